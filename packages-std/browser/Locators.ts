@@ -1,0 +1,139 @@
+import { Kit, type Target } from "browserflow"
+import { hasPlaceholder } from "./Substitution.js"
+
+/*
+ * Choosing locators: a pure function of the evidence. A Run applies what is chosen here, and nothing else.
+ */
+
+/** Best first: what a person sees, then what the site's own code relies on, then what the author wrote. */
+const REASONS: ReadonlyMap<Kit.By, string> = new Map([
+  ["name", "its role and name are what a person knows it by"],
+  ["text", "it shows this text"],
+  ["label", "it has this label"],
+  ["placeholder", "it shows this placeholder"],
+  ["caption", "this caption stands before it"],
+  ["column", "it stands in this column"],
+  ["testId", "the site keeps this test id for it"],
+  ["id", "its id does not look generated"],
+  ["nameAttribute", "its form sends it under this name"],
+  ["destination", "it leads here"],
+  ["target", "the author's target does not rest on position"],
+])
+
+/** These say nothing of what an element is for, so a site may hand them on to another. */
+const OPAQUE: ReadonlySet<Kit.By> = new Set(["id", "nameAttribute", "target", "kind", "path"])
+
+const PRESSABLE = /^(link|button|tab|menuitem\w*|option|treeitem)$/
+
+const POSITIONAL_CSS = /:(nth-|first-|last-|only-)/
+const POSITIONAL_XPATH = /\[\s*\d+\s*\]|\b(last|position)\(\)/
+
+const isPositional = (target: Target): boolean =>
+  Kit.partsOf(target).some(({ css = "", xpath = "" }) => POSITIONAL_CSS.test(css) || POSITIONAL_XPATH.test(xpath))
+
+const selectorsOf = (target: Target): string =>
+  Kit.partsOf(target)
+    .map(({ css = "", xpath = "" }) => `${css} ${xpath}`)
+    .join(" ")
+
+const isGenerated = (target: Target, pattern: RegExp): boolean =>
+  [...selectorsOf(target).matchAll(pattern)].some(([, name = ""]) => Kit.looksGenerated(name.replaceAll("\\", "")))
+
+const ID_OR_CLASS = /(?:[#.]|[[@](?:id|class)\s*[~^*,]?=?\s*["'])((?:\\.|[\w-])+)/g
+const ATTRIBUTE_VALUE = /=\s*["']?([\w-]+)/g
+
+/** "The first result" and "the row of this input" are the author's meaning. Any other target only says which element. */
+export const runsAsWritten = (target: Target): boolean => {
+  const frame = Kit.frameOf(target)
+  return (
+    hasPlaceholder(target) ||
+    Kit.partsOf(target).some(({ nth }) => nth !== undefined) ||
+    (frame !== undefined && runsAsWritten(frame))
+  )
+}
+
+const withoutFrame = ({ frame: _, within, ...target }: Target): Target => ({
+  ...target,
+  ...(within && { within: withoutFrame(within) }),
+})
+
+/** Whether a target says no more than a clue does, as `{ label: "Search" }`. */
+const repeatsAClue = ({ role: _, hidden: __, ...target }: Target, { clues }: Kit.Evidence): boolean => {
+  const [only, ...more] = Object.values(target)
+  return (
+    more.length === 0 &&
+    clues.some(({ value, unique }) => unique === "page" && (only === value || only === `#${value}`))
+  )
+}
+
+export interface Use {
+  /** The op reads the element's own text, which therefore must not be what finds it. */
+  readonly readsText: boolean
+}
+
+const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use): ReadonlyArray<Kit.Locator> => {
+  const target = withoutFrame(written)
+  const { role, row, byRole } = evidence
+  const name = evidence.clues.find(({ by }) => by === "name" || by === "caption")?.value
+  const usable = evidence.clues.filter(({ unique }) => unique !== "no")
+  const hasDigit = ({ value }: Kit.Clue): boolean => /\d/.test(value ?? selectorsOf(target).replace(/\bh[1-6]\b/g, ""))
+
+  const holdsValue = readsText && (target.text !== undefined || target.name !== undefined)
+  const isSoundTarget = !isPositional(target) && !holdsValue && !isGenerated(target, ID_OR_CLASS)
+  const isSolidTarget = isSoundTarget && !isGenerated(target, ATTRIBUTE_VALUE) && !repeatsAClue(target, evidence)
+  const solid = usable.filter(({ by }) => REASONS.has(by) && (by !== "target" || isSolidTarget))
+
+  // A value with a name of its own needs no row: its neighbours may well be values too.
+  const standsAlone = (clue: Kit.Clue): boolean =>
+    clue.unique === "page" && !hasDigit(clue) && (readsText || clue.by === "destination")
+  // The only row of today may be one of many, or another one, tomorrow.
+  const isPickedByRow =
+    isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
+  const isAmongAlikes = (evidence.repeated === true || isPickedByRow) && !(readsText && solid.some(standsAlone))
+
+  const toLocator = (clue: Kit.Clue, why: string): Kit.Locator => {
+    const { by, value = target } = clue
+    const needsRow = row !== undefined && (clue.unique === "row" || (isAmongAlikes && !standsAlone(clue)))
+    const needsName = OPAQUE.has(by) && (PRESSABLE.test(role ?? "") || hasDigit(clue) || by === "kind" || by === "path")
+    return {
+      by,
+      value,
+      role: byRole ? role : undefined,
+      tag: !byRole && (by === "caption" || by === "column") ? evidence.tag : undefined,
+      row: needsRow ? row : undefined,
+      whileNamed: needsName && !(evidence.looseCaption && readsText) ? name : undefined,
+      why: needsRow
+        ? `${why}, and ${row.heading ? "its heading" : "the text beside it"} tells it from its look-alikes`
+        : why,
+    }
+  }
+
+  // The text before a value may be another value, such as a product's name. It helps, but is not missed.
+  const rank = ({ by, unique }: Kit.Clue): number =>
+    [...REASONS.keys()].indexOf(by) +
+    ((by === "caption" && evidence.looseCaption) || (readsText && unique === "row") ? REASONS.size : 0)
+  const needed = readsText && solid.some(standsAlone) ? solid.filter(({ unique }) => unique === "page") : solid
+  if (needed.length > 0)
+    return needed.toSorted((a, b) => rank(a) - rank(b)).map((clue) => toLocator(clue, REASONS.get(clue.by) ?? ""))
+
+  const lastResorts: ReadonlyArray<readonly [Kit.By, string, boolean]> = [
+    ["target", "nothing else identifies it but the author's target", isSoundTarget],
+    ["kind", "nothing else identifies it but its tag and classes", true],
+    ["path", "nothing identifies it but its place in the page", true],
+  ]
+  return lastResorts
+    .flatMap(([by, why, isAllowed]) =>
+      usable.filter((clue) => isAllowed && clue.by === by).map((clue) => toLocator(clue, why)),
+    )
+    .slice(0, 1)
+}
+
+/** Independent locators for the element that a target found, each with the reason for it. */
+export const chooseLocators = (evidence: Kit.Evidence, target: Target, use: Use): Kit.Located => {
+  const frame = Kit.frameOf(target)
+  return {
+    locators: locatorsOf(evidence, target, use),
+    frame: frame && evidence.frame && chooseLocators(evidence.frame, frame, { readsText: false }),
+    hidden: target.hidden || undefined,
+  }
+}

@@ -1,0 +1,88 @@
+import { DEFAULT_PAGE_SETTINGS, Diagnostic, Kit, type PageSettings, Secret, Tool } from "browserflow"
+import * as Effect from "effect/Effect"
+import { Name, type Operation } from "./Operation.js"
+import type { Plan, RecordDriver } from "./RecordDriver.js"
+import { decodeRecording, FORMAT, Page, type Recording } from "./Recording.js"
+import { placeholdersIn } from "./Substitution.js"
+import { validateOps } from "./Validate.js"
+
+export interface RecordRequest {
+  readonly name: string
+  /** What it does, in a sentence. */
+  readonly task?: string | undefined
+  readonly ops: ReadonlyArray<Operation>
+  /** Names, or each name with its example. */
+  readonly inputs?: ReadonlyArray<string> | Readonly<Record<string, string | undefined>> | undefined
+  /** The names of the secret inputs. */
+  readonly secrets?: ReadonlyArray<string> | undefined
+  readonly page?: { readonly [K in keyof PageSettings]?: PageSettings[K] | undefined } | undefined
+  readonly dryRun?: boolean | undefined
+}
+
+const code = "record.invalid"
+
+const checkName = (name: string, what: string): string =>
+  Kit.decode(Name, Kit.fromValue(name), { code, name: `${what} ${Kit.quote(name)}` })
+
+/** All of a Recording but what a driver adds, and the plan for that driver. */
+export interface Prepared extends Plan {
+  readonly head: Pick<Recording, "name" | "task" | "inputs">
+}
+
+/** Checks a request, whose ops may come from a file. Throws a Diagnostic at the first mistake. */
+export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source): Prepared => {
+  const { task = "", inputs: given = {}, secrets = [], dryRun = false } = request
+  const plain: Plan["examples"] = Kit.isList(given) ? Object.fromEntries(given.map((name) => [name, undefined])) : given
+  const twice = secrets.find((name) => Kit.own(plain, name) !== undefined)
+  if (twice)
+    throw new Diagnostic({
+      code: "secret.literal",
+      message: `the input "${twice}" is a secret, so it cannot have an example.`,
+    })
+  const examples = { ...plain, ...Object.fromEntries(secrets.map((name) => [name, Secret.ref(name)])) }
+  for (const name of Object.keys(examples)) checkName(name, "the input")
+  const inputs = Kit.mapValues(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
+  const { locale, timezone, viewport } = DEFAULT_PAGE_SETTINGS
+  const settings = {
+    locale: request.page?.locale ?? locale,
+    timezone: request.page?.timezone ?? timezone,
+    viewport: request.page?.viewport ?? viewport,
+  }
+  const page = Kit.decode(Page, Kit.fromValue(settings), { code, name: "the page" })
+  const name = checkName(request.name, "the name")
+  const ops = validateOps(source, inputs)
+  if (dryRun && !ops.some(({ commit }) => commit)) {
+    throw new Diagnostic({
+      code,
+      message: "a dry run stops at the first op marked commit: true, and no op is so marked.",
+      hint: "Mark the op that must not be performed.",
+    })
+  }
+  return { head: { name, task, inputs }, ops, examples, page, dryRun }
+}
+
+export const recordPrepared = <R>(
+  { head, ...plan }: Prepared,
+  driver: RecordDriver<R>,
+): Effect.Effect<Recording, Diagnostic, R> =>
+  Effect.gen(function* () {
+    const take = yield* driver(plan)
+    const used = placeholdersIn(JSON.stringify(take.ops))
+    for (const name of Object.keys(head.inputs).filter((name) => !used.includes(`input.${name}`))) {
+      yield* Tool.warn({
+        code: "record.input_unused",
+        message: `no op uses the input "${name}".`,
+        hint: `Write it as \${{ input.${name} }}.`,
+      })
+    }
+    return yield* Kit.attempt(() =>
+      decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, page: plan.page, ...take }))),
+    )
+  })
+
+/** Makes a Recording. The driver decides whether the ops are really done. */
+export const record = <R>(request: RecordRequest, driver: RecordDriver<R>): Effect.Effect<Recording, Diagnostic, R> =>
+  Effect.flatMap(
+    Kit.attempt(() => prepare(request, Kit.fromValue(request.ops))),
+    (prepared) => recordPrepared(prepared, driver),
+  )

@@ -1,0 +1,24 @@
+import type { Diagnostic, KnownRequests, PageSettings, SecretRef } from "browserflow"
+import * as Effect from "effect/Effect"
+import type { Operation } from "./Operation.js"
+import type { RecordedOp } from "./Recording.js"
+
+export interface Plan {
+  readonly ops: ReadonlyArray<Operation>
+  /** Each input's example, if it has one, and each secret's reference. */
+  readonly examples: Readonly<Record<string, string | SecretRef | undefined>>
+  readonly page: PageSettings
+  /** Perform nothing from the first op marked `commit: true` on. */
+  readonly dryRun: boolean
+}
+
+export interface Take {
+  readonly ops: ReadonlyArray<RecordedOp>
+  readonly requests: KnownRequests
+}
+
+/** Where a Recording's ops and evidence come from. */
+export type RecordDriver<R = never> = (plan: Plan) => Effect.Effect<Take, Diagnostic, R>
+
+/** Writes the ops as given, and opens no browser. */
+export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: { awaited: [], background: [] } })

@@ -1,0 +1,63 @@
+import { Kit } from "browserflow"
+import * as Schema from "effect/Schema"
+import { Locale, Name, Operation } from "./Operation.js"
+
+const { optional } = Schema
+
+export const FORMAT = 1
+
+export const RecordedElement = Schema.Struct({
+  evidence: Kit.Evidence,
+  /** Absent where the target runs as written. */
+  finder: optional(Kit.Located),
+})
+export type RecordedElement = typeof RecordedElement.Type
+
+/** What doing an op once has shown. An op without it was never done, and runs on its targets as written. */
+const Recorded = Schema.Struct({
+  target: optional(RecordedElement),
+  to: optional(RecordedElement),
+  opensPage: optional(Schema.Boolean),
+  /** The only origin that may get its secrets. */
+  origin: optional(Schema.String),
+})
+export type Recorded = typeof Recorded.Type
+
+export type RecordedOp = Operation & { readonly recorded?: Recorded | undefined }
+
+const RecordedOp: Schema.Schema<RecordedOp> = Schema.extend(Operation, Schema.Struct({ recorded: optional(Recorded) }))
+
+const isTimezone = (timeZone: string): boolean => {
+  try {
+    return timeZone === "UTC" || Boolean(new Intl.DateTimeFormat("en", { timeZone }))
+  } catch {
+    return false
+  }
+}
+
+const Pixels = Schema.Int.pipe(Schema.between(100, 10_000))
+
+export const Page = Schema.Struct({
+  locale: Locale,
+  timezone: Schema.String.pipe(
+    Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`),
+  ),
+  viewport: Schema.Struct({ width: Pixels, height: Pixels }),
+})
+
+/** It holds no version, timestamp or digest of itself: the same task on the same site gives the same bytes. */
+export const Recording = Schema.Struct({
+  format: Schema.Literal(FORMAT),
+  name: Name,
+  task: Schema.String,
+  inputs: Schema.Record({ key: Schema.String, value: Schema.Struct({ secret: optional(Schema.Boolean) }) }),
+  page: Page,
+  requests: Schema.Struct({ awaited: Schema.Array(Schema.String), background: Schema.Array(Schema.String) }),
+  ops: Schema.Array(RecordedOp),
+})
+export type Recording = typeof Recording.Type
+
+export const decodeRecording = (source: Kit.Source): Recording => {
+  Kit.refuseNewerFormat(source, "Recording", FORMAT)
+  return Kit.decode(Recording, source, { code: "recording.invalid", name: "the Recording" })
+}

@@ -1,0 +1,199 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
+import type { Evidence } from "../domain/Evidence.js"
+import type { Finder } from "../domain/Locator.js"
+import type { Text } from "../domain/Secret.js"
+import type { Target } from "../domain/Target.js"
+
+export const DEFAULT_TIMEOUT_MS = 10_000
+
+/** What is pinned so that every machine sees the same page. */
+export interface PageSettings {
+  readonly locale: string
+  readonly timezone: string
+  readonly viewport: { readonly width: number; readonly height: number }
+}
+
+export const DEFAULT_PAGE_SETTINGS: PageSettings = {
+  locale: "en-US",
+  timezone: "UTC",
+  viewport: { width: 1280, height: 720 },
+}
+
+/** What recording taught about a site's requests, each as `METHOD origin/path`. */
+export interface KnownRequests {
+  /** Requests to other sites whose reply the page read. They are waited for like its own. */
+  readonly awaited: ReadonlyArray<string>
+  /** Requests that never ended. They are not waited for. */
+  readonly background: ReadonlyArray<string>
+}
+
+export interface Timed {
+  /** Milliseconds; 10,000 unless given; 0 looks once. */
+  readonly timeout?: number | undefined
+}
+
+export interface ActionOptions extends Timed {
+  readonly dialog?: "accept" | "dismiss" | { readonly text: string } | undefined
+  /** Whether it changes something outside. By default a click, a key press, a drag and an upload do. */
+  readonly commit?: boolean | undefined
+  /** True waits for a new page and makes it the active one; false ignores any; by default, one that opens is taken. */
+  readonly opensPage?: boolean | undefined
+  /** Statuses of 400 or more that a page it leads to may have. */
+  readonly allowStatus?: ReadonlyArray<number> | undefined
+  /** The only origin that may get its secrets. By default, that of the latest `url`. */
+  readonly origin?: string | undefined
+}
+
+export type Modifier = "Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift"
+
+export type Action = ActionOptions &
+  (
+    | {
+        /** Sets up the step's context. It comes first, if at all. */
+        readonly op: "configure"
+        readonly page: PageSettings
+        readonly requests?: KnownRequests | undefined
+        /** Report what each action was seen to do, for a Recording. */
+        readonly observe?: boolean | undefined
+      }
+    | { readonly op: "navigate"; readonly url: Text }
+    | {
+        readonly op: "fill" | "type"
+        readonly target: Finder
+        readonly value: Text
+        readonly totp?: boolean | undefined
+      }
+    | { readonly op: "press"; readonly key: string; readonly target?: Finder | undefined }
+    | {
+        readonly op: "click"
+        readonly target: Finder
+        readonly button?: "left" | "middle" | "right" | undefined
+        readonly count?: number | undefined
+        readonly modifiers?: ReadonlyArray<Modifier> | undefined
+      }
+    | { readonly op: "check"; readonly target: Finder; readonly checked?: boolean | undefined }
+    | { readonly op: "select"; readonly target: Finder; readonly values: ReadonlyArray<string> }
+    | { readonly op: "hover"; readonly target: Finder }
+    | { readonly op: "scroll"; readonly target?: Finder | undefined }
+    | { readonly op: "drag"; readonly target: Finder; readonly to: Finder }
+    | { readonly op: "upload"; readonly target: Finder; readonly files: ReadonlyArray<string> }
+    | {
+        readonly op: "download"
+        readonly target?: Finder | undefined
+        readonly url?: Text | undefined
+        readonly to?: string | undefined
+      }
+    | { readonly op: "waitFor"; readonly target: Target; readonly state?: "visible" | "hidden" | undefined }
+    | { readonly op: "waitForUrl"; readonly glob: string }
+    | { readonly op: "dismiss" | "failIf"; readonly target: Target }
+    | { readonly op: "close" }
+    | {
+        readonly op: "setCookie" | "setHeader" | "setStorage"
+        readonly url: Text
+        readonly name: string
+        readonly value: Text
+      }
+    | {
+        /** Asks a list for more rows, and waits for them. It is `ended` where `next` is missing or disabled. */
+        readonly op: "turn"
+        readonly rows: Target
+        readonly next: Target | "scroll"
+      }
+  )
+
+export type ActionOf<Op extends Action["op"]> = Action & { readonly op: Op }
+
+export const isCommit = (action: { readonly op: string; readonly commit?: boolean | undefined }): boolean =>
+  action.commit ?? ["click", "press", "drag", "upload"].includes(action.op)
+
+export interface DownloadedFile {
+  readonly name: string
+  /** From the workspace. */
+  readonly path: string
+  readonly size: number
+  readonly sha256: string
+}
+
+export interface Observed {
+  readonly commit: boolean
+  readonly opensPage: boolean
+  /** The origin that its secrets went to. */
+  readonly origin?: string | undefined
+  /** The status of the page that it led to, where that was 400 or more. */
+  readonly status?: number | undefined
+}
+
+export interface Outcome {
+  /** The active page's address afterwards. */
+  readonly url: string
+  readonly warnings: ReadonlyArray<DiagnosticData>
+  /** The indexes of the locators that matched nothing. */
+  readonly abstained?: ReadonlyArray<number> | undefined
+  /** What has been learned so far, where the context was told to `observe`. */
+  readonly requests?: KnownRequests | undefined
+}
+
+export interface ActionOutcome extends Outcome {
+  readonly file?: DownloadedFile | undefined
+  readonly ended?: boolean | undefined
+  readonly observed?: Observed | undefined
+}
+
+/** What to take from an element. By default, its text as shown or a control's current value. */
+export interface Reading {
+  readonly attribute?: string | undefined
+  /** Leave out what is struck through, and make raised cents a fraction. */
+  readonly figure?: boolean | undefined
+}
+
+export interface FieldReading extends Reading {
+  /** Inside the row. By default, the row itself. */
+  readonly target?: Target | undefined
+  readonly optional?: boolean | undefined
+}
+
+export type Read = Timed &
+  (
+    | ({ readonly op: "value"; readonly target: Finder } & Reading)
+    | {
+        readonly op: "rows"
+        readonly each: Target
+        readonly fields: ReadonlyArray<FieldReading & { readonly name: string }>
+        /** With no rows, this showing means that there are none. */
+        readonly empty?: Target | undefined
+        /** Whether this goes on with the list of the last such read, after a `turn`. */
+        readonly continued?: boolean | undefined
+        /** The most rows to give. */
+        readonly limit?: number | undefined
+      }
+  )
+
+export interface ReadOutcome extends Outcome {
+  /** One row of one cell for a value. A cell is null where its attribute, or an optional field, is absent. */
+  readonly rows: ReadonlyArray<ReadonlyArray<string | null>>
+  /** The rows were added below those of the last read, which are not given again. */
+  readonly appended?: boolean | undefined
+  /** The language that the page declares. */
+  readonly language: string
+  /** What the page's relative addresses start from. */
+  readonly base: string
+}
+
+export interface Description extends Timed {
+  readonly target: Target
+  /** What an op will read from the element, which is then kept out of the evidence. */
+  readonly reads?: Reading | undefined
+  /** The op that will be done to it, since an upload or a check may reach a hidden input. */
+  readonly op?: string | undefined
+}
+
+/** One browser context for each attempt at a step, opened on first use. Every call waits for the page to settle. */
+export interface BrowserService {
+  readonly act: (action: Action) => Effect.Effect<ActionOutcome, Diagnostic>
+  readonly read: (read: Read) => Effect.Effect<ReadOutcome, Diagnostic>
+  readonly describe: (description: Description) => Effect.Effect<Evidence, Diagnostic>
+}
+
+export class Browser extends Context.Tag("browserflow/Browser")<Browser, BrowserService>() {}

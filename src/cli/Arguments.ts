@@ -1,0 +1,125 @@
+import { parseArgs } from "node:util"
+import { Diagnostic } from "../domain/Diagnostic.js"
+import { mapValues, own } from "../domain/Json.js"
+import { nearest, suggest } from "../domain/Suggestion.js"
+import { quote } from "../domain/Text.js"
+import type { Flags, Synopsis } from "./Command.js"
+
+/*
+ * Left to itself, @effect/cli takes unknown flags for arguments, lets -h and --version win anywhere, and echoes a value
+ * that it refuses, secret and all. So it gets only command lines that are known to be right, in one spelling.
+ */
+
+export const usage = (message: string, hint?: string): Diagnostic =>
+  new Diagnostic({ code: "usage.invalid", message, hint })
+
+export type Request =
+  | { readonly kind: "help"; readonly command: Synopsis | undefined }
+  | { readonly kind: "version" }
+  | { readonly kind: "command"; readonly argv: ReadonlyArray<string> }
+
+type Token = ReturnType<typeof parseArgs<{ tokens: true; strict: false }>>["tokens"][number]
+
+const tokensOf = (args: ReadonlyArray<string>, flags: Flags): ReadonlyArray<Token> => {
+  const options = mapValues(flags, ({ value }) => ({
+    type: value === undefined ? ("boolean" as const) : ("string" as const),
+  }))
+  return parseArgs({ args: [...args], options, strict: false, tokens: true }).tokens
+}
+
+const spell = (
+  token: Extract<Token, { kind: "option" }>,
+  { name: command, flags }: Synopsis,
+  seen: Set<string>,
+): ReadonlyArray<string> => {
+  const { name, rawName, value, inlineValue } = token
+  const flag = rawName.startsWith("--") ? own(flags, name) : undefined
+  if (!flag) {
+    const match = nearest(name, Object.keys(flags))
+    throw usage(
+      `${command} has no option ${rawName}.`,
+      match ? `Did you mean --${match}?` : `"browserflow ${command} --help" lists them.`,
+    )
+  }
+  if (flag.value === undefined) {
+    if (value !== undefined) throw usage(`${rawName} takes no value.`)
+    return seen.has(name) ? [] : [rawName]
+  }
+  if (value === undefined || (!inlineValue && value.startsWith("--")))
+    throw usage(`${rawName} needs a value: ${rawName} ${flag.value}.`)
+  if (seen.has(name) && !flag.repeats) throw usage(`${rawName} is given twice.`)
+  // In quotes, no value can be taken for a flag.
+  return [rawName, JSON.stringify(value)]
+}
+
+export const parseCommandLine = (args: ReadonlyArray<string>, commands: ReadonlyArray<Synopsis>): Request => {
+  const anyFlags: Flags = Object.assign({}, ...commands.map(({ flags }) => flags))
+  const loose = tokensOf(args, anyFlags)
+  const [first, second] = loose.filter((token) => token.kind === "positional")
+  const has = (...names: ReadonlyArray<string>): boolean =>
+    loose.some((token) => token.kind === "option" && names.includes(token.rawName))
+  if (!first) {
+    const stray = loose.find(
+      (token) => token.kind === "option" && !/^(--help|-h|--version|-v|--json)$/.test(token.rawName),
+    )
+    if (stray || has("--json")) throw usage("a command is missing.", '"browserflow --help" lists them.')
+    return has("--version", "-v") ? { kind: "version" } : { kind: "help", command: undefined }
+  }
+  const named = (name: string | undefined): Synopsis | undefined => commands.find((command) => command.name === name)
+  if (first.value === "help") return { kind: "help", command: named(second?.value) }
+  const command = named(first.value)
+  if (!command)
+    throw usage(
+      `there is no command ${quote(first.value)}.`,
+      suggest(
+        first.value,
+        commands.map(({ name }) => name),
+      ),
+    )
+  if (has("--help", "-h")) return { kind: "help", command }
+
+  const tokens = tokensOf(args.toSpliced(first.index, 1), command.flags)
+  const seen = new Set<string>()
+  const options = tokens.flatMap((token) => {
+    if (token.kind !== "option") return []
+    const spelled = spell(token, command, seen)
+    seen.add(token.name)
+    return spelled
+  })
+  const given = tokens.flatMap((token) => (token.kind === "positional" ? token.value : []))
+  const wanted = command.argument === undefined ? 0 : 1
+  const example = `For example: ${command.example}`
+  if (given.length < wanted) throw usage(`${command.name} needs a ${command.argument}.`, example)
+  if (given.length > wanted) {
+    // After --secret or --input, a stray word may be a secret that lacks its "=".
+    const stray =
+      seen.has("secret") || seen.has("input")
+        ? "one is left over; write a pair as NAME=VALUE, and quote a value with spaces"
+        : `${quote(given[wanted])} is left over`
+    throw usage(`${command.name} takes ${wanted ? `one ${command.argument}` : "no argument"}, and ${stray}.`, example)
+  }
+  return { kind: "command", argv: [command.name, ...options, ...given.map((value) => JSON.stringify(value))] }
+}
+
+/** `NAME=VALUE` pairs. The value is undefined where there is only a name. */
+export const parsePairs = (
+  flag: string,
+  pairs: ReadonlyArray<string>,
+): Readonly<Record<string, string | undefined>> => {
+  const entries = pairs.map((pair): [string, string | undefined] => {
+    const [, name, value] = /^([a-z_][\w-]*)(?:=(.*))?$/is.exec(pair) ?? []
+    if (name === undefined)
+      throw usage(
+        `${flag} takes NAME=${flag === "--secret" ? "SOURCE" : "VALUE"}, where the name has letters, digits, - and _.`,
+      )
+    return [name, value]
+  })
+  const twice = entries.find(([name], index) => entries.findIndex(([other]) => other === name) !== index)
+  if (twice) throw usage(`${flag} ${twice[0]} is given twice.`)
+  return Object.fromEntries(entries)
+}
+
+export const parseCount = (flag: string, text: string): number => {
+  if (!/^\d{1,9}$/.test(text)) throw usage(`${flag} takes a whole number, not ${quote(text)}.`)
+  return Number(text)
+}

@@ -1,0 +1,94 @@
+import { existsSync, statSync } from "node:fs"
+import { join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { attempt, Diagnostic } from "../domain/Diagnostic.js"
+import { problemAt } from "../domain/Source.js"
+import { quote } from "../domain/Text.js"
+import type { Toolbox } from "../engine/Replay.js"
+import { draftOf, isFlow } from "../flow/Builder.js"
+import type { Draft } from "../flow/Compile.js"
+import type { Journal, Store } from "../journal/Store.js"
+import { MIB, readBytes, showPath } from "../live/Files.js"
+import { promised } from "../live/Promises.js"
+import { fileStore } from "../live/store/FileStore.js"
+import { readJournal } from "../live/store/JournalFile.js"
+import { toolboxOf } from "../live/workspace/Toolbox.js"
+import { openWorkspace, readSourceFile } from "../live/workspace/Workspace.js"
+import { importDefault, loadPacks } from "./UserCode.js"
+
+type Work<A> = Effect.Effect<A, Diagnostic>
+
+/** A workspace, as the commands use it. */
+export class Context {
+  readonly store: Store
+
+  private constructor(readonly workspace: string) {
+    this.store = fileStore(workspace)
+  }
+
+  static open(flags: { readonly workspace: string | undefined }): Work<Context> {
+    return attempt(() => new Context(openWorkspace(flags.workspace)))
+  }
+
+  /** A path on the command line starts from the current directory or, where nothing is there, from the workspace. */
+  pathOf(file: string): string {
+    return existsSync(file) ? resolve(file) : resolve(this.workspace, file)
+  }
+
+  isFile(file: string): boolean {
+    return existsSync(this.pathOf(file)) && !statSync(this.pathOf(file)).isDirectory()
+  }
+
+  get toolbox(): Work<Toolbox> {
+    return promised(async () => toolboxOf(await loadPacks(this.workspace), this.workspace))
+  }
+
+  /** A Flow in YAML, JSON or TypeScript, or a FlowSpec. */
+  readFlow(file: string): Work<Draft> {
+    const path = this.pathOf(file)
+    const code = "flow.invalid"
+    if (!/\.[cm]?[jt]s$/i.test(file))
+      return attempt(() => ({ source: readSourceFile(path, file, { code }), tools: [] }))
+    return promised(async () => {
+      readBytes({ path, file, maxBytes: 2 * MIB })
+      const flow = await importDefault(path, file, code)
+      if (!isFlow(flow))
+        throw problemAt({ file }, { code, message: "its default export must be a Flow, made with Flow.make." })
+      const { source, tools } = draftOf(flow)
+      const locate: typeof source.locate = (place) => {
+        const position = source.locate(place)
+        return { ...position, file: position.file ? showPath(process.cwd(), position.file) : file }
+      }
+      return { source: { ...source, locate }, tools }
+    })
+  }
+
+  /** An id, a unique prefix of one, or `last`. */
+  findRun(name: string): Work<string> {
+    return Effect.flatMap(this.store.ids, (ids) => {
+      const found =
+        name === "last" ? ids.slice(0, 1) : ids.filter((id) => name !== "" && id.startsWith(name.toUpperCase()))
+      const [id] = found
+      if (id !== undefined && found.length === 1) return Effect.succeed(id)
+      const message =
+        found.length > 1
+          ? `${found.length} Runs start with ${quote(name)}: ${found.slice(0, 4).join(", ")}${found.length > 4 ? ", …" : ""}.`
+          : name === "last"
+            ? `there is no Run in ${join(this.workspace, ".browserflow")} yet.`
+            : `there is no Run and no Journal ${quote(name, 200)}.`
+      return Effect.fail(
+        new Diagnostic({
+          code: found.length > 1 ? "run.ambiguous" : "run.unknown",
+          message,
+          hint: '"browserflow runs" lists the Runs.',
+        }),
+      )
+    })
+  }
+
+  /** That, or the path of a Journal file. */
+  readRun(name: string): Work<Journal> {
+    if (name === "last" || !this.isFile(name)) return Effect.flatMap(this.findRun(name), this.store.read)
+    return attempt(() => ({ location: name, entries: readJournal(this.pathOf(name), name) }))
+  }
+}

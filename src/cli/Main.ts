@@ -1,0 +1,61 @@
+import { Console } from "node:console"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
+import type { Result } from "./Command.js"
+import { dispatch } from "./Dispatch.js"
+import { print, say, showDiagnostic } from "./Terminal.js"
+
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
+
+/** What went wrong although the command line and the files were right. */
+const NOT_USAGE =
+  /^(tool\.browser\.|browser\.|internal\.|doctor\.|replay\.|net\.|file\.unwritable|run\.busy|secret\.(origin_denied|invalid))/
+
+const statusOf = ({ diagnostic, runId }: Result["document"]): number =>
+  !diagnostic ? 0 : runId !== undefined || NOT_USAGE.test(diagnostic.code) ? 1 : 2
+
+const diagnosticOf = (cause: Cause.Cause<Diagnostic>): DiagnosticData => {
+  if (Cause.isInterruptedOnly(cause)) return { code: "run.interrupted", message: "stopped by a signal." }
+  const error = Cause.squash(cause)
+  if (Diagnostic.is(error)) return error.toJSON()
+  return {
+    code: "internal.error",
+    message: messageOf(error),
+    hint: "This is a fault of browserflow. Please report it, with the command that led to it.",
+  }
+}
+
+const flush = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((resolve) => stream.write("", resolve))
+
+export const main = async (args: ReadonlyArray<string>): Promise<never> => {
+  const isJson = args.includes("--json")
+  // What a user's own code logs must not end up in the result.
+  globalThis.console = new Console(process.stderr)
+  // The reader of a pipe may leave early, as `head` does.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined)
+
+  let signalled: number | undefined
+  const fiber = Effect.runFork(dispatch(args))
+  for (const [signal, status] of Object.entries(SIGNALS)) {
+    process.on(signal, () => {
+      // A second signal does not wait for the first. Playwright kills its browser on the way out.
+      if (signalled !== undefined) process.exit(signalled)
+      signalled = status
+      Effect.runFork(Fiber.interrupt(fiber))
+    })
+  }
+  const exit = await Effect.runPromise(Fiber.await(fiber))
+  const { document, text, note }: Result = Exit.getOrElse(exit, (cause) => ({
+    document: { status: "failed", diagnostic: diagnosticOf(cause) },
+  }))
+
+  if (isJson) print(JSON.stringify(document))
+  else if (text) print(text)
+  if (document.diagnostic && signalled === undefined) say(showDiagnostic("✗", document.diagnostic))
+  if (note && !isJson) say(note)
+  await Promise.all([flush(process.stdout), flush(process.stderr)])
+  return process.exit(signalled ?? statusOf(document))
+}

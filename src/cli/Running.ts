@@ -1,0 +1,105 @@
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
+import type { JsonObject } from "../domain/Json.js"
+import { variableFor } from "../domain/Secret.js"
+import { execute, type Report } from "../engine/Execution.js"
+import type { Compiled } from "../flow/Compile.js"
+import { secretsOf } from "../flow/FlowSpec.js"
+import { newRunId } from "../journal/RunId.js"
+import { checkSource } from "../live/secrets/Sources.js"
+import { type LiveWorld, openWorld } from "../live/World.js"
+import { parsePairs, usage } from "./Arguments.js"
+import type { Flags, Result, Values } from "./Command.js"
+import type { Context } from "./Context.js"
+import { progress, say, secretPrompt } from "./Terminal.js"
+
+/* What the commands that go live have in common. */
+
+export const BROWSER_FLAGS = {
+  headed: { help: "Show the browser's window" },
+  browser: { value: "X", help: "A Chromium executable or a CDP endpoint (or BROWSERFLOW_BROWSER)" },
+} as const satisfies Flags
+
+export const LIVE_FLAGS = {
+  secret: { value: "NAME=SOURCE", repeats: true, help: "Read a secret from env:VAR, file:PATH or cmd:COMMAND" },
+  ...BROWSER_FLAGS,
+} as const satisfies Flags
+
+export type LiveValues = Values<typeof LIVE_FLAGS>
+
+/** The secrets that the command line names, each with its source if it gives one. */
+export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string | undefined>> => {
+  const secrets = parsePairs("--secret", flags.secret)
+  for (const [name, source] of Object.entries(secrets)) if (source !== undefined) checkSource(name, source)
+  return secrets
+}
+
+export const worldFor = (
+  { workspace }: Context,
+  flags: LiveValues,
+): Effect.Effect<LiveWorld, Diagnostic, Scope.Scope> =>
+  Effect.flatMap(
+    attempt(() => parseSecrets(flags)),
+    (given) => {
+      const secrets = Object.fromEntries(
+        Object.entries(given).flatMap(([name, source]) => (source === undefined ? [] : [[name, source]])),
+      )
+      return openWorld({ workspace, secrets, browser: flags.browser, headed: flags.headed, prompt: secretPrompt() })
+    },
+  )
+
+/** Resolves a Flow's secrets before it starts, so that a missing one cannot stop it after a commit. */
+export const resolveSecrets = (
+  { vault }: LiveWorld,
+  { spec }: Compiled,
+  flags: LiveValues,
+): Effect.Effect<void, Diagnostic> => {
+  const names = secretsOf(spec)
+  const stray = Object.entries(parseSecrets(flags)).find(([name]) => !names.includes(name))
+  if (!stray) return Effect.forEach(names, (name) => vault.resolve(name), { discard: true })
+  // A word without a source may be the secret itself.
+  const which = stray[1] === undefined ? "that --secret names" : `"${stray[0]}"`
+  return Effect.fail(
+    usage(
+      `${spec.name} has no secret input ${which}.`,
+      names.length > 0
+        ? `Its secrets: ${names.map((name) => `${name} (${variableFor(name)})`).join(", ")}.`
+        : undefined,
+    ),
+  )
+}
+
+/** Says how to go on, should Ctrl-C end a Run. */
+export const noteInterrupt = <A, E, R>(runId: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.onInterrupt(work, () => Effect.sync(() => say(`\nInterrupted. Finish it with: browserflow resume ${runId}`)))
+
+export const resultOf = (report: Report, verb: "Run" | "Replay of"): Result => {
+  const { status, runId, output } = report
+  const next = verb === "Run" ? `browserflow ${status === "failed" ? "resume" : "replay"} ${runId}` : undefined
+  return {
+    document: report,
+    text: output === undefined ? undefined : JSON.stringify(output, null, 2),
+    note: `${verb} ${runId} ${status}.${next ? ` ${status === "failed" ? "Try again from the failed step" : "Replay it offline"}: ${next}` : ""}`,
+  }
+}
+
+/** A new live Run. */
+export const runLive = (
+  context: Context,
+  compiled: Compiled,
+  input: JsonObject,
+  flags: LiveValues,
+): Effect.Effect<Result, Diagnostic> =>
+  Effect.gen(function* () {
+    const world = yield* worldFor(context, flags)
+    yield* resolveSecrets(world, compiled, flags)
+    const runId = newRunId()
+    return resultOf(
+      yield* noteInterrupt(
+        runId,
+        execute(runId, compiled, input, { store: context.store, world, observe: progress() }),
+      ),
+      "Run",
+    )
+  }).pipe(Effect.scoped)

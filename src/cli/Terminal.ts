@@ -1,0 +1,96 @@
+import { createInterface } from "node:readline/promises"
+import { Writable } from "node:stream"
+import * as Effect from "effect/Effect"
+import type { DiagnosticData } from "../domain/Diagnostic.js"
+import { duration } from "../domain/Text.js"
+import type { Entry } from "../journal/Entry.js"
+
+/** A site's text stays text here too: a control character in it could redraw the screen. */
+const inert = (text: string): string =>
+  text.replace(
+    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  )
+
+const COLOURS: Readonly<Record<string, number>> = { "✓": 32, "✗": 31, "!": 33, "–": 90, $: 36 }
+
+const write = (stream: NodeJS.WriteStream, text: string): void => {
+  const plain = inert(text)
+  const hasColour = stream.isTTY && stream.hasColors()
+  stream.write(
+    `${hasColour ? plain.replace(/^[✓✗!–$](?= )/gm, (mark) => `\x1b[${COLOURS[mark]}m${mark}\x1b[0m`) : plain}\n`,
+  )
+}
+
+/** The result, on standard output. */
+export const print = (text: string): void => write(process.stdout, text)
+
+/** Progress and messages, on standard error. */
+export const say = (text: string): void => write(process.stderr, text)
+
+export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): string => {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  )
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n")
+}
+
+/** What happened, where, and what to do. */
+export const showDiagnostic = (mark: "✗" | "!", { code, message, hint, step, at }: DiagnosticData): string => {
+  const lines = [[step, at].filter(Boolean).join(", "), `${code}: ${message}`, hint].filter(Boolean).join("\n")
+  return `${mark} ${lines.replaceAll("\n", "\n  ")}`
+}
+
+const UNRUN = { once: "skipped: its once key was used before", assumed: "assumed done", finished: "done before" }
+
+/** Says each step's end, and each warning, as it happens. */
+export const progress = (): ((entry: Entry) => void) => {
+  const starts = new Map<string, Entry & { readonly kind: "step.start" }>()
+  return (entry) => {
+    if (entry.kind === "warning") say(showDiagnostic("!", entry.diagnostic))
+    if (!("step" in entry) || entry.step.includes("/")) return
+    if (entry.kind === "step.skip") say(`– ${entry.step}  skipped`)
+    if (entry.kind === "step.start") {
+      if (starts.has(entry.step)) say(`– ${entry.step}  failed; attempt ${entry.attempt} follows`)
+      starts.set(entry.step, entry)
+    }
+    if (entry.kind !== "step.end" || entry.diagnostic) return
+    const start = starts.get(entry.step)
+    const detail = start?.tool ? `  ${start.tool}  ${duration(Date.parse(entry.at) - Date.parse(start.at))}` : ""
+    say(entry.unrun ? `– ${entry.step}  ${UNRUN[entry.unrun]}` : `✓ ${entry.step}${detail}`)
+  }
+}
+
+/** Asks for a secret without echoing it. Undefined where nobody is there to answer. */
+export const secretPrompt = (): ((name: string) => Effect.Effect<string>) | undefined => {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined
+  return (name) =>
+    Effect.acquireUseRelease(
+      Effect.sync(() =>
+        createInterface({
+          input: process.stdin,
+          output: new Writable({ write: (_, __, done) => done() }),
+          terminal: true,
+        }),
+      ),
+      (reader) =>
+        Effect.async<string>((resume) => {
+          process.stderr.write(`Secret "${name}" (it is not shown): `)
+          reader.once("line", (line) => resume(Effect.succeed(line)))
+          reader.once("close", () => resume(Effect.succeed("")))
+          reader.once("SIGINT", () => process.emit("SIGINT", "SIGINT"))
+        }),
+      (reader) =>
+        Effect.sync(() => {
+          reader.close()
+          process.stderr.write("\n")
+        }),
+    )
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
+import { isList, isRecord } from "../domain/Json.js"
+import { type Position, problemAt } from "../domain/Source.js"
+import { escapeRegExp } from "../domain/Text.js"
+import type { Pack } from "../tool/Pack.js"
+
+export const CONFIG_FILE = "browserflow.config.ts"
+
+const LIBRARIES = [
+  "effect",
+  "browserflow",
+  "browserflow/browser",
+  "browserflow/http",
+  "browserflow/node",
+  "browserflow/testing",
+]
+
+/** A user's file gets our own `effect` and `browserflow`, so that it works in a folder where nothing is installed. */
+const virtualModules = async (): Promise<Record<string, unknown>> => {
+  const modules = Object.fromEntries(await Promise.all(LIBRARIES.map(async (name) => [name, await import(name)])))
+  const subpaths = Object.entries(modules.effect).filter(([name]) => /^[A-Z]/.test(name))
+  return { ...modules, ...Object.fromEntries(subpaths.map(([name, module]) => [`effect/${name}`, module])) }
+}
+
+const positionIn = (error: unknown, path: string, file: string): Position => {
+  const text = error instanceof Error ? `${error.message}\n${error.stack}` : ""
+  const [, line, column] = new RegExp(`${escapeRegExp(path)}:(\\d+):(\\d+)`).exec(text) ?? []
+  return line ? { file, line: Number(line), column: Number(column) } : { file }
+}
+
+/** The default export of a TypeScript or JavaScript file. */
+export const importDefault = async (path: string, file: string, code: string): Promise<unknown> => {
+  const [{ createJiti }, modules] = await Promise.all([import("jiti"), virtualModules()])
+  try {
+    return await createJiti(import.meta.url, { virtualModules: modules }).import(path, { default: true })
+  } catch (error) {
+    const problem = Diagnostic.is(error)
+      ? error.toJSON()
+      : { code, message: messageOf(error).split("\n")[0]?.trim() ?? "" }
+    throw problemAt(positionIn(error, path, file), problem)
+  }
+}
+
+const isPack = (value: unknown): value is Pack =>
+  isRecord(value) &&
+  typeof value.name === "string" &&
+  isList(value.tools) &&
+  value.tools.every((tool) => isRecord(tool) && isRecord(tool.implementation))
+
+/** The custom Packs of a workspace. */
+export const loadPacks = async (workspace: string): Promise<ReadonlyArray<Pack>> => {
+  const path = join(workspace, CONFIG_FILE)
+  if (!existsSync(path)) return []
+  const code = "config.invalid"
+  const config = await importDefault(path, CONFIG_FILE, code)
+  if (isRecord(config) && isList(config.packs) && config.packs.every(isPack)) return config.packs
+  throw problemAt(
+    { file: CONFIG_FILE },
+    { code, message: "its default export must be { packs: […] }, each made with Pack.make." },
+  )
+}

@@ -1,0 +1,89 @@
+import { accessSync, constants } from "node:fs"
+import * as Effect from "effect/Effect"
+import { DEFAULT_PAGE_SETTINGS } from "../../capability/Browser.js"
+import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
+import { plural } from "../../domain/Text.js"
+import { Launcher } from "../../live/browser/Launcher.js"
+import { unwritable } from "../../live/Files.js"
+import { promised } from "../../live/Promises.js"
+import { recordedEntries } from "../../live/workspace/Recordings.js"
+import { define } from "../Command.js"
+import { Context } from "../Context.js"
+import { BROWSER_FLAGS } from "../Running.js"
+import { table } from "../Terminal.js"
+import { CONFIG_FILE, loadPacks } from "../UserCode.js"
+
+type Check = Effect.Effect<string, Diagnostic>
+
+const checkBrowser = (launcher: Launcher): Check =>
+  promised(async () => {
+    const { browser, place, sandboxed } = await launcher.start()
+    await (await launcher.newContext(DEFAULT_PAGE_SETTINGS)).newPage()
+    const why = process.getuid?.() === 0 ? "it cannot start as root" : "this system does not let it start"
+    const sandbox = sandboxed === undefined ? "" : sandboxed ? "; sandbox on" : `; sandbox off, since ${why}`
+    return `Chromium ${browser.version()} at ${place}${sandbox}`
+  }).pipe(Effect.ensuring(Effect.promise(() => launcher.close())))
+
+const checkWorkspace = (workspace: string): Check =>
+  Effect.as(
+    Effect.try({ try: () => accessSync(workspace, constants.W_OK), catch: (error) => unwritable(workspace, error) }),
+    workspace,
+  )
+
+const checkRecordings = (workspace: string): Check =>
+  attempt(
+    () => `${plural(recordedEntries(workspace).map(({ load }) => load()).length, "version")}, each fitting its digest`,
+  )
+
+const checkPacks = (workspace: string): Check =>
+  Effect.map(
+    promised(() => loadPacks(workspace)),
+    (packs) => packs.map(({ name }) => name).join(", ") || `none (no Pack in ${CONFIG_FILE})`,
+  )
+
+const checkRuns = ({ store }: Context): Check =>
+  Effect.gen(function* () {
+    const runs = yield* Effect.forEach(yield* store.ids, store.summarize)
+    const unwell = (["interrupted", "damaged"] as const).flatMap((status) => {
+      const { length } = runs.filter((run) => run.status === status)
+      return length > 0 ? `${length} ${status}` : []
+    })
+    return [runs.length, ...unwell].join(", ")
+  })
+
+export const doctor = define({
+  name: "doctor",
+  summary: "Check the set-up, and say how to mend it",
+  flags: BROWSER_FLAGS,
+  example: "browserflow doctor",
+  run: (flags) =>
+    Effect.gen(function* () {
+      const context = yield* Context.open(flags)
+      const { workspace } = context
+      const all: Readonly<Record<string, Check>> = {
+        node: Effect.succeed(process.version),
+        browser: checkBrowser(new Launcher(flags)),
+        workspace: checkWorkspace(workspace),
+        recordings: checkRecordings(workspace),
+        packs: checkPacks(workspace),
+        runs: checkRuns(context),
+      }
+      const checks = yield* Effect.forEach(Object.entries(all), ([name, check]) =>
+        Effect.match(check, {
+          onSuccess: (detail) => ({ name, ok: true, detail, hint: undefined }),
+          onFailure: ({ message, hint }) => ({ name, ok: false, detail: message, hint }),
+        }),
+      )
+      const failed = checks.filter(({ ok }) => !ok)
+      const diagnostic = new Diagnostic({
+        code: "doctor.failed",
+        message: `${failed.map(({ name }) => `the ${name} check`).join(" and ")} failed.`,
+        hint: failed.flatMap(({ hint }) => hint ?? []).join("\n") || undefined,
+      })
+      const document =
+        failed.length === 0
+          ? ({ status: "succeeded", checks } as const)
+          : ({ status: "failed", diagnostic: diagnostic.toJSON(), checks } as const)
+      return { document, text: table(checks.map(({ name, ok, detail }) => [`${ok ? "✓" : "✗"} ${name}`, detail])) }
+    }),
+})

@@ -1,0 +1,33 @@
+import * as Effect from "effect/Effect"
+import { attempt } from "../../domain/Diagnostic.js"
+import { pastFlow, replay as replayJournal } from "../../engine/Replay.js"
+import { History } from "../../journal/History.js"
+import { define } from "../Command.js"
+import { Context } from "../Context.js"
+import { LIVE_FLAGS, resultOf, runLive } from "../Running.js"
+import { progress } from "../Terminal.js"
+
+export const replay = define({
+  name: "replay",
+  argument: "RUN",
+  summary: "Execute a Run again from its Journal alone: no browser, network or secret",
+  flags: {
+    flow: { value: "FILE", help: "Try an edited Flow on the same reads" },
+    rerun: { help: "Go live with the same Flow and inputs, as a new Run" },
+    ...LIVE_FLAGS,
+  },
+  example: "browserflow replay last",
+  run: (flags, name) =>
+    Effect.gen(function* () {
+      const context = yield* Context.open(flags)
+      const journal = yield* context.readRun(name)
+      const toolbox = yield* context.toolbox
+      const edited = flags.flow === undefined ? undefined : yield* context.readFlow(flags.flow)
+      if (!flags.rerun)
+        return resultOf(yield* replayJournal(journal, { ...toolbox, edited, observe: progress() }), "Replay of")
+      const { compiled, input } = yield* attempt(() =>
+        pastFlow(new History(journal.entries), journal.location, toolbox, edited),
+      )
+      return yield* runLive(context, compiled, input, flags)
+    }),
+})

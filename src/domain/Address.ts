@@ -1,0 +1,39 @@
+import { looksGenerated } from "./Generated.js"
+
+const TRACKING = /^(utm_\w+|pf_rd_\w+|pd_rd_\w+|mc_[ce]id|[a-z]+clid|_ga|_gl|ref_?|spm|_encoding)$/i
+
+const decode = (text: string): string =>
+  new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? text
+
+/**
+ * Where a link leads, in the form in which two links are compared: without scheme, www, trailing slash or tracking
+ * parameters, and without the host where that is the page's own.
+ */
+export const destinationOf = (href: string, base: string): string | undefined => {
+  if (!URL.canParse(href, base) || /^\s*#?!?\s*$/.test(href)) return undefined
+  const url = new URL(href, base)
+  if (url.protocol === "mailto:" || url.protocol === "tel:") return url.href
+  if (url.protocol !== "http:" && url.protocol !== "https:") return undefined
+  if (href.trim().startsWith("#")) return decode(url.hash)
+  const hostOf = ({ host }: URL): string => host.replace(/^www\./, "")
+  const host = hostOf(url) === hostOf(new URL(base)) ? "" : hostOf(url)
+  const path = decode(url.pathname)
+    .replace(/\/ref=[^/]*/, "")
+    .replace(/\/+$/, "")
+  const query = [...url.searchParams]
+    .filter(([key]) => !TRACKING.test(key))
+    .map((pair) => pair.join("="))
+    .sort()
+  return `${host}${path || "/"}${query.length > 0 ? `?${query.join("&")}` : ""}${decode(url.hash)}`
+}
+
+/** What a request is known by: method, origin and path, without id-like segments, and without the page's own origin. */
+export const requestKey = (method: string, address: string, pageOrigin: string): string => {
+  const { origin, pathname } = new URL(address)
+  const path = pathname.split("/").map((segment) => (/^\d+$/.test(segment) || looksGenerated(segment) ? "*" : segment))
+  return `${method.toUpperCase()} ${origin === pageOrigin ? "" : origin}${path.join("/")}`
+}
+
+export const isWebAddress = (address: string): boolean => /^https?:\/\//i.test(address) && URL.canParse(address)
+
+export const originOf = (address: string): string => (URL.canParse(address) ? new URL(address).origin : "null")

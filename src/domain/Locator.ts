@@ -1,0 +1,76 @@
+import * as Schema from "effect/Schema"
+import { showTarget, type Target } from "./Target.js"
+import { TargetSchema } from "./TargetSchema.js"
+
+/** The ways of knowing an element. */
+export const By = Schema.Literal(
+  "name",
+  "text",
+  "label",
+  "placeholder",
+  "caption",
+  "column",
+  "testId",
+  "id",
+  "nameAttribute",
+  "destination",
+  "target",
+  "kind",
+  "path",
+)
+export type By = typeof By.Type
+
+/** What tells an element from its look-alikes: texts that stand in its row, card or section, and in no other. */
+export const Row = Schema.Struct({
+  texts: Schema.Array(Schema.String),
+  /** How many text-adding ancestors away the texts stand. Absent in a table row, list item or article. */
+  depth: Schema.optional(Schema.Int),
+  /** The texts are the heading that the element stands under. */
+  heading: Schema.optional(Schema.Boolean),
+})
+export type Row = typeof Row.Type
+
+/** One exact rule that finds an element. */
+export const Locator = Schema.Struct({
+  by: By,
+  /** The author's own target for `by: "target"`, and text for all the others. */
+  value: Schema.Union(Schema.String, TargetSchema),
+  role: Schema.optional(Schema.String),
+  /** With a caption or a column, which several nested elements share. */
+  tag: Schema.optional(Schema.String),
+  row: Schema.optional(Row),
+  /** With no other locator behind it, this one counts only while the element's name still holds this. */
+  whileNamed: Schema.optional(Schema.String),
+  why: Schema.optional(Schema.String),
+})
+export type Locator = typeof Locator.Type
+
+/** An element as a Recording knows it: independent locators, best first, which must agree. */
+export interface Located {
+  readonly locators: ReadonlyArray<Locator>
+  readonly frame?: Finder | undefined
+  readonly hidden?: boolean | undefined
+}
+
+export type Finder = Target | Located
+
+export const Located: Schema.Schema<Located> = Schema.Struct({
+  locators: Schema.Array(Locator),
+  frame: Schema.optional(
+    Schema.Union(
+      Schema.suspend((): Schema.Schema<Located> => Located),
+      TargetSchema,
+    ),
+  ),
+  hidden: Schema.optional(Schema.Boolean),
+})
+
+export const showLocator = ({ by, value, role, row }: Locator): string => {
+  const subject = by === "name" && role ? role : role ? `${role} with ${by}` : by
+  const base = typeof value === "string" ? `${subject} ${JSON.stringify(value)}` : showTarget(value)
+  if (!row) return base
+  return `${base} ${row.heading ? "under" : "beside"} ${row.texts.map((text) => JSON.stringify(text)).join(" and ")}`
+}
+
+export const showFinder = (finder: Finder): string =>
+  "locators" in finder ? finder.locators.slice(0, 1).map(showLocator).join("") : showTarget(finder)

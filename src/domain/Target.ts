@@ -1,0 +1,49 @@
+/** An element, as an author describes it. */
+export interface Target {
+  readonly role?: string | undefined
+  readonly name?: string | undefined
+  readonly label?: string | undefined
+  readonly placeholder?: string | undefined
+  readonly text?: string | undefined
+  readonly testId?: string | undefined
+  readonly css?: string | undefined
+  readonly xpath?: string | undefined
+  /** Targets, of which the first that matches counts. */
+  readonly anyOf?: ReadonlyArray<Target> | undefined
+  readonly hasText?: string | undefined
+  readonly has?: Target | undefined
+  readonly within?: Target | undefined
+  /** The iframe that it is in. */
+  readonly frame?: Target | undefined
+  /** From 0; -1 is the last. */
+  readonly nth?: number | undefined
+  /** Count hidden elements too. */
+  readonly hidden?: boolean | undefined
+}
+
+export const WAYS = ["role", "name", "label", "placeholder", "text", "testId", "css", "xpath", "anyOf"] as const
+
+export const frameOf = (target: Target): Target | undefined => target.frame ?? (target.within && frameOf(target.within))
+
+/** A target and all the targets inside it, but for its frame. */
+export const partsOf = (target: Target): ReadonlyArray<Target> => [
+  target,
+  ...[target.has, target.within, ...(target.anyOf ?? [])].flatMap((inner) => (inner ? partsOf(inner) : [])),
+]
+
+/** A target in words: `button "Delete" in row with text "Washer"`. */
+export const showTarget = (target: Target): string => {
+  const way = WAYS.find((key) => target[key] !== undefined) ?? "css"
+  const name = target.name === undefined ? "" : ` ${JSON.stringify(target.name)}`
+  return [
+    target.anyOf?.map(showTarget).join(" or ") ??
+      (way === "role" ? `${target.role}${name}` : `${way} ${JSON.stringify(target[way])}`),
+    target.hasText && `containing ${JSON.stringify(target.hasText)}`,
+    target.has && `with ${showTarget(target.has)}`,
+    target.nth !== undefined && `(nth ${target.nth})`,
+    target.within && `in ${showTarget(target.within)}`,
+    target.frame && `in frame ${showTarget(target.frame)}`,
+  ]
+    .filter(Boolean)
+    .join(" ")
+}

@@ -1,0 +1,108 @@
+import * as Cause from "effect/Cause"
+import type * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Exit from "effect/Exit"
+import type * as Scope from "effect/Scope"
+import type { Requirements, Services } from "../capability/Capability.js"
+import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
+import type { Json, JsonObject } from "../domain/Json.js"
+import type { Compiled } from "../flow/Compile.js"
+import type { Entry, Event } from "../journal/Entry.js"
+import { type Journaling, journaling } from "../journal/Journaling.js"
+import { servicesOf } from "../journal/Services.js"
+import type { Store } from "../journal/Store.js"
+import { interpret } from "./Interpreter.js"
+
+/** The outside, as a live Run meets it. */
+export interface World {
+  /** Recording uses them outside any Run. */
+  readonly servicesFor: (runId?: string) => Services
+  readonly scrub: <A>(value: A) => A
+  /** What it has to say about itself, such as a secret too short to scrub well. Each is given once. */
+  readonly takeWarnings: () => ReadonlyArray<DiagnosticData>
+}
+
+export interface Setting {
+  readonly store: Store
+  readonly world: World
+  readonly observe?: ((entry: Entry) => void) | undefined
+}
+
+/** How a Run, a resume or a replay ended. */
+export interface Report {
+  readonly status: "succeeded" | "failed"
+  readonly runId: string
+  readonly output?: Json
+  readonly diagnostic?: DiagnosticData
+  readonly journal: string
+  readonly warnings: ReadonlyArray<DiagnosticData>
+}
+
+export const reportOf = (
+  result: Either.Either<Json, Diagnostic>,
+  { runId, journal, warnings }: Pick<Report, "runId" | "journal" | "warnings">,
+): Report =>
+  Either.match(result, {
+    onRight: (output) => ({ status: "succeeded", runId, output, journal, warnings }),
+    onLeft: (failure) => ({ status: "failed", diagnostic: failure.toJSON(), runId, journal, warnings }),
+  })
+
+export interface OpenRun extends Journaling {
+  readonly location: string
+  readonly services: Context.Context<Requirements>
+  /** Writes the last entry. */
+  readonly close: (exit: Exit.Exit<unknown, unknown>) => Effect.Effect<void, Diagnostic>
+}
+
+const endOf = (exit: Exit.Exit<unknown, unknown>): Event => {
+  if (Exit.isSuccess(exit)) return { kind: "run.end", status: "succeeded" }
+  if (Cause.isInterruptedOnly(exit.cause)) return { kind: "run.end", status: "interrupted" }
+  const error = Cause.squash(exit.cause)
+  const diagnostic = Diagnostic.is(error) ? error.toJSON() : { code: "run.program_failed", message: messageOf(error) }
+  return { kind: "run.end", status: "failed", diagnostic }
+}
+
+/** Takes a Run's Journal, new or old, for as long as the scope lasts. */
+export const openRun = (
+  runId: string,
+  { store, world, observe }: Setting,
+): Effect.Effect<OpenRun, Diagnostic, Scope.Scope> =>
+  Effect.map(store.take(runId), (writer) => {
+    const journal = journaling({ runId, store, writer, scrub: world.scrub, observe })
+    return {
+      ...journal,
+      location: writer.location,
+      services: servicesOf(journal.run, world.servicesFor(runId)),
+      close: (exit) =>
+        Effect.andThen(
+          Effect.forEach(world.takeWarnings(), journal.run.warn),
+          journal.write(world.scrub(endOf(exit)), true),
+        ),
+    }
+  })
+
+/** Interprets a Flow in an open Run, and closes the Run. */
+export const conclude = (open: OpenRun, compiled: Compiled, input: JsonObject): Effect.Effect<Report> =>
+  Effect.uninterruptibleMask((restore) =>
+    Effect.gen(function* () {
+      const exit = yield* Effect.exit(restore(Effect.provide(interpret(compiled, input), open.services)))
+      const closed = yield* Effect.exit(open.close(exit))
+      const result = yield* Effect.either(Exit.zipLeft(exit, closed))
+      return reportOf(result, { runId: open.run.id, journal: open.location, warnings: open.history.warnings })
+    }),
+  )
+
+/** A new Run of a Flow. */
+export const execute = (
+  runId: string,
+  compiled: Compiled,
+  input: JsonObject,
+  setting: Setting,
+): Effect.Effect<Report, Diagnostic> =>
+  Effect.gen(function* () {
+    yield* setting.store.saveSpec(compiled.spec)
+    const open = yield* openRun(runId, setting)
+    yield* open.write({ kind: "run.start", runId, flow: compiled.spec.name })
+    return yield* conclude(open, compiled, input)
+  }).pipe(Effect.scoped)

@@ -1,0 +1,198 @@
+import * as Predicate from "effect/Predicate"
+import type { Capability } from "../capability/Capability.js"
+import { messageOf } from "../domain/Diagnostic.js"
+import type { Json, JsonObject } from "../domain/Json.js"
+import type { SecretRef } from "../domain/Secret.js"
+import { type Position, problemAt } from "../domain/Source.js"
+import { parseYaml } from "../domain/Yaml.js"
+import type { Deferred, Pending, Reference, Resolved, Template } from "../tool/Template.js"
+import type { Tool, Use } from "../tool/Tool.js"
+import type { Draft } from "./Compile.js"
+import type { InputSpec, Retry } from "./FlowSpec.js"
+import { reference, toWritten } from "./Reference.js"
+
+const DRAFT: unique symbol = Symbol.for("browserflow/Flow")
+
+export interface Flow<Input = never, Output = unknown, C extends Capability = Capability> {
+  readonly [DRAFT]: () => Draft
+  /** Never set: it carries the types. */
+  readonly types?: (input: Input) => { readonly output: Output; readonly capabilities: C }
+}
+
+export const isFlow = (value: unknown): value is Flow => Predicate.hasProperty(value, DRAFT)
+
+export const draftOf = (flow: Flow): Draft => flow[DRAFT]()
+
+/** A Flow, or a FlowSpec, from YAML or JSON text. */
+export const fromYaml = (text: string, file?: string): Flow<Readonly<Record<string, unknown>>, Json> => ({
+  [DRAFT]: () => ({ source: parseYaml(text, { file, code: "flow.invalid" }), tools: [] }),
+})
+
+type Inputs = Readonly<Record<string, InputSpec>>
+
+type ValueOf<Spec extends InputSpec> = Spec extends { readonly secret: true }
+  ? SecretRef
+  : { string: string; number: number; boolean: boolean; list: ReadonlyArray<Json>; object: JsonObject }[Spec["type"]]
+
+type Needed<I extends Inputs> = {
+  [K in keyof I]: I[K] extends { readonly secret: true } | { readonly default: Json } ? never : K
+}[keyof I]
+
+/** What `Flow.run` takes. Secrets are left out: the Layer resolves them by name. */
+type Given<I extends Inputs> = { readonly [K in Needed<I>]: ValueOf<I[K]> } & {
+  readonly [K in Exclude<keyof I, Needed<I>>]?: ValueOf<I[K]>
+}
+
+interface Failure {
+  readonly code: string
+  readonly message: string
+  readonly hint: string | null
+  readonly step: string | null
+  readonly op: number | null
+}
+
+/** What a callback sees. */
+type Scope<I extends Inputs, Steps, More = unknown> = More & {
+  readonly input: { readonly [K in keyof I]: Reference<ValueOf<I[K]>> }
+  readonly steps: { readonly [K in keyof Steps]: Reference<Steps[K]> }
+}
+
+type WithItem<S, Item> = S & { readonly item: Reference<Item> }
+
+interface Condition {
+  readonly when?: Template<boolean>
+}
+
+interface StepOptions extends Condition {
+  readonly retry?: Retry
+  readonly once?: unknown
+}
+
+/** Builds a Flow step by step. Its callbacks run at compile time, on references. */
+export interface Builder<I extends Inputs, Steps, Output, C extends Capability, More = unknown>
+  extends Flow<Given<I>, Output, C> {
+  readonly step: <const Id extends string, Result, Needs extends Capability>(
+    id: Id,
+    use: Use<Scope<I, Steps, More>, Result, Needs>,
+    options?: (scope: Scope<I, Steps, More>) => StepOptions,
+  ) => Builder<I, Steps & Record<Id, Result>, Output, C | Needs, More>
+  /** A step that runs for each `item` of a list. */
+  readonly each: <const Id extends string, Item, Result, Needs extends Capability>(
+    id: Id,
+    list: (scope: Scope<I, Steps, More>) => Pending<ReadonlyArray<Item> | null> | ReadonlyArray<Item>,
+    use: Use<WithItem<Scope<I, Steps, More>, NoInfer<Item>>, Result, Needs>,
+    options?: (scope: WithItem<Scope<I, Steps, More>, NoInfer<Item>>) => StepOptions,
+  ) => Builder<I, Steps & Record<Id, ReadonlyArray<Result>>, Output, C | Needs, More>
+  readonly transform: <const Id extends string, Value>(
+    id: Id,
+    value: (scope: Scope<I, Steps, More>) => Value,
+    options?: (scope: Scope<I, Steps, More>) => Condition,
+  ) => Builder<I, Steps & Record<Id, Deferred<Value>>, Output, C, More>
+  readonly fail: (
+    id: string,
+    message: string | ((scope: Scope<I, Steps, More>) => Template<string>),
+    options?: (scope: Scope<I, Steps, More>) => Condition,
+  ) => Builder<I, Steps, Output, C, More>
+  /** The steps that run when one of the others fails. They see `error`. */
+  readonly onFailure: <Needs extends Capability>(
+    steps: (
+      builder: Builder<I, Steps, Output, C, { readonly error: Reference<Failure> }>,
+    ) => Flow<never, unknown, Needs>,
+  ) => Builder<I, Steps, Output, C | Needs, More>
+  readonly output: <Value>(value: (scope: Scope<I, Steps>) => Value) => Builder<I, Steps, Resolved<Value>, C, More>
+}
+
+type Section = "steps" | "onFailure"
+
+/** What one call of the builder adds, and where that call was written. */
+interface Part {
+  readonly section: Section | "head" | "output"
+  readonly position: Position
+  readonly write: (scope: never) => unknown
+  readonly tool?: Tool | undefined
+}
+
+const PARTS: unique symbol = Symbol.for("browserflow/Flow/parts")
+
+/** Where the caller of `callee` stands, so that a Flow in TypeScript gets a line and a column too. */
+const callerOf = (callee: (...args: never) => unknown): Position => {
+  const holder: { stack?: string } = {}
+  Error.captureStackTrace(holder, callee)
+  const [, file, line, column] = /\n\s*at (?:.*? \()?(?:file:\/\/)?(.+?):(\d+):(\d+)\)?/.exec(holder.stack ?? "") ?? []
+  return file ? { file, line: Number(line), column: Number(column) } : {}
+}
+
+const draft = (parts: ReadonlyArray<Part>): Draft => {
+  const scope = Object.fromEntries(["input", "steps", "item", "error"].map((name) => [name, reference(name)]))
+  const inSection = (section: unknown): ReadonlyArray<Part> => parts.filter((part) => part.section === section)
+  const written = (section: Part["section"]): ReadonlyArray<unknown> =>
+    inSection(section).map(({ write, position }) => {
+      try {
+        // References have every field, so this scope is whatever a callback was promised.
+        return toWritten(write(scope as never))
+      } catch (error) {
+        throw problemAt(position, { code: "flow.invalid", message: `${messageOf(error)}.` })
+      }
+    })
+  const value = Object.assign({}, ...written("head"), {
+    steps: written("steps"),
+    onFailure: written("onFailure"),
+    output: written("output").at(-1),
+  })
+  return {
+    source: {
+      value,
+      locate: ({ path: [section, index] }) =>
+        (inSection(section).at(typeof index === "number" ? index : -1) ?? parts[0])?.position ?? {},
+    },
+    tools: parts.flatMap(({ tool }) => tool?.implementation ?? []),
+  }
+}
+
+type Callback = (scope: never) => unknown
+type AnyUse = Use<never, unknown, Capability>
+interface Untyped {
+  readonly [PARTS]: ReadonlyArray<Part>
+}
+
+const build = (parts: ReadonlyArray<Part>, section: Section): Untyped => {
+  const add = (position: Position, fields: (scope: never) => object, options?: Callback, tool?: Tool): Untyped =>
+    build(
+      [...parts, { section, position, tool, write: (scope) => Object.assign(fields(scope), options?.(scope)) }],
+      section,
+    )
+  const used = (id: string, use: AnyUse, scope: never): object => ({ id, use: use.tool.ref, with: use.input(scope) })
+  const builder = {
+    [PARTS]: parts,
+    [DRAFT]: () => draft(parts),
+    step: (id: string, use: AnyUse, options?: Callback): Untyped =>
+      add(callerOf(builder.step), (scope) => used(id, use, scope), options, use.tool),
+    each: (id: string, list: Callback, use: AnyUse, options?: Callback): Untyped =>
+      add(callerOf(builder.each), (scope) => ({ ...used(id, use, scope), each: list(scope) }), options, use.tool),
+    transform: (id: string, value: Callback, options?: Callback): Untyped =>
+      add(callerOf(builder.transform), (scope) => ({ id, transform: value(scope) }), options),
+    fail: (id: string, message: string | Callback, options?: Callback): Untyped =>
+      add(
+        callerOf(builder.fail),
+        (scope) => ({ id, fail: typeof message === "string" ? message : message(scope) }),
+        options,
+      ),
+    onFailure: (steps: (builder: Untyped) => Untyped): Untyped =>
+      build(steps(build(parts, "onFailure"))[PARTS], section),
+    output: (write: Callback): Untyped =>
+      build([...parts, { section: "output", position: callerOf(builder.output), write }], section),
+  }
+  return builder
+}
+
+export const make = <const I extends Inputs = Record<never, never>>(
+  name: string,
+  options: { readonly description?: string; readonly inputs?: I } = {},
+): Builder<I, unknown, Record<never, never>, never> => {
+  const builder: unknown = build(
+    [{ section: "head", position: callerOf(make), write: () => ({ name, ...options }) }],
+    "steps",
+  )
+  // The types that a Builder gathers exist only for the compiler of TypeScript; ours checks the same things again.
+  return builder as Builder<I, unknown, Record<never, never>, never>
+}

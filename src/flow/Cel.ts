@@ -1,0 +1,118 @@
+import { type ASTNode, Environment, serialize } from "@marcbachmann/cel-js"
+import { isList, isRecord, type Json, mapValues } from "../domain/Json.js"
+
+/*
+ * CEL with the numbers of JSON. The library keeps int and double apart, and its int division cannot be overridden, so
+ * an expression is printed again before it runs, with every number a double.
+ */
+
+const toDouble = (value: unknown): unknown => (typeof value === "bigint" ? Number(value) : value)
+
+const toIndex = (value: unknown): unknown =>
+  typeof value === "number" && Number.isInteger(value) ? BigInt(value) : value
+
+let shared: Environment | undefined
+const environment = (): Environment =>
+  (shared ??= new Environment({
+    unlistedVariablesAreDyn: true,
+    homogeneousAggregateLiterals: false,
+    limits: { maxAstNodes: 20_000, maxDepth: 250 },
+  })
+    .registerFunction("asDouble(dyn): dyn", toDouble)
+    .registerFunction("asIndex(dyn): dyn", toIndex)
+    .registerOperator("double % double", (left: number, right: number) => left % right))
+
+export const parse = (source: string): ASTNode => environment().parse(source).ast
+
+/** The calls whose arguments the library wants as they were written. */
+export const MACROS: ReadonlySet<string> = new Set(["all", "exists", "exists_one", "map", "filter", "bind", "has"])
+
+const TAKE_INDEXES: ReadonlySet<string> = new Set(["substring", "indexOf", "lastIndexOf", "split", "at"])
+
+const PRECEDENCE = [
+  ["?:"],
+  ["||"],
+  ["&&"],
+  ["==", "!=", "<", "<=", ">", ">=", "in"],
+  ["+", "-"],
+  ["*", "/", "%"],
+  ["!_", "-_"],
+]
+
+const rank = (node: ASTNode): number => {
+  const level = PRECEDENCE.findIndex((operators) => operators.includes(node.op))
+  return level < 0 ? PRECEDENCE.length : level
+}
+
+export const member = (owner: string, key: string): string =>
+  /^[a-z_]\w*$/i.test(key) && !/^(in|true|false|null)$/.test(key)
+    ? `${owner}.${key}`
+    : `${owner}[${JSON.stringify(key)}]`
+
+const print = (node: ASTNode, toRun: boolean): string => {
+  const show = (inner: ASTNode, least = 0): string =>
+    rank(inner) < least ? `(${print(inner, toRun)})` : print(inner, toRun)
+  const wrap = (name: string, text: string): string => (toRun ? `${name}(${text})` : text)
+  const owner = (inner: ASTNode): string => show(inner, PRECEDENCE.length)
+  const call = (name: string, args: ReadonlyArray<ASTNode>): string =>
+    `${name}(${args.map((arg) => (TAKE_INDEXES.has(name) ? wrap("asIndex", show(arg)) : show(arg))).join(", ")})`
+  switch (node.op) {
+    case "value": {
+      if (typeof node.args === "string") return JSON.stringify(node.args)
+      if (typeof node.args !== "bigint" && typeof node.args !== "number") return serialize(node)
+      const text = `${Number(node.args)}`
+      return toRun && /^\d+$/.test(text) ? `${text}.0` : text
+    }
+    case "id":
+      return node.args
+    case ".":
+    case ".?":
+      return member(owner(node.args[0]), node.args[1])
+    case "[]":
+    case "[?]": {
+      const [from, key] = node.args
+      if (key.op === "value" && typeof key.args === "string") return member(owner(from), key.args)
+      return `${owner(from)}[${wrap("asIndex", show(key))}]`
+    }
+    case "call":
+      return wrap("asDouble", call(...node.args))
+    case "rcall":
+      return wrap("asDouble", `${owner(node.args[1])}.${call(node.args[0], node.args[2])}`)
+    case "list":
+      return `[${node.args.map((item) => show(item)).join(", ")}]`
+    case "map":
+      return `{${node.args.map(([key, value]) => `${show(key)}: ${show(value)}`).join(", ")}}`
+    case "?:":
+      return `${show(node.args[0], 1)} ? ${wrap("dyn", show(node.args[1], 1))} : ${wrap("dyn", show(node.args[2]))}`
+    case "!_":
+    case "-_":
+      return `${node.op[0]}${owner(node.args)}`
+    default:
+      return `${show(node.args[0], rank(node))} ${node.op} ${show(node.args[1], rank(node) + 1)}`
+  }
+}
+
+/** One spelling for each expression, so that a FlowSpec does not depend on spaces, quotes or spare brackets. */
+export const normalize = (node: ASTNode): string => print(node, false)
+
+const fromCel = (value: unknown): Json => {
+  const plain = toDouble(value)
+  if (typeof plain === "number" && !Number.isFinite(plain))
+    throw new Error(`the result is ${plain}, which is no JSON number`)
+  if (plain === null || typeof plain === "string" || typeof plain === "number" || typeof plain === "boolean")
+    return plain
+  if (plain instanceof Date) return plain.toISOString()
+  if (plain instanceof Map) return fromCel(Object.fromEntries(plain))
+  if (isList(plain)) return plain.map(fromCel)
+  if (isRecord(plain) && [null, Object.prototype].includes(Object.getPrototypeOf(plain)))
+    return mapValues(plain, fromCel)
+  throw new Error("the result is not JSON; convert it with string()")
+}
+
+/** Throws where the expression could never run, as for an unknown function. */
+export const prepare = (node: ASTNode): ((variables: object) => Json) => {
+  const program = environment().parse(print(node, true))
+  const { error } = program.check()
+  if (error) throw error
+  return (variables) => fromCel(program(variables))
+}

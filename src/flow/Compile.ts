@@ -1,0 +1,141 @@
+import { decode } from "../domain/Decode.js"
+import { Diagnostic } from "../domain/Diagnostic.js"
+import { refuseNewerFormat } from "../domain/Format.js"
+import { type Json, mapValues, type Path, toJson } from "../domain/Json.js"
+import { problemIn, type Source } from "../domain/Source.js"
+import * as Catalog from "../tool/Catalog.js"
+import { child, type Shape, UNKNOWN } from "../tool/Shape.js"
+import type { Implementation } from "../tool/Tool.js"
+import { check, type Scope } from "./Check.js"
+import { FlowSpec, FORMAT, type InputSpec, type StepSpec, secretsOf } from "./FlowSpec.js"
+import { typeOf } from "./Inputs.js"
+
+/** A Flow before it is compiled, with the Tools that it holds itself, as one in TypeScript may. */
+export interface Draft {
+  readonly source: Source
+  readonly tools: ReadonlyArray<Implementation>
+}
+
+export interface Compiled {
+  readonly spec: FlowSpec
+  /** By pinned ref. */
+  readonly tools: ReadonlyMap<string, Implementation>
+}
+
+const objectOf = (fields: Readonly<Record<string, Shape>>): Shape => ({ type: "object", fields, required: [] })
+
+const TEXT: Shape = { type: "string" }
+const LIST: Shape = { type: "list", of: UNKNOWN }
+const ERROR = objectOf({ code: TEXT, message: TEXT, hint: TEXT, step: TEXT, op: { type: "number" } })
+
+const inputShape = ({ type }: InputSpec): Shape =>
+  type === "list" ? LIST : type === "object" ? { type, fields: {}, required: [], rest: UNKNOWN } : { type }
+
+const checkInput = (source: Source, name: string, input: InputSpec): InputSpec => {
+  const refuse = (key: string, message: string): Diagnostic =>
+    problemIn(source, { path: ["inputs", name, key] }, { code: "flow.invalid", message })
+  if (input.secret && input.type !== "string") throw refuse("type", `the secret input "${name}" must be a string.`)
+  if (input.secret && input.default !== undefined)
+    throw refuse("default", `the secret input "${name}" cannot have a default.`)
+  if (input.default !== undefined && typeOf(input.default) !== input.type) {
+    throw refuse("default", `the default of "${name}" must be of type ${input.type}, not ${typeOf(input.default)}.`)
+  }
+  return { ...input, secret: input.secret || undefined }
+}
+
+const pin = (
+  source: Source,
+  catalog: Catalog.Catalog,
+  use: string,
+  digest: string | undefined,
+  path: Path,
+): Implementation => {
+  try {
+    const tool = Catalog.find(catalog, use)
+    if (digest === undefined || digest === tool.contract.provenance.source_digest) return tool
+    throw new Diagnostic({
+      code: "tool.digest_mismatch",
+      message: `${use} is pinned to ${digest}, but here it is ${tool.contract.provenance.source_digest}.`,
+      hint: "Restore that version of the Tool, or compile the Flow again.",
+    })
+  } catch (error) {
+    throw Diagnostic.is(error) ? problemIn(source, { path: [...path, "use"] }, error.toJSON()) : error
+  }
+}
+
+/** Checks a Flow and pins it. Throws a Diagnostic at the first mistake. */
+export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog): Compiled => {
+  refuseNewerFormat(source, "FlowSpec", FORMAT)
+  const flow = decode(FlowSpec, source, { code: "flow.invalid", name: "the flow" })
+  const inputs = mapValues(flow.inputs ?? {}, (input, name) => checkInput(source, name, input))
+  const shelves = [(): ReadonlyArray<Catalog.Entry> => held.map(Catalog.entryOf), ...catalog]
+  const tools = new Map<string, Implementation>()
+  const outputs = new Map<string, Shape>()
+  const stepIds = [...flow.steps, ...(flow.onFailure ?? [])].map(({ id }) => id)
+
+  const scopeWith = (more: Readonly<Record<string, Shape>>): Scope => ({
+    source,
+    stepIds,
+    secrets: secretsOf(flow),
+    variables: {
+      input: objectOf(mapValues(inputs, inputShape)),
+      steps: objectOf(Object.fromEntries(outputs)),
+      ...more,
+    },
+  })
+
+  const compileStep = (step: StepSpec, path: Path, seen: Readonly<Record<string, Shape>>): object => {
+    if (outputs.has(step.id)) {
+      throw problemIn(
+        source,
+        { path: [...path, "id"] },
+        { code: "flow.invalid", message: `two steps have the id "${step.id}".` },
+      )
+    }
+    const each =
+      step.each === undefined
+        ? undefined
+        : check(scopeWith(seen), step.each, [...path, "each"], { shape: LIST, by: "each" })
+    const scope = scopeWith({ ...seen, ...(each && { item: child(each.shape, 0) ?? UNKNOWN }) })
+    const field = (
+      key: "when" | "once" | "fail" | "transform",
+      shape: Shape = UNKNOWN,
+    ): ReturnType<typeof check> | undefined => {
+      const value = step[key]
+      return value === undefined ? undefined : check(scope, value, [...path, key], { shape, by: key })
+    }
+    const when = field("when", { type: "boolean" })
+    const tool = step.use === undefined ? undefined : pin(source, shelves, step.use, step.digest, path)
+    const contract = tool?.contract
+    const given =
+      contract && check(scope, step.with ?? {}, [...path, "with"], { shape: contract.input, by: contract.ref })
+    const transform = field("transform")
+    if (tool) tools.set(tool.contract.ref, tool)
+    const output = contract?.output ?? transform?.shape ?? UNKNOWN
+    outputs.set(step.id, each ? { type: "list", of: output } : output)
+    return {
+      ...step,
+      use: contract?.ref,
+      digest: contract?.provenance.source_digest,
+      with: given?.value,
+      transform: transform?.value,
+      fail: field("fail", TEXT)?.value,
+      when: when?.value,
+      each: each?.value,
+      once: field("once")?.value,
+    }
+  }
+
+  const steps = flow.steps.map((step, index) => compileStep(step, ["steps", index], {}))
+  const output: Json = check(scopeWith({}), flow.output ?? {}, ["output"]).value
+  const onFailure = flow.onFailure?.map((step, index) => compileStep(step, ["onFailure", index], { error: ERROR }))
+  const spec = toJson({
+    ...flow,
+    format: FORMAT,
+    inputs,
+    steps,
+    output,
+    onFailure: onFailure?.length ? onFailure : undefined,
+  })
+  return { spec: decode(FlowSpec, { ...source, value: spec }, { code: "flow.invalid", name: "the flow" }), tools }
+}

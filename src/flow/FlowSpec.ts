@@ -1,0 +1,87 @@
+import * as Schema from "effect/Schema"
+import type { Json } from "../domain/Json.js"
+
+export const FORMAT = 1
+const MAX_STEPS = 1000
+
+const isJson = (value: unknown): value is Json => {
+  if (typeof value === "object") return value === null || Object.values(value).every(isJson)
+  return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)
+}
+
+export const JsonValue: Schema.Schema<Json> = Schema.declare(isJson, { identifier: "a JSON value" })
+
+const Name = Schema.String.pipe(
+  Schema.filter((name) => /^[a-z_][\w-]{0,99}$/i.test(name) || "use letters, digits, - and _, and start with a letter"),
+)
+
+const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 }
+
+/** Milliseconds, or NaN. */
+export const parseDelay = (delay: string): number => {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?(ms|s|min|m|h)$/.exec(delay) ?? []
+  return Number(amount) * (UNITS[unit] ?? Number.NaN)
+}
+
+export const Retry = Schema.Struct({
+  /** The first one included. */
+  attempts: Schema.Int.pipe(Schema.between(1, 100)),
+  delay: Schema.optional(
+    Schema.String.pipe(
+      Schema.filter((delay) => parseDelay(delay) <= 3_600_000 || "write it as 500ms, 2s or 5m, up to 1h"),
+    ),
+  ),
+})
+export type Retry = typeof Retry.Type
+
+export const InputSpec = Schema.Struct({
+  type: Schema.Literal("string", "number", "boolean", "list", "object"),
+  default: Schema.optional(JsonValue),
+  secret: Schema.optional(Schema.Boolean),
+  description: Schema.optional(Schema.String),
+})
+export type InputSpec = typeof InputSpec.Type
+
+export const StepSpec = Schema.Struct({
+  id: Name,
+  use: Schema.optional(Schema.String),
+  /** What `use` is pinned to. */
+  digest: Schema.optional(Schema.String),
+  with: Schema.optional(Schema.Record({ key: Schema.String, value: JsonValue })),
+  transform: Schema.optional(JsonValue),
+  fail: Schema.optional(Schema.String),
+  when: Schema.optional(Schema.Union(Schema.String, Schema.Boolean)),
+  each: Schema.optional(Schema.Union(Schema.String, Schema.Array(JsonValue))),
+  once: Schema.optional(JsonValue),
+  retry: Schema.optional(Retry),
+}).pipe(
+  Schema.filter((step) => {
+    const kinds = [step.use, step.transform, step.fail].filter((kind) => kind !== undefined)
+    if (kinds.length !== 1) return "a step has exactly one of use, transform and fail"
+    const stray = (["with", "digest", "retry", "once"] as const).find((key) => step[key] !== undefined)
+    return step.use !== undefined || !stray || { path: [stray], message: "it goes only with use" }
+  }),
+)
+export type StepSpec = typeof StepSpec.Type
+
+const Steps = Schema.Array(StepSpec).pipe(
+  Schema.filter((steps) => steps.length <= MAX_STEPS || `a Flow may have ${MAX_STEPS} steps at most`),
+)
+
+/**
+ * A Flow as it is written, and as it is compiled: a FlowSpec is a Flow with a `format`, every ref pinned, and every
+ * expression in its one spelling. So the compiler is also what checks a stored one.
+ */
+export const FlowSpec = Schema.Struct({
+  format: Schema.optional(Schema.Int),
+  name: Name,
+  description: Schema.optional(Schema.String),
+  inputs: Schema.optional(Schema.Record({ key: Schema.String, value: InputSpec })),
+  steps: Steps,
+  onFailure: Schema.optional(Steps),
+  output: Schema.optional(JsonValue),
+})
+export type FlowSpec = typeof FlowSpec.Type
+
+export const secretsOf = (spec: FlowSpec): ReadonlyArray<string> =>
+  Object.entries(spec.inputs ?? {}).flatMap(([name, input]) => (input.secret ? [name] : []))

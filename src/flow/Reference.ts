@@ -1,0 +1,56 @@
+import * as Predicate from "effect/Predicate"
+import { isList, isRecord, mapValues } from "../domain/Json.js"
+import type { Reference } from "../tool/Template.js"
+import { member } from "./Cel.js"
+import { embed, split } from "./Expression.js"
+
+const SOURCE: unique symbol = Symbol.for("browserflow/Reference/source")
+
+const sourceOf = (value: unknown): string | undefined =>
+  Predicate.hasProperty(value, SOURCE) ? `${value[SOURCE]}` : undefined
+
+/** Stands for an expression. Each field read from it is a longer one, and in a template literal it becomes `${{ }}`. */
+export const reference = <T>(source: string): Reference<T> =>
+  // The Proxy answers every field that the type promises.
+  new Proxy({} as Reference<T>, {
+    has: (_, key) => key === SOURCE,
+    get: (_, key) => {
+      if (key === SOURCE) return source
+      if (key === Symbol.toPrimitive) {
+        return (hint: string) => {
+          if (hint !== "number") return embed(source)
+          throw new Error(`${source} has no value until the Flow runs; compute with it inside expr\`…\``)
+        }
+      }
+      if (typeof key === "symbol") return undefined
+      return reference(/^\d+$/.test(key) ? `${source}[${key}]` : member(source, key))
+    },
+  })
+
+const toCel = (value: unknown): string => {
+  const source = sourceOf(value)
+  if (source !== undefined) return source
+  if (isList(value)) return `[${value.map(toCel).join(", ")}]`
+  if (isRecord(value))
+    return `{${Object.entries(value)
+      .map(([key, item]) => `${JSON.stringify(key)}: ${toCel(item)}`)
+      .join(", ")}}`
+  if (typeof value !== "string") return JSON.stringify(value ?? null)
+  const pieces = split(value).map((piece) =>
+    typeof piece === "string" ? JSON.stringify(piece) : `string(${piece.source})`,
+  )
+  return `(${pieces.join(" + ") || '""'})`
+}
+
+/** A CEL expression. What is put into it stays a value: a reference, or a literal. */
+export const expr = <T = never>(text: TemplateStringsArray, ...values: ReadonlyArray<unknown>): Reference<T> =>
+  reference(`(${String.raw(text, ...values.map(toCel))})`)
+
+/** What a callback gave, as it would be written in YAML. */
+export const toWritten = (value: unknown): unknown => {
+  const source = sourceOf(value)
+  if (source !== undefined) return embed(source)
+  if (isList(value)) return value.map(toWritten)
+  if (!isRecord(value)) return value
+  return mapValues(Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)), toWritten)
+}

@@ -1,0 +1,52 @@
+import { type Json, mapValues, own } from "../domain/Json.js"
+import { fromValue } from "../domain/Source.js"
+import { parseRef } from "../tool/Ref.js"
+import { allows, alternatives, type Shape } from "../tool/Shape.js"
+import type { Implementation } from "../tool/Tool.js"
+import { member } from "./Cel.js"
+import type { Draft } from "./Compile.js"
+import { embed } from "./Expression.js"
+import type { InputSpec } from "./FlowSpec.js"
+import { typeOf } from "./Inputs.js"
+
+const typeOfText = (text: string): InputSpec["type"] => {
+  try {
+    const value: Json = JSON.parse(text)
+    const type = typeOf(value)
+    return type === "null" ? "string" : type
+  } catch {
+    return "string"
+  }
+}
+
+/** Where a Tool takes several kinds of value, what was typed decides. */
+const inputFor = (shape: Shape, text: string, isSecret: boolean): InputSpec => {
+  if (shape.type === "secret" || (isSecret && allows(shape, "secret"))) return { type: "string", secret: true }
+  const typed = typeOfText(text)
+  const declared = (["string", "number", "boolean", "list", "object"] as const).find((type) => allows(shape, type))
+  const isOpen =
+    alternatives(shape).some(({ type }) => type === "unknown") || (declared !== "string" && allows(shape, typed))
+  return { type: isOpen ? typed : (declared ?? "string") }
+}
+
+/** A Flow of one Tool alone. Its inputs are those that the Tool requires, and those of the others that were given. */
+export const soloFlow = (
+  tool: Implementation,
+  given: Readonly<Record<string, string>>,
+  secrets: ReadonlyArray<string>,
+): Draft => {
+  const { ref, input } = tool.contract
+  const id = parseRef(ref).name.replace(/^\d/, "_$&")
+  const { fields, required } = input.type === "object" ? input : { fields: {}, required: [] }
+  const isUsed = (name: string): boolean => [...required, ...secrets, ...Object.keys(given)].includes(name)
+  const used: Readonly<Record<string, Shape>> = Object.fromEntries(
+    Object.entries<Shape>(fields).filter(([name]) => isUsed(name)),
+  )
+  const flow = {
+    name: id,
+    inputs: mapValues(used, (shape, name) => inputFor(shape, own(given, name) ?? "", secrets.includes(name))),
+    steps: [{ id, use: ref, with: mapValues(used, (_, name) => embed(member("input", name))) }],
+    output: embed(member("steps", id)),
+  }
+  return { source: fromValue(flow), tools: [tool] }
+}

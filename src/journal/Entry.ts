@@ -1,0 +1,56 @@
+import * as Schema from "effect/Schema"
+import { DiagnosticData } from "../domain/Diagnostic.js"
+import { JsonValue } from "../flow/FlowSpec.js"
+
+export const FORMAT = 1
+
+const entry = <const Kind extends string, Fields extends Schema.Struct.Fields>(
+  kind: Kind,
+  fields: Fields,
+): Schema.Struct<{ kind: Schema.Literal<[Kind]> } & Fields> => Schema.Struct({ kind: Schema.Literal(kind), ...fields })
+
+const ofStep = { step: Schema.String, attempt: Schema.Int }
+const ofCall = { ...ofStep, call: Schema.Int }
+const result = { output: Schema.optional(JsonValue), diagnostic: Schema.optional(DiagnosticData) }
+
+/** One thing that happened in a Run. */
+export const Event = Schema.Union(
+  entry("run.start", { runId: Schema.String, flow: Schema.String }),
+  entry("run.resume", {}),
+  entry("run.end", {
+    status: Schema.Literal("succeeded", "failed", "interrupted"),
+    diagnostic: Schema.optional(DiagnosticData),
+  }),
+  /** The data that a Tool is made from: its Recording. */
+  entry("source", { ref: Schema.String, source: JsonValue }),
+  entry("flow.start", { spec: JsonValue, input: Schema.Record({ key: Schema.String, value: JsonValue }) }),
+  entry("flow.end", { output: JsonValue }),
+  entry("step.start", {
+    ...ofStep,
+    input: JsonValue,
+    tool: Schema.optional(Schema.String),
+    digest: Schema.optional(Schema.String),
+    once: Schema.optional(Schema.String),
+  }),
+  entry("step.end", {
+    ...ofStep,
+    ...result,
+    /** Why it ended without running: its `once` key was used, the user said that it was done, or it had finished before. */
+    unrun: Schema.optional(Schema.Literal("once", "assumed", "finished")),
+  }),
+  entry("step.skip", { step: Schema.String }),
+  /** The user said that a step in doubt was not done. */
+  entry("step.cleared", ofStep),
+  entry("intent", { ...ofCall, effect: Schema.String, request: JsonValue, digest: Schema.String }),
+  /** Synced at the last moment before something outside is changed. */
+  entry("commit", ofCall),
+  entry("outcome", { ...ofCall, ...result }),
+  entry("warning", { diagnostic: DiagnosticData }),
+)
+export type Event = typeof Event.Type
+
+export type Entry = Event & { readonly at: string }
+
+export type EntryOf<Kind extends Event["kind"]> = Extract<Entry, { readonly kind: Kind }>
+
+export const stamp = (event: Event): Entry => ({ at: new Date().toISOString(), ...event })

@@ -1,0 +1,108 @@
+import type { DiagnosticData } from "../domain/Diagnostic.js"
+import type { Json } from "../domain/Json.js"
+import { parentPath } from "../tool/Run.js"
+import type { Entry, EntryOf } from "./Entry.js"
+
+export interface PastCall {
+  readonly intent: EntryOf<"intent">
+  outcome?: EntryOf<"outcome">
+  /** It began while another of its step was under way, so their order means nothing. */
+  readonly overlaps: boolean
+}
+
+/** The latest attempt at a step. */
+export interface PastStep {
+  /** Absent for the program itself, whose path is empty. */
+  readonly start?: EntryOf<"step.start">
+  readonly calls: Array<PastCall>
+  readonly children: Set<string>
+  open: number
+  /** The first commit that it, or a Tool that it called, began. */
+  commit?: EntryOf<"intent"> | undefined
+  end?: EntryOf<"step.end">
+}
+
+const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0 })
+
+export const hasSucceeded = (step: PastStep | undefined): boolean =>
+  step?.end !== undefined && step.end.diagnostic === undefined
+
+/** What a Journal amounts to. Running, resuming and replaying all consult it. */
+export class History {
+  start: EntryOf<"run.start"> | undefined
+  end: EntryOf<"run.end"> | undefined
+  readonly flows: Array<{ readonly start: EntryOf<"flow.start">; output?: Json }> = []
+  readonly sources = new Map<string, Json>()
+  readonly steps = new Map<string, PastStep>([["", blank()]])
+  readonly warnings: Array<DiagnosticData> = []
+
+  constructor(entries: ReadonlyArray<Entry> = []) {
+    for (const entry of entries) this.add(entry)
+  }
+
+  /** The steps that began a commit and did not succeed, outermost only. */
+  get inDoubt(): ReadonlyArray<PastStep> {
+    return [...this.steps].flatMap(([path, step]) =>
+      path && !parentPath(path) && step.commit && !hasSucceeded(step) ? step : [],
+    )
+  }
+
+  add(entry: Entry): void {
+    const step = "step" in entry ? this.steps.get(entry.step) : undefined
+    switch (entry.kind) {
+      case "run.start":
+        this.start = entry
+        break
+      case "run.resume":
+        this.end = undefined
+        break
+      case "run.end":
+        this.end = entry
+        break
+      case "source":
+        this.sources.set(entry.ref, entry.source)
+        break
+      case "flow.start":
+        this.flows.push({ start: entry })
+        break
+      case "flow.end":
+        Object.assign(this.flows.findLast((flow) => flow.output === undefined) ?? {}, { output: entry.output })
+        break
+      case "step.start":
+        this.forget(entry.step)
+        this.steps.set(entry.step, { ...blank(), start: entry })
+        this.steps.get(parentPath(entry.step))?.children.add(entry.step)
+        break
+      case "step.end":
+        if (step) step.end = entry
+        break
+      case "step.cleared":
+        if (step) step.commit = undefined
+        break
+      case "intent":
+        step?.calls.push({ intent: entry, overlaps: step.open++ > 0 })
+        break
+      case "commit":
+        for (let path = entry.step; path; path = parentPath(path)) {
+          const owner = this.steps.get(path)
+          if (owner) owner.commit ??= step?.calls[entry.call - 1]?.intent
+        }
+        break
+      case "outcome": {
+        const call = step?.calls[entry.call - 1]
+        if (!step || !call) break
+        call.outcome = entry
+        step.open--
+        break
+      }
+      case "warning":
+        this.warnings.push(entry.diagnostic)
+        break
+    }
+  }
+
+  private forget(path: string): void {
+    for (const child of this.steps.get(path)?.children ?? []) this.forget(child)
+    this.steps.delete(path)
+  }
+}

@@ -1,0 +1,164 @@
+import * as Effect from "effect/Effect"
+import { BeforeCommit, CurrentStep } from "../capability/Step.js"
+import { Diagnostic } from "../domain/Diagnostic.js"
+import { canonical, digestOf } from "../domain/Digest.js"
+import { type Json, toJson } from "../domain/Json.js"
+import { childPath, type Run, type StepOpening } from "../tool/Run.js"
+import type { Implementation } from "../tool/Tool.js"
+import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
+import { type Entry, type Event, stamp } from "./Entry.js"
+import { History, hasSucceeded } from "./History.js"
+import type { HeldKey, Store, Writer } from "./Store.js"
+
+/** A server that asks for a longer wait is not tried again in this Run. */
+const MAX_RETRY_DELAY_MS = 3_600_000
+
+type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
+
+export interface Options {
+  readonly runId: string
+  readonly store: Store
+  readonly writer: Writer
+  /** Takes secrets out of what a Tool made itself. What the world gave is clean already. */
+  readonly scrub: <A>(value: A) => A
+  readonly observe?: ((entry: Entry) => void) | undefined
+}
+
+export interface Journaling {
+  readonly run: Run
+  readonly history: History
+  readonly write: (event: Event, sync?: boolean) => Work<void>
+}
+
+/** A live Run: it writes the intent, performs, and writes the outcome. Steps that its Journal has finished are not run again. */
+export const journaling = ({ runId, store, writer, scrub, observe }: Options): Journaling => {
+  const history = new History(writer.entries)
+  const callCounts = new Map<string, number>()
+  let flows = 0
+  // Calls are numbered as they are written, and a store may take its time to write.
+  const inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
+
+  const writeNow = (event: Event, sync = false): Work<void> => {
+    const entry = stamp(event)
+    return Effect.map(writer.append(entry, sync), () => {
+      history.add(entry)
+      observe?.(entry)
+    })
+  }
+  const write = (event: Event, sync = false): Work<void> => inTurn(Effect.suspend(() => writeNow(event, sync)))
+
+  const keepSource = ({ contract: { ref }, source }: Implementation): Work<void> =>
+    source === undefined || history.sources.has(ref) ? Effect.void : write({ kind: "source", ref, source })
+
+  const attemptStep = <R>(
+    opening: StepOpening,
+    body: (attempt: number) => Work<Json, R>,
+    key?: HeldKey,
+  ): Work<Json, R> =>
+    Effect.gen(function* () {
+      const { path: step, tool, input, once } = opening
+      const past = history.steps.get(step)
+      const attempt = (past?.start?.attempt ?? 0) + 1
+      const markDone = key?.set({ state: "done", runId }) ?? Effect.void
+      const start: Event = {
+        kind: "step.start",
+        step,
+        attempt,
+        input,
+        once,
+        tool: tool?.contract.ref,
+        digest: tool?.contract.provenance.source_digest,
+      }
+      const end = (result: Partial<Extract<Event, { kind: "step.end" }>>): Work<void> =>
+        write({ ...result, kind: "step.end", step, attempt }, tool !== undefined)
+
+      if (past?.end && hasSucceeded(past)) {
+        const output = past.end.output ?? null
+        // A handler in onFailure may be asked for another thing now. It stays done, and a replay must know that.
+        if (canonical(past.start?.input) !== canonical(input))
+          yield* Effect.andThen(write(start), end({ output, unrun: "finished" }))
+        if (key?.current?.state !== "done") yield* markDone
+        return output
+      }
+      if (past?.commit) return yield* stepInDoubt(runId, past)
+      if (tool) yield* keepSource(tool)
+      yield* write(start)
+      if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
+      if (key?.current) {
+        const doubt = keyInDoubt(step, key.current.runId)
+        return yield* Effect.andThen(end({ diagnostic: doubt.toJSON(), unrun: "once" }), doubt)
+      }
+      const work = key
+        ? Effect.provideService(body(attempt), BeforeCommit, key.set({ state: "begun", runId }))
+        : body(attempt)
+      return yield* work.pipe(
+        Effect.mapError((failure) => new Diagnostic(scrub(failure.toJSON()))),
+        Effect.tapBoth({
+          onFailure: (failure) => end({ diagnostic: failure.toJSON() }),
+          onSuccess: (output) => Effect.uninterruptible(Effect.andThen(end({ output }), markDone)),
+        }),
+      )
+    })
+
+  const run: Run = {
+    id: runId,
+    flow: ({ name, spec, input, tools }, body) =>
+      Effect.gen(function* () {
+        const number = ++flows
+        if (number > history.flows.length) {
+          yield* Effect.forEach(tools, keepSource)
+          yield* write({ kind: "flow.start", spec, input })
+        }
+        return yield* Effect.tap(body(flowPrefix(name, number)), (output) => write({ kind: "flow.end", output }))
+      }),
+    pathFor: (parent, name) => {
+      const counter = `${parent}#${history.steps.get(parent)?.start?.attempt} ${name}`
+      const count = (callCounts.get(counter) ?? 0) + 1
+      callCounts.set(counter, count)
+      return childPath(parent, count === 1 ? name : `${name}#${count}`)
+    },
+    step: (opening, body) => {
+      const { once } = opening
+      if (once === undefined) return attemptStep(opening, body)
+      return Effect.scoped(Effect.flatMap(store.holdKey(once), (key) => attemptStep(opening, body, key)))
+    },
+    skip: (step) => write({ kind: "step.skip", step }),
+    ask: ({ kind: effect, request: asked }, perform) =>
+      Effect.gen(function* () {
+        const { path: step, attempt } = yield* CurrentStep
+        const outer = yield* BeforeCommit
+        const request = toJson(asked)
+        const call = yield* inTurn(
+          Effect.suspend(() => {
+            const call = (history.steps.get(step)?.calls.length ?? 0) + 1
+            return Effect.as(
+              writeNow({ kind: "intent", step, attempt, call, effect, request, digest: digestOf(request) }),
+              call,
+            )
+          }),
+        )
+        const key = { step, attempt, call }
+        return yield* perform.pipe(
+          Effect.provideService(BeforeCommit, Effect.andThen(write({ kind: "commit", ...key }, true), outer)),
+          Effect.tapBoth({
+            onFailure: (failure) => write({ kind: "outcome", ...key, diagnostic: failure.toJSON() }),
+            onSuccess: (output) => write({ kind: "outcome", ...key, output: toJson(output) }),
+          }),
+        )
+      }),
+    awaitRetry: (path, delay) => {
+      const step = history.steps.get(path)
+      const isPointless = !step?.end || step.end.diagnostic?.code === IN_DOUBT || delay > MAX_RETRY_DELAY_MS
+      if (isPointless) return Effect.succeed(false)
+      if (!step.commit) return Effect.as(Effect.sleep(delay), true)
+      const { hint } = stepInDoubt(runId, step)
+      const message = "the step is not tried again, because it had begun a commit."
+      return Effect.as(Effect.ignore(run.warn({ code: "run.retry_stopped", step: path, message, hint })), false)
+    },
+    warn: (diagnostic) => write({ kind: "warning", diagnostic: scrub(diagnostic) }),
+  }
+  return { run, history, write }
+}
+
+/** Keeps apart the steps of several Flows that one program runs. */
+export const flowPrefix = (name: string, number: number): string => (number === 1 ? "" : `${name}#${number}.`)

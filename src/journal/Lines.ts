@@ -1,0 +1,68 @@
+import * as Schema from "effect/Schema"
+import type { Diagnostic } from "../domain/Diagnostic.js"
+import { sha256 } from "../domain/Digest.js"
+import { refuseNewerFormat } from "../domain/Format.js"
+import { isRecord } from "../domain/Json.js"
+import { problemAt } from "../domain/Source.js"
+import { type Entry, Event, FORMAT } from "./Entry.js"
+
+const checksum = (body: string): string => sha256(body).slice(0, 16)
+
+const SUM_LENGTH = `,"sum":"${checksum("")}"}`.length
+
+/** One line of a Journal. The checksum covers all that stands before it, the line's number too. */
+export const encodeLine = (entry: Entry, line: number): string => {
+  const body = JSON.stringify({ format: FORMAT, line, ...entry }).slice(0, -1)
+  return `${body},"sum":"${checksum(body)}"}\n`
+}
+
+const parseJson = (text: string): unknown => {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+const isEvent = Schema.is(Event)
+
+const damaged = (file: string, line: number | undefined, reason: string): Diagnostic =>
+  problemAt(
+    { file, ...(line && { line }) },
+    {
+      code: "journal.damaged",
+      message: `this Journal is damaged: ${reason}.`,
+      hint: "Restore it from a copy. It was left as it is.",
+    },
+  )
+
+const notAJournal = (file: string): Diagnostic =>
+  problemAt(
+    { file, line: 1 },
+    { code: "journal.invalid", message: "this is not a Journal: it does not begin with the start of a Run." },
+  )
+
+/** Reads one line. Give its number where that is known. */
+export const decodeLine = (text: string, file: string, line?: number): Entry => {
+  const value = parseJson(text)
+  refuseNewerFormat({ value, locate: () => ({ file }) }, "Journal", FORMAT)
+  if (line === 1 && !text.includes('"run.start"') && !text.includes('"sum":')) throw notAJournal(file)
+  if (!isRecord(value)) throw damaged(file, line, "the line is not JSON")
+  const { format: _, line: number, sum, at, ...event } = value
+  // Git may have changed the line ends of a Journal that is kept as a test's fixture.
+  if (sum !== checksum(text.trimEnd().slice(0, -SUM_LENGTH)))
+    throw damaged(file, line, "the line does not fit its checksum")
+  if (line !== undefined && number !== line)
+    throw damaged(file, line, `this is line ${number}, so lines were lost or moved`)
+  if (!isEvent(event) || typeof at !== "string") throw damaged(file, line, "the line is no entry")
+  return { at, ...event }
+}
+
+/** The whole entries of a Journal. What follows the last line break was torn by a crash, and is dropped. */
+export const decodeLines = (text: string, file: string): ReadonlyArray<Entry> => {
+  const lines = text.split("\n")
+  const torn = lines.pop() ?? ""
+  const opening = `{"format":${FORMAT},"line":1,`
+  if (lines.length === 0 && !opening.startsWith(torn.slice(0, opening.length))) throw notAJournal(file)
+  return lines.map((line, index) => decodeLine(line, file, index + 1))
+}

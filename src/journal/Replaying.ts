@@ -1,0 +1,214 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { CurrentStep } from "../capability/Step.js"
+import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
+import { canonical, digestOf } from "../domain/Digest.js"
+import { difference, formatPath, type Json, toJson } from "../domain/Json.js"
+import { quote } from "../domain/Text.js"
+import { FlowSpec } from "../flow/FlowSpec.js"
+import { nameOf } from "../tool/Ref.js"
+import { childPath, type Run } from "../tool/Run.js"
+import { showEffect } from "./Doubt.js"
+import { type Entry, type Event, stamp } from "./Entry.js"
+import { type History, hasSucceeded, type PastCall, type PastStep } from "./History.js"
+import { flowPrefix } from "./Journaling.js"
+
+type Work<A> = Effect.Effect<A, Diagnostic>
+
+interface Result {
+  readonly output?: Json | undefined
+  readonly diagnostic?: DiagnosticData | undefined
+}
+
+const settle = ({ output = null, diagnostic }: Result): Work<Json> =>
+  diagnostic ? Effect.fail(new Diagnostic(diagnostic)) : Effect.succeed(output)
+
+const showChange = (what: string, before: Json | undefined, after: Json | undefined): string | undefined => {
+  const change = difference(before, after)
+  if (!change) return undefined
+  const place = change.path.length > 0 ? ` at ${formatPath(change.path)}` : ""
+  // Two long texts are shown from where they part.
+  const [a, b] = [change.before, change.after]
+  const common =
+    typeof a === "string" && typeof b === "string" ? a.split("").findIndex((char, index) => char !== b[index]) : 0
+  const from = Math.max(0, (common < 0 ? `${a}`.length : common) - 60)
+  const show = (value: Json | undefined): string => quote(from > 0 ? `…${`${value}`.slice(from)}` : value, 160)
+  return `${what} differs${place}.\nJournal:  ${show(a)}\nNow:      ${show(b)}`
+}
+
+const showResult = ({ diagnostic }: Result): string => (diagnostic ? `failed with ${diagnostic.code}` : "succeeded")
+
+const compareResults = (before: Result, after: Result): string | undefined =>
+  before.diagnostic?.code === after.diagnostic?.code
+    ? showChange("its output", before.output, after.output)
+    : `in the Journal it ${showResult(before)}, and now it ${showResult(after)}${after.diagnostic ? `: ${after.diagnostic.message}` : "."}`
+
+export interface Options {
+  readonly history: History
+  /** The Flow is meant to differ. It may compute other values and leave effects out, but still not ask for new ones. */
+  readonly edited?: boolean | undefined
+  readonly observe?: ((entry: Entry) => void) | undefined
+}
+
+export interface Replaying {
+  readonly run: Run
+  /** Call it when the program has succeeded: it fails where the Journal has steps that were left out. */
+  readonly finish: Work<void>
+}
+
+/** A Run that executes the Tools' code again, and answers its calls from the latest attempt at each step. */
+export const replaying = ({ history, edited = false, observe }: Options): Replaying => {
+  const visited = new Set<string>([""])
+  const answered = new Set<PastCall>()
+  let flows = 0
+  /** Kept, so that no Tool and no onFailure can catch it and carry on. */
+  let stopped: Diagnostic | undefined
+
+  const note = (event: Event): Work<void> => Effect.sync(() => observe?.(stamp(event)))
+  const stop = (code: string, step: string, message: string, hint: string): Work<never> =>
+    Effect.suspend(() => {
+      stopped ??= new Diagnostic({ code, step: step || undefined, message, hint })
+      return Effect.fail(stopped)
+    })
+  const diverge = (step: string, message: string): Work<never> =>
+    stop(
+      "replay.diverged",
+      step,
+      message,
+      `The Flow or a Tool has changed. Run it live: browserflow replay ${run.id} --rerun`,
+    )
+  const runOut = (step: string): Work<never> =>
+    stop(
+      "replay.incomplete",
+      step,
+      "the Journal ends here, because the Run did not finish.",
+      `Finish it: browserflow resume ${run.id}`,
+    )
+  const wasCutOff = history.end === undefined || history.end.status === "interrupted"
+  const unanswered = (step: PastStep | undefined): ReadonlyArray<PastCall> =>
+    step?.calls.filter((call) => !answered.has(call)) ?? []
+
+  const leftOut = (step: string, message: string): Work<void> =>
+    edited ? run.warn({ code: "replay.left_out", step, message }) : diverge(step, message)
+
+  /** Fails unless the step did all that it did before, with the same result. */
+  const verify = (path: string, past: PastStep | undefined, result: Result): Work<void> => {
+    if (stopped) return Effect.fail(stopped)
+    const [unused] = unanswered(past)
+    const change = past?.end && (past.start?.tool || !edited) ? compareResults(past.end, result) : undefined
+    if (unused && !result.diagnostic) return leftOut(path, `it no longer does this: ${showEffect(unused.intent)}.`)
+    return change && !edited ? diverge(path, change) : Effect.void
+  }
+
+  const run: Run = {
+    id: history.start?.runId ?? "",
+    flow: ({ name }, body) =>
+      Effect.gen(function* () {
+        const past = history.flows[flows++]
+        const output = yield* Effect.mapError(body(flowPrefix(name, flows)), (failure) => stopped ?? failure)
+        const change =
+          edited || past?.output === undefined ? undefined : showChange("the Flow's output", past.output, output)
+        return change ? yield* diverge("", change) : output
+      }),
+    pathFor: (parent, name, input) => {
+      const candidates = [...(history.steps.get(parent)?.children ?? [])].filter(
+        (path) => !visited.has(path) && nameOf(history.steps.get(path)?.start?.tool ?? "") === name,
+      )
+      const path =
+        candidates.find((path) => canonical(history.steps.get(path)?.start?.input) === canonical(input)) ??
+        candidates[0] ??
+        childPath(parent, `${name}#new`)
+      visited.add(path)
+      return path
+    },
+    step: ({ path: step, tool, input }, body) =>
+      Effect.gen(function* () {
+        if (stopped) return yield* stopped
+        const past = history.steps.get(step)
+        const attempt = past?.start?.attempt ?? 1
+        const [ref, digest] = [tool?.contract.ref, tool?.contract.provenance.source_digest]
+        visited.add(step)
+        if (!past && !edited)
+          return yield* wasCutOff ? runOut(step) : diverge(step, "this step did not run in the Journal.")
+        if (!edited && past?.start?.digest !== digest) {
+          return yield* diverge(
+            step,
+            `its Tool differs.\nJournal:  ${past?.start?.tool} ${past?.start?.digest}\nNow:      ${ref} ${digest}`,
+          )
+        }
+        yield* note({ kind: "step.start", step, attempt, input, tool: ref, digest })
+        const unrun = past?.end?.unrun
+        const result: Result =
+          past?.end && unrun
+            ? past.end
+            : Either.match(yield* Effect.either(body(attempt)), {
+                onLeft: (failure) => ({ diagnostic: failure.toJSON() }),
+                onRight: (output) => ({ output }),
+              })
+        if (!unrun) yield* verify(step, past, result)
+        yield* note({ kind: "step.end", step, attempt, output: result.output, diagnostic: result.diagnostic, unrun })
+        return yield* settle(result)
+      }),
+    skip: (step) => note({ kind: "step.skip", step }),
+    ask: <A>({ kind: effect, request: asked }: { readonly kind: string; readonly request: unknown }): Work<A> =>
+      Effect.flatMap(CurrentStep, ({ path }) => {
+        const past = history.steps.get(path)
+        const request = toJson(asked)
+        const digest = digestOf(request)
+        const waiting = unanswered(past)
+        const candidates = past?.calls.some((call) => call.overlaps) ? waiting : waiting.slice(0, 1)
+        const call = candidates.find(({ intent }) => intent.effect === effect && intent.digest === digest)
+        const isUnfinished = wasCutOff && !past?.end
+        if (!call) {
+          const doing = showEffect({ effect, request })
+          const expected = waiting[0]?.intent
+          if (!expected)
+            return isUnfinished
+              ? runOut(path)
+              : diverge(path, `it now does this, which the Journal does not have: ${doing}.`)
+          const change =
+            expected.effect === effect &&
+            showChange(`call ${expected.call} (${showEffect(expected)})`, expected.request, request)
+          return diverge(
+            path,
+            change || `call ${expected.call} differs.\nJournal:  ${showEffect(expected)}\nNow:      ${doing}`,
+          )
+        }
+        answered.add(call)
+        // A call without an outcome, in a step that ended, lost a race or met a time-out. It will do so again.
+        if (!call.outcome) return isUnfinished ? runOut(path) : Effect.never
+        // The same question gave this answer, which had the type that is wanted now.
+        return settle(call.outcome) as Work<A>
+      }),
+    awaitRetry: () => Effect.succeed(false),
+    warn: (diagnostic) => (stopped ? Effect.void : note({ kind: "warning", diagnostic })),
+  }
+
+  const finish = Effect.suspend(() => {
+    // A program that was told of a divergence and succeeded all the same is a test of just that.
+    if (stopped) return Effect.void
+    // The handlers of a failure that a resume then mended are in the Journal, and rightly do not run now.
+    const handlers = history.flows.flatMap(({ start }) => handlerIds(start.spec))
+    const omitted = [...history.steps].filter(
+      ([path, step]) =>
+        !visited.has(path) &&
+        step.calls.length > 0 &&
+        hasSucceeded(step) &&
+        !path.includes("/") &&
+        !handlers.includes(path.replace(/\[\d+\]$/, "")),
+    )
+    return Effect.forEach(omitted, ([path]) => leftOut(path, "this step ran in the Journal, and does not now."), {
+      discard: true,
+    })
+  })
+
+  return { run, finish }
+}
+
+const handlerIds = (spec: Json): ReadonlyArray<string> =>
+  Option.match(Schema.decodeUnknownOption(FlowSpec)(spec), {
+    onNone: () => [],
+    onSome: ({ onFailure = [] }) => onFailure.map(({ id }) => id),
+  })

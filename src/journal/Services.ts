@@ -1,0 +1,36 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { Browser } from "../capability/Browser.js"
+import type { Requirements, Services } from "../capability/Capability.js"
+import { Net } from "../capability/Net.js"
+import { Secrets } from "../capability/Secrets.js"
+import { CurrentStep } from "../capability/Step.js"
+import type { Diagnostic } from "../domain/Diagnostic.js"
+import { CurrentRun, type Run } from "../tool/Run.js"
+
+/** The three services, with every call going through the Run. A replay has no world behind them. */
+export const servicesOf = (run: Run, world?: Services): Context.Context<Requirements> => {
+  const through =
+    <Request, A>(kind: string, perform: ((request: Request) => Effect.Effect<A, Diagnostic>) | undefined) =>
+    (request: Request): Effect.Effect<A, Diagnostic> =>
+      run.ask(
+        { kind, request },
+        Effect.suspend(() => perform?.(request) ?? Effect.dieMessage(`${kind} has no world to ask`)),
+      )
+  const requireInStep = through("secrets.require", world?.secrets.require)
+  return Context.make(CurrentRun, run).pipe(
+    Context.add(Browser, {
+      act: through("browser.act", world?.browser.act),
+      read: through("browser.read", world?.browser.read),
+      describe: through("browser.describe", world?.browser.describe),
+    }),
+    Context.add(Net, { request: through("net.request", world?.net.request) }),
+    Context.add(Secrets, {
+      // Before a Flow starts, this only checks the set-up. That is no effect of the Run, and a replay needs no secret.
+      require: (secret) =>
+        Effect.flatMap(CurrentStep, ({ path }) =>
+          path ? requireInStep(secret) : (world?.secrets.require(secret) ?? Effect.void),
+        ),
+    }),
+  )
+}

@@ -1,0 +1,49 @@
+import { join, resolve } from "node:path"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Redacted from "effect/Redacted"
+import type { Requirements } from "../capability/Capability.js"
+import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
+import { openRun } from "../engine/Execution.js"
+import { newRunId } from "../journal/RunId.js"
+import { CurrentCatalog } from "../tool/Catalog.js"
+import type { Pack } from "../tool/Pack.js"
+import { fileStore } from "./store/FileStore.js"
+import { copyJournal } from "./store/JournalFile.js"
+import { openWorld } from "./World.js"
+import { toolboxOf } from "./workspace/Toolbox.js"
+import { openWorkspace } from "./workspace/Workspace.js"
+
+export interface Options {
+  /** By default, the current directory. */
+  readonly workspace?: string
+  /** What `runs` calls the Run. By default, "program". */
+  readonly name?: string
+  /** A path that gets a copy of the Journal when the program ends, as for a test to replay. */
+  readonly journal?: string
+  /** Custom Packs, for Flows that name their Tools by ref. */
+  readonly packs?: ReadonlyArray<Pack>
+  /** By name: `env:VAR`, `file:PATH`, `cmd:COMMAND`, or the value as a Redacted. By default, `BROWSERFLOW_SECRET_…`. */
+  readonly secrets?: Readonly<Record<string, string | Redacted.Redacted<string>>>
+  /** A Chromium executable or a CDP endpoint. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
+  readonly browser?: string
+  readonly headed?: boolean
+}
+
+/** The real browser, network and secrets. The program that it is provided to is one Run, with one Journal. */
+export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnostic> =>
+  Layer.scopedContext(
+    Effect.gen(function* () {
+      const { name = "program", packs = [], journal } = options
+      const workspace = yield* attempt(() => openWorkspace(options.workspace))
+      const { catalog } = yield* attempt(() => toolboxOf(packs, workspace))
+      const world = yield* openWorld({ ...options, workspace })
+      const runId = newRunId()
+      const open = yield* openRun(runId, { store: fileStore(workspace), world })
+      yield* open.write({ kind: "run.start", runId, flow: name })
+      const copy = attempt(() => journal === undefined || copyJournal(join(workspace, open.location), resolve(journal)))
+      yield* Effect.addFinalizer((exit) => Effect.orDie(Effect.andThen(open.close(exit), copy)))
+      return Context.add(open.services, CurrentCatalog, catalog)
+    }),
+  )

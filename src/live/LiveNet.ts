@@ -1,0 +1,175 @@
+import type { IncomingMessage } from "node:http"
+import type { Socket } from "node:net"
+import { MIMEType } from "node:util"
+import * as Effect from "effect/Effect"
+import { isSafeMethod, type NetReply, type NetRequest, type NetService } from "../capability/Net.js"
+import { isWebAddress } from "../domain/Address.js"
+import { Diagnostic } from "../domain/Diagnostic.js"
+import { mapValues } from "../domain/Json.js"
+import * as Secret from "../domain/Secret.js"
+import { duration } from "../domain/Text.js"
+import { codeOf, MIB } from "./Files.js"
+import { commitHook, promised } from "./Promises.js"
+import { type Reveal, revealUrl, type Vault } from "./secrets/Vault.js"
+
+const DEFAULT_TIMEOUT_MS = 30_000
+const MAX_REPLY_BYTES = 16 * MIB
+const MAX_REDIRECTS = 10
+
+interface Hop {
+  readonly method: string
+  readonly url: URL
+  readonly headers: Readonly<Record<string, string>>
+  readonly body: string | undefined
+}
+
+/** On Node's own client rather than `fetch`, which cannot say whether a request that failed was ever sent. */
+const send = async (
+  { method, url, headers, body }: Hop,
+  signal: AbortSignal,
+  beforeSending?: () => Promise<void>,
+): Promise<IncomingMessage> => {
+  const isSecure = url.protocol === "https:"
+  const { request } = isSecure ? await import("node:https") : await import("node:http")
+  const outgoing = request(url, {
+    method,
+    headers: { "user-agent": "browserflow", accept: "*/*", ...headers },
+    signal,
+    agent: false,
+  })
+  const reply = new Promise<IncomingMessage>((resolve, reject) => outgoing.on("response", resolve).on("error", reject))
+  const connected = new Promise((resolve) =>
+    outgoing.on("socket", (socket: Socket) => socket.once(isSecure ? "secureConnect" : "connect", resolve)),
+  )
+  try {
+    await Promise.race([connected, reply])
+    await beforeSending?.()
+  } catch (error) {
+    outgoing.destroy()
+    throw error
+  }
+  outgoing.end(body)
+  return reply
+}
+
+const decode = (bytes: Buffer, contentType = "text/plain"): string => {
+  try {
+    return new TextDecoder(new MIMEType(contentType).params.get("charset") ?? "utf-8").decode(bytes)
+  } catch {
+    return bytes.toString()
+  }
+}
+
+const receive = async (
+  reply: IncomingMessage,
+  fail: (code: string, reason: string) => Diagnostic,
+): Promise<NetReply> => {
+  const chunks: Array<Buffer> = []
+  let size = 0
+  for await (const chunk of reply) {
+    size += chunk.length
+    if (size > MAX_REPLY_BYTES)
+      throw fail("net.reply_too_large", `the reply is larger than ${MAX_REPLY_BYTES / MIB} MiB`)
+    chunks.push(chunk)
+  }
+  const { "set-cookie": _, ...headers } = reply.headers
+  return {
+    status: reply.statusCode ?? 0,
+    headers: mapValues(headers, String),
+    body: decode(Buffer.concat(chunks), headers["content-type"]),
+  }
+}
+
+const REASONS: Readonly<Record<string, string>> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the connection was closed before the reply was whole",
+  ENOTFOUND: "the host's name is unknown",
+  EAI_AGAIN: "the host's name could not be looked up",
+  ERR_INVALID_CHAR: "a header's value holds a line break or another character that HTTP forbids",
+  ERR_INVALID_HTTP_TOKEN: "the method or a header's name is not valid",
+}
+
+const exchange = async (
+  request: NetRequest,
+  reveal: Reveal,
+  commit: () => Promise<void>,
+  interrupted: AbortSignal,
+): Promise<NetReply> => {
+  const { timeout = DEFAULT_TIMEOUT_MS, headers = {}, body } = request
+  const method = request.method.toUpperCase()
+  const fail = (code: string, reason: string): Diagnostic =>
+    new Diagnostic({ code, message: `${method} to ${Secret.show(request.url)} failed: ${reason}.` })
+  const address = revealUrl(reveal, request.url)
+  if (!isWebAddress(address)) throw fail("net.url_invalid", "that is not an http or https address")
+  const deadline = AbortSignal.timeout(timeout)
+  const signal = AbortSignal.any([interrupted, deadline])
+  let hop: Hop = {
+    method,
+    url: new URL(address),
+    headers: mapValues(headers, (value) => reveal(value)),
+    body: body === undefined ? undefined : reveal(body),
+  }
+
+  const follow = (location: string, status: number): Hop => {
+    const url = new URL(location, hop.url)
+    if (!isWebAddress(url.href))
+      throw fail("net.url_invalid", "it was redirected to an address that is not http or https")
+    const isForeign = url.origin !== hop.url.origin
+    const keepsBody = status === 307 || status === 308
+    if (isForeign && keepsBody && hop.body !== undefined && Secret.namesIn(body).length > 0) {
+      throw fail(
+        "secret.origin_denied",
+        `it was redirected to ${url.origin}, which must not get the secret in its body`,
+      )
+    }
+    const isDropped = (name: string): boolean =>
+      (isForeign && (/^(authorization|cookie|host)$/i.test(name) || Secret.namesIn(headers[name]).length > 0)) ||
+      (!keepsBody && /^content-/i.test(name))
+    const kept = Object.fromEntries(Object.entries(hop.headers).filter(([name]) => !isDropped(name)))
+    return {
+      url,
+      headers: kept,
+      method: keepsBody || hop.method === "HEAD" ? hop.method : "GET",
+      body: keepsBody ? hop.body : undefined,
+    }
+  }
+
+  try {
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const reply = await send(
+        hop,
+        signal,
+        redirects === 0 && (request.commit ?? !isSafeMethod(method)) ? commit : undefined,
+      )
+      const {
+        statusCode = 0,
+        headers: { location },
+      } = reply
+      if (location === undefined || ![301, 302, 303, 307, 308].includes(statusCode)) return await receive(reply, fail)
+      reply.destroy()
+      hop = follow(location, statusCode)
+    }
+    throw fail("net.redirect_loop", `it was redirected more than ${MAX_REDIRECTS} times`)
+  } catch (error) {
+    if (Diagnostic.is(error)) throw error
+    if (deadline.aborted) throw fail("net.timeout", `there was no whole reply within ${duration(timeout)}`)
+    // Node's own message names the host and the port, which may be part of a secret.
+    const code = codeOf(error) ?? "an unknown error"
+    throw fail("net.request_failed", REASONS[code] ?? code)
+  }
+}
+
+export const liveNet = (vault: Vault): NetService => ({
+  request: (request) =>
+    Effect.gen(function* () {
+      const reveal = yield* vault.open(request)
+      const commit = yield* commitHook
+      const { status, headers, body } = yield* promised((signal) => exchange(request, reveal, commit, signal))
+      const { text } = vault.scrubber
+      return {
+        status,
+        body,
+        headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [text(name), text(value)])),
+      }
+    }).pipe(vault.guard),
+})

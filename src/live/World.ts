@@ -1,0 +1,40 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { World } from "../engine/Execution.js"
+import { Launcher, type Options as LauncherOptions } from "./browser/Launcher.js"
+import { liveBrowser } from "./browser/LiveBrowser.js"
+import { liveNet } from "./LiveNet.js"
+import { scrubDebugLog } from "./secrets/DebugLog.js"
+import { Vault, type Options as VaultOptions } from "./secrets/Vault.js"
+import { runFolder, stateFolder } from "./workspace/Workspace.js"
+
+export interface LiveWorld extends World {
+  readonly vault: Vault
+}
+
+/** The real browser, network and secrets. Nothing is started until it is used, and the scope ends it. */
+export const openWorld = (options: LauncherOptions & VaultOptions): Effect.Effect<LiveWorld, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { workspace } = options
+    const vault = new Vault(options)
+    yield* scrubDebugLog(vault.scrubber)
+    const launcher = yield* Effect.acquireRelease(
+      Effect.sync(() => new Launcher(options)),
+      (open) => Effect.promise(() => open.close()),
+    )
+    const scope = yield* Effect.scope
+    return {
+      vault,
+      scrub: vault.scrubber.value,
+      takeWarnings: () => vault.warnings.splice(0),
+      servicesFor: (runId) => {
+        const downloads = join(runId === undefined ? stateFolder(workspace) : runFolder(workspace, runId), "downloads")
+        return {
+          browser: liveBrowser({ launcher, vault, scope, folders: { workspace, downloads } }),
+          net: liveNet(vault),
+          secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
+        }
+      },
+    }
+  })

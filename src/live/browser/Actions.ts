@@ -1,0 +1,112 @@
+import type { Action, ActionOutcome } from "../../capability/Browser.js"
+import { setCredential } from "./Credentials.js"
+import type { Deed } from "./Deed.js"
+import { isTimeout, obstacleOf } from "./Failures.js"
+import { prepare, settleWatchfully } from "./Guards.js"
+import { fill, press, type } from "./Keyboard.js"
+import { checkArrival, close, followNewPage, navigate } from "./Navigation.js"
+import { check, click, drag, hover, scroll, select } from "./Pointer.js"
+import { nextTurn, notSettled } from "./Settle.js"
+import { download, upload } from "./Transfers.js"
+import { turn, waitFor, waitForUrl } from "./Waits.js"
+
+export type PageAction = Exclude<Action, { readonly op: "configure" }>
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
+type Yield = Pick<ActionOutcome, "file" | "ended"> | void
+
+const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
+  const { op } = deed
+  switch (action.op) {
+    case "navigate":
+      return navigate(deed, action)
+    case "fill":
+      return fill(deed, action)
+    case "type":
+      return type(deed, action)
+    case "press":
+      return press(deed, action)
+    case "click":
+      return click(deed, action)
+    case "check":
+      return check(deed, action)
+    case "select":
+      return select(deed, action)
+    case "hover":
+      return hover(deed, action)
+    case "scroll":
+      return scroll(deed, action)
+    case "drag":
+      return drag(deed, action)
+    case "upload":
+      return upload(deed, action)
+    case "download":
+      return { file: await download(deed, action) }
+    case "waitFor":
+      return waitFor(op, action)
+    case "waitForUrl":
+      return waitForUrl(op, action)
+    case "turn":
+      return { ended: await turn(deed, action) }
+    case "dismiss":
+    case "failIf":
+      op.session[action.op === "dismiss" ? "banners" : "alarms"].push(action.target)
+      return prepare(op)
+    case "close":
+      return close(deed)
+    default:
+      return setCredential(deed, action)
+  }
+}
+
+/** Playwright's time ran out: either the element never became usable, or the page that a click asked for never came. */
+const explainTimeout = (deed: Deed, action: PageAction, error: unknown): unknown => {
+  if (!isTimeout(error)) return error
+  const documents = deed.op.session.traffic.inFlight.filter(({ request }) => request.isNavigationRequest())
+  if (/scheduled navigations/.test(`${error}`) && documents.length > 0) {
+    return notSettled(
+      deed.op,
+      documents.map(({ request }) => `${request.method()} ${request.url()}`),
+    )
+  }
+  const target = "target" in action ? action.target : action.op === "turn" && action.next !== "scroll" && action.next
+  return target ? deed.notActionable(target, obstacleOf(error)) : error
+}
+
+/** Does an action, and waits until all that it has set going has finished. */
+export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome> => {
+  const { op } = deed
+  const { session } = op
+  session.opened = []
+  session.downloads = []
+  session.dialog = action.dialog
+  session.observer?.reset()
+  const depth = session.stack.length
+  const result = await perform(deed, action).catch(async (error: unknown) => {
+    // A pop-up's own button may close it before Playwright has heard back.
+    if (deed.hasBegun && session.hasPage && session.stack[depth - 1]?.isClosed()) return
+    // A page that hangs keeps Playwright waiting too, and this says so.
+    if (isTimeout(error)) await op.ask(session.check().mainFrame(), "surroundings")
+    throw explainTimeout(deed, action, error)
+  })
+  if (action.op === "close" && !session.hasPage) return op.outcome
+
+  const finish = async (): Promise<void> => {
+    await nextTurn(op)
+    await settleWatchfully(op)
+  }
+  if (deed.hasBegun) await finish()
+  const opensPage = deed.hasBegun && action.op !== "download" && (await followNewPage(deed, action.opensPage))
+  if (opensPage) await finish()
+  // An error page that a click led to while recording is one that the author has seen, and means.
+  const status = checkArrival(deed, session.observer && action.op !== "navigate" ? "any" : action.allowStatus)
+  if (status !== undefined && !action.allowStatus?.includes(status))
+    op.warn("http_status", `this led to a page with the status ${status}, which Runs will allow.`)
+  session.check()
+  const commit = session.observer?.hasCommitted((url) => session.isOwn(url))
+  return {
+    ...op.outcome,
+    ...result,
+    observed: commit === undefined ? undefined : { commit, opensPage, origin: deed.secretOrigin, status },
+  }
+}

@@ -1,0 +1,64 @@
+import type { Page } from "playwright-core"
+import type { ActionOf } from "../../capability/Browser.js"
+import { originOf } from "../../domain/Address.js"
+import type { Deed } from "./Deed.js"
+import { failure } from "./Failures.js"
+import { addressFor } from "./Navigation.js"
+import type { Session } from "./Session.js"
+
+/**
+ * Adds the session's headers to each request for their origin. Only CDP's Fetch domain sees every hop of a redirect by
+ * itself: Playwright's extra headers go to every origin, and those of a route follow redirects.
+ */
+const sendHeaders = async (session: Session, page: Page): Promise<void> => {
+  const cdp = await session.context.newCDPSession(page)
+  cdp.on("Fetch.requestPaused", ({ requestId, request }) => {
+    const added = session.headers.get(originOf(request.url))
+    const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
+    const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
+    // The request may have been called off meanwhile.
+    cdp.send("Fetch.continueRequest", { requestId, headers }).catch(() => undefined)
+  })
+  await cdp.send("Fetch.enable")
+}
+
+const setHeader = async (session: Session, origin: string, name: string, value: string): Promise<void> => {
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[\0\r\n]/.test(value))
+    throw failure("value_rejected", `the header ${session.quote(name)} has a name or a value that HTTP forbids.`)
+  if (session.headers.size === 0) {
+    session.context.on("page", (page) => sendHeaders(session, page).catch(() => undefined))
+    await Promise.all(session.context.pages().map((page) => sendHeaders(session, page)))
+  }
+  session.headers.set(origin, new Map(session.headers.get(origin)).set(name.toLowerCase(), value))
+}
+
+/** Storage can be set only from a page of its origin. This one is made up, so the site gets no request. */
+const setStorage = async ({ context }: Session, origin: string, name: string, value: string): Promise<void> => {
+  const page = await context.newPage()
+  try {
+    await page.route("**", (route) => route.fulfill({ contentType: "text/html", body: "" }))
+    await page.goto(origin)
+    await page.evaluate((item) => localStorage.setItem(item.name, item.value), { name, value })
+  } finally {
+    await page.close()
+  }
+}
+
+export const setCredential = async (
+  deed: Deed,
+  action: ActionOf<"setCookie" | "setHeader" | "setStorage">,
+): Promise<void> => {
+  const { session } = deed.op
+  const { name } = action
+  const origin = originOf(addressFor(deed, action.url))
+  const value = deed.revealTo(origin, action.value)
+  await deed.begin()
+  if (action.op === "setHeader") return setHeader(session, origin, name, value)
+  if (action.op === "setStorage") return setStorage(session, origin, name, value)
+  await session.context.addCookies([{ name, value, url: `${origin}/` }]).catch(() => {
+    throw failure(
+      "value_rejected",
+      `the browser refused the cookie ${session.quote(name)}: its name or its value has a character that cookies forbid.`,
+    )
+  })
+}

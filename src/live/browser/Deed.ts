@@ -1,0 +1,129 @@
+import type { Frame, Locator } from "playwright-core"
+import { type Action, isCommit } from "../../capability/Browser.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
+import { type Finder, showFinder } from "../../domain/Locator.js"
+import * as Secret from "../../domain/Secret.js"
+import { duration } from "../../domain/Text.js"
+import type { Reveal } from "../secrets/Vault.js"
+import { failure, isTimeout, obstacleOf } from "./Failures.js"
+import { find } from "./Find.js"
+import type { Op } from "./Op.js"
+import { aimed } from "./PageScript.js"
+import type { Slot, Traits } from "./page/Aim.js"
+
+/** While the way is blocked, how often to look for a banner or an error instead. */
+const TRIAL_MS = 500
+
+export interface Folders {
+  readonly workspace: string
+  /** Where downloads go, unless an op names a folder. */
+  readonly downloads: string
+}
+
+export interface Aim extends Traits {
+  readonly frame: Frame
+  readonly locator: Locator
+}
+
+/** One action under way: what it may reveal, and the way from finding its element to doing it. */
+export class Deed {
+  /** Where its secrets went. */
+  secretOrigin: string | undefined
+  hasBegun = false
+
+  constructor(
+    readonly op: Op,
+    private readonly action: Action,
+    readonly reveal: Reveal,
+    private readonly beforeCommit: () => Promise<void>,
+    readonly folders: Folders,
+  ) {}
+
+  async aim(finder: Finder, slot: Slot = "target"): Promise<Aim> {
+    const found = await find(this.op, finder, (frame) => this.op.ask(frame, "aim", finder, this.action.op, slot))
+    return { ...found, locator: aimed(found.frame, slot) }
+  }
+
+  /** Finds the element and waits until `obstacle` sees nothing in the way. */
+  async aimWhenFree(
+    finder: Finder,
+    obstacle: (aim: Aim) => string | undefined | Promise<string | undefined>,
+  ): Promise<Aim> {
+    const { op } = this
+    for (; ; await op.pause()) {
+      const aim = await this.aim(finder)
+      const reason = await obstacle(aim)
+      if (reason === undefined) return aim
+      if (op.isOver) throw this.notActionable(finder, reason)
+    }
+  }
+
+  /** For keys, which go wherever the focus is: a dialog in the way would get them. */
+  aimKeys(finder: Finder): Promise<Aim> {
+    return this.aimWhenFree(finder, ({ inert, locator }) =>
+      inert
+        ? "a dialog is in the way"
+        : locator.isDisabled({ timeout: TRIAL_MS }).then(
+            (is) => (is ? "it is not enabled" : undefined),
+            () => "it left the page",
+          ),
+    )
+  }
+
+  /** A trial tells a commit that could not begin from one that did, and leaves time to see banners and errors. */
+  aimPointer(finder: Finder): Promise<Aim> {
+    const { banners, alarms } = this.op.session
+    if (!isCommit(this.action) && banners.length === 0 && alarms.length === 0) return this.aim(finder)
+    let patience = TRIAL_MS
+    return this.aimWhenFree(finder, ({ locator }) => {
+      const timeout = Math.min(this.op.remaining, patience)
+      patience *= 2
+      const trial =
+        this.action.op === "hover" || this.action.op === "drag"
+          ? locator.hover({ trial: true, timeout })
+          : locator.click({ trial: true, timeout })
+      return trial.then(
+        () => undefined,
+        (error: unknown) => (isTimeout(error) ? obstacleOf(error) : Promise.reject(error)),
+      )
+    })
+  }
+
+  notActionable(finder: Finder, reason: string): Diagnostic {
+    const hint = /covers|dialog/.test(reason) ? "If that is a banner, add a dismiss op for its button." : undefined
+    return failure(
+      "not_actionable",
+      `${showFinder(finder)} was found, but ${reason}, and stayed so for ${duration(this.op.elapsed)}.`,
+      hint,
+    )
+  }
+
+  /** The last moment before the action. From here on, a commit has begun. */
+  async begin(): Promise<void> {
+    this.op.checkAlive()
+    if (isCommit(this.action) && !this.hasBegun) await this.beforeCommit()
+    this.hasBegun = true
+    this.op.restart()
+  }
+
+  /** Gives a text's bytes, provided that its secrets may go to this origin. */
+  revealTo(origin: string, text: Secret.Text): string {
+    this.allow(origin, text)
+    return this.reveal(text)
+  }
+
+  allow(origin: string, text: unknown): void {
+    const [name] = Secret.namesIn(text)
+    if (name === undefined) return
+    const allowed = this.action.origin ?? this.op.session.latestOrigin
+    this.secretOrigin = origin
+    // While recording, a site may pass the user on to its sign-in service. That origin is then the one recorded.
+    if (origin !== "null" && (origin === allowed || (this.op.session.observer && this.action.origin === undefined)))
+      return
+    throw new Diagnostic({
+      code: "secret.origin_denied",
+      message: `the secret "${name}" belongs to ${allowed ?? "no origin yet"}, and would have gone to ${origin}. It was not sent.`,
+      hint: "If the site has really moved there, record the task again.",
+    })
+  }
+}

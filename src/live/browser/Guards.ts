@@ -1,0 +1,68 @@
+import { showTarget, type Target } from "../../domain/Target.js"
+import { clip } from "../../domain/Text.js"
+import { failure } from "./Failures.js"
+import { frameFor } from "./Frames.js"
+import type { Op } from "./Op.js"
+import { aimed } from "./PageScript.js"
+import { nextTurn, settle } from "./Settle.js"
+
+const BANNER_PATIENCE_MS = 2000
+
+/** The texts of what a target matches now. Undefined where the page is between two documents. */
+export const textsOf = async (op: Op, target: Target): Promise<ReadonlyArray<string> | undefined> => {
+  const frame = await frameFor(op, target)
+  return "look" in frame ? [] : op.ask(frame, "texts", target)
+}
+
+/** Fails where the target of a `failIf` shows. */
+export const checkAlarms = async (op: Op): Promise<void> => {
+  for (const target of op.session.alarms) {
+    const texts = (await textsOf(op, target)) ?? []
+    if (texts.length === 0) continue
+    const message = clip(op.session.scrubber.text(texts.filter(Boolean).join(" ")), 500)
+    throw failure("page_error", message || `${showTarget(target)} shows.`, `The site says this on ${op.session.url}.`)
+  }
+}
+
+export const settleWatchfully = async (op: Op): Promise<void> => {
+  await settle(op, () => checkAlarms(op))
+  await checkAlarms(op)
+}
+
+/** Clicks a banner's button if it shows, and waits for it to go. */
+const dismiss = async (op: Op, target: Target): Promise<boolean> => {
+  const frame = await frameFor(op, target)
+  if ("look" in frame) return false
+  const look = await op.ask(frame, "aim", target, "click", "banner")
+  if (look?.status === "ambiguous")
+    throw failure(
+      "locator_ambiguous",
+      `${look.count} elements match ${showTarget(target)}, which is to be dismissed.`,
+      "Narrow it with within, or pick one with nth.",
+    )
+  if (look?.status !== "found") return false
+  op.checkAlive()
+  const clicked = await aimed(frame, "banner")
+    .click({ timeout: BANNER_PATIENCE_MS })
+    .then(
+      () => true,
+      () => false,
+    )
+  const deadline = Date.now() + BANNER_PATIENCE_MS
+  while (clicked && Date.now() < deadline && (await textsOf(op, target))?.length !== 0) await op.pause()
+  await op.ask(op.session.check().mainFrame(), "restoreFocus")
+  return clicked
+}
+
+/** What comes before every op: the page has settled, no `failIf` shows, and no banner. */
+export const prepare = async (op: Op): Promise<void> => {
+  await settleWatchfully(op)
+  for (const target of op.session.banners) {
+    // A button that stays is clicked once for each op, not for ever.
+    if (op.dismissed.has(target) || !(await dismiss(op, target))) continue
+    op.dismissed.add(target)
+    op.restart()
+    await nextTurn(op)
+    await prepare(op)
+  }
+}

@@ -1,0 +1,89 @@
+import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
+import type { BrowserContext } from "playwright-core"
+import { type BrowserService, DEFAULT_PAGE_SETTINGS, type Timed } from "../../capability/Browser.js"
+import { CurrentStep } from "../../capability/Step.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
+import { commitHook, promised, within } from "../Promises.js"
+import type { Vault } from "../secrets/Vault.js"
+import { act } from "./Actions.js"
+import { Deed, type Folders } from "./Deed.js"
+import { failure, summaryOf } from "./Failures.js"
+import type { Launcher } from "./Launcher.js"
+import { Op } from "./Op.js"
+import { describe, read } from "./Reads.js"
+import { type Configuration, Session } from "./Session.js"
+
+const CLOSE_TIMEOUT_MS = 5000
+
+/** What one attempt at a step has of the browser. */
+interface Seat {
+  configuration: Configuration
+  context?: Promise<BrowserContext>
+  session?: Promise<Session>
+  /** A page does one thing at a time. */
+  readonly inTurn: Effect.Semaphore
+}
+
+export interface Options {
+  readonly launcher: Launcher
+  readonly vault: Vault
+  readonly folders: Folders
+  /** Holds the context of a program that uses the Browser outside any Tool. */
+  readonly scope: Scope.Scope
+}
+
+export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options): BrowserService => {
+  const seats = new WeakMap<Scope.Scope, Seat>()
+
+  const currentSeat: Effect.Effect<Seat> = Effect.flatMap(CurrentStep, ({ scope = outer }) => {
+    const known = seats.get(scope)
+    if (known) return Effect.succeed(known)
+    const seat: Seat = { configuration: { page: DEFAULT_PAGE_SETTINGS }, inTurn: Effect.unsafeMakeSemaphore(1) }
+    const close = async (): Promise<unknown> =>
+      within(
+        CLOSE_TIMEOUT_MS,
+        Promise.resolve(seat.context?.then((context) => context.close())).catch(() => undefined),
+      )
+    seats.set(scope, seat)
+    return Effect.as(Scope.addFinalizer(scope, Effect.promise(close)), seat)
+  })
+
+  const sessionOf = (seat: Seat): Promise<Session> => {
+    seat.context ??= launcher.newContext(seat.configuration.page)
+    seat.session ??= seat.context.then((context) => Session.open(context, vault.scrubber, seat.configuration))
+    return seat.session
+  }
+
+  const inSession = <A>({ timeout }: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> =>
+    Effect.flatMap(currentSeat, (seat) =>
+      promised(async (signal) => {
+        const session = await sessionOf(seat)
+        try {
+          return await body(new Op(session, timeout, signal))
+        } catch (error) {
+          // A crash or an unexpected dialog is the cause of whatever else went wrong.
+          session.check()
+          throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)
+        }
+      }).pipe(seat.inTurn.withPermits(1)),
+    )
+
+  return {
+    act: (action) =>
+      Effect.gen(function* () {
+        if (action.op === "configure") {
+          const seat = yield* currentSeat
+          if (seat.context)
+            return yield* failure("action_failed", "configure must come before the first use of the browser.")
+          seat.configuration = action
+          return { url: "about:blank", warnings: [] }
+        }
+        const reveal = yield* vault.open(action)
+        const commit = yield* commitHook
+        return yield* inSession(action, (op) => act(new Deed(op, action, reveal, commit, folders), action))
+      }).pipe(vault.guard),
+    read: (request) => vault.guard(inSession(request, (op) => read(op, request))),
+    describe: (description) => vault.guard(inSession(description, (op) => describe(op, description))),
+  }
+}

@@ -1,0 +1,65 @@
+/* The page as it is drawn: through open shadow roots and slots. */
+
+export const childNodesOf = (element: Element): Iterable<Node> => {
+  if (element.shadowRoot) return element.shadowRoot.childNodes
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : []
+  return assigned.length > 0 ? assigned : element.childNodes
+}
+
+export const isElement = (node: Node): node is Element => node.nodeType === 1
+
+export const isText = (node: Node): node is Text => node.nodeType === 3
+
+export const childrenOf = (element: Element): ReadonlyArray<Element> => [...childNodesOf(element)].filter(isElement)
+
+/** The parent in the markup, which for the top of a shadow root is its host. */
+export const ownerOf = (element: Element): Element | undefined =>
+  element.parentElement ?? (element.parentNode instanceof ShadowRoot ? element.parentNode.host : undefined)
+
+export const parentOf = (element: Element): Element | undefined => element.assignedSlot ?? ownerOf(element)
+
+/** The element and its ancestors, nearest first. */
+export const lineOf = (element: Element): ReadonlyArray<Element> => {
+  const line: Array<Element> = []
+  for (let next: Element | undefined = element; next; next = parentOf(next)) line.push(next)
+  return line
+}
+
+export const closest = (element: Element, selector: string): Element | undefined =>
+  lineOf(element).find((next) => next.matches(selector))
+
+export const contains = (outer: Element, inner: Element): boolean =>
+  outer.contains(inner) || lineOf(inner).includes(outer)
+
+export const descendantsOf = (element: Element, found: Array<Element> = []): ReadonlyArray<Element> => {
+  for (const child of childNodesOf(element)) {
+    if (!isElement(child)) continue
+    found.push(child)
+    descendantsOf(child, found)
+  }
+  return found
+}
+
+export const hasBox = (element: Element): boolean => {
+  const { width, height } = element.getBoundingClientRect()
+  return width > 0 && height > 0
+}
+
+const hasDrawnText = (node: Node): boolean => {
+  const range = document.createRange()
+  range.selectNode(node)
+  return isText(node) && node.data.trim() !== "" && range.getBoundingClientRect().width > 0
+}
+
+export const isVisible = (element: Element): boolean => {
+  const select = element.localName === "option" ? element.closest("select") : undefined
+  if (select) return isVisible(select)
+  const isRendered = element.checkVisibility({ visibilityProperty: true })
+  if (isRendered && hasBox(element)) return true
+  // An element without a box of its own still shows, where its content does.
+  const { display, overflow } = getComputedStyle(element)
+  if (display !== "contents" && !(isRendered && overflow === "visible")) return false
+  return [...childNodesOf(element)].some((child) => (isElement(child) ? isVisible(child) : hasDrawnText(child)))
+}
+
+export const CONTROL = "a[href], button, input, select, textarea, [role=button], [role=link]"

@@ -1,0 +1,28 @@
+/* What the page and the process agree on. It is the only file here that the process imports more than types from. */
+
+/** The key of the runtime on `window`, for `Symbol.for`. */
+export const RUNTIME = "browserflow"
+
+/** The binding by which a page reports while it is recorded. */
+export const REPORT = "__browserflowReport"
+
+export interface Report {
+  /** A reply was read, a request was a heartbeat's, or a WebSocket message was sent. */
+  readonly kind: "read" | "background" | "socket"
+  readonly method: string
+  readonly url: string
+}
+
+export interface Activity {
+  readonly loaded: boolean
+  /** Since the last look. */
+  readonly pagesOpened: number
+  readonly pending: ReadonlyArray<{
+    readonly kind: "timer" | "request" | "navigation"
+    readonly method: string | undefined
+    readonly url: string | undefined
+    readonly age: number
+    /** The document has read a reply from this origin before. */
+    readonly heeded: boolean
+  }>
+}

@@ -1,0 +1,102 @@
+import type { Finder, Locator } from "../../../domain/Locator.js"
+import { hasWords, loosen } from "../../../domain/Text.js"
+import { addressOf, CLUES, captionOf } from "./Clues.js"
+import { queryCss } from "./Css.js"
+import { innermost, query } from "./Query.js"
+import { Neighbourhood } from "./Rows.js"
+import type { Scan } from "./Scan.js"
+
+/* A Run's side of finding: exact rules, no scores. */
+
+const WORDED: ReadonlySet<string> = new Set(["name", "text", "label", "placeholder", "caption", "column"])
+
+const matchesOf = (scan: Scan, { by, value, role, tag }: Locator, hidden: boolean): ReadonlyArray<Element> => {
+  const counts = (element: Element): boolean =>
+    (role === undefined || scan.role(element) === role) &&
+    (tag === undefined || element.localName === tag) &&
+    (hidden || scan.visible(element))
+  if (typeof value !== "string") return query(scan, { ...value, hidden }).filter(counts)
+  if (by === "target" || by === "kind" || by === "path") return queryCss(scan, value).filter(counts)
+  const all = role === undefined ? scan.inside() : scan.withRole(role)
+  if (!WORDED.has(by)) return all.filter((element) => CLUES[by](scan, element) === value && counts(element))
+  const pool = all.filter(counts)
+  const texts = pool.map((element) => CLUES[by](scan, element) ?? "")
+  const exact = pool.filter((_, index) => texts[index] === value)
+  const wanted = loosen(value)
+  const found =
+    exact.length > 0
+      ? exact
+      : pool.filter(
+          (_, index) => (texts[index]?.length ?? 0) < value.length * 2 + 10 && loosen(texts[index] ?? "") === wanted,
+        )
+  return by === "text" && role === undefined ? innermost(found) : found
+}
+
+/** The elements that one locator matches. */
+export const locate = (scan: Scan, locator: Locator, hidden: boolean): ReadonlyArray<Element> => {
+  const matches = matchesOf(scan, locator, hidden)
+  const { row } = locator
+  if (!row) return matches
+  const neighbourhood = new Neighbourhood(scan, matches)
+  return matches.filter((element) => neighbourhood.isIn(element, row))
+}
+
+/** Plain links to one destination count as one element. A link that a script handles may do anything. */
+const identityOf = (element: Element): Element | string => {
+  const isPlainLink = element.matches("a:not([onclick], [data-method], [data-id], [role=button], [href^='#'], tr a)")
+  return (isPlainLink && addressOf(element)) || element
+}
+
+/** The one element that several matches amount to, if they do. */
+export const single = (scan: Scan, matches: ReadonlyArray<Element>): Element | undefined => {
+  if (new Set(matches.map(identityOf)).size === 1) return matches[0]
+  const [inner, ...others] = innermost(matches)
+  const isWrapped =
+    inner &&
+    others.length === 0 &&
+    matches.every((match) => match.localName === inner.localName && scan.text(match) === scan.text(inner))
+  return isWrapped ? inner : undefined
+}
+
+/** A count in brackets and an amount to pay change from day to day on the same button. */
+const withoutFigures = (name: string): string =>
+  name.replace(/\(\s*\d+[^()]*\)|\p{Sc}\s?[\d.,]+|[\d.,]+\s?\p{Sc}/gu, " ")
+
+const isStillNamed = (scan: Scan, element: Element, name: string): boolean =>
+  [scan.name(element), captionOf(scan, element)?.text ?? ""].some(
+    (now, index, [own]) =>
+      (index === 0 || !own) && (now === name || hasWords(withoutFigures(now), withoutFigures(name))),
+  )
+
+export type Resolution =
+  | { readonly status: "found"; readonly element: Element; readonly abstained: ReadonlyArray<number> }
+  | { readonly status: "missing" }
+  | { readonly status: "ambiguous"; readonly matches: ReadonlyArray<Element> }
+  | { readonly status: "disputed"; readonly votes: ReadonlyArray<ReadonlyArray<Element>> }
+
+/** A locator that matches nothing abstains. All the others must agree on one element. */
+export const resolve = (scan: Scan, finder: Finder): Resolution => {
+  if (!("locators" in finder)) {
+    const matches = query(scan, finder)
+    const [element] = matches
+    if (!element) return { status: "missing" }
+    return matches.length === 1 ? { status: "found", element, abstained: [] } : { status: "ambiguous", matches }
+  }
+  const { locators, hidden = false } = finder
+  const votes = locators.map((locator) => locate(scan, locator, hidden))
+  const cast = votes.filter((matches) => matches.length > 0)
+  const agreedBy = (identify: (element: Element) => unknown): ReadonlyArray<Element> => {
+    const sets = cast.map((matches) => new Set(matches.map(identify)))
+    return (cast[0] ?? []).filter((element) => sets.every((set) => set.has(identify(element))))
+  }
+  const exactly = agreedBy((element) => element)
+  const agreed = exactly.length > 0 ? exactly : agreedBy(identityOf)
+  if (cast.length === 0) return { status: "missing" }
+  if (agreed.length === 0) return { status: "disputed", votes }
+  const element = single(scan, agreed)
+  if (!element) return { status: "ambiguous", matches: agreed }
+  const vouches = ({ whileNamed }: Locator, index: number): boolean =>
+    votes[index]?.length !== 0 && (whileNamed === undefined || isStillNamed(scan, element, whileNamed))
+  if (!locators.some(vouches)) return { status: "missing" }
+  return { status: "found", element, abstained: votes.flatMap((matches, index) => (matches.length === 0 ? index : [])) }
+}

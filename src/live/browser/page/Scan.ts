@@ -1,0 +1,125 @@
+import { computeAccessibleName, getRole } from "dom-accessibility-api"
+import { collapse } from "../../../domain/Text.js"
+import { CONTROL, childNodesOf, descendantsOf, isElement, isText, isVisible } from "./Dom.js"
+import { isInline, TextReader } from "./ShownText.js"
+
+const memo = <Key, Value>(compute: (key: Key) => Value): ((key: Key) => Value) => {
+  const known = new Map<Key, Value>()
+  return (key) => {
+    const value = known.get(key) ?? compute(key)
+    known.set(key, value)
+    return value
+  }
+}
+
+const MORE_ROLES: ReadonlyMap<string, string> = new Map([
+  ["p", "paragraph"],
+  ["blockquote", "blockquote"],
+  ["caption", "caption"],
+  ["code", "code"],
+  ["strong", "strong"],
+  ["em", "emphasis"],
+  ["time", "time"],
+  ["meter", "meter"],
+  ["search", "search"],
+])
+
+/** The library's roles, completed where browsers and Playwright know more. Empty for none. */
+const roleOf = (element: Element): string => {
+  const role = getRole(element)
+  if (element instanceof HTMLInputElement && !role)
+    return element.type === "file" ? "button" : element.type === "hidden" ? "" : "textbox"
+  if (
+    role === "columnheader" &&
+    element.matches("th:not([role], [scope=col])") &&
+    element.parentElement?.querySelector(":scope > td")
+  ) {
+    return element.closest("thead") ? role : "rowheader"
+  }
+  if (role === "cell" && element.closest("table")?.matches("[role=grid], [role=treegrid]")) return "gridcell"
+  return role === "presentation" || role === "none" ? "" : (role ?? MORE_ROLES.get(element.localName) ?? "")
+}
+
+/** Icon fonts draw with private characters, which nobody could type. */
+const readable = (text: string): string => collapse(text.replace(/\p{Co}/gu, ""))
+
+/** One look at the page. Everything is worked out when first asked for, and once. */
+export class Scan {
+  private readonly reader = new TextReader()
+  private cached: { elements: ReadonlyArray<Element>; roots: ReadonlyArray<ShadowRoot> } | undefined
+
+  private get tree(): NonNullable<Scan["cached"]> {
+    if (!this.cached) {
+      const light = [...document.querySelectorAll("*")]
+      const isFlat = !light.some((element) => element.shadowRoot)
+      const elements = isFlat ? light : [document.documentElement, ...descendantsOf(document.documentElement)]
+      this.cached = { elements, roots: isFlat ? [] : elements.flatMap((element) => element.shadowRoot ?? []) }
+    }
+    return this.cached
+  }
+
+  get shadowRoots(): ReadonlyArray<ShadowRoot> {
+    return this.tree.roots
+  }
+
+  /** In the order of the page. */
+  inside(scope?: Element): ReadonlyArray<Element> {
+    return scope ? this.descendants(scope) : this.tree.elements
+  }
+
+  private readonly descendants = memo((scope: Element) => descendantsOf(scope))
+
+  readonly visible = memo(isVisible)
+
+  readonly role = memo(roleOf)
+
+  readonly withRole = memo((role: string) => this.inside().filter((element) => this.role(element) === role))
+
+  readonly text = memo((element: Element) =>
+    readable(
+      element.checkVisibility() || this.visible(element) ? this.reader.read(element) : (element.textContent ?? ""),
+    ),
+  )
+
+  readonly name = memo((element: Element) => {
+    const hidden = !this.visible(element) || element.closest("[aria-hidden=true]") !== null
+    const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden })
+    return readable(name) || readable(element.getAttribute("placeholder") ?? "")
+  })
+
+  /** What names a field from outside: its labels, or its ARIA label. */
+  readonly labels = memo((element: Element): ReadonlyArray<string> => {
+    const labels =
+      "labels" in element && element.labels instanceof NodeList ? [...element.labels].filter(isElement) : []
+    const hasAria = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby")
+    return [...labels.map(this.text), ...(hasAria ? [this.name(element)] : [])].filter(Boolean)
+  })
+
+  /** The separate texts in an element. A word with a bold part is one; a cell, a link or a button starts another. */
+  readonly pieces: (element: Element) => ReadonlyArray<string> = memo((element: Element) => {
+    if (element.localName === "img")
+      return this.visible(element) ? [readable(element.getAttribute("alt") ?? "")].filter(Boolean) : []
+    if (!this.visible(element) || element.matches("select, textarea")) return []
+    const children = [...childNodesOf(element)]
+    const hasOwnText = children.some((child) => isText(child) && child.data.trim() !== "")
+    const pieces: Array<string> = []
+    let run = ""
+    for (const child of children) {
+      if (isText(child)) run += child.data
+      if (!isElement(child)) continue
+      if (
+        hasOwnText &&
+        !child.matches(`${CONTROL}, br`) &&
+        !child.querySelector(CONTROL) &&
+        isInline(getComputedStyle(child))
+      ) {
+        run += this.reader.read(child)
+      } else {
+        pieces.push(run)
+        for (const piece of this.pieces(child)) pieces.push(piece)
+        run = ""
+      }
+    }
+    return [...pieces, run].map(readable).filter(Boolean)
+  })
+}

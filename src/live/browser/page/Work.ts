@@ -1,0 +1,81 @@
+/* What the page has set going and not finished. `Timers.ts` and `Requests.ts` keep this up to date. */
+
+/** The native timer, taken before the page or we replace it. */
+export const later = setTimeout.bind(globalThis)
+
+export const now: () => number = performance.now.bind(performance)
+
+export interface Work {
+  readonly kind: "timer" | "request" | "navigation"
+  readonly method?: string
+  readonly url?: string
+  readonly since: number
+  /** When to stop believing in it: a hidden frame's timers may never fire, and a navigation may be called off. */
+  readonly until?: number
+}
+
+export const pending = new Set<Work>()
+
+export const hold = (kind: Work["kind"], ms: number): Work => {
+  const work = { kind, since: now(), until: now() + ms }
+  pending.add(work)
+  return work
+}
+
+/** The timers that are set at one place in the page's code. */
+export interface Loop {
+  /** How often one of them fired that was set after the one before had fired. */
+  rounds: number
+  /** Its timers that have yet to fire, and the requests that they started. */
+  alive: number
+}
+
+/** A timer that has come round twice is a heartbeat, a clock or a poll, and not what an op set going. */
+export const isBackground = (loop: Loop | undefined): boolean => (loop?.rounds ?? 0) >= 2
+
+const loops = new Map<string, Loop>()
+
+export const loopAt = (place: string): Loop => {
+  const loop = loops.get(place) ?? { rounds: 0, alive: 0 }
+  loops.set(place, loop)
+  return loop
+}
+
+let running: Loop | undefined
+const nextTask = new MessageChannel()
+nextTask.port1.onmessage = () => {
+  running = undefined
+}
+
+/** The loop whose code runs now. It stays so through the promises that this code resolves, until the next task. */
+export const currentLoop = (): Loop | undefined => running
+
+export const enter = (loop: Loop | undefined): void => {
+  if (loop && !running) nextTask.port2.postMessage(0)
+  running = loop
+}
+
+let actedAt = Number.NEGATIVE_INFINITY
+
+/** Whether what runs now is likely the page's answer to an action. */
+export const isActing = (): boolean => now() - actedAt < 100
+
+/** An action starts the count anew, but for the loops that go on through it. */
+export const noteAction = (): void => {
+  running = undefined
+  actedAt = now()
+  for (const [place, loop] of loops) if (!isBackground(loop) || loop.alive === 0) loops.delete(place)
+}
+
+/** Replaces a function with one that looks the same to the page. */
+export const intercept = <Owner extends object, Key extends keyof Owner>(
+  owner: Owner,
+  key: Key,
+  around: (call: (args?: ReadonlyArray<unknown>) => unknown, args: ReadonlyArray<unknown>, self: Owner) => unknown,
+): void => {
+  const original = owner[key]
+  if (typeof original !== "function") return
+  owner[key] = new Proxy(original, {
+    apply: (target, self, args) => around((given = args) => Reflect.apply(target, self, given), args, self),
+  })
+}

@@ -1,0 +1,93 @@
+import { closeSync, existsSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
+import type { Diagnostic } from "../../domain/Diagnostic.js"
+import type { Entry } from "../../journal/Entry.js"
+import { decodeLine, decodeLines, encodeLine } from "../../journal/Lines.js"
+import { MIB, readBytes, syncFolder, unwritable, writeWhole } from "../Files.js"
+
+const MAX_JOURNAL_BYTES = 500 * MIB
+const END_BYTES = 16 * 1024
+
+const read = (path: string, file: string): Buffer => readBytes({ path, file, maxBytes: MAX_JOURNAL_BYTES })
+
+export const readJournal = (path: string, file: string): ReadonlyArray<Entry> =>
+  decodeLines(read(path, file).toString(), file)
+
+export const copyJournal = (from: string, to: string): void => writeWhole(to, read(from, from).toString())
+
+/** The first and the last entry, without reading what is between. */
+export const readEnds = (
+  path: string,
+  file: string,
+): readonly [first?: Entry | undefined, last?: Entry | undefined] => {
+  const descriptor = openSync(path, "r")
+  try {
+    const { size } = fstatSync(descriptor)
+    const linesAt = (position: number): ReadonlyArray<string> => {
+      const buffer = Buffer.allocUnsafe(END_BYTES)
+      return buffer
+        .toString("utf8", 0, readSync(descriptor, buffer, 0, END_BYTES, position))
+        .split("\n")
+        .slice(0, -1)
+    }
+    const head = linesAt(0)
+    const tail = size <= END_BYTES ? head : linesAt(size - END_BYTES).slice(1)
+    const [first, last] = [head[0], tail.at(-1)]
+    if (first !== undefined && last !== undefined) return [decodeLine(first, file, 1), decodeLine(last, file)]
+    const entries = readJournal(path, file)
+    return [entries[0], entries.at(-1)]
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** Appends to a Journal. Its caller holds the Run's lock. */
+export class JournalFile {
+  readonly entries: ReadonlyArray<Entry>
+  private readonly descriptor: number
+  private size: number
+  private lines: number
+  private isNamed: boolean
+  private failure: Diagnostic | undefined
+
+  constructor(
+    private readonly path: string,
+    private readonly file: string,
+  ) {
+    this.isNamed = existsSync(path)
+    const bytes = this.isNamed ? read(path, file) : Buffer.alloc(0)
+    this.entries = decodeLines(bytes.toString(), file)
+    this.lines = this.entries.length
+    this.size = bytes.lastIndexOf("\n") + 1
+    this.descriptor = openSync(path, "a", 0o600)
+    // A torn last line goes, or the next entry would be joined to it.
+    if (this.size < bytes.length) ftruncateSync(this.descriptor, this.size)
+  }
+
+  append(entry: Entry, sync: boolean): void {
+    if (this.failure) throw this.failure
+    const line = Buffer.from(encodeLine(entry, this.lines + 1))
+    try {
+      if (this.size + line.length > MAX_JOURNAL_BYTES)
+        throw new Error(`it would be larger than ${MAX_JOURNAL_BYTES / MIB} MiB`)
+      writeFileSync(this.descriptor, line)
+      if (sync) this.sync()
+    } catch (error) {
+      // What was written of the line is a torn one, which readers drop. Nothing may follow it.
+      this.failure = unwritable(this.file, error)
+      throw this.failure
+    }
+    this.size += line.length
+    this.lines++
+  }
+
+  private sync(): void {
+    fsyncSync(this.descriptor)
+    if (!this.isNamed) for (const folder of [dirname(this.path), dirname(dirname(this.path))]) syncFolder(folder)
+    this.isNamed = true
+  }
+
+  close(): void {
+    closeSync(this.descriptor)
+  }
+}

@@ -1,0 +1,1 @@
+export * as Live from "./live/Live.js"

@@ -1,0 +1,1 @@
+export * as Replay from "./live/Replay.js"

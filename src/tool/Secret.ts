@@ -1,0 +1,1 @@
+export { isRef, OrString, placeholder, Ref, ref, type Text } from "../domain/Secret.js"

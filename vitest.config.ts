@@ -1,0 +1,26 @@
+import { fileURLToPath } from "node:url"
+import { defineConfig } from "vitest/config"
+
+const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
+
+export default defineConfig({
+  resolve: {
+    alias: {
+      "browserflow/browser": source("packages-std/browser/index.ts"),
+      "browserflow/http": source("packages-std/http/index.ts"),
+      "browserflow/node": source("src/node.ts"),
+      "browserflow/testing": source("src/testing.ts"),
+      browserflow: source("src/index.ts"),
+    },
+  },
+  test: {
+    include: ["test/**/*.test.ts", "examples/*.test.ts"],
+    // Generous, since no test measures time: these only end a test that hangs.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    // Files share their modules, and so one browser for each worker.
+    isolate: false,
+    minWorkers: 2,
+    maxWorkers: 3,
+  },
+})
