@@ -60,10 +60,9 @@ const withoutFrame = ({ frame: _, within, ...target }: Target): Target => ({
 /** Whether a target says no more than a clue does, as `{ label: "Search" }`. */
 const repeatsAClue = ({ role: _, hidden: __, ...target }: Target, { clues }: Kit.Evidence): boolean => {
   const [only, ...more] = Object.values(target)
-  return (
-    more.length === 0 &&
-    clues.some(({ value, unique }) => unique === "page" && (only === value || only === `#${value}`))
-  )
+  const repeats = ({ by, value }: Kit.Clue): boolean =>
+    target.css === undefined ? only === value : by === "id" && only === `#${value}`
+  return more.length === 0 && clues.some((clue) => clue.unique === "page" && REASONS.has(clue.by) && repeats(clue))
 }
 
 export interface Use {

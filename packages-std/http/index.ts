@@ -30,7 +30,7 @@ const retryAfter = ({ headers }: NetReply): number | undefined => {
 const parseBody = ({ headers, body }: NetReply): Json => {
   if (!/^[^;]*[/+]json\b/i.test(headers["content-type"] ?? "")) return body
   try {
-    return JSON.parse(body)
+    return Kit.toJson(Kit.parseJson(body))
   } catch {
     // Many servers call their plain "ok" JSON, and a POST that was taken must not count as failed for that.
     return body

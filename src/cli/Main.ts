@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
+import { scrubEverywhere } from "../live/secrets/Leaks.js"
 import type { Result } from "./Command.js"
 import { dispatch } from "./Dispatch.js"
 import { print, say, showDiagnostic } from "./Terminal.js"
@@ -12,7 +13,7 @@ const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
 /** What went wrong although the command line and the files were right. */
 const NOT_USAGE =
-  /^(tool\.browser\.|browser\.|internal\.|doctor\.|replay\.|net\.|file\.unwritable|run\.busy|secret\.(origin_denied|invalid))/
+  /^(tool\.browser\.|browser\.|tool\.failed|internal\.|doctor\.|replay\.|net\.|file\.unwritable|run\.busy|secret\.(origin_denied|invalid))/
 
 const statusOf = ({ diagnostic, runId }: Result["document"]): number =>
   !diagnostic ? 0 : runId !== undefined || NOT_USAGE.test(diagnostic.code) ? 1 : 2
@@ -47,7 +48,19 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
       Effect.runFork(Fiber.interrupt(fiber))
     })
   }
-  const exit = await Effect.runPromise(Fiber.await(fiber))
+  // A custom Tool may throw where no Effect catches it, or wait for what can never come.
+  let stray: Diagnostic | undefined
+  const abandon = (reason: string): void => {
+    stray ??= new Diagnostic({ code: "tool.failed", message: reason })
+    Effect.runFork(Fiber.interrupt(fiber))
+  }
+  process.on("uncaughtException", (error) =>
+    abandon(`an error was thrown outside any Effect: ${scrubEverywhere(messageOf(error))}`),
+  )
+  process.on("beforeExit", () => abandon("it waits for something that nothing can bring about any more."))
+
+  const ended = await Effect.runPromise(Fiber.await(fiber))
+  const exit = stray ? Exit.fail(stray) : ended
   const { document, text, note }: Result = Exit.getOrElse(exit, (cause) => ({
     document: { status: "failed", diagnostic: diagnosticOf(cause) },
   }))

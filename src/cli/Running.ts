@@ -31,7 +31,10 @@ export type LiveValues = Values<typeof LIVE_FLAGS>
 /** The secrets that the command line names, each with its source if it gives one. */
 export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string | undefined>> => {
   const secrets = parsePairs("--secret", flags.secret)
-  for (const [name, source] of Object.entries(secrets)) if (source !== undefined) checkSource(name, source)
+  for (const [name, source] of Object.entries(secrets)) {
+    // Base64 ends in "=", so what looks like a name may be the secret.
+    if (source !== undefined) checkSource(/^=*$/.test(source) ? "NAME" : name, source)
+  }
   return secrets
 }
 

@@ -1,6 +1,6 @@
 import { looksGenerated } from "./Generated.js"
 
-const TRACKING = /^(utm_\w+|pf_rd_\w+|pd_rd_\w+|mc_[ce]id|[a-z]+clid|_ga|_gl|ref_?|spm|_encoding)$/i
+const TRACKING = /^(utm_\w+|pf_rd_\w+|pd_rd_\w+|mc_[ce]id|[a-z]+clid|_ga|_gl|ref_?|spm|_encoding|[io]e|utf8)$/i
 
 const decode = (text: string): string =>
   new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? text

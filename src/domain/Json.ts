@@ -64,3 +64,13 @@ export const difference = (before: Json | undefined, after: Json | undefined): D
   }
   return before === after ? undefined : { path: [], before, after }
 }
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi
+
+/** As `JSON.parse`, but a whole number that would be rounded, such as a long id, becomes text. */
+export const parseJson = (text: string): Json => {
+  const isRounded = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))
+  return JSON.parse(
+    /\d{16}/.test(text) ? text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token)) : text,
+  )
+}

@@ -6,7 +6,7 @@ import * as Secret from "../domain/Secret.js"
 import { quote } from "../domain/Text.js"
 import { member } from "../flow/Cel.js"
 import type { Compiled } from "../flow/Compile.js"
-import { embed, render, renderText } from "../flow/Expression.js"
+import { asText, embed, mentions, render, renderText } from "../flow/Expression.js"
 import { parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
 import { invoke } from "../tool/Call.js"
 import { CurrentRun, type Run } from "../tool/Run.js"
@@ -45,8 +45,10 @@ const isWanted = (step: StepSpec, variables: object): boolean => {
   return when
 }
 
-const itemsOf = (each: Json, variables: object): ReadonlyArray<Json> => {
-  const items = render(each, variables)
+/** Null where the whole step is skipped: a `when` that does not look at `item` guards the list too. */
+const itemsOf = (step: StepSpec, variables: object): ReadonlyArray<Json> | null => {
+  if (!mentions(`${step.when}`, "item") && !isWanted(step, variables)) return null
+  const items = render(step.each ?? null, variables)
   if (!isList(items) || items.length > MAX_ITEMS) throw wrongType("each", `a list of up to ${MAX_ITEMS} items`, items)
   return items
 }
@@ -87,26 +89,29 @@ export const interpret = ({ spec, tools }: Compiled, input: JsonObject): Work<Js
         }
         const compute = attempt(() => {
           if (step.fail === undefined) return render(step.transform ?? null, variables)
-          throw new Diagnostic({ code: "flow.failed", message: `${render(step.fail, variables)}` })
+          throw new Diagnostic({ code: "flow.failed", message: asText(render(step.fail, variables)) })
         })
         return yield* run.step({ path, input: null }, () => compute)
       }).pipe(Effect.mapError((failure) => failure.within({ step: path })))
 
+    const performEach = (step: StepSpec, path: string, variables: object): Work<Json> =>
+      Effect.gen(function* () {
+        const items = yield* Effect.mapError(
+          attempt(() => itemsOf(step, variables)),
+          (failure) => failure.within({ step: path }),
+        )
+        if (items === null) return yield* Effect.as(run.skip(path), null)
+        return yield* Effect.forEach(items, (item, index) => perform(step, `${path}[${index}]`, { ...variables, item }))
+      })
+
     const performAll = (list: ReadonlyArray<StepSpec>, prefix: string, variables: object): Work<void> =>
       Effect.gen(function* () {
-        for (const step of list) {
-          const { each, id } = step
-          steps[id] = yield* each === undefined
-            ? perform(step, `${prefix}${id}`, variables)
-            : attempt(() => itemsOf(each, variables)).pipe(
-                Effect.mapError((failure) => failure.within({ step: `${prefix}${id}` })),
-                Effect.flatMap((items) =>
-                  Effect.forEach(items, (item, index) =>
-                    perform(step, `${prefix}${id}[${index}]`, { ...variables, item }),
-                  ),
-                ),
-              )
-        }
+        for (const step of list)
+          steps[step.id] = yield* (step.each === undefined ? perform : performEach)(
+            step,
+            `${prefix}${step.id}`,
+            variables,
+          )
       })
 
     /** The Run fails with its own cause. A handler that fails too is a warning. */
@@ -114,7 +119,8 @@ export const interpret = ({ spec, tools }: Compiled, input: JsonObject): Work<Js
       const { code, message, hint = null, step = null, op = null } = failure
       const error = { code, message, hint, step, op }
       return Effect.catchAll(performAll(spec.onFailure ?? [], prefix, { input, steps, error }), (second) =>
-        run.warn(second.toJSON()),
+        // Its hint is left out: `resume --assume` would settle the step that failed, not this one.
+        run.warn({ ...second.toJSON(), hint: undefined }),
       )
     }
 

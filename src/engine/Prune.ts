@@ -17,16 +17,17 @@ export interface Pruned {
   readonly spared: ReadonlyArray<string>
 }
 
-/** A Run in doubt is the only record of what may have happened, and the way to settle it. */
+/** A failed Run that has changed something outside is half done: only its Journal lets `resume` finish it without repeating that. */
+const isFinished = (history: History): boolean =>
+  history.end?.status === "succeeded"
+    ? !history.inDoubt.some(({ start }) => start?.once)
+    : history.end?.status === "failed" && history.committed.every((step) => history.isHandler(step))
+
 const isSettled = (store: Store, runId: string): Effect.Effect<boolean> =>
-  Effect.flatMap(store.summarize(runId), ({ status }) =>
-    status === "failed"
-      ? Effect.match(store.read(runId), {
-          onSuccess: ({ entries }) => new History(entries).inDoubt.length === 0,
-          onFailure: () => false,
-        })
-      : Effect.succeed(status === "succeeded"),
-  )
+  Effect.match(store.read(runId), {
+    onSuccess: ({ entries }) => isFinished(new History(entries)),
+    onFailure: () => false,
+  })
 
 export const prune = (store: Store, { before, keep, dryRun }: Rules): Effect.Effect<Pruned, Diagnostic> =>
   Effect.gen(function* () {

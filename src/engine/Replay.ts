@@ -27,6 +27,10 @@ export const catalogOf = (history: History, { catalog, revive }: Toolbox): Catal
   ...catalog,
 ]
 
+/** Whether a Run did more than one Flow. Only a call that a program made has a colon at the start of its path. */
+export const isProgram = ({ flows, steps }: History): boolean =>
+  flows.length > 1 || [...steps.keys()].some((path) => /^[^/]*:/.test(path))
+
 export interface PastFlow {
   readonly compiled: Compiled
   readonly input: JsonObject
@@ -34,12 +38,12 @@ export interface PastFlow {
 
 /** The Flow that a Run executed, or an edited one on that Run's inputs. */
 export const pastFlow = (history: History, location: string, toolbox: Toolbox, edited?: Draft): PastFlow => {
-  const [flow, ...others] = history.flows
+  const [flow] = history.flows
   if (!flow && history.steps.size === 1) {
     const message = `${location} ends before its Run began, so nothing was done.`
     throw new Diagnostic({ code: "journal.invalid", message, hint: "Start a new Run." })
   }
-  if (!flow || others.length > 0 || [...history.steps.keys()].some((path) => /^[^/]*:/.test(path))) {
+  if (!flow || isProgram(history)) {
     const hint = "Run that program again under Replay.layer, from browserflow/testing."
     throw new Diagnostic({ code: "journal.invalid", message: `${location} is of a program, not of one Flow.`, hint })
   }

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
+import type { Json } from "../domain/Json.js"
 import type { Compiled } from "../flow/Compile.js"
-import { IN_DOUBT, stepInDoubt } from "../journal/Doubt.js"
+import { stepInDoubt } from "../journal/Doubt.js"
 import type { PastStep } from "../journal/History.js"
 import type { Store } from "../journal/Store.js"
 import { conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
-import { pastFlow, type Toolbox } from "./Replay.js"
+import { isProgram, pastFlow, type Toolbox } from "./Replay.js"
 
 export type Assumption = "done" | "not-done"
 
@@ -19,16 +20,20 @@ export interface Options extends Setting, Toolbox {
 const settle = (
   open: OpenRun,
   store: Store,
-  { start }: PastStep,
+  { start, end }: PastStep,
   assume: Assumption,
 ): Effect.Effect<void, Diagnostic> =>
   Effect.gen(function* () {
     if (!start) return
     const { step, attempt, once } = start
+    const runId = open.run.id
     const key = once === undefined ? undefined : yield* store.holdKey(once)
     // The key goes first. Were the process to die between the two, the step would only be in doubt once more.
-    if (key && key.current?.state !== "done")
-      yield* key.set(assume === "done" ? { state: "done", runId: open.run.id } : undefined)
+    if (key && key.current?.state !== "done") {
+      if (assume === "done") yield* key.set({ state: "done", runId })
+      // Another Run may have begun with the key since, and the user has said nothing of that.
+      else if (key.current?.runId === (end?.keyHolder ?? runId)) yield* key.set(undefined)
+    }
     yield* open.write(
       assume === "done"
         ? { kind: "step.end", step, attempt, output: null, unrun: "assumed" }
@@ -43,21 +48,23 @@ export const resume = (runId: string, options: Options): Effect.Effect<Report, D
     const { assume, store } = options
     const open = yield* openRun(runId, options)
     const { history, location } = open
-    const report = (result: Parameters<typeof reportOf>[0]): Report =>
+    const report = (result: Either.Either<Json, Diagnostic>): Report =>
       reportOf(result, { runId, journal: location, warnings: history.warnings })
-    const { compiled, input } = yield* attempt(() => pastFlow(history, location, options))
-    if (history.end?.status === "succeeded") return report(Either.right(history.flows[0]?.output ?? null))
 
     // A handler that is in doubt stops only itself, and only if the Run fails again.
-    const isHandler = ({ start }: PastStep): boolean =>
-      compiled.spec.onFailure?.some(({ id }) => id === start?.step.replace(/\[\d+\]$/, "")) ?? false
-    const doubtful = history.inDoubt.find((step) => !isHandler(step))
+    const doubtful = history.inDoubt.find((step) => !history.isHandler(step))
+    const toSettle = doubtful ?? [...history.steps.values()].find(({ end }) => end?.keyHolder) ?? history.inDoubt[0]
+    const settled = assume && toSettle ? settle(open, store, toSettle, assume) : undefined
+    const { status = "interrupted", diagnostic } = history.end ?? {}
+
+    // There is nothing to run here, but a step's doubt, and with it a once key, can still be settled.
+    if (status === "succeeded" || (settled && isProgram(history))) {
+      if (settled) yield* Effect.andThen(settled, open.write({ kind: "run.end", status, diagnostic }, true))
+      return report(Either.right(history.flows[0]?.output ?? null))
+    }
+    const { compiled, input } = yield* attempt(() => pastFlow(history, location, options))
     if (doubtful && !assume) return report(Either.left(stepInDoubt(runId, doubtful)))
-    const toSettle =
-      doubtful ??
-      [...history.steps.values()].find(({ end }) => end?.diagnostic?.code === IN_DOUBT) ??
-      history.inDoubt[0]
-    if (assume && !toSettle) {
+    if (assume && !settled) {
       return yield* new Diagnostic({
         code: "usage.invalid",
         message: `no step of the Run ${runId} is in doubt.`,
@@ -67,6 +74,6 @@ export const resume = (runId: string, options: Options): Effect.Effect<Report, D
 
     yield* options.prepare(compiled)
     yield* open.write({ kind: "run.resume" })
-    if (assume && toSettle) yield* settle(open, store, toSettle, assume)
+    if (settled) yield* settled
     return yield* conclude(open, compiled, input)
   }).pipe(Effect.scoped)

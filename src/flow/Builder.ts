@@ -9,7 +9,7 @@ import type { Deferred, Pending, Reference, Resolved, Template } from "../tool/T
 import type { Tool, Use } from "../tool/Tool.js"
 import type { Draft } from "./Compile.js"
 import type { InputSpec, Retry } from "./FlowSpec.js"
-import { reference, toWritten } from "./Reference.js"
+import { reference, written } from "./Reference.js"
 
 const DRAFT: unique symbol = Symbol.for("browserflow/Flow")
 
@@ -123,21 +123,21 @@ const callerOf = (callee: (...args: never) => unknown): Position => {
 }
 
 const draft = (parts: ReadonlyArray<Part>): Draft => {
-  const scope = Object.fromEntries(["input", "steps", "item", "error"].map((name) => [name, reference(name)]))
+  const scope = Object.fromEntries(["input", "steps", "item", "error"].map((name) => [name, reference(name, true)]))
   const inSection = (section: unknown): ReadonlyArray<Part> => parts.filter((part) => part.section === section)
-  const written = (section: Part["section"]): ReadonlyArray<unknown> =>
+  const valuesIn = (section: Part["section"]): ReadonlyArray<unknown> =>
     inSection(section).map(({ write, position }) => {
       try {
         // References have every field, so this scope is whatever a callback was promised.
-        return toWritten(write(scope as never))
+        return written(() => write(scope as never))
       } catch (error) {
         throw problemAt(position, { code: "flow.invalid", message: `${messageOf(error)}.` })
       }
     })
-  const value = Object.assign({}, ...written("head"), {
-    steps: written("steps"),
-    onFailure: written("onFailure"),
-    output: written("output").at(-1),
+  const value = Object.assign({}, ...valuesIn("head"), {
+    steps: valuesIn("steps"),
+    onFailure: valuesIn("onFailure"),
+    output: valuesIn("output").at(-1),
   })
   return {
     source: {

@@ -20,6 +20,8 @@ const environment = (): Environment =>
   })
     .registerFunction("asDouble(dyn): dyn", toDouble)
     .registerFunction("asIndex(dyn): dyn", toIndex)
+    .registerFunction("timestamp(double): google.protobuf.Timestamp", (seconds: number) => new Date(seconds * 1000))
+    .registerFunction("string(google.protobuf.Timestamp): string", (time: Date) => time.toISOString())
     .registerOperator("double % double", (left: number, right: number) => left % right))
 
 export const parse = (source: string): ASTNode => environment().parse(source).ast
@@ -109,10 +111,29 @@ const fromCel = (value: unknown): Json => {
   throw new Error("the result is not JSON; convert it with string()")
 }
 
+const converted = new WeakMap<object, unknown>()
+
+/** The library knows an object's type by its `constructor`, so one with a key of that name must be a Map. */
+const toCel = (value: unknown, depth: number): unknown => {
+  if (typeof value !== "object" || value === null) return value
+  const known = converted.get(value)
+  if (known) return known
+  const convert = (item: unknown): unknown => toCel(item, depth + 1)
+  const entries = isList(value) ? [] : Object.entries(value).map(([key, item]) => [key, convert(item)] as const)
+  const result = isList(value)
+    ? value.map(convert)
+    : Object.hasOwn(value, "constructor")
+      ? new Map(entries)
+      : Object.fromEntries(entries)
+  // The variables and `steps` change as a Run goes on. What they hold does not.
+  if (depth > 1) converted.set(value, result)
+  return result
+}
+
 /** Throws where the expression could never run, as for an unknown function. */
 export const prepare = (node: ASTNode): ((variables: object) => Json) => {
   const program = environment().parse(print(node, true))
   const { error } = program.check()
   if (error) throw error
-  return (variables) => fromCel(program(variables))
+  return (variables) => fromCel(program(Object(toCel(variables, 0))))
 }

@@ -1,7 +1,8 @@
 import { decode } from "../domain/Decode.js"
 import { Diagnostic } from "../domain/Diagnostic.js"
+import { canonical } from "../domain/Digest.js"
 import { refuseNewerFormat } from "../domain/Format.js"
-import { type Json, mapValues, type Path, toJson } from "../domain/Json.js"
+import { type Json, mapValues, type Path } from "../domain/Json.js"
 import { problemIn, type Source } from "../domain/Source.js"
 import * as Catalog from "../tool/Catalog.js"
 import { child, type Shape, UNKNOWN } from "../tool/Shape.js"
@@ -129,13 +130,16 @@ export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog
   const steps = flow.steps.map((step, index) => compileStep(step, ["steps", index], {}))
   const output: Json = check(scopeWith({}), flow.output ?? {}, ["output"]).value
   const onFailure = flow.onFailure?.map((step, index) => compileStep(step, ["onFailure", index], { error: ERROR }))
-  const spec = toJson({
-    ...flow,
-    format: FORMAT,
-    inputs,
-    steps,
-    output,
-    onFailure: onFailure?.length ? onFailure : undefined,
-  })
+  // With its keys in their stored order, so that a Flow and its FlowSpec send the same bytes.
+  const spec: Json = JSON.parse(
+    canonical({
+      ...flow,
+      format: FORMAT,
+      inputs,
+      steps,
+      output,
+      onFailure: onFailure?.length ? onFailure : undefined,
+    }),
+  )
   return { spec: decode(FlowSpec, { ...source, value: spec }, { code: "flow.invalid", name: "the flow" }), tools }
 }

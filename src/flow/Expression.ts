@@ -122,7 +122,7 @@ const evaluate = (source: string, variables: object): Json => {
   }
 }
 
-const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value))
+export const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value))
 
 /** A string that is one `${{ }}` keeps its value's type; any other is a template. */
 export const renderText = (text: string, variables: object): Json => {
@@ -136,3 +136,9 @@ export const renderText = (text: string, variables: object): Json => {
 export const render = (template: Json, variables: object): Json =>
   // Every string was replaced by JSON.
   mapStrings(template, (text) => renderText(text, variables)) as Json
+
+/** Whether any expression in a text uses a variable. */
+export const mentions = (text: string, variable: string): boolean =>
+  split(text).some(
+    (piece) => typeof piece !== "string" && parse(piece.source).mentions.some(([root]) => root === variable),
+  )

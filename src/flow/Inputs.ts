@@ -1,5 +1,5 @@
 import { Diagnostic } from "../domain/Diagnostic.js"
-import { isList, type Json, type JsonObject, own, toJson } from "../domain/Json.js"
+import { isList, type Json, type JsonObject, own, parseJson, toJson } from "../domain/Json.js"
 import * as Secret from "../domain/Secret.js"
 import { suggest } from "../domain/Suggestion.js"
 import { quote } from "../domain/Text.js"
@@ -29,12 +29,14 @@ const invalid = (name: string, { type }: InputSpec, value: unknown): Diagnostic 
 /** The value of an input that was typed as text. */
 export const parseInput = (name: string, input: InputSpec, text: string): Json => {
   if (input.type === "string") return text
-  if (input.type === "number" && /^[+-]?(\d+\.?\d*|\.\d+)$/.test(text.trim())) return Number(text)
+  const isDecimal = input.type === "number" && /^[+-]?(\d{1,15}\.?|\d*\.\d+)$/.test(text.trim())
   try {
-    return JSON.parse(input.type === "boolean" ? text.toLowerCase() : text)
+    const value = isDecimal ? Number(text) : parseJson(input.type === "boolean" ? text.toLowerCase() : text)
+    if (typeOf(value) === input.type) return value
   } catch {
-    throw invalid(name, input, text)
+    // It gets the same message as a value of another type.
   }
+  throw invalid(name, input, text)
 }
 
 export const secretAsInput = (name: string): Diagnostic =>

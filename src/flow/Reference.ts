@@ -9,23 +9,38 @@ const SOURCE: unique symbol = Symbol.for("browserflow/Reference/source")
 const sourceOf = (value: unknown): string | undefined =>
   Predicate.hasProperty(value, SOURCE) ? `${value[SOURCE]}` : undefined
 
+/** The references that the running callback has taken and not yet put anywhere. */
+const unused = new Set<{ readonly source: string }>()
+
+const tooEarly = (source: string): Error =>
+  new Error(
+    `${source} has no value until the Flow runs, so JavaScript cannot test, spread or compute with it; do that inside expr\`…\``,
+  )
+
 /** Stands for an expression. Each field read from it is a longer one, and in a template literal it becomes `${{ }}`. */
-export const reference = <T>(source: string): Reference<T> =>
+export const reference = <T>(source: string, isRoot = false): Reference<T> => {
+  const taken = { source }
+  if (!isRoot) unused.add(taken)
   // The Proxy answers every field that the type promises.
-  new Proxy({} as Reference<T>, {
+  return new Proxy({} as Reference<T>, {
     has: (_, key) => key === SOURCE,
+    ownKeys: () => {
+      throw tooEarly(source)
+    },
     get: (_, key) => {
+      unused.delete(taken)
       if (key === SOURCE) return source
       if (key === Symbol.toPrimitive) {
         return (hint: string) => {
-          if (hint !== "number") return embed(source)
-          throw new Error(`${source} has no value until the Flow runs; compute with it inside expr\`…\``)
+          if (hint === "string") return embed(source)
+          throw tooEarly(source)
         }
       }
       if (typeof key === "symbol") return undefined
       return reference(/^\d+$/.test(key) ? `${source}[${key}]` : member(source, key))
     },
   })
+}
 
 const toCel = (value: unknown): string => {
   const source = sourceOf(value)
@@ -46,11 +61,22 @@ const toCel = (value: unknown): string => {
 export const expr = <T = never>(text: TemplateStringsArray, ...values: ReadonlyArray<unknown>): Reference<T> =>
   reference(`(${String.raw(text, ...values.map(toCel))})`)
 
-/** What a callback gave, as it would be written in YAML. */
-export const toWritten = (value: unknown): unknown => {
+const toWritten = (value: unknown): unknown => {
   const source = sourceOf(value)
   if (source !== undefined) return embed(source)
   if (isList(value)) return value.map(toWritten)
+  if (value instanceof Date) return value.toISOString()
   if (!isRecord(value)) return value
   return mapValues(Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)), toWritten)
+}
+
+/**
+ * What a callback gives, as it would be written in YAML. To JavaScript every reference is true, so `a && b` is `b` and
+ * a condition would be lost in silence. It shows as a reference that was taken and then put nowhere.
+ */
+export const written = (callback: () => unknown): unknown => {
+  unused.clear()
+  const value = toWritten(callback())
+  for (const { source } of unused) throw tooEarly(source)
+  return value
 }

@@ -1,4 +1,4 @@
-import { type Json, mapValues, own } from "../domain/Json.js"
+import { mapValues, own, parseJson } from "../domain/Json.js"
 import { fromValue } from "../domain/Source.js"
 import { parseRef } from "../tool/Ref.js"
 import { allows, alternatives, type Shape } from "../tool/Shape.js"
@@ -11,8 +11,7 @@ import { typeOf } from "./Inputs.js"
 
 const typeOfText = (text: string): InputSpec["type"] => {
   try {
-    const value: Json = JSON.parse(text)
-    const type = typeOf(value)
+    const type = typeOf(parseJson(text))
     return type === "null" ? "string" : type
   } catch {
     return "string"

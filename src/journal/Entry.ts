@@ -37,6 +37,8 @@ export const Event = Schema.Union(
     ...result,
     /** Why it ended without running: its `once` key was used, the user said that it was done, or it had finished before. */
     unrun: Schema.optional(Schema.Literal("once", "assumed", "finished")),
+    /** The Run in doubt whose `once` key stopped it. */
+    keyHolder: Schema.optional(Schema.String),
   }),
   entry("step.skip", { step: Schema.String }),
   /** The user said that a step in doubt was not done. */

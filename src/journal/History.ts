@@ -1,5 +1,5 @@
 import type { DiagnosticData } from "../domain/Diagnostic.js"
-import type { Json } from "../domain/Json.js"
+import { isList, isObject, type Json } from "../domain/Json.js"
 import { parentPath } from "../tool/Run.js"
 import type { Entry, EntryOf } from "./Entry.js"
 
@@ -40,10 +40,21 @@ export class History {
     for (const entry of entries) this.add(entry)
   }
 
-  /** The steps that began a commit and did not succeed, outermost only. */
+  /** The outermost steps that began a commit. */
+  get committed(): ReadonlyArray<PastStep> {
+    return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commit ? step : []))
+  }
+
   get inDoubt(): ReadonlyArray<PastStep> {
-    return [...this.steps].flatMap(([path, step]) =>
-      path && !parentPath(path) && step.commit && !hasSucceeded(step) ? step : [],
+    return this.committed.filter((step) => !hasSucceeded(step))
+  }
+
+  /** Whether a step is one of `onFailure`. */
+  isHandler({ start }: PastStep): boolean {
+    const id = start?.step.replace(/^.*#\d+\.|\[\d+\]$/g, "")
+    return this.flows.some(
+      ({ start: { spec } }) =>
+        isObject(spec) && isList(spec.onFailure) && spec.onFailure.some((step) => isObject(step) && step.id === id),
     )
   }
 

@@ -86,7 +86,10 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
       if (key?.current) {
         const doubt = keyInDoubt(step, key.current.runId)
-        return yield* Effect.andThen(end({ diagnostic: doubt.toJSON(), unrun: "once" }), doubt)
+        return yield* Effect.andThen(
+          end({ diagnostic: doubt.toJSON(), unrun: "once", keyHolder: key.current.runId }),
+          doubt,
+        )
       }
       const work = key
         ? Effect.provideService(body(attempt), BeforeCommit, key.set({ state: "begun", runId }))
@@ -151,9 +154,9 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       const isPointless = !step?.end || step.end.diagnostic?.code === IN_DOUBT || delay > MAX_RETRY_DELAY_MS
       if (isPointless) return Effect.succeed(false)
       if (!step.commit) return Effect.as(Effect.sleep(delay), true)
-      const { hint } = stepInDoubt(runId, step)
+
       const message = "the step is not tried again, because it had begun a commit."
-      return Effect.as(Effect.ignore(run.warn({ code: "run.retry_stopped", step: path, message, hint })), false)
+      return Effect.as(Effect.ignore(run.warn({ code: "run.retry_stopped", step: path, message })), false)
     },
     warn: (diagnostic) => write({ kind: "warning", diagnostic: scrub(diagnostic) }),
   }

@@ -1,13 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
 import { CurrentStep } from "../capability/Step.js"
 import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { canonical, digestOf } from "../domain/Digest.js"
 import { difference, formatPath, type Json, toJson } from "../domain/Json.js"
 import { quote } from "../domain/Text.js"
-import { FlowSpec } from "../flow/FlowSpec.js"
 import { nameOf } from "../tool/Ref.js"
 import { childPath, type Run } from "../tool/Run.js"
 import { showEffect } from "./Doubt.js"
@@ -190,14 +187,13 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
     // A program that was told of a divergence and succeeded all the same is a test of just that.
     if (stopped) return Effect.void
     // The handlers of a failure that a resume then mended are in the Journal, and rightly do not run now.
-    const handlers = history.flows.flatMap(({ start }) => handlerIds(start.spec))
     const omitted = [...history.steps].filter(
       ([path, step]) =>
         !visited.has(path) &&
         step.calls.length > 0 &&
         hasSucceeded(step) &&
         !path.includes("/") &&
-        !handlers.includes(path.replace(/\[\d+\]$/, "")),
+        !history.isHandler(step),
     )
     return Effect.forEach(omitted, ([path]) => leftOut(path, "this step ran in the Journal, and does not now."), {
       discard: true,
@@ -206,9 +202,3 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
 
   return { run, finish }
 }
-
-const handlerIds = (spec: Json): ReadonlyArray<string> =>
-  Option.match(Schema.decodeUnknownOption(FlowSpec)(spec), {
-    onNone: () => [],
-    onSome: ({ onFailure = [] }) => onFailure.map(({ id }) => id),
-  })

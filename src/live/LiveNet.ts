@@ -1,6 +1,8 @@
 import type { IncomingMessage } from "node:http"
 import type { Socket } from "node:net"
+import { pipeline, type Transform } from "node:stream"
 import { MIMEType } from "node:util"
+import { createBrotliDecompress, createUnzip } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { isSafeMethod, type NetReply, type NetRequest, type NetService } from "../capability/Net.js"
 import { isWebAddress } from "../domain/Address.js"
@@ -60,13 +62,20 @@ const decode = (bytes: Buffer, contentType = "text/plain"): string => {
   }
 }
 
+const UNPACKERS: Readonly<Record<string, () => Transform>> = {
+  gzip: createUnzip,
+  deflate: createUnzip,
+  br: createBrotliDecompress,
+}
+
 const receive = async (
   reply: IncomingMessage,
   fail: (code: string, reason: string) => Diagnostic,
 ): Promise<NetReply> => {
   const chunks: Array<Buffer> = []
   let size = 0
-  for await (const chunk of reply) {
+  const unpack = UNPACKERS[reply.headers["content-encoding"] ?? ""]
+  for await (const chunk of unpack ? pipeline(reply, unpack(), () => undefined) : reply) {
     size += chunk.length
     if (size > MAX_REPLY_BYTES)
       throw fail("net.reply_too_large", `the reply is larger than ${MAX_REPLY_BYTES / MIB} MiB`)

@@ -5,7 +5,7 @@ import type { World } from "../engine/Execution.js"
 import { Launcher, type Options as LauncherOptions } from "./browser/Launcher.js"
 import { liveBrowser } from "./browser/LiveBrowser.js"
 import { liveNet } from "./LiveNet.js"
-import { scrubDebugLog } from "./secrets/DebugLog.js"
+import { watchForLeaks } from "./secrets/Leaks.js"
 import { Vault, type Options as VaultOptions } from "./secrets/Vault.js"
 import { runFolder, stateFolder } from "./workspace/Workspace.js"
 
@@ -18,7 +18,7 @@ export const openWorld = (options: LauncherOptions & VaultOptions): Effect.Effec
   Effect.gen(function* () {
     const { workspace } = options
     const vault = new Vault(options)
-    yield* scrubDebugLog(vault.scrubber)
+    yield* watchForLeaks(vault.scrubber)
     const launcher = yield* Effect.acquireRelease(
       Effect.sync(() => new Launcher(options)),
       (open) => Effect.promise(() => open.close()),

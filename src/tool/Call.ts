@@ -62,7 +62,8 @@ const repeatable =
     Effect.clockWith((clock) => {
       const now = Effect.sync(() => clock.unsafeCurrentTimeMillis())
       const currentTimeMillis = Effect.orDie(run.ask({ kind: "clock.now", request: null }, now))
-      const journaled: Clock.Clock = Object.assign(Object.create(clock), { currentTimeMillis })
+      const currentTimeNanos = Effect.map(currentTimeMillis, (ms) => BigInt(ms) * 1_000_000n)
+      const journaled: Clock.Clock = Object.assign(Object.create(clock), { currentTimeMillis, currentTimeNanos })
       return effect.pipe(Effect.withClock(journaled), Effect.withRandom(Random.make(seed)))
     })
 

@@ -70,9 +70,9 @@ const orderOf = (language: Language): string | undefined => {
 
 const numericDay = (a: string, b: string, c: string, language: Language): Day | undefined => {
   const readings: Readonly<Record<string, Day | false>> = {
-    dmy: [fullYear(c), Number(b), Number(a)],
-    mdy: [fullYear(c), Number(a), Number(b)],
-    ymd: a.length === 2 && c.length === 2 && [fullYear(a), Number(b), Number(c)],
+    dmy: c.length > 1 && [fullYear(c), Number(b), Number(a)],
+    mdy: c.length > 1 && [fullYear(c), Number(a), Number(b)],
+    ymd: a.length === 2 && c.length <= 2 && [fullYear(a), Number(b), Number(c)],
   }
   const possible = Object.values(readings).filter((day): day is Day => day !== false && exists(day))
   if (new Set(possible.map(String)).size <= 1) return possible[0] ?? (readings.dmy || undefined)
@@ -102,7 +102,7 @@ const FORMS: ReadonlyArray<Form> = [
     +d,
   ]),
   form("(\\d{4}) ?[-/.年년] ?(\\d{1,2}) ?[-/.月월] ?(\\d{1,2})", ([y, m, d]) => [fullYear(y), +m, +d]),
-  form("(\\d{1,2}) ?([-/.]) ?(\\d{1,2}) ?\\2 ?(\\d{4}|\\d\\d)", ([a, , b, c], language) =>
+  form("(\\d{1,2}) ?([-/.]) ?(\\d{1,2}) ?\\2 ?(\\d{4}|\\d\\d|(?<=\\. )\\d)", ([a, , b, c], language) =>
     numericDay(a, b, c, language),
   ),
   form("(\\d{1,2}) tháng (\\d{1,2})(?:,| năm) (\\d{4})", ([d, m, y]) => [+y, +m, +d]),

@@ -60,8 +60,10 @@ const magnitudeOf = (digits: string, hasLeadingMark: boolean, isDecimal: Tiebrea
   return value
 }
 
-const isNegative = (before: string): boolean =>
-  /(?:^ ?- ?|(?:^|[\s(:=\p{Sc}]|\b[A-Z]{3})-)(?:[A-Z]{0,3} ?\p{Sc}|[A-Z]{3}|Rp|kr\.?)?(?:(?<!-) )?[.,]?$/u.test(before)
+const CURRENCY = "(?:(?:[A-Z]{0,3} ?\\p{Sc}|[A-Z]{3}|Rp|kr\\.?) ?)?"
+
+/** A minus starts the text, or touches its figure or currency. Any other dash joins words, as in "A-17" or "Lamp - £5". */
+const MINUS = new RegExp(`(?:^- ?|(?:[\\s(:=\\p{Sc}]|^[A-Z]{3})-(?! ))${CURRENCY}[.,]?$`, "u")
 
 export const amountOf = ({ digits, before, after }: Numeral, isDecimal: Tiebreak): number => {
   const magnitude = MAGNITUDE.exec(after)?.[0]
@@ -75,7 +77,7 @@ export const amountOf = ({ digits, before, after }: Numeral, isDecimal: Tiebreak
     throw new Unreadable("it may be an accountant's negative figure", "Take the figure alone with pattern.")
   }
   const value = magnitudeOf(digits, /(?:^|[\s\p{Sc}+-])[.,]$/u.test(before), isDecimal)
-  return isNegative(before) && value !== 0 ? -value : value
+  return MINUS.test(before) && value !== 0 ? -value : value
 }
 
 export const PICK_ONE = "Narrow the target, or take one with pattern."

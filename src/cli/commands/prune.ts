@@ -16,7 +16,7 @@ const parseAge = (text: string): number => {
 
 export const prune = define({
   name: "prune",
-  summary: "Delete old Runs, but never an unfinished one, one in doubt, or a once key",
+  summary: "Delete old Runs, but never an unfinished one or a once key",
   flags: {
     "older-than": { value: "AGE", help: "Such as 30d or 12h (default: 30d, unless --keep is given)" },
     keep: { value: "N", help: "Keep the newest N Runs, however old" },
@@ -34,7 +34,7 @@ export const prune = define({
       }))
       const { removed, spared } = yield* pruneRuns(store, { ...rules, dryRun })
       const why =
-        spared.length > 0 ? ` Kept ${plural(spared.length, "old Run")} for being unfinished, in doubt or damaged.` : ""
+        spared.length > 0 ? ` Kept ${plural(spared.length, "old Run")} for being unfinished, half done or damaged.` : ""
       return {
         document: succeeded({ removed, spared }),
         text: `${dryRun ? "Would delete" : "Deleted"} ${plural(removed.length, "Run")}.${why}`,

@@ -12,7 +12,7 @@ import { aimed } from "./PageScript.js"
 import type { Slot, Traits } from "./page/Aim.js"
 
 /** While the way is blocked, how often to look for a banner or an error instead. */
-const TRIAL_MS = 500
+const TRIAL_MS = 1000
 
 export interface Folders {
   readonly workspace: string
@@ -54,35 +54,30 @@ export class Deed {
       const aim = await this.aim(finder)
       const reason = await obstacle(aim)
       if (reason === undefined) return aim
-      if (op.isOver) throw this.notActionable(finder, reason)
+      if (op.elapsed >= op.patience) throw this.notActionable(finder, reason)
     }
   }
 
   /** For keys, which go wherever the focus is: a dialog in the way would get them. */
   aimKeys(finder: Finder): Promise<Aim> {
-    return this.aimWhenFree(finder, ({ inert, locator }) =>
-      inert
-        ? "a dialog is in the way"
-        : locator.isDisabled({ timeout: TRIAL_MS }).then(
-            (is) => (is ? "it is not enabled" : undefined),
-            () => "it left the page",
-          ),
+    return this.aimWhenFree(finder, ({ inert, disabled }) =>
+      inert ? "a dialog is in the way" : disabled ? "it is not enabled" : undefined,
     )
   }
 
-  /** A trial tells a commit that could not begin from one that did, and leaves time to see banners and errors. */
+  /**
+   * A trial tells a commit that could not begin from one that did, and leaves time to see banners and errors. It only
+   * hovers: Playwright's trial of a click presses the button and blocks the events, which a timeout could let through.
+   */
   aimPointer(finder: Finder): Promise<Aim> {
     const { banners, alarms } = this.op.session
-    if (!isCommit(this.action) && banners.length === 0 && alarms.length === 0) return this.aim(finder)
-    let patience = TRIAL_MS
-    return this.aimWhenFree(finder, ({ locator }) => {
-      const timeout = Math.min(this.op.remaining, patience)
-      patience *= 2
-      const trial =
-        this.action.op === "hover" || this.action.op === "drag"
-          ? locator.hover({ trial: true, timeout })
-          : locator.click({ trial: true, timeout })
-      return trial.then(
+    const isWatchful = banners.length > 0 || alarms.length > 0
+    if (!isCommit(this.action) && !isWatchful) return this.aim(finder)
+    let trials = 0
+    return this.aimWhenFree(finder, ({ locator, disabled }) => {
+      if (disabled && this.action.op !== "hover") return "it is not enabled"
+      const timeout = Math.min(this.op.remaining, isWatchful ? TRIAL_MS * ++trials : Number.POSITIVE_INFINITY)
+      return locator.hover({ trial: true, timeout }).then(
         () => undefined,
         (error: unknown) => (isTimeout(error) ? obstacleOf(error) : Promise.reject(error)),
       )

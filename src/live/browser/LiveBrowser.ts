@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import type { BrowserContext } from "playwright-core"
@@ -15,6 +16,7 @@ import { describe, read } from "./Reads.js"
 import { type Configuration, Session } from "./Session.js"
 
 const CLOSE_TIMEOUT_MS = 5000
+const LAST_WORDS_MS = 200
 
 /** What one attempt at a step has of the browser. */
 interface Seat {
@@ -62,6 +64,8 @@ export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options)
         try {
           return await body(new Op(session, timeout, signal))
         } catch (error) {
+          // A browser that ends takes its pages along a moment before it is known to have ended.
+          if (!session.hasPage && !signal.aborted) await sleep(LAST_WORDS_MS)
           // A crash or an unexpected dialog is the cause of whatever else went wrong.
           session.check()
           throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)

@@ -86,7 +86,7 @@ export const turn = async (deed: Deed, { rows, next }: ActionOf<"turn">): Promis
   } else {
     const frame = await frameFor(op, next)
     const look = "look" in frame ? MISSING : await op.ask(frame, "aim", next, "click", "target")
-    if (look?.status === "missing" || (look?.status === "found" && look.disabled)) return true
+    if (look?.status === "missing" || (look?.status === "found" && (look.disabled || look.looksDisabled))) return true
     await click(deed, { target: next })
     await nextTurn(op)
   }

@@ -22,7 +22,7 @@ export class Scrubber {
 
   readonly text = (text: string): string => {
     // All matches are found first: replacing one secret must not break up another that overlaps it.
-    const marks = this.rules.map(({ name }) => placeholder(name))
+    const marks = [...new Set(this.rules.map(({ name }) => placeholder(name)))]
     const spans = this.rules
       .flatMap(({ pattern, name }) =>
         [...text.matchAll(pattern)].map(({ index, 0: match }) => ({ start: index, end: index + match.length, name })),
@@ -32,7 +32,7 @@ export class Scrubber {
     let clean = ""
     let done = 0
     for (const { start, end, name } of spans) {
-      if (start >= done) clean += text.slice(done, start) + placeholder(name)
+      if (start > done || done === 0) clean += text.slice(done, start) + placeholder(name)
       done = Math.max(done, end)
     }
     return clean + text.slice(done)

@@ -4,6 +4,8 @@ import { escapeRegExp } from "../../domain/Text.js"
 /** A shorter secret is scrubbed only as a whole word, or it would eat prices. */
 export const MIN_LENGTH = 8
 
+const PIECE_LENGTH = 128
+
 const hex = (value: number, width: number): string => value.toString(16).padStart(width, "0")
 
 /** Percent-encoded once, or several times over. */
@@ -16,16 +18,24 @@ const spellingsOf = (char: string): string => {
     .split("")
     .map((unit) => `\\\\{1,2}u${hex(unit.charCodeAt(0), 4)}`)
     .join("")
-  const plain = /\s/.test(char) ? "\\s|\\+|\\\\{1,2}[nrt]" : `\\\\{0,3}${escapeRegExp(char)}`
+  const isPlain = /[a-z0-9]/i.test(char)
+  const itself = isPlain ? char : /\s/.test(char) ? "\\s|\\+|\\\\{1,2}[nrt]" : `\\\\{0,3}${escapeRegExp(char)}`
   const latin1 = code < 256 ? [`\\\\x${hex(code, 2)}`, percent([code])] : []
-  const entities = `&(?:amp;)?(?:#0*${code}|#x0*${hex(code, 1)}|[a-z]{2,8});`
-  return `(?:${[entities, percent(Buffer.from(char)), units, ...latin1, plain].join("|")})`
+  const entities = `&(?:amp;)?(?:#0*${code}|#x0*${hex(code, 1)}${isPlain ? "" : "|[a-z]{2,8}"});`
+  return `(?:${[...new Set([entities, percent(Buffer.from(char)), units, ...latin1, itself])].join("|")})`
 }
 
 const patternOf = (text: string, spell: (char: string) => string = spellingsOf): string =>
-  text.replace(/\s+|[^a-z0-9]/giu, (run) =>
-    /^\s/.test(run) ? `(?:${[...new Set(run)].map(spell).join("|")})+` : spell(run),
+  text.replace(/\s+|./gsu, (run) => (/^\s/.test(run) ? `(?:${[...new Set(run)].map(spell).join("|")})+` : spell(run)))
+
+/** A long secret is matched piece by piece, since a pattern for all of it would be more than V8 compiles. */
+const piecesOf = (text: string): ReadonlyArray<string> => {
+  const chars = [...text]
+  const starts = Array.from({ length: Math.ceil(chars.length / PIECE_LENGTH) }, (_, index) => index * PIECE_LENGTH)
+  return starts.map((start) =>
+    chars.slice(Math.max(0, Math.min(start, chars.length - PIECE_LENGTH)), start + PIECE_LENGTH).join(""),
   )
+}
 
 /** What base64 makes of some bytes wherever they stand: at each of three alignments, less the characters that neighbours share. */
 const base64Cores = (bytes: Buffer): ReadonlyArray<string> =>
@@ -35,7 +45,8 @@ const base64Cores = (bytes: Buffer): ReadonlyArray<string> =>
       .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
   )
 
-const base64Spelling = (char: string): string => `(?:${spellingsOf(char)}|${char === "+" ? "-" : "_"})`
+const base64Spelling = (char: string): string =>
+  char === "+" ? `(?:${spellingsOf(char)}|-)` : char === "/" ? `(?:${spellingsOf(char)}|_)` : char
 
 /** Of an address such as a webhook's, a server may echo only the part that is the key. */
 const partsOfAddress = (secret: string): ReadonlyArray<string> => {
@@ -51,21 +62,15 @@ const partsOfAddress = (secret: string): ReadonlyArray<string> => {
 /** Patterns for every way in which a secret may come back. Letter case is ignored, since a style sheet can change it. */
 export const patternsFor = (secret: string): ReadonlyArray<RegExp> => {
   const value = secret.trim() || secret
-  const plain =
-    value.length < MIN_LENGTH
-      ? `(?<![\\p{L}\\p{N}](?<!%[0-9a-f]{2}))${patternOf(value)}(?![\\p{L}\\p{N}])`
-      : patternOf(value)
-  const bytes = [Buffer.from(secret), Buffer.from(secret, "latin1")]
-  const encoded = new Set([
-    ...bytes
-      .flatMap(base64Cores)
-      .filter((core) => core.length >= 6)
-      .map((core) => `${patternOf(core, base64Spelling)}(?:[a-z0-9+/]?={1,2})?`),
-    ...(value.length < MIN_LENGTH
-      ? []
-      : [Buffer.from(value).toString("hex"), percent(Buffer.from(value)).replaceAll("(?:25){0,2}", "")]),
-  ])
-  return [plain, ...partsOfAddress(value).map((part) => patternOf(part)), ...encoded].map(
-    (source) => new RegExp(source, "giu"),
-  )
+  const isShort = value.length < MIN_LENGTH
+  const plain = isShort
+    ? [`(?<![\\p{L}\\p{N}](?<!%[0-9a-f]{2})|\\d[.,])${patternOf(value)}(?![\\p{L}\\p{N}]|[.,]\\d)`]
+    : [value, ...partsOfAddress(value)].flatMap(piecesOf).map((piece) => patternOf(piece))
+  const base64 = [Buffer.from(secret), Buffer.from(secret, "latin1")]
+    .flatMap(base64Cores)
+    .filter((core) => core.length >= 6)
+    .flatMap(piecesOf)
+    .map((piece) => `${patternOf(piece, base64Spelling)}(?:[a-z0-9+/]?={1,2})?`)
+  const inHex = isShort ? [] : piecesOf(Buffer.from(value).toString("hex"))
+  return [...new Set([...plain, ...base64, ...inHex])].map((source) => new RegExp(source, "giu"))
 }

@@ -46,10 +46,13 @@ const surfaceOf = (element: Element, op: string): Element => {
 
 const controlOf = (element: Element): Element => (element instanceof HTMLLabelElement && element.control) || element
 
-export const isDisabled = (element: Element): boolean =>
-  closest(element, ":is(button, input, select, textarea):disabled, [aria-disabled=true]") !== undefined ||
+const isDisabled = (element: Element): boolean =>
+  closest(element, ":is(button, input, select, textarea):disabled, [aria-disabled=true]") !== undefined
+
+/** A link cannot be disabled, so a list's Next is made to look it. */
+const looksDisabled = (element: Element): boolean =>
   lineOf(element)
-    .slice(0, 2)
+    .slice(0, 3)
     .some((own) => own.hasAttribute("disabled") || /(^|[\s_-])disabled($|\s)/i.test(own.getAttribute("class") ?? ""))
 
 /** What an action needs to know of its element. */
@@ -57,6 +60,7 @@ export interface Traits {
   /** Of the document that it is in. */
   readonly origin: string
   readonly disabled: boolean
+  readonly looksDisabled: boolean
   /** A modal dialog is in the way, which keys would go to instead. */
   readonly inert: boolean
   readonly checked: boolean | undefined
@@ -73,7 +77,8 @@ export const traitsOf = (element: Element, op: string): Traits => {
   const isText = control instanceof HTMLTextAreaElement || control instanceof HTMLInputElement
   return {
     origin: self.origin,
-    disabled: isDisabled(element),
+    disabled: isDisabled(control),
+    looksDisabled: looksDisabled(element),
     inert:
       closest(element, "[inert]") !== undefined ||
       (modal !== undefined && !closest(element, ":modal") && !contains(modal, element)),

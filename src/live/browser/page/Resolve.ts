@@ -32,9 +32,23 @@ const matchesOf = (scan: Scan, { by, value, role, tag }: Locator, hidden: boolea
   return by === "text" && role === undefined ? innermost(found) : found
 }
 
+const TEXT_FIELDS = ["textbox", "searchbox", "combobox"]
+const PRESSABLES = ["link", "button"]
+
+/**
+ * A field that gains suggestions, or a link that is made a button, changes its role and stays the same element. But a
+ * link that merely has a button's words is another one, so between those two, words count for nothing.
+ */
+const kindredRoles = ({ by, role = "" }: Locator): ReadonlyArray<string> =>
+  (TEXT_FIELDS.includes(role) ? TEXT_FIELDS : PRESSABLES.includes(role) && !WORDED.has(by) ? PRESSABLES : []).filter(
+    (other) => other !== role,
+  )
+
 /** The elements that one locator matches. */
 export const locate = (scan: Scan, locator: Locator, hidden: boolean): ReadonlyArray<Element> => {
-  const matches = matchesOf(scan, locator, hidden)
+  const own = matchesOf(scan, locator, hidden)
+  const matches =
+    own.length > 0 ? own : kindredRoles(locator).flatMap((role) => matchesOf(scan, { ...locator, role }, hidden))
   const { row } = locator
   if (!row) return matches
   const neighbourhood = new Neighbourhood(scan, matches)

@@ -1,0 +1,31 @@
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { Scrubber } from "./Scrubber.js"
+
+/* Text that reaches a person without passing through a live Layer. */
+
+const scrubbers = new Set<Scrubber>()
+
+/** Takes out the secrets of every open Run. */
+export const scrubEverywhere = (text: string): string =>
+  [...scrubbers].reduce((clean, scrubber) => scrubber.text(clean), text)
+
+let isLogScrubbed = false
+
+/** With `DEBUG` set, Playwright prints what it fills, straight to standard error. */
+const scrubDebugLog = (): void => {
+  isLogScrubbed = true
+  process.stderr.write = new Proxy(process.stderr.write, {
+    apply: (write, stream, [chunk, ...rest]) =>
+      Reflect.apply(write, stream, [typeof chunk === "string" ? scrubEverywhere(chunk) : chunk, ...rest]),
+  })
+}
+
+export const watchForLeaks = (scrubber: Scrubber): Effect.Effect<void, never, Scope.Scope> =>
+  Effect.acquireRelease(
+    Effect.sync(() => {
+      scrubbers.add(scrubber)
+      if (process.env.DEBUG && !isLogScrubbed) scrubDebugLog()
+    }),
+    () => Effect.sync(() => scrubbers.delete(scrubber)),
+  )

@@ -1,0 +1,107 @@
+import { TOTP } from "otpauth"
+import { describe, expect, it, vi } from "vitest"
+import { oneTimeCode } from "../../../src/live/browser/Totp.js"
+import { button, click, fill, open, read, useBrowser } from "../../support/browser.js"
+
+const { task } = useBrowser()
+
+const TOKEN = "s3cr3t-t0ken-value"
+const secrets = { token: TOKEN }
+const set = (op, name, value = "${{ input.token }}") => ({ op, url: "/", name, value })
+const redirect =
+  (to) =>
+  ({ query, url }) => ({ status: 302, headers: { location: query.get("to") ?? new URL(to, url).href } })
+
+it("a cookie and a storage item are there from the first request on", async () => {
+  const after = `<script>fetch("/log", { method: "POST", body: localStorage.jwt })</script>`
+  const { site, posts } = await task({ after, secrets, ops: [set("setCookie", "sid"), set("setStorage", "jwt"), open] })
+  expect([site.requests[0].headers.cookie, posts]).toEqual([`sid=${TOKEN}`, [`/log ${TOKEN}`]])
+})
+
+it("a header goes to its origin alone, through redirects, frames and downloads", async () => {
+  const after = {
+    "/": redirect("/home"),
+    "/home": `<img src="OTHER/img"><img src="/hop?to=OTHER/led"><iframe src="OTHER/frame"></iframe><script>fetch("/api")</script>`,
+    "/hop": redirect(),
+    "/file": "x",
+  }
+  const ops = [
+    set("setHeader", "Authorization", "Bearer ${{ input.token }}"),
+    open,
+    { op: "download", as: "file", url: "/hop?to=OTHER/file" },
+  ]
+  const { site } = await task({ after, secrets, ops })
+  const sent = (origin) =>
+    site.requests.filter(({ url }) => url.origin === origin).map(({ headers }) => headers.authorization)
+  expect(sent(site.origin)).toEqual(Array(5).fill(`Bearer ${TOKEN}`))
+  expect(sent(site.other)).toEqual(Array(4).fill(undefined))
+})
+
+describe("a password", () => {
+  const FORM = `<label>Password <input type="password" oninput="fetch('/log', { method: 'POST', body: value })"></label>`
+  const enter = (target = {}) => fill({ label: "Password", ...target }, "${{ input.token }}")
+  const moved = { "/": redirect("/x"), "/x": `<script>location = "OTHER/login"</script>`, "/login": FORM }
+  const framed = (source) => ({ "/": `<iframe src="${source}"></iframe>`, "/login": FORM })
+  const inFrame = enter({ frame: { css: "iframe" } })
+
+  it.each([
+    ["where it was recorded", FORM, FORM, enter()],
+    ["to a sign-in service that it was recorded at", moved, moved, enter()],
+    ["to the latest url, without evidence", undefined, FORM, enter()],
+  ])("goes %s", async (_, before, after, op) =>
+    expect((await task({ before, after, secrets, ops: [open, op] })).posts).toEqual([`/log ${TOKEN}`]),
+  )
+
+  it.each([
+    ["the site now sends the user elsewhere", FORM, moved, enter()],
+    ["it does so, and there is no evidence", undefined, moved, enter()],
+    ["its frame is now another origin's", framed("/login"), framed("OTHER/login"), inFrame],
+  ])("is not sent where %s", async (_, before, after, op) =>
+    expect(await task({ before, after, secrets, ops: [open, op] })).toMatchObject({
+      code: "secret.origin_denied",
+      posts: [],
+    }),
+  )
+
+  it("follows an input that supplies the origin", async () => {
+    const { recording, posts } = await task({
+      before: FORM,
+      after: FORM,
+      secrets,
+      inputs: { base: "SITE" },
+      ops: [{ op: "navigate", url: "${{ input.base }}/" }, enter()],
+    })
+    expect([recording.ops[1].recorded.origin, posts.length]).toEqual([undefined, 1])
+  })
+})
+
+describe("a one-time code", () => {
+  const SEED = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
+
+  it("is that of RFC 6238, however the seed is printed", async () => {
+    vi.useFakeTimers({ now: 1_111_111_111_000, toFake: ["Date"] })
+    const codes = await Promise.all(
+      [SEED, SEED.toLowerCase().replace(/.{4}/g, "$& "), `otpauth://totp/x?secret=${SEED}&digits=8`].map(oneTimeCode),
+    ).finally(vi.useRealTimers)
+    expect(codes).toEqual(["050471", "050471", "14050471"])
+  })
+
+  it("reaches the site, and is scrubbed from addresses and controls", async () => {
+    const after = {
+      "/": `<form action="/in"><input name="otp"><button>Go</button></form>`,
+      "/in": ({ url }) => `<a href="${url}">Here</a>`,
+    }
+    const ops = [
+      open,
+      { op: "fill", target: { css: "input" }, totp: "${{ input.seed }}" },
+      read("input", { as: "typed" }),
+      click(button("Go")),
+      read("a", { attribute: "href" }),
+    ]
+    const { site, output } = await task({ after, secrets: { seed: SEED }, ops })
+    expect(
+      new TOTP({ secret: SEED }).validate({ token: site.requests.find(({ path }) => path === "/in").query.get("otp") }),
+    ).not.toBeNull()
+    expect(output).toEqual({ typed: "[secret:seed]", value: `${site.origin}/in?otp=[secret:seed]` })
+  })
+})

@@ -1,0 +1,97 @@
+import { expect, it } from "vitest"
+import { button, NOW, useBrowser } from "../../support/browser.js"
+
+const { on } = useBrowser()
+
+const list = (more = {}) => ({
+  op: "extract",
+  as: "value",
+  each: { css: "li" },
+  fields: { name: { target: { css: "b" } } },
+  ...more,
+})
+const names = async (pages, more) => {
+  const { value, code } = await on(pages, list(more))
+  return code ?? value.map(({ name }) => name).join("")
+}
+const items = (letters) => [...letters].map((letter) => `<li><b>${letter}</b>`).join("")
+const DRAW = `const items = (letters) => [...letters].map((letter) => "<li><b>" + letter + "</b>").join("")`
+const paged = (pages, last = "") => ({
+  "/": ({ query }) => {
+    const page = Number(query.get("p"))
+    return `<ul>${items(pages[page])}</ul>${page + 1 < pages.length ? `<a href="/?p=${page + 1}">Next</a>` : last}`
+  },
+})
+const NEXT = { next: { text: "Next" } }
+
+it.each([
+  ["is missing", ""],
+  ["is disabled", `<button disabled>Next</button>`],
+  ["is disabled by its class", `<div class="page-item disabled"><a href="/?p=0">Next</a></div>`],
+  ["leads back to the first page", `<a href="/?p=0">Next</a>`],
+  ["leads to the same page", `<a href="/?p=2">Next</a>`],
+])("a list ends where next %s", async (_, last) =>
+  expect(await names(paged(["ab", "bc", "d"], last), NEXT)).toBe("abbcd"),
+)
+
+it("a list ends at a page with no rows", async () => expect(await names(paged(["ab", ""]), NEXT)).toBe("ab"))
+
+it("a list ends at its limit, and turns no further", async () => {
+  const { value, site } = await on(paged(["ab", "cd", "ef"]), list({ ...NEXT, limit: 3 }))
+  expect(value).toHaveLength(3)
+  expect(site.requests.map(({ query }) => query.get("p"))).not.toContain("2")
+})
+
+it("a key tells repeats", async () => expect(await names(paged(["ab", "bc"]), { ...NEXT, key: "name" })).toBe("abc"))
+
+it.each([
+  ["adds rows", `u.insertAdjacentHTML("beforeend", items(more))`],
+  ["draws them all anew", `u.innerHTML = items(all += more)`],
+  ["adds them after a long pause", `setTimeout(() => u.insertAdjacentHTML("beforeend", items(more)), 1200)`],
+])("each row is read once where load-more %s", async (_, code) => {
+  const html = `<ul id="u">${items("ab")}</ul><button id="go">More</button><script>${DRAW}
+    let all = "ab"; const batches = ["ba", "c"]; go.onclick = () => { const more = batches.shift(); ${code}; go.hidden = !batches.length }</script>`
+  expect(await names(html, { next: button("More") })).toBe("abbac")
+})
+
+it("an endless scroll is read to its end", async () => {
+  const html = `<style>li { height: 500px }</style><ul id="u">${items("ab")}</ul><script>${DRAW}
+    const batches = ["cd", "e"]; onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 50 && u.insertAdjacentHTML("beforeend", items(batches.shift() ?? ""))</script>`
+  expect(await names(html, { next: "scroll" })).toBe("abcde")
+})
+
+it("a list that draws only what shows loses no row", async () => {
+  const all = "abcdefghijklmnopqrstuvwxyz"
+  const html = `<style>li { height: 50px } ul { margin: 0; position: absolute }</style>
+    <div id="box" style="height:200px;overflow:auto;position:relative"><div style="height:1300px"><ul id="u"></ul></div></div><script>${DRAW}
+    box.onscroll = () => { const first = Math.floor(box.scrollTop / 50); u.style.top = first * 50 + "px"; u.innerHTML = items("${all}".slice(first, first + 5)) }; box.onscroll()</script>`
+  expect(await names(html, { next: "scroll" })).toBe(all)
+})
+
+it.each([
+  ["no rows, and nothing says so", "<p>Redesigned</p>", { empty: { text: "No results" } }, "locator_missing"],
+  ["no rows, and the page says so", "<p>No results</p>", { empty: { text: "No results" } }, ""],
+  ["a row without its field", "<li><b>a</b><li>b", {}, "locator_missing"],
+  ["a row with its field twice", "<li><b>a</b><b>b</b>", {}, "locator_ambiguous"],
+])("%s", async (_, html, more, wanted) => expect(await names(html, { ...more, ...NOW })).toBe(wanted))
+
+it("fields are typed, optional, or the row itself", async () => {
+  const fields = {
+    id: { attribute: "data-id", type: "number" },
+    cost: { target: { css: "i" }, type: "money", optional: true },
+  }
+  expect((await on(`<li data-id="1"><i>2,50 €</i><li data-id="2">-`, list({ fields }))).value).toEqual([
+    { id: 1, cost: { amount: 2.5, currency: "EUR", text: "2,50 €" } },
+    { id: 2, cost: null },
+  ])
+})
+
+it("a value that does not parse is named with its row", async () => {
+  const result = await on(items("1x"), list({ fields: { count: { target: { css: "b" }, type: "number" } } }))
+  expect(result).toMatchObject({ code: "extract_invalid", message: expect.stringContaining('"count" in row 2') })
+})
+
+it("5,000 rows are read whole", async () => {
+  const { value } = await on(items(Array.from({ length: 5000 }, (_, index) => index)), list())
+  expect([value.length, value.at(-1)]).toEqual([5000, { name: "4999" }])
+})

@@ -1,0 +1,107 @@
+import { Effect, Either, Layer, Redacted } from "effect"
+import { afterAll } from "vitest"
+import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
+import { BeforeCommit } from "../../src/capability/Step.js"
+import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { Launcher } from "../../src/live/browser/Launcher.js"
+import { liveBrowser } from "../../src/live/browser/LiveBrowser.js"
+import { liveNet } from "../../src/live/LiveNet.js"
+import { Vault } from "../../src/live/secrets/Vault.js"
+import { CurrentRun } from "../../src/tool/Run.js"
+import { serve } from "./site.js"
+import { workspace } from "./workspace.js"
+
+export const open = { op: "navigate", url: "/" }
+export const click = (target, more = {}) => ({ op: "click", target, ...more })
+export const fill = (target, value, more = {}) => ({ op: "fill", target, value, ...more })
+export const read = (target, more = {}) => ({
+  op: "extract",
+  as: "value",
+  target: typeof target === "string" ? { css: target } : target,
+  ...more,
+})
+export const button = (name) => ({ role: "button", name })
+
+/** Ends a failing look at once. */
+export const NOW = { timeout: 0 }
+
+/** A script's `post(text)` sends the text to the site, which notes it. */
+export const POST = `<script>const post = (body) => fetch("/log", { method: "POST", body })</script>`
+
+/** One browser for a file of tests. */
+export const useBrowser = () => {
+  const launcher = new Launcher({})
+  afterAll(() => launcher.close())
+
+  const live = async (program, { folder, secrets = {} }) => {
+    const warnings = []
+    let commits = 0
+    const vault = new Vault({
+      workspace: folder,
+      secrets: Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, Redacted.make(value)])),
+    })
+    const folders = { workspace: folder, downloads: `${folder}/downloads` }
+    const layer = Layer.mergeAll(
+      Layer.scoped(
+        Browser,
+        Effect.map(Effect.scope, (scope) => liveBrowser({ launcher, vault, folders, scope })),
+      ),
+      Layer.succeed(Net, liveNet(vault)),
+      Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),
+      Layer.succeed(
+        BeforeCommit,
+        Effect.sync(() => commits++),
+      ),
+      Layer.succeed(CurrentRun, {
+        ...CurrentRun.defaultValue(),
+        warn: (warning) => Effect.sync(() => warnings.push(warning)),
+      }),
+    )
+    const result = await Effect.runPromise(Effect.either(Effect.provide(program, layer)))
+    const failure = Either.isLeft(result) ? result.left.toJSON() : {}
+    const short = (code) => code?.replace("tool.browser.", "")
+    return {
+      ...failure,
+      code: short(failure.code),
+      output: Either.getOrUndefined(result),
+      warnings: warnings.map(({ code }) => short(code)),
+      commits,
+    }
+  }
+
+  /** Records on `before`, unless that is left out, and then runs on `after`. An input is `[example, value]`, or one value for both. */
+  const task = async ({ before, after, ops, inputs = {}, secrets = {}, files, page, dryRun }) => {
+    const site = await serve(before ?? after)
+    const space = workspace(files)
+    const setting = { folder: space.folder, secrets }
+    const valuesAt = (index) =>
+      Object.fromEntries(
+        Object.entries(inputs).map(([name, value]) => [
+          name,
+          `${[value].flat().at(index)}`.replace("SITE", site.origin),
+        ]),
+      )
+    const placed = JSON.parse(
+      JSON.stringify(ops).replaceAll('"url":"/', `"url":"${site.origin}/`).replaceAll("OTHER", site.other),
+    )
+    const request = { name: "task", ops: placed, inputs: valuesAt(0), secrets: Object.keys(secrets), page, dryRun }
+    const recordAgain = () =>
+      live(record(request, before === undefined ? RecordDriver.scripted : RecordDriver.chromium), setting)
+    const recorded = await recordAgain()
+    if (!recorded.output) throw new Error(`recording failed: ${recorded.code}: ${recorded.message}`)
+    const context = { site, space, recording: recorded.output, recordWarnings: recorded.warnings, recordAgain }
+    if (after === undefined) return { ...context, posts: site.posts }
+    Object.assign(site, { pages: after, posts: [], requests: [] })
+    const refs = Object.fromEntries(Object.keys(secrets).map((name) => [name, Secret.ref(name)]))
+    const ran = await live(Tool.call(browser.tool(recorded.output), { ...valuesAt(-1), ...refs }), setting)
+    return { ...context, ...ran, value: ran.output?.value, posts: site.posts }
+  }
+
+  /** Runs ops as written, after opening the site's first page. */
+  const on = (pages, ...ops) => task({ after: pages, ops: [open, ...ops] })
+
+  /** Records on one site and runs on another. */
+  const across = (before, after, ...ops) => task({ before, after, ops: [open, ...ops] })
+
+  return { launcher, task, on, across }
+}

@@ -1,0 +1,45 @@
+import { Effect } from "effect"
+import { execute } from "../../src/engine/Execution.js"
+import { replay } from "../../src/engine/Replay.js"
+import { resume } from "../../src/engine/Resume.js"
+import { draftOf, fromYaml } from "../../src/flow/Builder.js"
+import { compile } from "../../src/flow/Compile.js"
+import { resolveInputs } from "../../src/flow/Inputs.js"
+import { newRunId } from "../../src/journal/RunId.js"
+import { fileStore } from "../../src/live/store/FileStore.js"
+import { openWorld } from "../../src/live/World.js"
+import { toolboxOf } from "../../src/live/workspace/Toolbox.js"
+import { workspace } from "./workspace.js"
+
+export const get = (id, url, more = {}) => ({ id, use: "http:get", with: { url }, ...more })
+export const post = (id, url, body, more = {}) => ({ id, use: "http:post", with: { url, body }, ...more })
+
+/** Runs, replays and resumes Flows in this process, in a fresh workspace. */
+export const engine = ({ packs = [], secrets } = {}) => {
+  const space = workspace()
+  const store = fileStore(space.folder)
+  const toolbox = toolboxOf(packs, space.folder)
+  const draft = (flow) => draftOf(fromYaml(JSON.stringify({ name: "flow", ...flow })))
+  const finish = (work) =>
+    Effect.runPromise(Effect.catchAll(work, (failure) => Effect.succeed({ refused: failure.toJSON() })))
+  const live = (work) =>
+    finish(
+      Effect.scoped(Effect.flatMap(openWorld({ workspace: space.folder, secrets }), (world) => work({ store, world }))),
+    )
+  return {
+    space,
+    store,
+    run: (flow, input = {}) => {
+      const compiled = compile(draft(flow), toolbox.catalog)
+      return live((setting) => execute(newRunId(), compiled, resolveInputs(compiled.spec, input), setting))
+    },
+    resume: ({ runId }, assume) =>
+      live((setting) => resume(runId, { ...setting, ...toolbox, assume, prepare: () => Effect.void })),
+    replay: ({ runId }, { flow, packs: changed } = {}) =>
+      finish(
+        Effect.flatMap(store.read(runId), (journal) =>
+          replay(journal, { ...(changed ? toolboxOf(changed) : toolbox), edited: flow && draft(flow) }),
+        ),
+      ),
+  }
+}
