@@ -83,11 +83,11 @@ const withEvidence = (
     sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, { readsText }, echoes)]),
   )
   const allowed = toList(operation.allowStatus ?? [])
-  const status = observed?.status
+  const statuses = observed?.statuses ?? []
   return {
     ...operation,
     commit: operation.commit ?? ((observed?.commit && !NEVER_COMMITS.includes(operation.op)) || undefined),
-    allowStatus: status === undefined || allowed.includes(status) ? operation.allowStatus : [...allowed, status],
+    allowStatus: statuses.length === 0 ? operation.allowStatus : [...allowed, ...statuses],
     recorded: {
       ...elements,
       opensPage: observed?.opensPage || undefined,

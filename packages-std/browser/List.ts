@@ -1,6 +1,6 @@
 import { type BrowserService, Diagnostic, type Json, Kit, type ReadOutcome, type Target } from "browserflow"
 import * as Effect from "effect/Effect"
-import type { OperationOf } from "./Operation.js"
+import { type OperationOf, toList } from "./Operation.js"
 import { toValue, withPatternLimit } from "./values/Value.js"
 
 const MAX_ROWS = 200_000
@@ -49,6 +49,7 @@ export const readList = (
     locale,
     as,
     dialog,
+    allowStatus = [],
   }: OperationOf<"extract"> & { readonly each: Target },
 ): Effect.Effect<ReadonlyArray<Json>, Diagnostic> =>
   Effect.gen(function* () {
@@ -95,7 +96,10 @@ export const readList = (
       const rows = pages.fresh(outcome)
       yield* Kit.attempt(() => withPatternLimit(columns, () => take(outcome, rows)))
       if (next === undefined || rows.length === 0 || items.length === limit) return items
-      if ((yield* browser.act({ op: "turn", rows: each, next, timeout, dialog })).ended) return items
+      if (
+        (yield* browser.act({ op: "turn", rows: each, next, timeout, dialog, allowStatus: toList(allowStatus) })).ended
+      )
+        return items
     }
     return yield* new Diagnostic({
       code: "tool.browser.list_too_long",

@@ -65,6 +65,14 @@ const repeatsAClue = ({ role: _, hidden: __, ...target }: Target, { clues }: Kit
   return more.length === 0 && clues.some((clue) => clue.unique === "page" && REASONS.has(clue.by) && repeats(clue))
 }
 
+/** Whether a target says in words where the element is, as "the row with INV-17" or "the dialog" does. */
+const speaks = (target: Target): boolean =>
+  Kit.partsOf(target).some(
+    ({ css, xpath, hasText }) =>
+      hasText !== undefined ||
+      (xpath === undefined ? css === undefined : /(text\(\)|\.|space\(\.?\))\s*[=,]/.test(xpath)),
+  )
+
 export interface Use {
   /** The op reads the element's own text, which therefore must not be what finds it. */
   readonly readsText: boolean
@@ -90,9 +98,16 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
     isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
   const isAmongAlikes = (evidence.repeated === true || isPickedByRow) && !(readsText && solid.some(standsAlone))
 
+  const { within } = target
+  const scope =
+    within && speaks(within) && !isPositional(within) && !isGenerated(within, ID_OR_CLASS) ? within : undefined
+  const namesItsRow = isSoundTarget && (scope !== undefined || speaks({ ...target, css: target.css ?? "" }))
+
   const toLocator = (clue: Kit.Clue, why: string): Kit.Locator => {
     const { by, value = target } = clue
-    const needsRow = row !== undefined && (clue.unique === "row" || (isAmongAlikes && !standsAlone(clue)))
+    // The author's own words for the row stand by themselves, so that they can outvote a row text that has moved.
+    const isPlaced = scope !== undefined || (by === "target" && namesItsRow)
+    const needsRow = row !== undefined && (clue.unique === "row" || (isAmongAlikes && !isPlaced && !standsAlone(clue)))
     const needsName = OPAQUE.has(by) && (PRESSABLE.test(role ?? "") || hasDigit(clue) || by === "kind" || by === "path")
     return {
       by,
@@ -100,6 +115,7 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
       role: byRole ? role : undefined,
       tag: !byRole && (by === "caption" || by === "column") ? evidence.tag : undefined,
       row: needsRow ? row : undefined,
+      within: by === "target" ? undefined : scope,
       whileNamed: needsName && !(evidence.looseCaption && readsText) ? name : undefined,
       why: needsRow
         ? `${why}, and ${row.heading ? "its heading" : "the text beside it"} tells it from its look-alikes`

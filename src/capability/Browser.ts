@@ -40,7 +40,7 @@ export interface ActionOptions extends Timed {
   readonly commit?: boolean | undefined
   /** True waits for a new page and makes it the active one; false ignores any; by default, one that opens is taken. */
   readonly opensPage?: boolean | undefined
-  /** Statuses of 400 or more that a page it leads to may have. */
+  /** Error statuses that a page it leads to, or a request that it causes, may have. 0 is no reply. */
   readonly allowStatus?: ReadonlyArray<number> | undefined
   /** The only origin that may get its secrets. By default, that of the latest `url`. */
   readonly origin?: string | undefined
@@ -121,8 +121,8 @@ export interface Observed {
   readonly opensPage: boolean
   /** The origin that its secrets went to. */
   readonly origin?: string | undefined
-  /** The status of the page that it led to, where that was 400 or more. */
-  readonly status?: number | undefined
+  /** The error statuses that it met. */
+  readonly statuses: ReadonlyArray<number>
 }
 
 export interface Outcome {
@@ -173,7 +173,7 @@ export type Read = Timed &
 export interface ReadOutcome extends Outcome {
   /** One row of one cell for a value. A cell is null where its attribute, or an optional field, is absent. */
   readonly rows: ReadonlyArray<ReadonlyArray<string | null>>
-  /** The rows were added below those of the last read, which are not given again. */
+  /** The rows were added to those of the last read, which are not given again. */
   readonly appended?: boolean | undefined
   /** The language that the page declares. */
   readonly language: string

@@ -39,6 +39,8 @@ export const Locator = Schema.Struct({
   /** With a caption or a column, which several nested elements share. */
   tag: Schema.optional(Schema.String),
   row: Schema.optional(Row),
+  /** The dialog, the form or the row that the author named in words. No locator looks outside it. */
+  within: Schema.optional(TargetSchema),
   /** With no other locator behind it, this one counts only while the element's name still holds this. */
   whileNamed: Schema.optional(Schema.String),
   why: Schema.optional(Schema.String),
@@ -65,10 +67,10 @@ export const Located: Schema.Schema<Located> = Schema.Struct({
   hidden: Schema.optional(Schema.Boolean),
 })
 
-export const showLocator = ({ by, value, role, row }: Locator): string => {
+export const showLocator = ({ by, value, role, row, within }: Locator): string => {
   const subject = by === "name" && role ? role : role ? `${role} with ${by}` : by
   const base = typeof value === "string" ? `${subject} ${JSON.stringify(value)}` : showTarget(value)
-  if (!row) return base
+  if (!row) return within ? `${base} in ${showTarget(within)}` : base
   return `${base} ${row.heading ? "under" : "beside"} ${row.texts.map((text) => JSON.stringify(text)).join(" and ")}`
 }
 

@@ -105,7 +105,7 @@ const FORMS: ReadonlyArray<Form> = [
   form("(\\d{1,2}) ?([-/.]) ?(\\d{1,2}) ?\\2 ?(\\d{4}|\\d\\d|(?<=\\. )\\d)", ([a, , b, c], language) =>
     numericDay(a, b, c, language),
   ),
-  form("(\\d{1,2}) tháng (\\d{1,2})(?:,| năm) (\\d{4})", ([d, m, y]) => [+y, +m, +d]),
+  form("(\\d{1,2}) (?:tháng|thg) (\\d{1,2})(?:,| năm) (\\d{4})", ([d, m, y]) => [+y, +m, +d]),
   form(
     `(\\d{1,2})${ORDINAL}[-/ ]?(?:de |of |d')?${WORD}[-/,]? ?(?:del? |พ\\.ศ\\. )?(\\d{4}|\\d\\d(?!,? \\d{4}))`,
     ([d, m, y], language) => namedDay(y, m, d, language),
@@ -117,14 +117,25 @@ const FORMS: ReadonlyArray<Form> = [
 const pad = (value: number | string): string => `${value}`.padStart(2, "0")
 
 const TIME =
-  /(午前|午後|上午|下午|오전|오후)? ?(?<![\d+-])(\d{1,2})[:時时h](\d\d)(?::(\d\d)(\.\d+)?)?(?: ?([ap])\.? ?m\b\.?)?(?: ?(?:UTC|GMT)?([+-]\d\d):?(\d\d)(?! ?[ap]\.?m)| ?(Z|UTC|GMT)\b(?![+-]))?/gi
+  /(午前|午後|上午|下午|早上|晚上|凌晨|中午|오전|오후)? ?(?<![\d+-])(\d{1,2})(?:[:時时h](\d\d)|(?= ?[ap]\.?m\b))(?::(\d\d)(\.\d+)?)?(?: ?([ap])\.? ?m\b\.?)?(?: ?(?:UTC|GMT)?([+-]\d\d):?(\d\d)?(?! ?[ap]\.?m)| ?(Z|UTC|GMT)\b(?![+-]))?/gi
 
 /** The time of day, where the text has exactly one. */
 const timeIn = (text: string): string => {
   const [time, ...others] = text.matchAll(TIME)
   if (!time || others.length > 0) return ""
-  const [, period, hours = "", minutes = "", seconds = "00", fraction = "", meridiem, offset, offsetMinutes, utc] = time
-  const isAfternoon = /p|午後|下午|오후/i.test(meridiem ?? period ?? "")
+  const [
+    ,
+    period,
+    hours = "",
+    minutes = "00",
+    seconds = "00",
+    fraction = "",
+    meridiem,
+    offset,
+    offsetMinutes = "00",
+    utc,
+  ] = time
+  const isAfternoon = /p|午後|下午|晚上|中午|오후/i.test(meridiem ?? period ?? "")
   const hour = meridiem || period ? (Number(hours) % 12) + (isAfternoon ? 12 : 0) : Number(hours)
   if (hour > 23 || Number(minutes) > 59 || Number(seconds) > 59) throw new Unreadable("there is no such time of day")
   // "10:00-12:00" is two times, not one with an offset.

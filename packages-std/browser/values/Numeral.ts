@@ -73,7 +73,9 @@ export const amountOf = ({ digits, before, after }: Numeral, isDecimal: Tiebreak
       "Read an attribute that has the whole figure, or use pattern.",
     )
   }
-  if ((/^\(\D{0,4}$/.test(before) && /^\D{0,4}\)$/.test(after)) || (after === "-" && /[.,]\d\d$/.test(digits))) {
+  const isBracketed = /^\(\D{0,4}$/.test(before) && /^\D{0,4}\)$/.test(after)
+  const hasTrailingSign = (/^-(?: \D{1,3})?$/.test(after) && /[.,]\d\d$/.test(digits)) || /^\D{0,4} [DC]R$/.test(after)
+  if (isBracketed || hasTrailingSign || /[▲△▼▽]\D{0,2}$/.test(before)) {
     throw new Unreadable("it may be an accountant's negative figure", "Take the figure alone with pattern.")
   }
   const value = magnitudeOf(digits, /(?:^|[\s\p{Sc}+-])[.,]$/u.test(before), isDecimal)

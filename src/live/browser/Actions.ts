@@ -1,11 +1,13 @@
 import type { Action, ActionOutcome } from "../../capability/Browser.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
 import { setCredential } from "./Credentials.js"
 import type { Deed } from "./Deed.js"
 import { isTimeout, obstacleOf } from "./Failures.js"
 import { prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
-import { checkArrival, close, followNewPage, navigate } from "./Navigation.js"
+import { close, followNewPage, navigate } from "./Navigation.js"
 import { check, click, drag, hover, scroll, select } from "./Pointer.js"
+import { checkResults } from "./Results.js"
 import { nextTurn, notSettled } from "./Settle.js"
 import { download, upload } from "./Transfers.js"
 import { turn, waitFor, waitForUrl } from "./Waits.js"
@@ -81,10 +83,10 @@ export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome
   session.downloads = []
   session.dialog = action.dialog
   session.observer?.reset()
-  const depth = session.stack.length
+  const page = session.stack.findLast((candidate) => !candidate.isClosed())
   const result = await perform(deed, action).catch(async (error: unknown) => {
     // A pop-up's own button may close it before Playwright has heard back.
-    if (deed.hasBegun && session.hasPage && session.stack[depth - 1]?.isClosed()) return
+    if (deed.hasBegun && session.hasPage && page?.isClosed() && !Diagnostic.is(error)) return
     // A page that hangs keeps Playwright waiting too, and this says so.
     if (isTimeout(error)) await op.ask(session.check().mainFrame(), "surroundings")
     throw explainTimeout(deed, action, error)
@@ -98,15 +100,12 @@ export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome
   if (deed.hasBegun) await finish()
   const opensPage = deed.hasBegun && action.op !== "download" && (await followNewPage(deed, action.opensPage))
   if (opensPage) await finish()
-  // An error page that a click led to while recording is one that the author has seen, and means.
-  const status = checkArrival(deed, session.observer && action.op !== "navigate" ? "any" : action.allowStatus)
-  if (status !== undefined && !action.allowStatus?.includes(status))
-    op.warn("http_status", `this led to a page with the status ${status}, which Runs will allow.`)
+  const statuses = checkResults(deed, action)
   session.check()
   const commit = session.observer?.hasCommitted((url) => session.isOwn(url))
   return {
     ...op.outcome,
     ...result,
-    observed: commit === undefined ? undefined : { commit, opensPage, origin: deed.secretOrigin, status },
+    observed: commit === undefined ? undefined : { commit, opensPage, origin: deed.secretOrigin, statuses },
   }
 }

@@ -8,30 +8,36 @@ import { prepare } from "./Guards.js"
 import { nextTurn } from "./Settle.js"
 import { oneTimeCode } from "./Totp.js"
 
-const textFor = async (deed: Deed, { origin }: Aim, { value, totp }: ActionOf<"fill" | "type">): Promise<string> => {
-  const text = deed.revealTo(origin, value)
-  if (!totp) return text
-  const [name = ""] = Secret.namesIn(value)
-  const code = await oneTimeCode(text).catch(() => {
+const codeFor = async ({ op }: Deed, name: string, seed: string): Promise<string> => {
+  const code = await oneTimeCode(seed).catch(() => {
     throw new Diagnostic({
       code: "secret.invalid",
       message: `the secret "${name}" is no TOTP seed.`,
       hint: "It must be base32, or an otpauth:// address.",
     })
   })
-  deed.op.session.scrubber.addCode(name, code)
+  op.session.scrubber.addCode(name, code)
   return code
+}
+
+const textFor = async (
+  deed: Deed,
+  { origin, room }: Aim,
+  { op, target, value, totp }: ActionOf<"fill" | "type">,
+): Promise<string> => {
+  const revealed = deed.revealTo(origin, value)
+  const text = totp ? await codeFor(deed, Secret.namesIn(value)[0] ?? "", revealed) : revealed
+  // Typing goes on into the next of a row of one-character boxes.
+  if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text
+  throw failure(
+    "value_rejected",
+    `${showFinder(target)} has room for ${room} characters, and would have cut the value short.`,
+  )
 }
 
 export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promise<void> => {
   const aim = await deed.aimKeys(action.target)
   const text = await textFor(deed, aim, action)
-  if (text.length > (aim.maxLength ?? Number.POSITIVE_INFINITY)) {
-    throw failure(
-      "value_rejected",
-      `${showFinder(action.target)} takes ${aim.maxLength} characters at most, and would have cut the value short.`,
-    )
-  }
   await deed.begin()
   await aim.locator.fill(text, { timeout: deed.op.remaining })
 }

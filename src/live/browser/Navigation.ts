@@ -1,4 +1,4 @@
-import type { ActionOf, ActionOptions } from "../../capability/Browser.js"
+import type { ActionOf } from "../../capability/Browser.js"
 import { isWebAddress, originOf } from "../../domain/Address.js"
 import * as Secret from "../../domain/Secret.js"
 import { duration } from "../../domain/Text.js"
@@ -41,22 +41,6 @@ export const navigate = async (deed: Deed, { url }: ActionOf<"navigate">): Promi
         )
       throw isTimeout(error) ? notSettled(op, [`GET ${Secret.show(url)}`]) : navigationFailure(Secret.show(url), reason)
     })
-}
-
-/** Fails where the action led to no page, or to an error page. Gives the status of one that is allowed. */
-export const checkArrival = (
-  { op: { session } }: Deed,
-  allowed: ActionOptions["allowStatus"] | "any",
-): number | undefined => {
-  const { url = "", status = 0, error } = session.traffic.takeArrival(session.check()) ?? {}
-  if (error !== undefined) throw navigationFailure(url, error)
-  if (status < 400) return undefined
-  if (allowed === "any" || allowed?.includes(status)) return status
-  throw failure(
-    "http_status",
-    `${url} was answered with ${status}.`,
-    `If that page is the one you want, give the op allowStatus: [${status}].`,
-  )
 }
 
 /** Makes the page that an action has opened the active one. Says whether there was one. */

@@ -7,6 +7,7 @@ import { duration } from "../../domain/Text.js"
 import { TIMED_OUT, within } from "../Promises.js"
 import { failure, isTransient, summaryOf } from "./Failures.js"
 import { type Answer, callPage, type Method } from "./PageScript.js"
+import type { Mishap } from "./page/Protocol.js"
 import type { Runtime } from "./page/Runtime.js"
 import type { Session } from "./Session.js"
 
@@ -21,6 +22,8 @@ export class Op {
   abstained: ReadonlyArray<number> | undefined
   /** Pages that the op has asked the browser to open. */
   pagesRequested = 0
+  /** What had gone wrong in the page at the last look. */
+  mishaps: ReadonlyArray<Mishap> = []
   readonly dismissed = new Set<Target>()
   readonly timeout: number
   /** A timeout of 0 is about the element alone. The page still gets its time. */
@@ -55,8 +58,8 @@ export class Op {
   }
 
   /** Between two looks. They come quickly at first, since most waits are short. */
-  pause(): Promise<void> {
-    return sleep(Math.min(100, 5 + this.elapsed / 20), undefined, { signal: this.signal })
+  pause(ms: number = Math.min(100, 5 + this.elapsed / 20)): Promise<void> {
+    return sleep(ms, undefined, { signal: this.signal })
   }
 
   /** Throws where the op was interrupted, so that no action follows Ctrl-C. */

@@ -60,7 +60,12 @@ const fromLoad = (session: Session, load: Load): Pending => ({
 const fromActivity = (session: Session, { kind, method, url, age, heeded }: Activity["pending"][number]): Pending => {
   if (method === undefined || url === undefined) return { what: `a ${kind}`, needed: true, age }
   const request = fromRequest(session, method, url, age)
-  return { ...request, heeded, mayBeRead: true, needed: session.isOwn(url) || session.awaited.has(request.key ?? "") }
+  return {
+    ...request,
+    heeded,
+    mayBeRead: true,
+    needed: (kind === "request" && session.isOwn(url)) || session.awaited.has(request.key ?? ""),
+  }
 }
 
 const activityOf = async (op: Op, frame: Frame): Promise<Activity | undefined> => {
@@ -71,7 +76,7 @@ const activityOf = async (op: Op, frame: Frame): Promise<Activity | undefined> =
     BLANK_FRAME_PATIENCE_MS,
     asked.catch(() => undefined),
   )
-  return (answer !== TIMED_OUT && answer) || { loaded: true, pagesOpened: 0, pending: [] }
+  return (answer !== TIMED_OUT && answer) || { loaded: true, pagesOpened: 0, pending: [], mishaps: [] }
 }
 
 /** One look at all that is under way in the site's own frames, in the browser and in their scripts. */
@@ -98,6 +103,8 @@ export const pendingIn = async (op: Op): Promise<ReadonlyArray<Pending>> => {
   const present = frames.filter((frame) => !isArriving(frame))
   const activities = await Promise.all(present.map((frame) => activityOf(op, frame)))
   op.pagesRequested += activities.reduce((sum, activity) => sum + (activity?.pagesOpened ?? 0), 0)
+
+  op.mishaps = activities.flatMap((activity) => activity?.mishaps ?? [])
 
   const isLoaded = activities.every((activity) => activity?.loaded)
   const isCode = ({ request }: Load): boolean => /^(script|stylesheet|document)$/.test(request.resourceType())

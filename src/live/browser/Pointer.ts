@@ -4,6 +4,8 @@ import { collapse } from "../../domain/Text.js"
 import type { Aim, Deed } from "./Deed.js"
 import { failure, withList } from "./Failures.js"
 import { prepare, settleWatchfully } from "./Guards.js"
+import type { Op } from "./Op.js"
+import type { Traits } from "./page/Aim.js"
 import { nextTurn } from "./Settle.js"
 
 /** A board that lifts a card on one move and picks its column on later ones needs several. */
@@ -18,6 +20,13 @@ export const click = async (
   await locator.click({ button, clickCount: count, modifiers: modifiers && [...modifiers], timeout: deed.op.remaining })
 }
 
+/** A page may undo what was done to a control. */
+const traitsAfter = async (op: Op, { frame }: Aim): Promise<Traits | undefined> => {
+  await nextTurn(op)
+  await settleWatchfully(op)
+  return frame.isDetached() ? undefined : op.ask(frame, "traitsNow", "target")
+}
+
 export const check = async (deed: Deed, { target, checked = true }: ActionOf<"check">): Promise<void> => {
   const { op } = deed
   const before = await deed.aim(target)
@@ -25,9 +34,7 @@ export const check = async (deed: Deed, { target, checked = true }: ActionOf<"ch
     throw failure("not_actionable", `${showFinder(target)} is no checkbox, radio button or switch.`, "Use click.")
   if (before.checked === checked) return
   await click(deed, { target })
-  await nextTurn(op)
-  await settleWatchfully(op)
-  if (!before.frame.isDetached() && (await op.ask(before.frame, "isTicked", "target")) === !checked) {
+  if ((await traitsAfter(op, before))?.checked === !checked) {
     throw failure("value_rejected", `${showFinder(target)} was clicked, but is still ${checked ? "clear" : "checked"}.`)
   }
 }
@@ -63,6 +70,12 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
         values.flatMap((value) => indexesOf(aim, value)).map((index) => ({ index })),
         { timeout: op.remaining },
       )
+      const wanted = values.flatMap((value) => indexesOf(aim, value)).map((index) => options[index]?.value)
+      const now = (await traitsAfter(op, aim))?.options?.filter(({ selected }) => selected) ?? []
+      // A menu of actions goes back to its blank first line, and that is no refusal.
+      const other = now.find(({ value }) => value !== "" && !wanted.includes(value))
+      if (other)
+        throw failure("value_rejected", `the page has set ${showFinder(target)} back to ${session.quote(other.label)}.`)
       return
     }
     const twins = indexesOf(aim, faulty).map((index) => `the value ${session.quote(options[index]?.value ?? "")}`)

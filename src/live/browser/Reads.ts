@@ -6,6 +6,11 @@ import { explain, find, settledFrameFor, showSketch } from "./Find.js"
 import { MISSING } from "./Frames.js"
 import { textsOf } from "./Guards.js"
 import type { Op } from "./Op.js"
+import { notSettled } from "./Settle.js"
+
+/** How long a value must stay the same while something on its page is animated, and how often it is looked at for that. */
+const REST_MS = 100
+const MOST_LOOKS = 30
 
 type RowsRead = Extract<Read, { readonly op: "rows" }>
 
@@ -14,7 +19,13 @@ const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
   for (; ; await op.pause()) {
     const frame = await settledFrameFor(op, each)
     const list = "look" in frame ? undefined : await op.ask(frame, "readRows", { each, fields, continued, limit })
-    const page = { language: "", base: op.session.url, ...("look" in frame ? {} : await op.ask(frame, "surroundings")) }
+    const { language = "", base = op.session.url } =
+      ("look" in frame ? undefined : await op.ask(frame, "surroundings")) ?? {}
+    const page = { language, base }
+    if (list?.status === "busy") {
+      if (op.elapsed < op.patience) continue
+      throw notSettled(op, ["the list is marked aria-busy"])
+    }
     if (list?.status === "rows")
       return { ...op.outcome, ...page, rows: list.rows, appended: list.appended || undefined }
     if (list?.status === "fault") {
@@ -42,9 +53,10 @@ const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
         "If some rows lack it, mark the field optional: true. If that is no row, narrow each.",
       )
     }
-    // After a turn, a page with no rows is the end of the list.
-    if ((continued && list) || (empty && (await textsOf(op, empty))?.length))
-      return { ...op.outcome, ...page, rows: [] }
+    const saysEmpty = empty && (await textsOf(op, empty))?.length
+    if (continued && list && !saysEmpty)
+      op.warn("list_cut_short", `the list ends at ${op.session.url}, which has no rows and does not say why.`)
+    if (saysEmpty || (continued && list)) return { ...op.outcome, ...page, rows: [] }
     if (!op.isOver) continue
     const { code, message } = await explain(op, "look" in frame ? frame : { finder: each, frame, look: MISSING })
     throw failure(
@@ -55,14 +67,26 @@ const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
   }
 }
 
-export const read = async (op: Op, request: Read): Promise<ReadOutcome> => {
-  if (request.op === "rows") return readRows(op, request)
-  const { target, attribute, figure } = request
-  const { cell, language, base } = await find(op, target, (frame) =>
-    op.ask(frame, "read", target, { attribute, figure }),
-  )
-  return { ...op.outcome, rows: [[cell]], language, base }
+const readValue = async (
+  op: Op,
+  { target, attribute, figure }: Extract<Read, { readonly op: "value" }>,
+): Promise<ReadOutcome> => {
+  let earlier: string | null | undefined
+  for (let looks = 0; ; looks++) {
+    const { cell, language, base, isBusy, isStirring } = await find(op, target, (frame) =>
+      op.ask(frame, "read", target, { attribute, figure }),
+    )
+    if (isBusy && op.elapsed >= op.patience) throw notSettled(op, ["the element is marked aria-busy"])
+    // A figure that counts up comes to rest. A clock does not, and is read as it is.
+    const isMoving = isStirring && cell !== earlier && looks < MOST_LOOKS && op.timeout > 0
+    if (!isBusy && !isMoving) return { ...op.outcome, rows: [[cell]], language, base }
+    earlier = cell
+    await op.pause(REST_MS)
+  }
 }
+
+export const read = (op: Op, request: Read): Promise<ReadOutcome> =>
+  request.op === "rows" ? readRows(op, request) : readValue(op, request)
 
 export const describe = async (op: Op, { target, reads, op: purpose }: Description): Promise<Evidence> => {
   const { evidence } = await find(op, target, (frame) => op.ask(frame, "describe", target, purpose, reads))

@@ -35,6 +35,8 @@ export class Session {
   readonly background: Set<string>
   /** How long each other origin has kept the Run waiting. */
   readonly waitedFor = new Map<string, number>()
+  /** Those that an earlier op has answered for. */
+  readonly knownMishaps = new Set<string>()
   private fault: Diagnostic | undefined
   private readonly crashed = new WeakSet<Page>()
 

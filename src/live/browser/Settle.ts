@@ -54,7 +54,7 @@ const stillPatientWith = (
     const limit = Math.min(op.patience, observer && mayBeRead ? op.patience : PATIENCE_WITH_OTHERS_MS)
     if (Math.max(age, waited, heeded ? 0 : spent(origin)) < limit) return true
     if (spent(origin) < Number.POSITIVE_INFINITY)
-      op.warn("request_ignored", `went on without ${what}, which the page does not seem to need.`)
+      op.warn("request_ignored", `went on without ${what}, after waiting ${duration(limit)} for it.`)
     waitedFor.set(origin, Number.POSITIVE_INFINITY)
     return false
   })

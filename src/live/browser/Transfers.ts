@@ -13,8 +13,9 @@ import { TIMED_OUT, within } from "../Promises.js"
 import type { Deed } from "./Deed.js"
 import { failure, isTimeout, summaryOf } from "./Failures.js"
 import { checkAlarms, prepare } from "./Guards.js"
-import { addressFor, checkArrival } from "./Navigation.js"
+import { addressFor } from "./Navigation.js"
 import { click } from "./Pointer.js"
+import { checkArrival } from "./Results.js"
 
 const MAX_DOWNLOAD_BYTES = 2048 * MIB
 const MAX_NAME_BYTES = 200
@@ -146,7 +147,7 @@ const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => {
         )
       return { name: download.suggestedFilename(), content: await download.createReadStream() }
     }
-    checkArrival(deed, [])
+    checkArrival(op)
     if (session.traffic.inFlight.length === 0) await checkAlarms(op)
     if (op.elapsed >= op.patience) {
       throw failure(
@@ -167,10 +168,20 @@ const byAddress = async (deed: Deed, url: NonNullable<ActionOf<"download">["url"
   for (let redirects = 0; redirects <= 10; redirects++) {
     const headers = Object.fromEntries(op.session.headers.get(new URL(address).origin) ?? [])
     const reply = await op.session.context.request.get(address, { headers, maxRedirects: 0, timeout: op.remaining })
-    const { location, "content-disposition": disposition } = reply.headers()
+    const { location, "content-disposition": disposition, "content-type": type = "" } = reply.headers()
     if (reply.status() >= 400) throw failure("http_status", `${address} was answered with ${reply.status()}.`)
     if (reply.status() >= 300 && location) address = new URL(location, address).href
-    else return { name: await nameFrom(disposition, address), content: Readable.from([await reply.body()]) }
+    else if (
+      !disposition &&
+      type.startsWith("text/html") &&
+      (redirects > 0 || /\.(?!x?html?$|php$|aspx?$|jsp$)\w+$/i.test(new URL(address).pathname))
+    ) {
+      throw failure(
+        "download_failed",
+        `${address} is a web page, not the file that was asked for.`,
+        "The site may want a login first.",
+      )
+    } else return { name: await nameFrom(disposition, address), content: Readable.from([await reply.body()]) }
   }
   throw failure("redirect_loop", `${address} redirects in a circle.`)
 }

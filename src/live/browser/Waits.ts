@@ -1,9 +1,10 @@
+import type { Frame } from "playwright-core"
 import type { ActionOf } from "../../capability/Browser.js"
-import { showTarget } from "../../domain/Target.js"
-import { duration, escapeRegExp } from "../../domain/Text.js"
+import { showTarget, type Target } from "../../domain/Target.js"
+import { duration, escapeRegExp, hasWords } from "../../domain/Text.js"
 import type { Deed } from "./Deed.js"
 import { failure } from "./Failures.js"
-import { explain, settledFrameFor } from "./Find.js"
+import { explain, settledFrameFor, showSketch } from "./Find.js"
 import { frameFor, MISSING } from "./Frames.js"
 import { prepare, textsOf } from "./Guards.js"
 import type { Op } from "./Op.js"
@@ -66,6 +67,19 @@ export const waitForUrl = async (op: Op, { glob }: ActionOf<"waitForUrl">): Prom
   }
 }
 
+const warnOfRenamedNext = async (op: Op, frame: Frame, next: Target): Promise<void> => {
+  const wanted = next.name ?? next.text ?? ""
+  const near = (await op.ask(frame, "nearMisses", next))?.find(
+    ({ name = "", note }) => !note && name !== wanted && hasWords(name, wanted),
+  )
+  if (near)
+    op.warn(
+      "list_cut_short",
+      `the list ends because nothing matches ${showTarget(next)}, but the page has ${showSketch(op, near)}.`,
+      "If that turns the page, name it in next.",
+    )
+}
+
 /** Asks a list for more rows. Says whether it has ended, because `next` is missing or disabled. */
 export const turn = async (deed: Deed, { rows, next }: ActionOf<"turn">): Promise<boolean> => {
   const { op } = deed
@@ -85,7 +99,8 @@ export const turn = async (deed: Deed, { rows, next }: ActionOf<"turn">): Promis
     if ((await fingerprint()) === before) await scroll(true)
   } else {
     const frame = await frameFor(op, next)
-    const look = "look" in frame ? MISSING : await op.ask(frame, "aim", next, "click", "target")
+    const look = "look" in frame ? MISSING : await op.ask(frame, "aim", next, "turn", "target")
+    if (look?.status === "missing" && !("look" in frame)) await warnOfRenamedNext(op, frame, next)
     if (look?.status === "missing" || (look?.status === "found" && (look.disabled || look.looksDisabled))) return true
     await click(deed, { target: next })
     await nextTurn(op)

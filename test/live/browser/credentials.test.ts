@@ -23,7 +23,7 @@ it("a header goes to its origin alone, through redirects, frames and downloads",
     "/": redirect("/home"),
     "/home": `<img src="OTHER/img"><img src="/hop?to=OTHER/led"><iframe src="OTHER/frame"></iframe><script>fetch("/api")</script>`,
     "/hop": redirect(),
-    "/file": "x",
+    "/file": { json: 1 },
   }
   const ops = [
     set("setHeader", "Authorization", "Bearer ${{ input.token }}"),

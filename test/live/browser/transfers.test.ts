@@ -90,7 +90,7 @@ describe("download", () => {
     const pages = {
       "/": { body: "Hi", headers: { "set-cookie": "user=ada" } },
       "/go": { status: 302, headers: { location: "/a%20b.txt" } },
-      "/a%20b.txt": ({ headers }) => ({ body: headers.cookie }),
+      "/a%20b.txt": ({ headers }) => ({ body: headers.cookie, headers: { "content-type": "text/plain" } }),
     }
     const { value, space } = await on(pages, download({ url: "/go" }))
     expect([value.name, space.read(value.path)]).toEqual(["a b.txt", "user=ada"])

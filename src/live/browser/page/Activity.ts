@@ -1,7 +1,8 @@
 import type { Activity } from "./Protocol.js"
 import { heeded, watchRequests } from "./Requests.js"
+import { Scan } from "./Scan.js"
 import { watchTimers } from "./Timers.js"
-import { hold, intercept, later, noteAction, now, pending } from "./Work.js"
+import { hold, intercept, later, mishapId, mishaps, noteAction, now, pending } from "./Work.js"
 
 /** From the page's wish to leave until the browser reports the request. */
 const NAVIGATION_GAP_MS = 300
@@ -42,7 +43,33 @@ const watchNavigation = (): void => {
   }
 }
 
+/** A form with an invalid field is not sent, and the only sign of that is a bubble outside the page. */
+const watchForms = (): void =>
+  addEventListener("click", (event) => {
+    const button = event
+      .composedPath()
+      .find((node) => node instanceof HTMLButtonElement || node instanceof HTMLInputElement)
+    if (
+      !button?.form ||
+      button.type !== "submit" ||
+      button.formNoValidate ||
+      button.form.noValidate ||
+      event.defaultPrevented
+    )
+      return
+    const field = [...button.form.elements].find((element) => element.matches(":is(input, select, textarea):invalid"))
+    if (!field) return
+    const name = new Scan().name(field) || (field.getAttribute("name") ?? "")
+    mishaps.set("form", {
+      id: mishapId(),
+      kind: "form",
+      field: name,
+      reason: `${Reflect.get(field, "validationMessage")}`,
+    })
+  })
+
 export const watchActivity = (): void => {
+  watchForms()
   watchTimers()
   watchRequests()
   watchNavigation()
@@ -60,6 +87,7 @@ export const activity = (): Activity => {
   return {
     loaded: document.readyState === "complete",
     pagesOpened: opened,
+    mishaps: [...mishaps.values()],
     pending: [...pending].map(({ kind, method, url, since }) => ({
       kind,
       method,

@@ -1,6 +1,6 @@
 import type { Finder } from "../../../domain/Locator.js"
 import { childrenOf, closest, contains, hasBox, isVisible, lineOf } from "./Dom.js"
-import { type Resolution, resolve } from "./Resolve.js"
+import { type Resolution, resolve, single } from "./Resolve.js"
 import { Scan } from "./Scan.js"
 
 /* The element that an action is about to get, which Playwright asks for through a selector engine. */
@@ -15,6 +15,9 @@ const isToggle = (element: Element): boolean => element.matches("input[type=chec
 /** Sites hide the real file input, and the real checkbox behind its label. */
 export const resolveFor = (scan: Scan, finder: Finder, op: string | undefined): Resolution => {
   const shown = resolve(scan, finder)
+  // A list often has its Next above it and below it.
+  const twin = op === "turn" && shown.status === "ambiguous" && single(scan, shown.matches)
+  if (twin) return { status: "found", element: twin, abstained: [] }
   if (shown.status !== "missing" || (op !== "upload" && op !== "check")) return shown
   const hidden = resolve(scan, { ...finder, hidden: true })
   const isUsable = (element: Element): boolean =>
@@ -39,7 +42,7 @@ const firstBox = (element: Element): Element => {
 
 /** What a pointer must be on in order to act on the element. */
 const surfaceOf = (element: Element, op: string): Element => {
-  if (op !== "click" && op !== "check" && op !== "hover" && op !== "download") return element
+  if (!/^(click|check|hover|download|turn)$/.test(op)) return element
   const label = isToggle(element) ? labelOf(element) : undefined
   return firstBox(label && (!isVisible(element) || isCovered(element)) ? label : element)
 }
@@ -65,9 +68,12 @@ export interface Traits {
   readonly inert: boolean
   readonly checked: boolean | undefined
   readonly isFileInput: boolean
-  readonly maxLength: number | undefined
+  /** How many characters the field takes: in all for a fill, and beyond what is there for typing. */
+  readonly room: number | undefined
   readonly multiple: boolean
-  readonly options: ReadonlyArray<{ readonly label: string; readonly value: string }> | undefined
+  readonly options:
+    | ReadonlyArray<{ readonly label: string; readonly value: string; readonly selected: boolean }>
+    | undefined
 }
 
 export const traitsOf = (element: Element, op: string): Traits => {
@@ -90,10 +96,13 @@ export const traitsOf = (element: Element, op: string): Traits => {
           : aria === "true",
     isFileInput: control.matches("input[type=file]"),
     multiple: control.hasAttribute("multiple"),
-    maxLength: isText && control.maxLength >= 0 ? control.maxLength : undefined,
+    room:
+      isText && control.maxLength >= 0
+        ? control.maxLength - (op === "type" ? control.value.replace(/[^\p{L}\p{N}]/gu, "").length : 0)
+        : undefined,
     options:
       op === "select" && control instanceof HTMLSelectElement
-        ? [...control.options].map(({ label, value }) => ({ label, value }))
+        ? [...control.options].map(({ label, value, selected }) => ({ label, value, selected }))
         : undefined,
   }
 }
@@ -137,10 +146,10 @@ export const surfaceAt = (slot: string): Element | undefined => {
   return element && surfaceOf(element, aims.get(slot)?.op ?? "")
 }
 
-/** Whether the element, as it was last found, is ticked. Undefined where it has left the page. */
-export const isTicked = (slot: string): boolean | undefined => {
-  const element = aims.get(slot)?.element
-  return element?.isConnected ? traitsOf(element, "check").checked : undefined
+/** What has become of the element that was last found. Undefined where it has left the page. */
+export const traitsNow = (slot: string): Traits | undefined => {
+  const aimed = aims.get(slot)
+  return aimed?.element.isConnected ? traitsOf(aimed.element, aimed.op) : undefined
 }
 
 /** Where typing goes on: after all that is there. */

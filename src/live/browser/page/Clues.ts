@@ -56,19 +56,19 @@ export const captionOf = (scan: Scan, element: Element): Caption | undefined => 
   return undefined
 }
 
-const startOf = (cell: HTMLTableCellElement): number => {
-  const before = cell.previousElementSibling
-  return before instanceof HTMLTableCellElement ? startOf(before) + before.colSpan : 0
-}
+const CELL = "td, [role=cell], [role=gridcell]"
 
+/** By where the cells are drawn, which holds for spanned cells and for grids made of `div`s alike. */
 const columnOf = (scan: Scan, element: Element): string | undefined => {
-  const cell = element.closest("td")
-  const table = cell?.closest("table")
-  const head = table?.tHead?.rows[table.tHead.rows.length - 1] ?? table?.querySelector("tr")
-  if (!cell || !head || head.contains(cell) || !(table?.tHead || !head.querySelector("td:not(:empty)")))
-    return undefined
-  const start = startOf(cell)
-  const header = [...head.cells].findLast((candidate) => startOf(candidate) <= start)
+  const cell = element.closest(CELL)
+  const table = cell?.closest("table, [role=table], [role=grid], [role=treegrid]")
+  if (!cell || !table) return undefined
+  const { left, right, top } = cell.getBoundingClientRect()
+  const middle = (left + right) / 2
+  const header = scan.headersOf(table).findLast((candidate) => {
+    const box = candidate.getBoundingClientRect()
+    return candidate !== cell && box.left <= middle && middle <= box.right && box.top !== top
+  })
   return header && scan.text(header)
 }
 

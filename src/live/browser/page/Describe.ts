@@ -86,7 +86,7 @@ export const describe = (scan: Scan, element: Element, target: Target, reads: Re
   const matches = look ? locate(scan, locatorOf(look[0], look[1]), hidden) : []
   const alikes = matches.includes(element) && !single(scan, matches) ? matches : [element]
   const neighbourhood = new Neighbourhood(scan, alikes)
-  const row = neighbourhood.rowOf(element)
+  const row = neighbourhood.rowOf(element, target)
 
   const clues = facts.map(([by, value]): Clue => {
     const locator = locatorOf(by, value)

@@ -1,6 +1,6 @@
 import type { FieldReading } from "../../../capability/Browser.js"
 import type { Target } from "../../../domain/Target.js"
-import { lineOf } from "./Dom.js"
+import { closest, lineOf } from "./Dom.js"
 import { nearMisses, type Sketch, sketch } from "./NearMisses.js"
 import { query } from "./Query.js"
 import { type Cells, readRow } from "./Read.js"
@@ -9,7 +9,7 @@ import { noteAction } from "./Work.js"
 
 export type Rows =
   | { readonly status: "rows"; readonly rows: ReadonlyArray<Cells>; readonly appended: boolean }
-  | { readonly status: "none" }
+  | { readonly status: "none" | "busy" }
   | {
       readonly status: "fault"
       readonly row: number
@@ -26,21 +26,28 @@ export interface RowsRequest {
 }
 
 /** The rows of the last read. */
-let seen: ReadonlyArray<Element> = []
+let seen: ReadonlySet<Element> = new Set()
 
-/** Reads a whole list in one pass. Where rows were added below the old ones, it reads only those. */
+/** A list that recycles its elements places them by style, in an order that the markup does not have. */
+const rowsOf = (scan: Scan, each: Target): ReadonlyArray<Element> => {
+  const rows = query(scan, each)
+  if (!rows[0] || getComputedStyle(rows[0]).position !== "absolute") return rows
+  const placed = rows.map((row) => ({ row, box: row.getBoundingClientRect() }))
+  return placed.sort((a, b) => a.box.top - b.box.top || a.box.left - b.box.left).map(({ row }) => row)
+}
+
+/** Reads a whole list in one pass. Where rows were added to the old ones, it reads only those. */
 export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows => {
   const scan = new Scan()
-  const elements = query(scan, each)
-  if (elements.length === 0) return { status: "none" }
-  const appended =
-    continued === true &&
-    seen.length > 0 &&
-    elements.length > seen.length &&
-    seen.every((element, index) => element === elements[index])
-  const start = appended ? seen.length : 0
+  const elements = rowsOf(scan, each)
+  const [first] = elements
+  if (!first) return { status: "none" }
+  if (closest(first, "[aria-busy=true]")) return { status: "busy" }
+  // Pages that reuse their elements never grow, so old elements in a longer list are rows that were read.
+  const appended = continued === true && elements.length > seen.size && elements.some((element) => seen.has(element))
+  const fresh = appended ? elements.filter((element) => !seen.has(element)) : elements
   const rows: Array<Cells> = []
-  for (const element of elements.slice(start, limit === undefined ? undefined : start + limit)) {
+  for (const element of fresh.slice(0, limit)) {
     const cells = readRow(scan, element, fields)
     if ("field" in cells) {
       const target = fields[cells.field]?.target
@@ -50,7 +57,7 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
           : []
       return {
         status: "fault",
-        row: start + rows.length,
+        row: elements.indexOf(element),
         field: cells.field,
         matches: cells.matches.slice(0, 5).map((match) => sketch(scan, match)),
         near,
@@ -58,7 +65,7 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
     }
     rows.push(cells)
   }
-  seen = elements
+  seen = new Set(elements)
   return { status: "rows", rows, appended }
 }
 
@@ -79,7 +86,7 @@ export const scrollToEnd = (around?: Element): void => {
 
 /** A list that draws only what shows would skip rows in a jump to its end. So first its last row goes to the top. */
 export const scrollList = (each: Target, toEnd: boolean): void => {
-  const last = query(new Scan(), each).at(-1)
+  const last = rowsOf(new Scan(), each).at(-1)
   noteAction()
   if (toEnd) scrollToEnd(last)
   else last?.scrollIntoView({ block: "start", behavior: "instant" })

@@ -124,13 +124,14 @@ export const nearMisses = (scan: Scan, finder: Finder): ReadonlyArray<Sketch> =>
   if (!("locators" in finder)) return nearTarget(scan, finder)
   const notes = new Map<Element, string | undefined>()
   for (const locator of finder.locators) {
-    const { by, value, role, row, whileNamed } = locator
+    const { by, value, role, row, within, whileNamed } = locator
     const note = (elements: ReadonlyArray<Element>, text?: string): void => {
       for (const element of elements) if (!notes.has(element)) notes.set(element, text)
     }
     if (whileNamed !== undefined) note(locate(scan, locator, false), `no longer named ${JSON.stringify(whileNamed)}`)
     if (row)
       note(locate(scan, { ...locator, row: undefined }, false), `not with ${JSON.stringify(row.texts.join(", "))}`)
+    if (within) note(locate(scan, { ...locator, within: undefined }, false), `not in ${showTarget(within)}`)
     note(locate(scan, locator, true), "hidden")
     if (notes.size === 0 && typeof value === "string" && /^(name|text|label|caption|column)$/.test(by)) {
       note(byWords(scan, role && by !== "caption" ? { role, name: value } : { text: value }))

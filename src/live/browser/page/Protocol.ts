@@ -13,12 +13,19 @@ export interface Report {
   readonly url: string
 }
 
+/** A request that failed and was not made good, or a form that the browser would not send. */
+export type Mishap = { readonly id: string } & (
+  | { readonly kind: "request"; readonly method: string; readonly url: string; readonly status: number }
+  | { readonly kind: "form"; readonly field: string; readonly reason: string }
+)
+
 export interface Activity {
+  readonly mishaps: ReadonlyArray<Mishap>
   readonly loaded: boolean
   /** Since the last look. */
   readonly pagesOpened: number
   readonly pending: ReadonlyArray<{
-    readonly kind: "timer" | "request" | "navigation"
+    readonly kind: "timer" | "request" | "beacon" | "navigation"
     readonly method: string | undefined
     readonly url: string | undefined
     readonly age: number

@@ -1,11 +1,24 @@
 import { REPORT, type Report } from "./Protocol.js"
-import { currentLoop, enter, intercept, isBackground, type Loop, now, pending, type Work } from "./Work.js"
+import {
+  currentLoop,
+  enter,
+  intercept,
+  isBackground,
+  type Loop,
+  mishapId,
+  mishaps,
+  now,
+  pending,
+  type Work,
+} from "./Work.js"
 
 interface Exchange {
   readonly method: string
   readonly url: string
   readonly loop: Loop | undefined
   readonly since: number
+  /** It is sent in a way that says that nobody waits for the reply. */
+  readonly isBeacon: boolean
   isBackground: boolean
 }
 
@@ -20,11 +33,12 @@ const report = (kind: Report["kind"], { method, url }: Pick<Exchange, "method" |
 
 const startedByTimers = new Set<string>()
 
-const open = (method: unknown, address: unknown): Exchange | undefined => {
+const open = (method: unknown, address: unknown, isBeacon = false): Exchange | undefined => {
   if (!URL.canParse(`${address}`, document.baseURI)) return undefined
   const { href: url, protocol, origin, pathname } = new URL(`${address}`, document.baseURI)
   if (!protocol.startsWith("http")) return undefined
   const loop = currentLoop()
+  if (loop && !isBeacon) loop.polls = true
   const key = `${method} ${origin}${pathname.replace(/\d+/g, "")}`
   // An old interval's first call to some address is news. Only its repeats are background.
   const exchange = {
@@ -32,6 +46,7 @@ const open = (method: unknown, address: unknown): Exchange | undefined => {
     url,
     loop,
     since: now(),
+    isBeacon,
     isBackground: isBackground(loop) && startedByTimers.has(key),
   }
   if (loop) startedByTimers.add(key)
@@ -42,7 +57,7 @@ const open = (method: unknown, address: unknown): Exchange | undefined => {
 /** Gives the function that ends this part of the exchange. */
 const begin = (exchange: Exchange): (() => void) => {
   const { method, url, loop, since } = exchange
-  const work: Work = { kind: "request", method, url, since }
+  const work: Work = { kind: exchange.isBeacon ? "beacon" : "request", method, url, since }
   if (!exchange.isBackground) pending.add(work)
   if (loop) loop.alive++
   return () => {
@@ -50,6 +65,12 @@ const begin = (exchange: Exchange): (() => void) => {
     if (loop) loop.alive--
     enter(loop)
   }
+}
+
+const noteStatus = ({ method, url, isBackground, isBeacon }: Exchange, status: number): void => {
+  const key = `${method} ${url.replace(/[?#].*/, "")}`
+  if (status > 0 && status < 400) mishaps.delete(key)
+  else if (!isBackground && !isBeacon) mishaps.set(key, { id: mishapId(), kind: "request", method, url, status })
 }
 
 const noteRead = (exchange: Exchange): void => {
@@ -76,14 +97,27 @@ const watchFetch = (): void => {
 
   intercept(window, "fetch", (call, [input, init]) => {
     const request = input instanceof Request ? input : undefined
-    const exchange = open(Object(init).method ?? request?.method ?? "GET", request?.url ?? input)
+    const {
+      method = request?.method ?? "GET",
+      keepalive = request?.keepalive,
+      mode = request?.mode,
+    }: RequestInit = Object(init)
+    const exchange = open(method, request?.url ?? input, keepalive === true || mode === "no-cors")
     const reply = during(exchange, call())
     if (!exchange || !(reply instanceof Promise)) return reply
-    return reply.then((response: Response) => {
-      exchange.isBackground ||= /^text\/event-stream/i.test(response.headers.get("content-type") ?? "")
-      exchanges.set(response, exchange)
-      return response
-    })
+    return reply.then(
+      (response: Response) => {
+        exchange.isBackground ||= /^text\/event-stream/i.test(response.headers.get("content-type") ?? "")
+        exchanges.set(response, exchange)
+        noteStatus(exchange, response.status || 200)
+        return response
+      },
+      (error: unknown) => {
+        // Anything else is the page's own calling it off.
+        if (error instanceof TypeError) noteStatus(exchange, 0)
+        throw error
+      },
+    )
   })
   for (const method of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"] as const)
     intercept(Response.prototype, method, read)
@@ -123,6 +157,10 @@ const watchXhr = (): void => {
     const result = call()
     if (!exchange || xhr.readyState === XMLHttpRequest.DONE) return result
     ends.set(xhr, begin(exchange))
+    for (const type of ["load", "error"])
+      xhr.addEventListener(type, () => exchanges.get(xhr) === exchange && noteStatus(exchange, xhr.status), {
+        once: true,
+      })
     // In the capturing phase, so that it comes before the page's own handlers.
     xhr.addEventListener("readystatechange", () => xhr.readyState === XMLHttpRequest.DONE && end(xhr), true)
     return result

@@ -1,7 +1,8 @@
 import type { Finder, Locator } from "../../../domain/Locator.js"
-import { hasWords, loosen } from "../../../domain/Text.js"
+import { hasWords, loosen, words } from "../../../domain/Text.js"
 import { addressOf, CLUES, captionOf } from "./Clues.js"
 import { queryCss } from "./Css.js"
+import { lineOf } from "./Dom.js"
 import { innermost, query } from "./Query.js"
 import { Neighbourhood } from "./Rows.js"
 import type { Scan } from "./Scan.js"
@@ -49,10 +50,14 @@ export const locate = (scan: Scan, locator: Locator, hidden: boolean): ReadonlyA
   const own = matchesOf(scan, locator, hidden)
   const matches =
     own.length > 0 ? own : kindredRoles(locator).flatMap((role) => matchesOf(scan, { ...locator, role }, hidden))
-  const { row } = locator
-  if (!row) return matches
+  const { row, within } = locator
+  const scopes = within && new Set(query(scan, within))
+  const inScope = scopes
+    ? matches.filter((element) => lineOf(element).some((ancestor) => scopes.has(ancestor)))
+    : matches
+  if (!row) return inScope
   const neighbourhood = new Neighbourhood(scan, matches)
-  return matches.filter((element) => neighbourhood.isIn(element, row))
+  return inScope.filter((element) => neighbourhood.isIn(element, row))
 }
 
 /** Plain links to one destination count as one element. A link that a script handles may do anything. */
@@ -76,11 +81,13 @@ export const single = (scan: Scan, matches: ReadonlyArray<Element>): Element | u
 const withoutFigures = (name: string): string =>
   name.replace(/\(\s*\d+[^()]*\)|\p{Sc}\s?[\d.,]+|[\d.,]+\s?\p{Sc}/gu, " ")
 
-const isStillNamed = (scan: Scan, element: Element, name: string): boolean =>
-  [scan.name(element), captionOf(scan, element)?.text ?? ""].some(
-    (now, index, [own]) =>
-      (index === 0 || !own) && (now === name || hasWords(withoutFigures(now), withoutFigures(name))),
-  )
+const REVERSING = /^(not?|dont|never|stop|cancel|undo|remove|delete|decline|nicht|keine?|pas|non)$/
+
+const isStillNamed = (scan: Scan, element: Element, name: string): boolean => {
+  const now = scan.name(element) || (captionOf(scan, element)?.text ?? "")
+  const isReversed = words(now).some((word) => REVERSING.test(word) && !words(name).includes(word))
+  return now === name || (!isReversed && hasWords(withoutFigures(now), withoutFigures(name)))
+}
 
 export type Resolution =
   | { readonly status: "found"; readonly element: Element; readonly abstained: ReadonlyArray<number> }

@@ -1,5 +1,7 @@
 import type { Row } from "../../../domain/Locator.js"
+import type { Target } from "../../../domain/Target.js"
 import { closest, lineOf, parentOf } from "./Dom.js"
+import { distinguishing, PASSING, worthOf } from "./RowKeys.js"
 import type { Scan } from "./Scan.js"
 
 /* Telling an element from its look-alikes by the text beside it. */
@@ -7,7 +9,6 @@ import type { Scan } from "./Scan.js"
 const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
 const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]"
 const MAX_DEPTH = 4
-const MAX_TEXT_LENGTH = 120
 
 /** Among some look-alikes, finds what belongs to one of them alone. */
 export class Neighbourhood {
@@ -51,14 +52,16 @@ export class Neighbourhood {
     return this.headings.get(element)
   }
 
+  private boxOf(element: Element, depth: number | undefined): Element | undefined {
+    if (depth !== undefined) return this.levels(element).slice(0, depth).at(-1)
+    return this.ownLine(element)
+      .slice(1)
+      .find((ancestor) => ancestor.matches(ROW))
+  }
+
   private textsAround(element: Element, { depth, heading }: Omit<Row, "texts">): ReadonlyArray<string> {
     if (heading) return [this.headingOf(element) ?? ""].filter(Boolean)
-    const box =
-      depth === undefined
-        ? this.ownLine(element)
-            .slice(1)
-            .find((ancestor) => ancestor.matches(ROW))
-        : this.levels(element).slice(0, depth).at(-1)
+    const box = this.boxOf(element, depth)
     const own = this.scan.pieces(element)
     return box ? this.scan.pieces(box).filter((text) => !own.includes(text)) : []
   }
@@ -80,45 +83,24 @@ export class Neighbourhood {
     )
   }
 
-  /** The fewest texts, from the nearest box, that this element has beside it and no look-alike has. */
-  rowOf(element: Element): Row | undefined {
+  /** The texts that this element has beside it and no look-alike has: the most telling ones, from the nearest box. */
+  rowOf(element: Element, target: Target): Row | undefined {
     const others = this.alikes.filter((other) => other !== element)
     const depths = [...Array(MAX_DEPTH).keys()].map((index) => ({ depth: index + 1 }))
-    const ways = others.length > 0 ? [{}, ...depths, { heading: true }] : closest(element, "tr, [role=row]") ? [{}] : []
+    const ways: ReadonlyArray<Omit<Row, "texts">> =
+      others.length > 0 ? [{}, ...depths, { heading: true }] : closest(element, "tr, [role=row]") ? [{}] : []
+    let fallback: Row | undefined
     for (const way of ways) {
+      const box = way.heading ? undefined : this.boxOf(element, way.depth)
+      const worth = (text: string): number => worthOf(this.scan, text, box, target)
       const texts = distinguishing(
         this.textsAround(element, way),
         others.map((other) => this.textsAround(other, way)),
+        worth,
       )
-      if (texts) return { texts, ...way }
+      if (texts?.every((text) => worth(text) > PASSING)) return { texts, ...way }
+      fallback ??= texts && { texts, ...way }
     }
-    return undefined
+    return fallback
   }
-}
-
-/** A row's number, a count, a price, a size or a time says nothing lasting of which row it is. */
-const isLasting = (text: string): boolean =>
-  text.length <= MAX_TEXT_LENGTH &&
-  /[\p{L}\p{N}]/u.test(text) &&
-  !/^#?\d{1,3}\.?$|^\D{0,3}\p{Sc}[\d\s.,-]+$|^[\d\s.,-]+(\p{Sc}|%|[kmg]i?b|[A-Z]{3})$|^[\d\s,.]*[.,]\d\d$|\bago$|^\d\d?:\d\d/iu.test(
-    text.replace(/ [a-z]{3}$/, ""),
-  )
-
-const distinguishing = (
-  own: ReadonlyArray<string>,
-  others: ReadonlyArray<ReadonlyArray<string>>,
-): ReadonlyArray<string> | undefined => {
-  const rivalsFor = (texts: ReadonlyArray<string>): number =>
-    others.filter((other) => texts.every((text) => other.includes(text))).length
-  // A column in which no two rows agree is a name or a key. One that only happens to differ here may be a status.
-  const isKey = (index: number): boolean =>
-    new Set(others.map((other, row) => other[index] ?? row)).size === others.length
-  const key = own.find((text, index) => isLasting(text) && rivalsFor([text]) === 0 && isKey(index))
-  if (key !== undefined) return [key]
-  const chosen: Array<string> = []
-  for (const text of own.filter(isLasting)) {
-    if (rivalsFor([...chosen, text]) < rivalsFor(chosen)) chosen.push(text)
-    if (chosen.length > 0 && rivalsFor(chosen) === 0) return chosen
-  }
-  return undefined
 }

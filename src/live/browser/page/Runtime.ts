@@ -5,24 +5,25 @@ import type { Target } from "../../../domain/Target.js"
 import { activity, nextTurn, watchActivity } from "./Activity.js"
 import {
   aim,
-  isTicked,
   moveCaretToEnd,
   resolveFor,
   restoreFocus,
   type Slot,
   surfaceAt,
   type Traits,
+  traitsNow,
   traitsOf,
   watchFocus,
 } from "./Aim.js"
 import { describe } from "./Describe.js"
+import { closest } from "./Dom.js"
 import { fingerprint, readRows, scrollList, scrollToEnd } from "./Lists.js"
 import { nearMisses, type Sketch, sketch } from "./NearMisses.js"
 import { RUNTIME } from "./Protocol.js"
 import { query } from "./Query.js"
 import { readCell } from "./Read.js"
 import { Scan } from "./Scan.js"
-import { noteAction } from "./Work.js"
+import { isStirring, noteAction } from "./Work.js"
 
 /* The entry of the script that every document gets before its own. */
 
@@ -62,11 +63,17 @@ const look = <Found>(
 export interface Surroundings {
   readonly language: string
   readonly base: string
+  /** The page says that this part is still being filled in. */
+  readonly isBusy: boolean
+  /** Something is animating, which may be a figure that counts up. */
+  readonly isStirring: boolean
 }
 
 const surroundings = (element?: Element): Surroundings => ({
   language: (element ?? document.documentElement).closest("[lang]")?.getAttribute("lang") ?? "",
   base: document.baseURI,
+  isBusy: element !== undefined && closest(element, "[aria-busy=true]") !== undefined,
+  isStirring: isStirring(),
 })
 
 const runtime = {
@@ -96,7 +103,7 @@ const runtime = {
   nearMisses: (finder: Finder): ReadonlyArray<Sketch> => nearMisses(new Scan(), finder),
   surroundings,
   surfaceAt,
-  isTicked,
+  traitsNow,
   moveCaretToEnd,
   restoreFocus,
   readRows,

@@ -1,3 +1,5 @@
+import type { Mishap } from "./Protocol.js"
+
 /* What the page has set going and not finished. `Timers.ts` and `Requests.ts` keep this up to date. */
 
 /** The native timer, taken before the page or we replace it. */
@@ -6,7 +8,7 @@ export const later = setTimeout.bind(globalThis)
 export const now: () => number = performance.now.bind(performance)
 
 export interface Work {
-  readonly kind: "timer" | "request" | "navigation"
+  readonly kind: "timer" | "request" | "beacon" | "navigation"
   readonly method?: string
   readonly url?: string
   readonly since: number
@@ -15,6 +17,11 @@ export interface Work {
 }
 
 export const pending = new Set<Work>()
+
+/** By what went wrong, so that a later success can take it back. */
+export const mishaps = new Map<string, Mishap>()
+
+export const mishapId = (): string => `${performance.timeOrigin} ${now()} ${mishaps.size}`
 
 export const hold = (kind: Work["kind"], ms: number): Work => {
   const work = { kind, since: now(), until: now() + ms }
@@ -28,15 +35,23 @@ export interface Loop {
   rounds: number
   /** Its timers that have yet to fire, and the requests that they started. */
   alive: number
+  /** When an action first set it going. Undefined for one that the page started by itself. */
+  readonly bornAt: number | undefined
+  polls: boolean
 }
 
+/** How long a poll that an action started is taken for a job that will end. */
+const JOB_MS = 5000
+
+export const isJob = ({ bornAt, polls }: Loop): boolean => polls && bornAt !== undefined && now() - bornAt < JOB_MS
+
 /** A timer that has come round twice is a heartbeat, a clock or a poll, and not what an op set going. */
-export const isBackground = (loop: Loop | undefined): boolean => (loop?.rounds ?? 0) >= 2
+export const isBackground = (loop: Loop | undefined): boolean => loop !== undefined && loop.rounds >= 2 && !isJob(loop)
 
 const loops = new Map<string, Loop>()
 
 export const loopAt = (place: string): Loop => {
-  const loop = loops.get(place) ?? { rounds: 0, alive: 0 }
+  const loop = loops.get(place) ?? { rounds: 0, alive: 0, polls: false, bornAt: actedAt > 0 ? now() : undefined }
   loops.set(place, loop)
   return loop
 }
@@ -53,7 +68,13 @@ export const currentLoop = (): Loop | undefined => running
 export const enter = (loop: Loop | undefined): void => {
   if (loop && !running) nextTask.port2.postMessage(0)
   running = loop
+  if (isBackground(loop)) stirredAt = now()
 }
+
+let stirredAt = Number.NEGATIVE_INFINITY
+
+/** Whether background work is running so often that it may be an animation. */
+export const isStirring = (): boolean => now() - stirredAt < 200
 
 let actedAt = Number.NEGATIVE_INFINITY
 
@@ -64,7 +85,10 @@ export const isActing = (): boolean => now() - actedAt < 100
 export const noteAction = (): void => {
   running = undefined
   actedAt = now()
-  for (const [place, loop] of loops) if (!isBackground(loop) || loop.alive === 0) loops.delete(place)
+  for (const [place, loop] of loops) {
+    if (loop.alive === 0 && loop.bornAt !== undefined) loops.delete(place)
+    else if (loop.alive === 0 || loop.rounds < 2) loop.rounds = 0
+  }
 }
 
 /** Replaces a function with one that looks the same to the page. */
