@@ -57,8 +57,6 @@ type Scope<I extends Inputs, Steps, More = unknown> = More & {
   readonly steps: { readonly [K in keyof Steps]: Reference<Steps[K]> }
 }
 
-type WithItem<S, Item> = S & { readonly item: Reference<Item> }
-
 interface Condition {
   readonly when?: Template<boolean>
 }
@@ -76,13 +74,10 @@ export interface Builder<I extends Inputs, Steps, Output, C extends Capability, 
     use: Use<Scope<I, Steps, More>, Result, Needs>,
     options?: (scope: Scope<I, Steps, More>) => StepOptions,
   ) => Builder<I, Steps & Record<Id, Result>, Output, C | Needs, More>
-  /** A step that runs for each `item` of a list. */
-  readonly each: <const Id extends string, Item, Result, Needs extends Capability>(
-    id: Id,
+  /** Makes the next step run for each `item` of a list. */
+  readonly each: <Item>(
     list: (scope: Scope<I, Steps, More>) => Pending<ReadonlyArray<Item> | null> | ReadonlyArray<Item>,
-    use: Use<WithItem<Scope<I, Steps, More>, NoInfer<Item>>, Result, Needs>,
-    options?: (scope: WithItem<Scope<I, Steps, More>, NoInfer<Item>>) => StepOptions,
-  ) => Builder<I, Steps & Record<Id, ReadonlyArray<Result>>, Output, C | Needs, More>
+  ) => Each<I, Steps, Output, C, More, Scope<I, Steps, More> & { readonly item: Reference<Item> }>
   readonly transform: <const Id extends string, Value>(
     id: Id,
     value: (scope: Scope<I, Steps, More>) => Value,
@@ -100,6 +95,19 @@ export interface Builder<I extends Inputs, Steps, Output, C extends Capability, 
     ) => Flow<never, unknown, Needs>,
   ) => Builder<I, Steps, Output, C | Needs, More>
   readonly output: <Value>(value: (scope: Scope<I, Steps>) => Value) => Builder<I, Steps, Resolved<Value>, C, More>
+}
+
+interface Each<I extends Inputs, Steps, Output, C extends Capability, More, Seen> {
+  readonly step: <const Id extends string, Result, Needs extends Capability>(
+    id: Id,
+    use: Use<Seen, Result, Needs>,
+    options?: (scope: Seen) => StepOptions,
+  ) => Builder<I, Steps & Record<Id, ReadonlyArray<Result>>, Output, C | Needs, More>
+  readonly transform: <const Id extends string, Value>(
+    id: Id,
+    value: (scope: Seen) => Value,
+    options?: (scope: Seen) => Condition,
+  ) => Builder<I, Steps & Record<Id, ReadonlyArray<Deferred<Value>>>, Output, C, More>
 }
 
 type Section = "steps" | "onFailure"
@@ -155,20 +163,26 @@ interface Untyped {
   readonly [PARTS]: ReadonlyArray<Part>
 }
 
-const build = (parts: ReadonlyArray<Part>, section: Section): Untyped => {
+const build = (parts: ReadonlyArray<Part>, section: Section, list?: Callback): Untyped => {
   const add = (position: Position, fields: (scope: never) => object, options?: Callback, tool?: Tool): Untyped =>
     build(
-      [...parts, { section, position, tool, write: (scope) => Object.assign(fields(scope), options?.(scope)) }],
+      [
+        ...parts,
+        {
+          section,
+          position,
+          tool,
+          write: (scope) => Object.assign(fields(scope), { each: list?.(scope) }, options?.(scope)),
+        },
+      ],
       section,
     )
-  const used = (id: string, use: AnyUse, scope: never): object => ({ id, use: use.tool.ref, with: use.input(scope) })
   const builder = {
     [PARTS]: parts,
     [DRAFT]: () => draft(parts),
     step: (id: string, use: AnyUse, options?: Callback): Untyped =>
-      add(callerOf(builder.step), (scope) => used(id, use, scope), options, use.tool),
-    each: (id: string, list: Callback, use: AnyUse, options?: Callback): Untyped =>
-      add(callerOf(builder.each), (scope) => ({ ...used(id, use, scope), each: list(scope) }), options, use.tool),
+      add(callerOf(builder.step), (scope) => ({ id, use: use.tool.ref, with: use.input(scope) }), options, use.tool),
+    each: (items: Callback): Untyped => build(parts, section, items),
     transform: (id: string, value: Callback, options?: Callback): Untyped =>
       add(callerOf(builder.transform), (scope) => ({ id, transform: value(scope) }), options),
     fail: (id: string, message: string | Callback, options?: Callback): Untyped =>

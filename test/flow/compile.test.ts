@@ -130,9 +130,9 @@ output: { sent: "\${{ steps.b }}" }`
       "a",
       Tool.named("acme:find@1").with((c) => ({ query: `q=${c.input.q}`, key: c.input.token })),
     )
-    .each(
+    .each((c) => c.steps.a.rows)
+    .step(
       "b",
-      (c) => c.steps.a.rows,
       http.post.with((c) => ({ url: c.input.token, json: { first: c.steps.a.rows[0].id } })),
       (c) => ({ once: c.item.id, when: expr`${expr`${c.item.id} > 1`} && ${c.input.q} != ${"it's"}` }),
     )

@@ -290,3 +290,31 @@ describe("a Recording", () => {
     })
   })
 })
+
+describe("a row", () => {
+  const invoices = (...pairs) =>
+    `<table>${pairs.map(([status, id]) => `<tr><td>${status}<td>${id}<td>${press("Pay", id)}`).join("")}</table>`
+  const before = invoices(["Overdue", "INV-1001"], ["Open", "INV-1002"])
+  const after = invoices(["Open", "INV-1001"], ["Overdue", "INV-1002"])
+
+  it.each([
+    { css: "tr:first-child button" },
+    { ...button("Pay"), within: { role: "row", hasText: "INV-1001" } },
+    { xpath: "//tr[td='INV-1001']//button" },
+  ])("is not known by its status, for %j", async (target) =>
+    expect((await clicked(before, after, target)).got).toBe("INV-1001"),
+  )
+
+  it("or a dialog that the author named is not left for a twin elsewhere", async () => {
+    const target = { ...button("Delete"), within: { role: "dialog" } }
+    expect(
+      (await clicked(`<div role="dialog">${press("Delete", "draft")}</div>`, press("Delete", "account"), target)).got,
+    ).toBe("locator_missing")
+  })
+
+  it("with a toggle is not clicked once its name says the opposite", async () =>
+    expect(
+      (await clicked(press("Subscribe", "on", 'id="s"'), press("Do not subscribe", "off", 'id="s"'), { css: "#s" }))
+        .got,
+    ).toBe("locator_missing"))
+})

@@ -95,3 +95,20 @@ it("5,000 rows are read whole", async () => {
   const { value } = await on(items(Array.from({ length: 5000 }, (_, index) => index)), list())
   expect([value.length, value.at(-1)]).toEqual([5000, { name: "4999" }])
 })
+
+it("rows that are added above the old ones are read once", async () => {
+  const html = `<ul id="u">${items("ab")}</ul><button onclick="u.insertAdjacentHTML('afterbegin', '<li><b>c</b>'); remove()">Older</button>`
+  expect(await names(html, { next: button("Older") })).toBe("abc")
+})
+
+it("a Next above and below the list is one", async () => {
+  const next = `<a href="/2">Next</a>`
+  expect(await names({ "/": `${next}<ul>${items("a")}</ul>${next}`, "/2": items("b") }, NEXT)).toBe("ab")
+})
+
+it.each([
+  ["Next has another name", paged(["a"], `<a href="/2">Next page</a>`)],
+  ["a page has no rows", paged(["a", ""])],
+])("a list that ends because %s has a warning", async (_, pages) =>
+  expect((await on(pages, list(NEXT))).warnings).toEqual(["list_cut_short"]),
+)

@@ -276,3 +276,34 @@ describe("extract", () => {
     async (more) => expect((await on(`<p>${"a".repeat(40)}!</p>`, read("p", more))).code).toBe("extract_invalid"),
   )
 })
+
+it.each([
+  [
+    "typing is cut short",
+    `<input maxlength="3">`,
+    { op: "type", target: { css: "input" }, value: "12345" },
+    "value_rejected",
+  ],
+  [
+    "the page undoes a choice",
+    `<select onchange="value = 'S'"><option>S<option>M</select>`,
+    { op: "select", target: { css: "select" }, value: "M" },
+    "value_rejected",
+  ],
+  [
+    "the browser will not send a form",
+    `<form><input required name="n"><button>Go</button></form>`,
+    click(button("Go")),
+    "form_invalid",
+  ],
+])("an op fails where %s", async (_, html, op, code) => expect(await logged(html, op)).toBe(code))
+
+it("a pop-up that has closed itself hides no later failure", async () => {
+  const pages = {
+    "/": `<a href="/pop" target="_blank">Open</a><input type="checkbox" onclick="return false">`,
+    "/pop": `<button onclick="window.close()">Done</button>`,
+  }
+  expect(
+    (await on(pages, click({ text: "Open" }), click(button("Done")), { op: "check", target: { css: "input" } })).code,
+  ).toBe("value_rejected")
+})

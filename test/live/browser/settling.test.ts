@@ -200,3 +200,35 @@ it("an error status may be allowed", async () =>
       })
     ).value,
   ).toBe("Gone"))
+
+it.each([
+  ["a debounce by an interval", `const timer = setInterval(() => { clearInterval(timer); show("new") }, 300)`],
+  [
+    "a job that is polled",
+    `let polls = 0; const poll = () => fetch("/data").then(() => (++polls < 6 ? setTimeout(poll, 50) : show("new"))); poll()`,
+  ],
+  [
+    "a figure that counts up",
+    `let count = 0; const draw = () => (++count < 30 ? (show(count), requestAnimationFrame(draw)) : show("new")); draw()`,
+  ],
+  ["an element that is marked busy", `p.ariaBusy = true; setTimeout(() => { show("new"); p.ariaBusy = false }, 1300)`],
+])("after a click, a read waits for %s", async (_, code) =>
+  expect(
+    (await on({ "/": page(`onclick = () => { ${code} }`), "/data": { json: 1 } }, click(button("Go")), read("#p")))
+      .value,
+  ).toBe("new"),
+)
+
+describe("a request that fails", () => {
+  const site = (status, code = FETCH) => ({ "/": page(code), "/data": { status, json: "new" } })
+  it("stops the Run, so that a placeholder is not read", async () =>
+    expect((await across(site(200), site(500), read("#p"))).code).toBe("http_status"))
+  it("is allowed where it failed while recording", async () =>
+    expect((await across(site(500), site(500), read("#p"))).value).toBe("new"))
+  it("is no matter where it only finds nothing", async () =>
+    expect((await across(site(200), site(404), read("#p"))).value).toBe("new"))
+  it("stops the Run where it is a commit that was refused", async () => {
+    const saving = `onclick = () => fetch("/data", { method: "POST" })`
+    expect((await across(site(200, saving), site(403, saving), click(button("Go")))).code).toBe("http_status")
+  })
+})

@@ -118,10 +118,13 @@ describe("download", () => {
   it.each([
     [{ url: "/file", to: "../out" }, "path_denied"],
     [{ url: "/gone" }, "http_status"],
+    [{ url: "/bill.pdf" }, "download_failed"],
     [{ target: { text: "Dead" } }, "http_status"],
     [{ target: { text: "Idle" }, timeout: 1000 }, "download_failed"],
   ])("%j fails with %s", async (more, code) =>
-    expect((await on(`<a href="/gone">Dead</a><p>Idle</p>`, download(more))).code).toBe(code),
+    expect(
+      (await on({ "/": `<a href="/gone">Dead</a><p>Idle</p>`, "/bill.pdf": "<h1>Log in</h1>" }, download(more))).code,
+    ).toBe(code),
   )
 
   it.each([

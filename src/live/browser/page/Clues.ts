@@ -65,10 +65,13 @@ const columnOf = (scan: Scan, element: Element): string | undefined => {
   if (!cell || !table) return undefined
   const { left, right, top } = cell.getBoundingClientRect()
   const middle = (left + right) / 2
-  const header = scan.headersOf(table).findLast((candidate) => {
+  const above = scan.headersOf(table).filter((candidate) => {
     const box = candidate.getBoundingClientRect()
     return candidate !== cell && box.left <= middle && middle <= box.right && box.top !== top
   })
+  const nearest = above.filter(({ parentElement }) => parentElement === above.at(-1)?.parentElement)
+  // Where the cells are stacked, as on a narrow screen, only their order is left.
+  const header = nearest.length > 1 ? nearest[[...(cell.parentElement?.children ?? [])].indexOf(cell)] : nearest[0]
   return header && scan.text(header)
 }
 

@@ -1,5 +1,5 @@
 import type { Target } from "../../../domain/Target.js"
-import { collapse } from "../../../domain/Text.js"
+import { collapse, loosen } from "../../../domain/Text.js"
 import { queryCss } from "./Css.js"
 import { CONTROL, closest, isElement, lineOf } from "./Dom.js"
 import type { Scan } from "./Scan.js"
@@ -44,14 +44,19 @@ const byWay = (scan: Scan, target: Target, scope: Element | undefined): Readonly
   if (xpath !== undefined) return queryXpath(xpath, scope).filter(counts)
   const all = scan.inside(scope)
   const wanted = collapse(name ?? label ?? placeholder ?? text ?? "")
+  const loosened = loosen(wanted)
   if (role !== undefined || name !== undefined) {
     const hasRole = (element: Element): boolean =>
       role === undefined
         ? scan.role(element) !== "" || element.matches("[aria-label], [aria-labelledby], [title]")
         : scan.role(element) === role.toLowerCase()
+
     const named = all.filter(
       (element) =>
-        hasRole(element) && counts(element) && (name === undefined || reads(element, scan.name(element), wanted)),
+        hasRole(element) &&
+        (name === undefined
+          ? counts(element)
+          : scan.mayBeNamed(element, loosened) && counts(element) && reads(element, scan.name(element), wanted)),
     )
     // What a page hides from screen readers, as it does behind a dialog, has no role.
     const exposed = named.filter((element) => hidden || !closest(element, "[aria-hidden=true]"))
@@ -66,6 +71,7 @@ const byWay = (scan: Scan, target: Target, scope: Element | undefined): Readonly
   return innermost(
     all.filter(
       (element) =>
+        scan.mayShow(element, loosened) &&
         reads(element, scan.text(element), wanted) &&
         counts(element) &&
         !element.matches(NOT_CONTENT) &&

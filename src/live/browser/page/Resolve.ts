@@ -20,10 +20,14 @@ const matchesOf = (scan: Scan, { by, value, role, tag }: Locator, hidden: boolea
   if (by === "target" || by === "kind" || by === "path") return queryCss(scan, value).filter(counts)
   const all = role === undefined ? scan.inside() : scan.withRole(role)
   if (!WORDED.has(by)) return all.filter((element) => CLUES[by](scan, element) === value && counts(element))
-  const pool = all.filter(counts)
+  const wanted = loosen(value)
+  const pool = all.filter(
+    (element) =>
+      (by === "name" ? scan.mayBeNamed(element, wanted) : by !== "text" || scan.mayShow(element, wanted)) &&
+      counts(element),
+  )
   const texts = pool.map((element) => CLUES[by](scan, element) ?? "")
   const exact = pool.filter((_, index) => texts[index] === value)
-  const wanted = loosen(value)
   const found =
     exact.length > 0
       ? exact

@@ -1,5 +1,5 @@
 import { computeAccessibleName, getRole } from "dom-accessibility-api"
-import { collapse } from "../../../domain/Text.js"
+import { collapse, words } from "../../../domain/Text.js"
 import { CONTROL, childNodesOf, descendantsOf, isElement, isText, isVisible } from "./Dom.js"
 import { isInline, TextReader } from "./ShownText.js"
 
@@ -43,9 +43,16 @@ const roleOf = (element: Element): string => {
 /** Icon fonts draw with private characters, which nobody could type. */
 const readable = (text: string): string => collapse(text.replace(/\p{Co}/gu, ""))
 
+const NAMED_BY_CONTENT = /^(link|button|heading|tab|menuitem|cell|gridcell|columnheader|rowheader|row|treeitem)$/
+const NAMED_OTHERWISE = "[aria-label], [aria-labelledby], input, select, textarea, area"
+
+const isDecorated = (element: Element): boolean =>
+  ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none")
+
 /** One look at the page. Everything is worked out when first asked for, and once. */
 export class Scan {
   private readonly reader = new TextReader()
+  private labelsByControl: ReadonlyMap<Element | null, ReadonlyArray<Element>> | undefined
   private cached: { elements: ReadonlyArray<Element>; roots: ReadonlyArray<ShadowRoot> } | undefined
 
   private get tree(): NonNullable<Scan["cached"]> {
@@ -88,7 +95,50 @@ export class Scan {
     ),
   )
 
+  /** Asking each control for its `labels` would search the whole page each time. */
+  private get labelled(): ReadonlyMap<Element | null, ReadonlyArray<Element>> {
+    this.labelsByControl ??= Map.groupBy(
+      [document, ...this.shadowRoots].flatMap((root) => [...root.querySelectorAll("label")]),
+      (label): Element | null => label.control,
+    )
+    return this.labelsByControl
+  }
+
+  private takesNameFromContent(element: Element): boolean {
+    return NAMED_BY_CONTENT.test(this.role(element)) && !element.matches(NAMED_OTHERWISE) && !this.labelled.has(element)
+  }
+
+  mayBeNamed(element: Element, loosened: string): boolean {
+    return !this.takesNameFromContent(element) || this.mayShow(element, loosened)
+  }
+
+  /** A quick test that spares most of a large page the slow work of reading: a text holds its element's first words. */
+  mayShow(element: Element, loosened: string): boolean {
+    let holder = element
+    for (;;) {
+      const first = [...childNodesOf(holder)].find(
+        (child) => isElement(child) || (isText(child) && child.data.trim() !== ""),
+      )
+      if (first && isText(first)) return loosened.includes(words(first.data).join(""))
+      if (
+        !first ||
+        !isElement(first) ||
+        first.matches(`${NAMED_OTHERWISE}, [aria-hidden], [role], svg`) ||
+        !this.visible(first)
+      )
+        return true
+      holder = first
+    }
+  }
+
   readonly name = memo((element: Element) => {
+    const isPlainText =
+      element.childElementCount === 0 &&
+      !element.shadowRoot &&
+      this.takesNameFromContent(element) &&
+      !isDecorated(element)
+    const text = isPlainText ? readable(element.textContent ?? "") : ""
+    if (text) return text
     const hidden = !this.visible(element) || element.closest("[aria-hidden=true]") !== null
     const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden })
     return readable(name) || readable(element.getAttribute("placeholder") ?? "")
@@ -96,10 +146,10 @@ export class Scan {
 
   /** What names a field from outside: its labels, or its ARIA label. */
   readonly labels = memo((element: Element): ReadonlyArray<string> => {
-    const labels =
-      "labels" in element && element.labels instanceof NodeList ? [...element.labels].filter(isElement) : []
     const hasAria = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby")
-    return [...labels.map(this.text), ...(hasAria ? [this.name(element)] : [])].filter(Boolean)
+    return [...(this.labelled.get(element) ?? []).map(this.text), ...(hasAria ? [this.name(element)] : [])].filter(
+      Boolean,
+    )
   })
 
   /** The separate texts in an element. A word with a bold part is one; a cell, a link or a button starts another. */
