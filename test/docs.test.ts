@@ -1,0 +1,76 @@
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { expect, it, onTestFinished } from "vitest"
+import { PORT, startShop } from "../examples/shop.mjs"
+import { ROOT, workspace } from "./support/workspace.js"
+
+const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
+const textOf = (file) => readFileSync(join(ROOT, file), "utf8")
+const blocksOf = (page) =>
+  [...textOf(page).matchAll(/^```(sh|yaml)\n(.*?)^```/gms)].map(([, language, code]) => ({ language, code }))
+
+it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s run", async (page) => {
+  const shop = await startShop(0)
+  onTestFinished(shop.close)
+  const here = (text) => text.replaceAll(PORT, new URL(shop.origin).port)
+  const space = workspace()
+  cpSync(join(ROOT, "examples"), space.folder, {
+    recursive: true,
+    filter: (path) => !path.endsWith("recordings") && (page.includes("library") || !path.endsWith(".config.ts")),
+  })
+  space.write("ops/search-price.ops.json", here(space.read("ops/search-price.ops.json")))
+  const env = {
+    BROWSERFLOW_SECRET_WEBHOOK: `${shop.origin}/hooks/key-12345678`,
+    BROWSERFLOW_SECRET_TOKEN: "a-long-token",
+  }
+  const succeeds = async (line) => {
+    const { exit, stderr } = await space.cli(
+      line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', "")),
+      { env },
+    )
+    expect(exit, `${line}\n${stderr}`).toBe(0)
+  }
+  await succeeds("record search-price --ops ops/search-price.ops.json --input query")
+  await succeeds(`run http:get --input url=${shop.origin}`)
+
+  for (const { language, code } of blocksOf(page)) {
+    space.write("example.yaml", here(code))
+    const asOps = "record example --ops example.yaml --input query=keyboard --secret token"
+    const lines =
+      language === "sh"
+        ? here(code)
+            .trim()
+            .replace(/^browserflow /gm, "")
+            .split("\n")
+        : [code.startsWith("-") ? asOps : "run example.yaml"]
+    for (const line of lines) await succeeds(line)
+  }
+})
+
+it("every link leads to a file, and to a heading in it", () => {
+  for (const page of PAGES) {
+    for (const [link, path, anchor] of textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
+      const file = path ? join(dirname(page), path) : page
+      expect(existsSync(join(ROOT, file)), `${page}: ${link}`).toBe(true)
+      if (anchor) expect(textOf(file).toLowerCase(), `${page}: ${link}`).toContain(`# ${anchor.replaceAll("-", " ")}\n`)
+    }
+  }
+})
+
+it("the page of diagnostics has every code in the source, and no other", () => {
+  const source = ["src", "packages-std"]
+    .flatMap((folder) =>
+      readdirSync(join(ROOT, folder), { recursive: true })
+        .filter((file) => file.endsWith(".ts"))
+        .map((file) => textOf(join(folder, file))),
+    )
+    .join("")
+  const inSource = [
+    ...source.matchAll(/(?:code(?::| =)|MISSING =|DOUBT =|failure\(|fail\(|warn\(|stop\()\s*"([a-z_.]+)"/g),
+  ].map(([, code]) => code.replace("tool.browser.", ""))
+  const documented = [...textOf("docs/diagnostics.md").matchAll(/^\| (`.*?) \|/gm)].flatMap(([, codes]) =>
+    codes.match(/[a-z_.]+/g),
+  )
+  expect(inSource.filter((code) => !documented.includes(code))).toEqual([])
+  expect(documented.filter((code) => !source.includes(`${code}"`))).toEqual([])
+})
