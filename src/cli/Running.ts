@@ -6,6 +6,7 @@ import { variableFor } from "../domain/Secret.js"
 import { execute, type Report } from "../engine/Execution.js"
 import type { Compiled } from "../flow/Compile.js"
 import { secretsOf } from "../flow/FlowSpec.js"
+import { IN_DOUBT } from "../journal/Doubt.js"
 import { newRunId } from "../journal/RunId.js"
 import { checkSource } from "../live/secrets/Sources.js"
 import { type LiveWorld, openWorld } from "../live/World.js"
@@ -77,15 +78,16 @@ export const resolveSecrets = (
 export const noteInterrupt = <A, E, R>(runId: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.onInterrupt(work, () => Effect.sync(() => say(`\nInterrupted. Finish it with: browserflow resume ${runId}`)))
 
-export const resultOf = (report: Report, verb: "Run" | "Replay of"): Result => {
-  const { status, runId, output } = report
-  const next = verb === "Run" ? `browserflow ${status === "failed" ? "resume" : "replay"} ${runId}` : undefined
-  return {
-    document: report,
-    text: output === undefined ? undefined : JSON.stringify(output, null, 2),
-    note: `${verb} ${runId} ${status}.${next ? ` ${status === "failed" ? "Try again from the failed step" : "Replay it offline"}: ${next}` : ""}`,
-  }
+const nextStep = ({ runId, diagnostic }: Report): string => {
+  if (!diagnostic) return ` Replay it offline: browserflow replay ${runId}`
+  return diagnostic.code === IN_DOUBT ? "" : ` Go on from the failed step: browserflow resume ${runId}`
 }
+
+export const resultOf = (report: Report, what: "Run" | "Replay of"): Result => ({
+  document: report,
+  text: report.output === undefined ? undefined : JSON.stringify(report.output, null, 2),
+  note: `${what} ${report.runId} ${report.status}.${what === "Run" ? nextStep(report) : ""}`,
+})
 
 /** A new live Run. */
 export const runLive = (

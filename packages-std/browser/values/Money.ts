@@ -15,7 +15,10 @@ const FREE =
 /** "12€50" and "$119. 95" have their cents set apart. */
 const joinCents = (text: string): string =>
   text
-    .replace(/^(\D*\d+(?:[ .]\d{3})*) ?€ ?(\d\d)(?![\d%.,]| ?[%€])(\D*)$/, "$1,$2 €$3")
+    .replace(
+      /^(\D*\d+(?:[ .,]\d{3})*) ?€ ?(\d\d)(?![\d%.,]| ?[%€])(\D*)$/,
+      (_, whole: string, cents, rest) => `${whole}${whole.includes(",") ? "." : ","}${cents} €${rest}`,
+    )
     .replace(/^(\D*\d[\d.,]*?)(?: ([.,]) ?|([.,]) )(\d\d)(?![\d%]| %)(\D*)$/, "$1$2$3$4$5")
 
 const hasSign = ({ before, after }: Numeral): boolean => signsAround(before, after).length > 0

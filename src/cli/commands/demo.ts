@@ -11,7 +11,7 @@ import { promised } from "../../live/Promises.js"
 import { usage } from "../Arguments.js"
 import { type Command, define, type Result, succeeded } from "../Command.js"
 import { BROWSER_FLAGS } from "../Running.js"
-import { say, table } from "../Terminal.js"
+import { say } from "../Terminal.js"
 
 const FILES = ["shop.mjs", "ops/search-price.ops.json", "daily-price-watch.yaml", "daily-price-watch.ts"]
 const TASK = "Search for a product and read the first result's price"
@@ -50,15 +50,16 @@ const shellWord = (word: string): string => (/^[\w@=:./-]+$/.test(word) ? word :
 
 const nextSteps = (folder: string, origin: string): string => {
   const command = process.env.npm_lifecycle_event ? "npx browserflow" : "browserflow"
-  const steps = table([
-    [`  ${command} tools`, "# the Tool and its contract"],
-    [`  ${command} replay last`, "# needs no shop"],
-    ["  node shop.mjs &", "# opens the shop again"],
-    [`  ${command} run browser:search-price --input query=lamp`],
-    [`  export ${variableFor("webhook")}=${origin}/hooks/my-key-1234`],
-    [`  ${command} run daily-price-watch.yaml --input query=mouse`],
-  ])
-  return `\nThe workspace is yours to play with. Try:\n\n  cd ${shellWord(showPath(process.cwd(), folder))}\n${steps}`
+  return `
+The workspace is yours to play with. Try:
+
+  cd ${shellWord(showPath(process.cwd(), folder))}
+  ${command} tools
+  ${command} replay last
+  node shop.mjs &
+  ${command} run browser:search-price --input query=lamp
+  export ${variableFor("webhook")}=${origin}/hooks/my-key-1234
+  ${command} run daily-price-watch.yaml --input query=mouse`
 }
 
 /** `dispatch` runs another command, just as if it had been typed. */

@@ -79,10 +79,7 @@ const explainTimeout = (deed: Deed, action: PageAction, error: unknown): unknown
 export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome> => {
   const { op } = deed
   const { session } = op
-  session.opened = []
-  session.downloads = []
   session.dialog = action.dialog
-  session.observer?.reset()
   const page = session.stack.findLast((candidate) => !candidate.isClosed())
   const result = await perform(deed, action).catch(async (error: unknown) => {
     // A pop-up's own button may close it before Playwright has heard back.

@@ -37,11 +37,9 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
       ...((await op.ask(frame, "nearMisses", finder)) ?? []).map((sketch) => showSketch(op, sketch)),
     ]
     const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${op.timeout > 0 ? ` within ${duration(op.timeout)}` : ""}.`
-    return failure(
-      "locator_missing",
-      withList(message, "Near", near),
-      isRecorded ? again : "Text matches whole, in its own letter case; hasText matches a part.",
-    )
+    const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
+    const hint = isWorded ? "Text matches whole, in its own letter case; hasText matches a part." : undefined
+    return failure("locator_missing", withList(message, "Near", near), isRecorded ? again : hint)
   }
   if (look.status === "ambiguous") {
     const matches = [

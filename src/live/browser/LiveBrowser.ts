@@ -61,6 +61,7 @@ export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options)
     Effect.flatMap(currentSeat, (seat) =>
       promised(async (signal) => {
         const session = await sessionOf(seat)
+        session.beginOp()
         try {
           return await body(new Op(session, timeout, signal))
         } catch (error) {

@@ -91,6 +91,13 @@ export class Session {
     return this.stack.some((page) => !page.isClosed())
   }
 
+  beginOp(): void {
+    this.opened = []
+    this.downloads = []
+    this.dialog = undefined
+    this.observer?.reset()
+  }
+
   /** Throws what has gone wrong behind an op's back. */
   check(): Page {
     const { fault } = this

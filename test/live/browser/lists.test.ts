@@ -112,3 +112,9 @@ it.each([
 ])("a list that ends because %s has a warning", async (_, pages) =>
   expect((await on(pages, list(NEXT))).warnings).toEqual(["list_cut_short"]),
 )
+
+it("rows that a chain of timers adds one by one are all read", async () => {
+  const html = `<ul id="u"></ul><script>${DRAW}; const rest = [..."abcdefghijklmnopqrstuvwxyz"]
+    const add = () => { u.insertAdjacentHTML("beforeend", items(rest.shift())); if (rest.length) setTimeout(add, 10) }; add()</script>`
+  expect(await names(html)).toBe("abcdefghijklmnopqrstuvwxyz")
+})

@@ -165,3 +165,8 @@ describe("a target that fails says", () => {
   it("nothing where the op is optional", async () =>
     expect((await on("<p>1</p>", read("b", { optional: true, ...NOW }))).output).toEqual({ value: null }))
 })
+
+it("matches that read the same are told apart by where they are", async () =>
+  expect((await on(`<div id="top"><input></div><div id="end"><input></div>`, read("input", NOW))).message).toMatch(
+    /nth 0, in div#top.*\n.*nth 1, in div#end/,
+  ))

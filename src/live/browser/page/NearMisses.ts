@@ -3,7 +3,7 @@ import type { Finder } from "../../../domain/Locator.js"
 import { showTarget, type Target } from "../../../domain/Target.js"
 import { loosen, words } from "../../../domain/Text.js"
 import { COMBINATOR, queryCss, splitSelector } from "./Css.js"
-import { closest } from "./Dom.js"
+import { closest, lineOf } from "./Dom.js"
 import { innermost, query, testIdOf } from "./Query.js"
 import { locate } from "./Resolve.js"
 import type { Scan } from "./Scan.js"
@@ -22,18 +22,32 @@ export interface Sketch {
   readonly note?: string | undefined
 }
 
+const selectorOf = (element: Element): string => {
+  const id = element.getAttribute("id")
+  return `${element.localName}${id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : ""}`
+}
+
 export const sketch = (scan: Scan, element: Element, note?: string): Sketch => {
   const name = (scan.name(element) || scan.text(element)).slice(0, MAX_LENGTH)
-  const id = element.getAttribute("id")
-  const selector = `${element.localName}${id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : ""}`
   const row = closest(element, "tr, li, article, form, section, nav, header, footer, dialog")
   const beside = row && scan.pieces(row).find((text) => !name.includes(text))
   return {
-    kind: (name && scan.role(element)) || selector,
+    kind: (name && scan.role(element)) || selectorOf(element),
     name: name || undefined,
     beside: beside?.slice(0, MAX_LENGTH),
     note,
   }
+}
+
+/** Matches that would read the same are told apart by an ancestor that only one of them has, as `within` would. */
+export const sketchAll = (scan: Scan, matches: ReadonlyArray<Element>): ReadonlyArray<Sketch> => {
+  const sketches = matches.map((match) => sketch(scan, match))
+  if (new Set(sketches.map((each) => JSON.stringify(each))).size === sketches.length) return sketches
+  const places = matches.map((match) => lineOf(match).slice(1).map(selectorOf))
+  return matches.map((match, index) => {
+    const own = places[index]?.find((place) => places.every((other, at) => at === index || !other.includes(place)))
+    return sketch(scan, match, `nth ${index}${own ? `, in ${own}` : ""}`)
+  })
 }
 
 const likeness = (wanted: string, text: string): number => {

@@ -18,7 +18,7 @@ import {
 import { describe } from "./Describe.js"
 import { closest } from "./Dom.js"
 import { fingerprint, readRows, scrollList, scrollToEnd } from "./Lists.js"
-import { nearMisses, type Sketch, sketch } from "./NearMisses.js"
+import { nearMisses, type Sketch, sketch, sketchAll } from "./NearMisses.js"
 import { RUNTIME } from "./Protocol.js"
 import { query } from "./Query.js"
 import { readCell } from "./Read.js"
@@ -51,7 +51,7 @@ const look = <Found>(
       return {
         status: "ambiguous",
         count: found.matches.length,
-        matches: found.matches.slice(0, MOST_LISTED).map((match) => sketch(scan, match)),
+        matches: sketchAll(scan, found.matches.slice(0, MOST_LISTED)),
       }
     case "disputed":
       return { status: "disputed", votes: found.votes.map(([match]) => match && sketch(scan, match)) }
@@ -100,6 +100,7 @@ const runtime = {
       .slice(0, MOST_LISTED)
       .map((element) => scan.text(element) || scan.name(element))
   },
+  count: (target: Target): number => query(new Scan(), target).length,
   nearMisses: (finder: Finder): ReadonlyArray<Sketch> => nearMisses(new Scan(), finder),
   surroundings,
   surfaceAt,
