@@ -4,7 +4,6 @@ import {
   Diagnostic,
   type Json,
   Kit,
-  type KnownRequests,
   type Observed,
   type ReadOutcome,
   Secret,
@@ -15,9 +14,9 @@ import * as Effect from "effect/Effect"
 import { recordElement } from "./Element.js"
 import { type Operation, toList } from "./Operation.js"
 import { placeOf, play } from "./Player.js"
-import type { RecordDriver } from "./RecordDriver.js"
+import { NO_REQUESTS, type RecordDriver } from "./RecordDriver.js"
 import type { RecordedElement, RecordedOp } from "./Recording.js"
-import { hasPlaceholder, substitute, type Values } from "./Substitution.js"
+import { substitute, type Values } from "./Substitution.js"
 
 type Side = "target" | "to"
 
@@ -69,25 +68,26 @@ const textsIn = (value: unknown): ReadonlyArray<string> => {
   return typeof value === "string" ? [value] : Kit.isRecord(value) ? Object.values(value).flatMap(textsIn) : []
 }
 
-const NEVER_COMMITS: ReadonlyArray<Operation["op"]> = ["navigate", "extract", "waitFor"]
+interface Hindsight {
+  readonly echoes: ReadonlyArray<string>
+  readonly commits: ReadonlyArray<number | undefined>
+  readonly isOriginFixed: boolean
+}
 
 const withEvidence = (
   operation: Operation,
-  done: Done,
-  echoes: ReadonlyArray<string>,
-  isOriginFixed: boolean,
+  { sightings, observed }: Done,
+  { echoes, commits, isOriginFixed }: Hindsight,
 ): RecordedOp => {
-  const { sightings, observed } = done
   const readsText = operation.op === "extract" && operation.attribute === undefined
   const elements: Partial<Record<Side, RecordedElement>> = Object.fromEntries(
     sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, { readsText }, echoes)]),
   )
-  const allowed = toList(operation.allowStatus ?? [])
-  const statuses = observed?.statuses ?? []
+  const status = observed?.status
   return {
     ...operation,
-    commit: operation.commit ?? ((observed?.commit && !NEVER_COMMITS.includes(operation.op)) || undefined),
-    allowStatus: statuses.length === 0 ? operation.allowStatus : [...allowed, ...statuses],
+    commit: operation.commit ?? ((commits.includes(observed?.number) && operation.op !== "navigate") || undefined),
+    allowStatus: status === undefined ? operation.allowStatus : [...toList(operation.allowStatus ?? []), status],
     recorded: {
       ...elements,
       opensPage: observed?.opensPage || undefined,
@@ -95,6 +95,9 @@ const withEvidence = (
     },
   }
 }
+
+/** An address that was read from a page does not count: no page may choose where a secret goes. */
+const takesOriginFromInput = (url: string): boolean => /^(https?:\/\/)?[^/?#]*\$\{\{\s*input\./i.test(url)
 
 const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; message: string; hint: string }> =>
   [recorded?.target, recorded?.to]
@@ -107,23 +110,19 @@ const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; mes
     }))
 
 /** Any call may be the one that waits for a request, and so learns about it. */
-const noting = (browser: BrowserService, requests: Array<KnownRequests>): BrowserService => {
-  const note = (outcome: Pick<ReadOutcome, "requests">): void =>
-    void requests.push(...(outcome.requests ? [outcome.requests] : []))
-  return {
-    ...browser,
-    act: (action) => Effect.tap(browser.act(action), note),
-    read: (read) => Effect.tap(browser.read(read), note),
-  }
-}
-
-const sortedSet = (items: ReadonlyArray<string>): ReadonlyArray<string> => [...new Set(items)].sort()
+const noting = (browser: BrowserService, note: (outcome: Pick<ReadOutcome, "learned">) => void): BrowserService => ({
+  ...browser,
+  act: (action) => Effect.tap(browser.act(action), note),
+  read: (read) => Effect.tap(browser.read(read), note),
+})
 
 /** Really does the ops, once, with each input's example, and gathers the evidence for each element. */
 export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun }) =>
   Effect.gen(function* () {
-    const requests: Array<KnownRequests> = []
-    const browser = noting(yield* Browser, requests)
+    let learned: NonNullable<ReadOutcome["learned"]> = { ...NO_REQUESTS, commits: [] }
+    const browser = noting(yield* Browser, (outcome) => {
+      learned = outcome.learned ?? learned
+    })
     const input = Object.fromEntries(
       Object.entries(examples).flatMap(([name, example]) => (example === undefined ? [] : [[name, example]])),
     )
@@ -163,18 +162,16 @@ export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun })
     let isOriginFixed = true
     const recorded = ops.map((operation, index) => {
       if (operation.op !== "waitFor" && "url" in operation && operation.url)
-        isOriginFixed = !hasPlaceholder(/^(https?:\/\/)?[^/?#]*/i.exec(operation.url)?.[0])
+        isOriginFixed = !takesOriginFromInput(operation.url)
       const done = seen.get(index)
-      return done ? withEvidence(operation, done, echoes, isOriginFixed) : operation
+      return done ? withEvidence(operation, done, { echoes, isOriginFixed, commits: learned.commits }) : operation
     })
     for (const [index, operation] of recorded.entries()) {
       yield* Effect.forEach(warningsOf(operation), (warning) => Tool.warn({ ...warning, ...placeOf(ops, index) }))
     }
+    const { awaited, background, failing } = learned
     return {
       ops: recorded,
-      requests: {
-        awaited: sortedSet(requests.flatMap(({ awaited }) => awaited)),
-        background: sortedSet(requests.flatMap(({ background }) => background)),
-      },
+      requests: { awaited: awaited.toSorted(), background: background.toSorted(), failing: failing.toSorted() },
     }
   })

@@ -49,6 +49,7 @@ export const readList = (
     locale,
     as,
     dialog,
+    commit,
     allowStatus = [],
   }: OperationOf<"extract"> & { readonly each: Target },
 ): Effect.Effect<ReadonlyArray<Json>, Diagnostic> =>
@@ -97,7 +98,15 @@ export const readList = (
       yield* Kit.attempt(() => withPatternLimit(columns, () => take(outcome, rows)))
       if (next === undefined || rows.length === 0 || items.length === limit) return items
       if (
-        (yield* browser.act({ op: "turn", rows: each, next, timeout, dialog, allowStatus: toList(allowStatus) })).ended
+        (yield* browser.act({
+          op: "turn",
+          rows: each,
+          next,
+          timeout,
+          dialog,
+          commit,
+          allowStatus: toList(allowStatus),
+        })).ended
       )
         return items
     }

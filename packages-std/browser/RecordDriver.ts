@@ -20,5 +20,7 @@ export interface Take {
 /** Where a Recording's ops and evidence come from. */
 export type RecordDriver<R = never> = (plan: Plan) => Effect.Effect<Take, Diagnostic, R>
 
+export const NO_REQUESTS: KnownRequests = { awaited: [], background: [], failing: [] }
+
 /** Writes the ops as given, and opens no browser. */
-export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: { awaited: [], background: [] } })
+export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: NO_REQUESTS })

@@ -52,7 +52,11 @@ export const Recording = Schema.Struct({
   task: Schema.String,
   inputs: Schema.Record({ key: Schema.String, value: Schema.Struct({ secret: optional(Schema.Boolean) }) }),
   page: Page,
-  requests: Schema.Struct({ awaited: Schema.Array(Schema.String), background: Schema.Array(Schema.String) }),
+  requests: Schema.Struct({
+    awaited: Schema.Array(Schema.String),
+    background: Schema.Array(Schema.String),
+    failing: Schema.Array(Schema.String),
+  }),
   ops: Schema.Array(RecordedOp),
 })
 export type Recording = typeof Recording.Type

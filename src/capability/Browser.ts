@@ -27,6 +27,8 @@ export interface KnownRequests {
   readonly awaited: ReadonlyArray<string>
   /** Requests that never ended. They are not waited for. */
   readonly background: ReadonlyArray<string>
+  /** Requests that failed. That they fail again stops nothing. */
+  readonly failing: ReadonlyArray<string>
 }
 
 export interface Timed {
@@ -116,13 +118,21 @@ export interface DownloadedFile {
   readonly sha256: string
 }
 
+/** What one action was seen to do. */
 export interface Observed {
-  readonly commit: boolean
+  /** Its number among the context's actions, if it did anything. */
+  readonly number?: number | undefined
   readonly opensPage: boolean
   /** The origin that its secrets went to. */
   readonly origin?: string | undefined
-  /** The error statuses that it met. */
-  readonly statuses: ReadonlyArray<number>
+  /** The status of the page that it led to, where that was 400 or more. */
+  readonly status?: number | undefined
+}
+
+/** All that a context has been seen to do so far. */
+export interface Learned extends KnownRequests {
+  /** The numbers of the actions that changed something outside, which may show only while a later op waits. */
+  readonly commits: ReadonlyArray<number>
 }
 
 export interface Outcome {
@@ -131,8 +141,8 @@ export interface Outcome {
   readonly warnings: ReadonlyArray<DiagnosticData>
   /** The indexes of the locators that matched nothing. */
   readonly abstained?: ReadonlyArray<number> | undefined
-  /** What has been learned so far, where the context was told to `observe`. */
-  readonly requests?: KnownRequests | undefined
+  /** Where the context was told to `observe`. */
+  readonly learned?: Learned | undefined
 }
 
 export interface ActionOutcome extends Outcome {

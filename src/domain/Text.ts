@@ -1,5 +1,6 @@
 export const collapse = (text: string): string =>
   text
+    .normalize()
     .replace(/[\u200b\u00ad]/g, "")
     .replace(/\s+/g, " ")
     .trim()

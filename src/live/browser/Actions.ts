@@ -97,12 +97,13 @@ export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome
   if (deed.hasBegun) await finish()
   const opensPage = deed.hasBegun && action.op !== "download" && (await followNewPage(deed, action.opensPage))
   if (opensPage) await finish()
-  const statuses = checkResults(deed, action)
+  const status = checkResults(op, action)
   session.check()
-  const commit = session.observer?.hasCommitted((url) => session.isOwn(url))
-  return {
-    ...op.outcome,
-    ...result,
-    observed: commit === undefined ? undefined : { commit, opensPage, origin: deed.secretOrigin, statuses },
+  const observed = session.observer && {
+    number: deed.hasBegun ? session.observer.action : undefined,
+    opensPage,
+    origin: deed.secretOrigin,
+    status,
   }
+  return { ...op.outcome, ...result, observed }
 }

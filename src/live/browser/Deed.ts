@@ -97,6 +97,7 @@ export class Deed {
   async begin(): Promise<void> {
     this.op.checkAlive()
     if (isCommit(this.action) && !this.hasBegun) await this.beforeCommit()
+    if (this.op.session.observer) this.op.session.observer.action++
     this.hasBegun = true
     this.op.restart()
   }

@@ -8,6 +8,9 @@ import { prepare } from "./Guards.js"
 import { nextTurn } from "./Settle.js"
 import { oneTimeCode } from "./Totp.js"
 
+/** What each key that is typed adds to the timeout. */
+const KEY_MS = 50
+
 const codeFor = async ({ op }: Deed, name: string, seed: string): Promise<string> => {
   const code = await oneTimeCode(seed).catch(() => {
     throw new Diagnostic({
@@ -52,7 +55,7 @@ export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   await aim.locator.focus({ timeout: op.remaining })
   await op.ask(aim.frame, "moveCaretToEnd", "target")
   await deed.begin()
-  await op.session.page.keyboard.type(text)
+  await op.bounded(op.session.page.keyboard.type(text), text.length * KEY_MS)
   op.restart()
 }
 
@@ -61,5 +64,5 @@ export const press = async (deed: Deed, { key, target }: ActionOf<"press">): Pro
   if (target) await (await deed.aimKeys(target)).locator.focus({ timeout: op.remaining })
   else await prepare(op)
   await deed.begin()
-  await op.session.page.keyboard.press(key)
+  await op.bounded(op.session.page.keyboard.press(key))
 }

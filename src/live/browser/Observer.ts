@@ -1,8 +1,9 @@
-import type { BrowserContext, Request } from "playwright-core"
+import type { BrowserContext, Frame, Request } from "playwright-core"
 import { isSafeMethod } from "../../capability/Net.js"
 import { isWebAddress } from "../../domain/Address.js"
 import { isRecord } from "../../domain/Json.js"
 import { REPORT, type Report } from "./page/Protocol.js"
+import { frameOf } from "./Traffic.js"
 
 const isGraphQlQuery = (request: Request): boolean => {
   const isQuery = (operation: unknown): boolean => {
@@ -12,49 +13,72 @@ const isGraphQlQuery = (request: Request): boolean => {
   const body = request.postData() ?? ""
   try {
     const isPlain = request.headers()["content-type"]?.startsWith("application/graphql")
-    return [isPlain ? { query: body } : JSON.parse(body)].flat().every(isQuery)
+    const operations = [isPlain ? { query: body } : JSON.parse(body)].flat()
+    return operations.length > 0 && operations.every(isQuery)
   } catch {
     return false
   }
 }
 
-/** What a context is seen to do while it is recorded. */
-export class Observer {
-  private requests: Array<Request> = []
-  private reports: Array<Report> = []
+/** What the observer must know of the page, at the moment of each request. */
+export interface Bounds {
+  readonly isOwn: (url: string) => boolean
+  readonly isOwnFrame: (frame: Frame) => boolean
+  readonly noteRead: (method: string, url: string) => void
+}
 
-  static async watch(context: BrowserContext, onRead: (report: Report) => void): Promise<Observer> {
+interface Sent {
+  readonly request: Request
+  readonly action: number
+  readonly isOwn: boolean
+}
+
+/** Watches a context while it is recorded, to tell which actions are commits. Other sites' frames are not its business. */
+export class Observer {
+  /** The number of the latest action. All that happens until the next one is put down to it. */
+  action = 0
+  private readonly sent: Array<Sent> = []
+  private readonly reports: Array<Report & { readonly action: number }> = []
+
+  static async watch(context: BrowserContext, { isOwn, isOwnFrame, noteRead }: Bounds): Promise<Observer> {
     const observer = new Observer()
     context.on("request", (request) => {
-      if (!isSafeMethod(request.method())) observer.requests.push(request)
+      if (isSafeMethod(request.method())) return
+      const frame = frameOf(request)
+      const sender = request.isNavigationRequest() ? frame?.parentFrame() : frame
+      if (!sender || isOwnFrame(sender))
+        observer.sent.push({ request, action: observer.action, isOwn: isOwn(request.url()) })
     })
-    await context.exposeBinding(REPORT, (_, { kind, method, url }: Report) => {
-      observer.reports.push({ kind, method, url })
-      if (kind === "read" && isWebAddress(url)) onRead({ kind, method, url })
+    await context.exposeBinding(REPORT, ({ frame }, { kind, method, url }: Report) => {
+      if (!isOwnFrame(frame)) return
+      observer.reports.push({ kind, method, url, action: observer.action })
+      if (kind === "read" && isWebAddress(url)) noteRead(method, url)
     })
     return observer
   }
 
-  reset(): void {
-    this.requests = []
-    this.reports = []
-  }
-
-  /** Whether what was done since the last reset changed something outside. */
-  hasCommitted(isOwn: (url: string) => boolean): boolean {
-    const reports = [...this.reports]
-    const take = (kind: Report["kind"], request: Request): boolean => {
+  get commits(): ReadonlyArray<number> {
+    const reports = this.reports.filter(({ method }) => !isSafeMethod(method))
+    const take = (kind: Report["kind"], { request, action }: Sent): boolean => {
       const index = reports.findIndex(
-        (report) => report.kind === kind && report.method === request.method() && report.url === request.url(),
+        (report) =>
+          report.kind === kind &&
+          (report.action === action || (kind === "read" && report.action > action)) &&
+          report.method === request.method() &&
+          report.url === request.url(),
       )
       return index >= 0 && reports.splice(index, 1).length > 0
     }
-    const counts = (request: Request): boolean => {
+    const counts = (sent: Sent): boolean => {
+      const { request, isOwn } = sent
       if (request.isNavigationRequest()) return true
-      if (!/^(fetch|xhr)$/.test(request.resourceType()) || take("background", request) || isGraphQlQuery(request))
-        return false
-      return isOwn(request.url()) || take("read", request)
+      if (!/^(fetch|xhr)$/.test(request.resourceType()) || isGraphQlQuery(request)) return false
+      return !take("background", sent) && (isOwn || take("read", sent))
     }
-    return reports.some(({ kind }) => kind === "socket") || this.requests.some(counts)
+    return [
+      ...new Set(
+        [...this.sent.filter(counts), ...reports.filter(({ kind }) => kind === "socket")].map(({ action }) => action),
+      ),
+    ]
   }
 }

@@ -16,6 +16,9 @@ const GRACE_MS = 1000
 /** Reading a long list, or trying every clue on a large page, is our own work and no sign of a hanging page. */
 const HEAVY_WORK_MS = 60_000
 
+const unresponsive = (url: string, ms: number): Diagnostic =>
+  failure("page_unresponsive", `${url} has not answered for ${duration(ms)}: one of its scripts does not end.`)
+
 /** One call of the Browser service: its clock, and what it has to report. */
 export class Op {
   readonly warnings: Array<DiagnosticData> = []
@@ -71,6 +74,12 @@ export class Op {
     this.warnings.push(failure(code, message, hint).toJSON())
   }
 
+  /** Playwright's keyboard and mouse have no timeout, and wait for ever for a handler that does not end. */
+  async bounded(input: Promise<void>, allowance = 0): Promise<void> {
+    const limit = this.remaining + allowance
+    if ((await within(limit, input)) === TIMED_OUT) throw unresponsive(this.session.url, limit)
+  }
+
   /** Calls the page's runtime. Gives undefined where the document is going away or has yet to come. */
   async ask<M extends Method>(
     frame: Frame,
@@ -84,10 +93,7 @@ export class Op {
       if (answer !== TIMED_OUT) return answer
       // A page that is being left does not answer either. The wait for its successor will say so.
       if (this.session.traffic.inFlight.some(({ request }) => request.isNavigationRequest())) return undefined
-      throw failure(
-        "page_unresponsive",
-        `${frame.url()} has not answered for ${duration(limit)}: one of its scripts does not end.`,
-      )
+      throw unresponsive(frame.url(), limit)
     } catch (error) {
       if (Diagnostic.is(error)) throw error
       this.session.check()
@@ -98,8 +104,13 @@ export class Op {
   }
 
   get outcome(): Outcome {
-    const { url, observer, awaited, background } = this.session
-    const requests = observer && { awaited: [...awaited], background: [...background] }
-    return { url, warnings: this.warnings, abstained: this.abstained?.length ? this.abstained : undefined, requests }
+    const { url, observer, awaited, background, failing } = this.session
+    const learned = observer && {
+      awaited: [...awaited],
+      background: [...background],
+      failing: [...failing],
+      commits: observer.commits,
+    }
+    return { url, warnings: this.warnings, abstained: this.abstained?.length ? this.abstained : undefined, learned }
   }
 }

@@ -25,15 +25,6 @@ export interface Pending {
 
 const BLANK_FRAME_PATIENCE_MS = 250
 
-const isOwnFrame = (session: Session, frame: Frame): boolean => {
-  const parent = frame.parentFrame()
-  return isWebAddress(frame.url())
-    ? session.isOwn(frame.url())
-    : parent
-      ? isOwnFrame(session, parent)
-      : frame.page() === session.page
-}
-
 const isNeeded = (session: Session, { request, frame }: Load): boolean => {
   if (request.isNavigationRequest()) return frame === session.page.mainFrame() || session.isOwn(request.url())
   return /^(script|stylesheet)$/.test(request.resourceType()) && session.isOwn(request.url())
@@ -85,7 +76,7 @@ export const pendingIn = async (op: Op): Promise<ReadonlyArray<Pending>> => {
   const { traffic } = session
   const isOurs = ({ request, frame }: Load): boolean => {
     const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
-    return owner ? isOwnFrame(session, owner) : frame === session.page.mainFrame() || session.isOwn(request.url())
+    return owner ? session.isOwnFrame(owner) : frame === session.page.mainFrame() || session.isOwn(request.url())
   }
   const leaving = traffic.inFlight.filter(
     ({ request, frame }) => request.isNavigationRequest() && frame === session.page.mainFrame(),
@@ -95,7 +86,7 @@ export const pendingIn = async (op: Op): Promise<ReadonlyArray<Pending>> => {
   const frames = session.context
     .pages()
     .flatMap((page) => page.frames())
-    .filter((frame) => frame.url() !== "" && isOwnFrame(session, frame))
+    .filter((frame) => frame.url() !== "" && session.isOwnFrame(frame))
   const isArriving = (frame: Frame): boolean =>
     traffic.inFlight.some(
       (load) => load.frame === frame && load.request.isNavigationRequest() && !load.request.existingResponse(),

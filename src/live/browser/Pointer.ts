@@ -129,12 +129,12 @@ export const drag = async (deed: Deed, { target, to }: ActionOf<"drag">): Promis
   await source.locator.hover({ timeout: op.remaining })
   const [x, y] = await centreOf(source)
   await deed.begin()
-  await mouse.down()
+  await op.bounded(mouse.down())
   // The drag starts before any scrolling, or it would pick up whatever is then under the pointer.
-  await mouse.move(x + 6, y + 6, { steps: 3 })
-  await mouse.move(...(await centreOf(destination)), { steps: DRAG_STEPS })
+  await op.bounded(mouse.move(x + 6, y + 6, { steps: 3 }))
+  await op.bounded(mouse.move(...(await centreOf(destination)), { steps: DRAG_STEPS }))
   await nextTurn(op)
   // A list makes room for what is dragged, which may have moved the destination.
-  await mouse.move(...(await centreOf(destination)), { steps: 2 })
-  await mouse.up()
+  await op.bounded(mouse.move(...(await centreOf(destination)), { steps: 2 }))
+  await op.bounded(mouse.up())
 }

@@ -1,7 +1,7 @@
 import type { Frame } from "playwright-core"
 import type { Description, Read, ReadOutcome } from "../../capability/Browser.js"
 import type { Evidence } from "../../domain/Evidence.js"
-import { frameOf, showTarget, type Target } from "../../domain/Target.js"
+import { frameOf, showTarget } from "../../domain/Target.js"
 import { failure, withList } from "./Failures.js"
 import { explain, find, settledFrameFor, showSketch } from "./Find.js"
 import { MISSING } from "./Frames.js"
@@ -16,10 +16,14 @@ const MOST_LOOKS = 30
 type RowsRead = Extract<Read, { readonly op: "rows" }>
 
 /** A page may add its rows one by one, in a chain of timers that looks like any heartbeat. */
-const awaitLastRow = async (op: Op, frame: Frame, each: Target): Promise<void> => {
+const awaitLastRow = async (
+  op: Op,
+  frame: Frame,
+  { each, limit = Number.POSITIVE_INFINITY }: RowsRead,
+): Promise<void> => {
   for (let earlier: number | undefined; (await op.ask(frame, "surroundings"))?.isStirring; await op.pause(REST_MS)) {
     const count = await op.ask(frame, "count", each)
-    if (count === earlier || op.timeout === 0) return
+    if (count === earlier || (count ?? 0) >= limit || op.timeout === 0) return
     if (op.isOver) throw notSettled(op, [`the list, which has grown to ${count} rows`])
     earlier = count
   }
@@ -29,7 +33,7 @@ const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
   const { each, fields, empty, continued, limit } = read
   for (; ; await op.pause()) {
     const frame = await settledFrameFor(op, each)
-    if (!("look" in frame) && limit === undefined) await awaitLastRow(op, frame, each)
+    if (!("look" in frame)) await awaitLastRow(op, frame, read)
     const list = "look" in frame ? undefined : await op.ask(frame, "readRows", { each, fields, continued, limit })
     const { language = "", base = op.session.url } =
       ("look" in frame ? undefined : await op.ask(frame, "surroundings")) ?? {}

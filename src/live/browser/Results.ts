@@ -1,6 +1,5 @@
 import { type Action, isCommit } from "../../capability/Browser.js"
 import { isSafeMethod } from "../../capability/Net.js"
-import type { Deed } from "./Deed.js"
 import { failure, navigationFailure } from "./Failures.js"
 import type { Op } from "./Op.js"
 import type { Mishap } from "./page/Protocol.js"
@@ -33,40 +32,48 @@ export const checkArrival = (op: Op): void => {
   if (page) refuse(page)
 }
 
-/** Sites ask for what is not there all the time, and their beacons fail unnoticed. A broken read or a refused commit is different. */
-const matters = ({ method, status }: Extract<Mishap, { kind: "request" }>, action: Action): boolean =>
-  isSafeMethod(method) ? status === 0 || status === 429 || status >= 500 : isCommit(action) || action.op === "turn"
+const TELEMETRY =
+  /\b(analytics|telemetry|beacons?|metrics|stats|collect|track(ing)?|logs?|ping|pixel|rum|sentry)\b[^/]*$|\/(analytics|telemetry)\//i
 
-/** Fails where an action met an error that its op does not allow. While recording, gives those to allow from then on. */
-export const checkResults = ({ op }: Deed, action: Action): ReadonlyArray<number> => {
+type FailedRequest = Extract<Mishap, { readonly kind: "request" }>
+
+/** Sites ask for what is not there all the time, and their telemetry fails unnoticed. A broken read or a refused commit is different. */
+const matters = ({ method, url, status }: FailedRequest, mayCommit: boolean): boolean =>
+  !TELEMETRY.test(new URL(url).pathname) &&
+  (status === 0 || status === 429 || status >= 500 || (mayCommit && !isSafeMethod(method)))
+
+const checkRequest = (op: Op, action: Action, request: FailedRequest): void => {
+  const { session } = op
+  const { method, url, status } = request
+  const key = session.keyOf(method, url)
+  const what = `${method} ${url.replace(/[?#].*/, "")}`
+  const mayCommit = session.observer ? (action.commit ?? action.op !== "navigate") : isCommit(action)
+  const isNeeded = session.isOwn(url) || session.awaited.has(key)
+  if (!isNeeded || !matters(request, mayCommit) || session.failing.has(key) || action.allowStatus?.includes(status))
+    return
+  if (!session.observer) refuse({ what, status })
+  session.failing.add(key)
+  op.warn("http_status", `${what} failed with the status ${status}, so Runs will not mind if it does.`)
+}
+
+/** Fails where an action met an error that its op does not allow. While recording, gives the status of an error page to allow. */
+export const checkResults = (op: Op, action: Action): number | undefined => {
   const { session } = op
   const page = arrival(op)
   const mishaps = op.mishaps.filter(({ id }) => !session.knownMishaps.has(id))
   for (const { id } of mishaps) session.knownMishaps.add(id)
-  const form = mishaps.find((mishap) => mishap.kind === "form")
-  if (form)
-    throw failure(
-      "form_invalid",
-      `the browser did not send the form, because of the field ${session.quote(form.field)}: ${session.quote(form.reason, 200)}`,
-    )
-
-  const isRecording = session.observer !== undefined && action.op !== "turn"
-  const requests = mishaps.flatMap((mishap) => {
-    if (
-      mishap.kind !== "request" ||
-      !matters(mishap, isRecording ? { ...action, commit: action.commit ?? action.op !== "navigate" } : action)
-    )
-      return []
-    const isNeeded = session.isOwn(mishap.url) || session.awaited.has(session.keyOf(mishap.method, mishap.url))
-    return isNeeded ? { what: `${mishap.method} ${mishap.url.replace(/[?#].*/, "")}`, status: mishap.status } : []
-  })
-  const unexpected = [...(page ? [page] : []), ...requests].filter(
-    ({ status }) => !action.allowStatus?.includes(status),
-  )
-  for (const refusal of unexpected) {
-    // What goes wrong while recording, the author has seen. Only the address of a navigate is theirs to mend.
-    if (!isRecording || (refusal === page && action.op === "navigate")) refuse(refusal)
-    op.warn("http_status", `${refusal.what} gave the status ${refusal.status}, which Runs of this op will allow.`)
+  const isUnexpected = page !== undefined && !action.allowStatus?.includes(page.status)
+  // What a click leads to while recording, the author has seen. An address that they wrote is theirs to mend.
+  if (isUnexpected && (!session.observer || action.op === "navigate" || action.op === "turn")) refuse(page)
+  if (isUnexpected)
+    op.warn("http_status", `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
+  for (const mishap of mishaps) {
+    if (mishap.kind === "request") checkRequest(op, action, mishap)
+    else
+      throw failure(
+        "form_invalid",
+        `the browser did not send the form, because of the field ${session.quote(mishap.field)}: ${session.quote(mishap.reason, 200)}`,
+      )
   }
-  return [...new Set(unexpected.map(({ status }) => status))].sort((a, b) => a - b)
+  return isUnexpected ? page.status : undefined
 }

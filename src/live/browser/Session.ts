@@ -1,6 +1,6 @@
-import type { BrowserContext, Dialog, Download, Page } from "playwright-core"
+import type { BrowserContext, Dialog, Download, Frame, Page } from "playwright-core"
 import type { ActionOf, ActionOptions, KnownRequests } from "../../capability/Browser.js"
-import { originOf, requestKey } from "../../domain/Address.js"
+import { isWebAddress, originOf, requestKey } from "../../domain/Address.js"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Target } from "../../domain/Target.js"
 import { quote } from "../../domain/Text.js"
@@ -33,6 +33,7 @@ export class Session {
   readonly headers = new Map<string, ReadonlyMap<string, string>>()
   readonly awaited: Set<string>
   readonly background: Set<string>
+  readonly failing: Set<string>
   /** How long each other origin has kept the Run waiting. */
   readonly waitedFor = new Map<string, number>()
   /** Those that an earlier op has answered for. */
@@ -48,6 +49,7 @@ export class Session {
     this.traffic = new Traffic(context)
     this.awaited = new Set(requests?.awaited)
     this.background = new Set(requests?.background)
+    this.failing = new Set(requests?.failing)
     context.on("dialog", (dialog) => this.answer(dialog).catch(() => undefined))
     context.on("page", (page) => {
       this.opened.push(page)
@@ -64,8 +66,10 @@ export class Session {
     const session = new Session(context, scrubber, requests)
     await context.addInitScript({ content: pageScript() })
     if (observe) {
-      session.observer = await Observer.watch(context, ({ method, url }) => {
-        if (!session.isOwn(url)) session.awaited.add(session.keyOf(method, url))
+      session.observer = await Observer.watch(context, {
+        isOwn: (url) => session.isOwn(url),
+        isOwnFrame: (frame) => session.isOwnFrame(frame),
+        noteRead: (method, url) => session.isOwn(url) || session.awaited.add(session.keyOf(method, url)),
       })
     }
     session.stack.push(await context.newPage())
@@ -95,7 +99,6 @@ export class Session {
     this.opened = []
     this.downloads = []
     this.dialog = undefined
-    this.observer?.reset()
   }
 
   /** Throws what has gone wrong behind an op's back. */
@@ -109,6 +112,16 @@ export class Session {
   isOwn(url: string): boolean {
     const site = siteOf(url)
     return site === siteOf(this.url) || this.framedSites.has(site)
+  }
+
+  /** A frame with no address of its own is its parent's. */
+  isOwnFrame(frame: Frame): boolean {
+    const parent = frame.parentFrame()
+    return isWebAddress(frame.url())
+      ? this.isOwn(frame.url())
+      : parent
+        ? this.isOwnFrame(parent)
+        : this.stack.includes(frame.page())
   }
 
   keyOf(method: string, url: string): string {

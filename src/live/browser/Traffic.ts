@@ -18,7 +18,7 @@ export interface Arrival {
 /** The page follows these itself, since only there is it known what started them and whether their replies are read. */
 const FOLLOWED_IN_PAGE = /^(fetch|xhr|eventsource|websocket|ping|media|other|manifest|texttrack|prefetch|cspreport)$/
 
-const frameOf = (request: Request): Frame | undefined => {
+export const frameOf = (request: Request): Frame | undefined => {
   try {
     return request.frame()
   } catch {

@@ -18,6 +18,8 @@ describe("recording marks a click", () => {
     ["posts to its own site", does(post("/api"))],
     ["deletes after a pause", does("setTimeout(() => fetch('/api', { method: 'DELETE' }), 300)")],
     ["reads the reply to a post to another site", does(`${post("OTHER/api")}.then((reply) => reply.json())`)],
+    ["posts, and then leaves for another site", does(`${post("/api")}.then(() => { location = 'OTHER/' })`)],
+    ["posts an empty list", does(post("/api", "body: '[]'"))],
     ["sends a GraphQL mutation", does(graphQl("mutation { pay }"))],
     ["sends on a WebSocket", does("try { new WebSocket(location.origin.replace('http', 'ws')).send('buy') } catch {}")],
   ])("that %s", async (_, html) => expect(await mark(html)).toBe(true))
@@ -58,4 +60,24 @@ it("a dry run gathers the evidence of the first commit, and performs nothing fro
 it("without evidence, every click is a commit; but one whose element is missing has not begun", async () => {
   expect((await on("<button>Go</button>", click(button("Go")))).commits).toBe(1)
   expect((await on("<button>Go</button>", click(button("Order"), NOW))).commits).toBe(0)
+})
+
+it("a request that comes while a later op waits is put down to the click", async () => {
+  const before = `<button onclick="setTimeout(() => ${post("/api")}.then(() => document.body.innerHTML += '<p>Thanks</p>'), 1300)">Go</button>`
+  const { recording } = await task({
+    before,
+    ops: [open, click(button("Go")), { op: "extract", as: "thanks", target: { css: "p" } }],
+  })
+  expect(recording.ops.map(({ commit }) => commit)).toEqual([undefined, true, undefined])
+})
+
+it("what another site's frame does marks nothing, and is not learned", async () => {
+  const ad = `<script>onmessage = () => ${post("/api")}.then((reply) => reply.json())</script>`
+  const before = {
+    "/": `<iframe src="OTHER/ad"></iframe><button onclick="frames[0].postMessage(1, '*'); setTimeout(() => {}, 500)">Go</button>`,
+    "/ad": ad,
+    "/api": CORS,
+  }
+  const { recording, posts } = await task({ before, ops: [open, click(button("Go"))] })
+  expect([posts, recording.ops[1].commit, recording.requests.awaited]).toEqual([["/api"], undefined, []])
 })

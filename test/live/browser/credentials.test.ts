@@ -63,6 +63,20 @@ describe("a password", () => {
     }),
   )
 
+  it("does not follow an address that a page supplies", async () => {
+    const linking = (to) => ({ "/": `<a href="${to}">Sign in</a>`, "/login": FORM })
+    const ops = [
+      open,
+      read("a", { attribute: "href", type: "url" }),
+      { op: "navigate", url: "${{ output.value }}" },
+      enter(),
+    ]
+    expect(await task({ before: linking("/login"), after: linking("OTHER/login"), secrets, ops })).toMatchObject({
+      code: "secret.origin_denied",
+      posts: [],
+    })
+  })
+
   it("follows an input that supplies the origin", async () => {
     const { recording, posts } = await task({
       before: FORM,

@@ -97,7 +97,7 @@ it("5,000 rows are read whole", async () => {
 })
 
 it("rows that are added above the old ones are read once", async () => {
-  const html = `<ul id="u">${items("ab")}</ul><button onclick="u.insertAdjacentHTML('afterbegin', '<li><b>c</b>'); remove()">Older</button>`
+  const html = `<ul id="u">${items("ab")}</ul><button onclick="u.insertAdjacentHTML('afterbegin', '<li><b>c</b>'); this.remove()">Older</button>`
   expect(await names(html, { next: button("Older") })).toBe("abc")
 })
 
@@ -117,4 +117,9 @@ it("rows that a chain of timers adds one by one are all read", async () => {
   const html = `<ul id="u"></ul><script>${DRAW}; const rest = [..."abcdefghijklmnopqrstuvwxyz"]
     const add = () => { u.insertAdjacentHTML("beforeend", items(rest.shift())); if (rest.length) setTimeout(add, 10) }; add()</script>`
   expect(await names(html)).toBe("abcdefghijklmnopqrstuvwxyz")
+})
+
+it("a longer page that reuses the old elements is read whole", async () => {
+  const html = `<ul id="u">${items("ab")}</ul><button onclick="[...u.querySelectorAll('b')].forEach((b, i) => b.textContent = 'cd'[i]); u.insertAdjacentHTML('beforeend', '<li><b>e</b>'); this.remove()">Next</button>`
+  expect(await names(html, NEXT)).toBe("abcde")
 })

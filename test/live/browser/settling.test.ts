@@ -90,6 +90,10 @@ describe("a read does not wait for", () => {
       "a polling loop",
       `(async () => { for (;;) { await fetch("/data"); await new Promise((wake) => setTimeout(wake, 50)) } })()`,
     ],
+    [
+      "a watchdog that is always set anew",
+      `let timer; setInterval(() => { clearTimeout(timer); timer = setTimeout(() => {}, 500) }, 150)`,
+    ],
     ["an animation", `const draw = () => requestAnimationFrame(draw); draw()`],
     ["an event stream", `new EventSource("/events"); fetch("/events").then((reply) => reply.body.getReader().read())`],
     ["a long timer", `setTimeout(() => show("late"), 60000)`],
@@ -113,7 +117,12 @@ describe("a read does not wait for", () => {
       after: hanging,
       ops: [{ ...open, timeout: 2500 }, read("#p")],
     })
-    expect({ value, ...recording.requests }).toEqual({ value: "new", awaited: [], background: ["GET /poll/*"] })
+    expect({ value, ...recording.requests }).toEqual({
+      value: "new",
+      awaited: [],
+      failing: [],
+      background: ["GET /poll/*"],
+    })
   })
 
   it("another site that hangs, beyond one warning", async () => {
@@ -158,6 +167,11 @@ describe("an op ends with a code of its own for", () => {
   ])("a click that leads to %s", async (_, next, code) =>
     expect((await on({ "/": `<a href="/next">Go</a>`, "/next": next }, click({ text: "Go" }, soon))).code).toBe(code),
   )
+
+  it("a key whose handler never ends", async () =>
+    expect((await on(page("onkeydown = () => { for (;;); }"), { op: "press", key: "a", ...soon })).code).toBe(
+      "page_unresponsive",
+    ))
 
   it("a click whose handler never ends", async () =>
     expect((await on(page("onclick = () => { for (;;); }"), click(button("Go"), soon))).code).toBe("page_unresponsive"))
@@ -227,6 +241,23 @@ describe("a request that fails", () => {
     expect((await across(site(500), site(500), read("#p"))).value).toBe("new"))
   it("is no matter where it only finds nothing", async () =>
     expect((await across(site(200), site(404), read("#p"))).value).toBe("new"))
+  it("stops the Run where it is a read sent by POST", async () => {
+    const searching = `onclick = () => fetch("/data", { method: "POST" })`
+    expect(
+      (await across(site(200, searching), site(500, searching), click(button("Go"), { commit: false }))).code,
+    ).toBe("http_status")
+  })
+  it("is no excuse for another that fails", async () => {
+    const both = (status) => ({ ...site(status, `fetch("/side"); ${FETCH}`), "/side": { status: 500 } })
+    expect((await across(both(200), both(500), read("#p"))).code).toBe("http_status")
+  })
+  it("is no matter where it is telemetry", async () => {
+    const pages = {
+      "/": page(`onclick = () => fetch("/api/analytics", { method: "POST" })`),
+      "/api/analytics": { status: 500 },
+    }
+    expect((await on(pages, click(button("Go")))).output).toEqual({})
+  })
   it("stops the Run where it is a commit that was refused", async () => {
     const saving = `onclick = () => fetch("/data", { method: "POST" })`
     expect((await across(site(200, saving), site(403, saving), click(button("Go")))).code).toBe("http_status")

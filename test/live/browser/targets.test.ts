@@ -36,6 +36,7 @@ describe("a target finds", () => {
       `<style>button::before{content:"\\e901"}</style><button id="it">Save</button>`,
       button("Save"),
     ],
+    ["a text with its accents composed another way", `<p id="it">Caf\u00e9</p>`, { text: "Cafe\u0301" }],
     ["a test id", `<p id="it" data-testid="total">1</p>`, { testId: "total" }],
     ["an XPath inside another target", `<b>1</b><p><b id="it">2</b></p>`, { xpath: "//b", within: { css: "p" } }],
     [

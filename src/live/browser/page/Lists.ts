@@ -25,8 +25,8 @@ export interface RowsRequest {
   readonly limit?: number | undefined
 }
 
-/** The rows of the last read. */
-let seen: ReadonlySet<Element> = new Set()
+/** The rows of the last read, with their texts. */
+let seen: ReadonlyMap<Element, string | null> = new Map()
 
 /** A list that recycles its elements places them by style, in an order that the markup does not have. */
 const rowsOf = (scan: Scan, each: Target): ReadonlyArray<Element> => {
@@ -43,8 +43,10 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
   const [first] = elements
   if (!first) return { status: "none" }
   if (closest(first, "[aria-busy=true]")) return { status: "busy" }
-  // Pages that reuse their elements never grow, so old elements in a longer list are rows that were read.
-  const appended = continued === true && elements.length > seen.size && elements.some((element) => seen.has(element))
+  // Some lists reuse their elements for other rows. In one that has grown, most old elements still say what they said.
+  const kept = elements.filter((element) => seen.has(element))
+  const unchanged = kept.filter((element) => seen.get(element) === element.textContent)
+  const appended = continued === true && elements.length > seen.size && unchanged.length > kept.length / 2
   const fresh = appended ? elements.filter((element) => !seen.has(element)) : elements
   const rows: Array<Cells> = []
   for (const element of fresh.slice(0, limit)) {
@@ -65,7 +67,7 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
     }
     rows.push(cells)
   }
-  seen = new Set(elements)
+  seen = new Map(elements.map((element) => [element, element.textContent]))
   return { status: "rows", rows, appended }
 }
 

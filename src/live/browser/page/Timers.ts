@@ -3,11 +3,11 @@ import {
   enter,
   hold,
   intercept,
-  isActing,
   isBackground,
   isJob,
   type Loop,
   loopAt,
+  noteCancel,
   pending,
   type Work,
 } from "./Work.js"
@@ -73,8 +73,7 @@ const watch = (
   for (const clearer of clearers) {
     intercept(window, clearer, (call, [id]) => {
       const loop = end(id)
-      // A timer that is called off and set again is waiting for the typing to stop. That is no heartbeat.
-      if (loop?.alive === 0 && loop !== currentLoop() && isActing()) loop.rounds = 0
+      if (loop?.alive === 0 && loop !== currentLoop()) noteCancel(loop)
       return call()
     })
   }

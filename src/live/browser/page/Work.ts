@@ -38,6 +38,7 @@ export interface Loop {
   /** When an action first set it going. Undefined for one that the page started by itself. */
   readonly bornAt: number | undefined
   polls: boolean
+  cancels: number
 }
 
 /** How long a poll that an action started is taken for a job that will end. */
@@ -51,7 +52,13 @@ export const isBackground = (loop: Loop | undefined): boolean => loop !== undefi
 const loops = new Map<string, Loop>()
 
 export const loopAt = (place: string): Loop => {
-  const loop = loops.get(place) ?? { rounds: 0, alive: 0, polls: false, bornAt: actedAt > 0 ? now() : undefined }
+  const loop = loops.get(place) ?? {
+    rounds: 0,
+    alive: 0,
+    polls: false,
+    cancels: 0,
+    bornAt: actedAt > 0 ? now() : undefined,
+  }
   loops.set(place, loop)
   return loop
 }
@@ -78,8 +85,16 @@ export const isStirring = (): boolean => now() - stirredAt < 200
 
 let actedAt = Number.NEGATIVE_INFINITY
 
-/** Whether what runs now is likely the page's answer to an action. */
-export const isActing = (): boolean => now() - actedAt < 100
+const ACTION_MS = 100
+const WATCHDOG_CANCELS = 5
+
+/** A timer that an action calls off is waiting for the typing to stop. One that the page keeps calling off is a watchdog. */
+export const noteCancel = (loop: Loop): void => {
+  const isAction = now() - actedAt < ACTION_MS
+  loop.cancels = isAction ? 0 : loop.cancels + 1
+  if (isAction) loop.rounds = 0
+  else if (loop.cancels >= WATCHDOG_CANCELS) loop.rounds = Math.max(2, loop.rounds)
+}
 
 /** An action starts the count anew, but for the loops that go on through it. */
 export const noteAction = (): void => {
