@@ -37,6 +37,8 @@ describe("a target finds", () => {
       button("Save"),
     ],
     ["a text with its accents composed another way", `<p id="it">Caf\u00e9</p>`, { text: "Cafe\u0301" }],
+    ["a text with a soft hyphen", `<p id="it">Ship&shy;ping</p>`, { text: "Shipping" }],
+    ["the text of an input that is a button", `<input id="it" type="submit" value="Send">`, { text: "Send" }],
     ["a test id", `<p id="it" data-testid="total">1</p>`, { testId: "total" }],
     ["an XPath inside another target", `<b>1</b><p><b id="it">2</b></p>`, { xpath: "//b", within: { css: "p" } }],
     [

@@ -71,6 +71,7 @@ const byWay = (scan: Scan, target: Target, scope: Element | undefined): Readonly
   return innermost(
     all.filter(
       (element) =>
+        scan.mayHold(element, wanted) &&
         scan.mayShow(element, loosened) &&
         reads(element, scan.text(element), wanted) &&
         counts(element) &&
@@ -85,6 +86,7 @@ const has = (scan: Scan, element: Element, inner: Target): boolean => {
   if (query(scan, inner, element).length > 0) return true
   if (inner.text === undefined || Object.keys(inner).length > 1) return false
   const wanted = collapse(inner.text)
+  if (!scan.mayHold(element, wanted)) return false
   return (
     scan.text(element) === wanted || (element.querySelector(CONTROL) !== null && scan.pieces(element).includes(wanted))
   )

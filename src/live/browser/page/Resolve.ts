@@ -4,17 +4,18 @@ import { addressOf, CLUES, captionOf } from "./Clues.js"
 import { queryCss } from "./Css.js"
 import { lineOf } from "./Dom.js"
 import { innermost, query } from "./Query.js"
-import { Neighbourhood } from "./Rows.js"
+import { mayBeInRow, Neighbourhood } from "./Rows.js"
 import type { Scan } from "./Scan.js"
 
 /* A Run's side of finding: exact rules, no scores. */
 
 const WORDED: ReadonlySet<string> = new Set(["name", "text", "label", "placeholder", "caption", "column"])
 
-const matchesOf = (scan: Scan, { by, value, role, tag }: Locator, hidden: boolean): ReadonlyArray<Element> => {
+const matchesOf = (scan: Scan, { by, value, role, tag, row }: Locator, hidden: boolean): ReadonlyArray<Element> => {
   const counts = (element: Element): boolean =>
     (role === undefined || scan.role(element) === role) &&
     (tag === undefined || element.localName === tag) &&
+    mayBeInRow(scan, element, row) &&
     (hidden || scan.visible(element))
   if (typeof value !== "string") return query(scan, { ...value, hidden }).filter(counts)
   if (by === "target" || by === "kind" || by === "path") return queryCss(scan, value).filter(counts)
@@ -23,6 +24,7 @@ const matchesOf = (scan: Scan, { by, value, role, tag }: Locator, hidden: boolea
   const wanted = loosen(value)
   const pool = all.filter(
     (element) =>
+      mayBeInRow(scan, element, row) &&
       (by === "name" ? scan.mayBeNamed(element, wanted) : by !== "text" || scan.mayShow(element, wanted)) &&
       counts(element),
   )

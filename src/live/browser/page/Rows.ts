@@ -10,6 +10,13 @@ const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
 const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]"
 const MAX_DEPTH = 4
 
+/** A quick test that spares a long table the slow work of reading every row. */
+export const mayBeInRow = (scan: Scan, element: Element, row: Row | undefined): boolean => {
+  if (!row || row.heading || row.depth !== undefined || scan.shadowRoots.length > 0) return true
+  const box = element.parentElement?.closest(ROW)
+  return Boolean(box && (box.querySelector("img[alt]") || row.texts.every((text) => scan.mayHold(box, text))))
+}
+
 /** Among some look-alikes, finds what belongs to one of them alone. */
 export class Neighbourhood {
   private readonly counts = new Map<Element, number>()

@@ -46,6 +46,9 @@ const readable = (text: string): string => collapse(text.replace(/\p{Co}/gu, "")
 const NAMED_BY_CONTENT = /^(link|button|heading|tab|menuitem|cell|gridcell|columnheader|rowheader|row|treeitem)$/
 const NAMED_OTHERWISE = "[aria-label], [aria-labelledby], input, select, textarea, area"
 
+/** These show their value, which is no text in the markup. */
+const INPUT_BUTTON = "input[value]"
+
 const isDecorated = (element: Element): boolean =>
   ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none")
 
@@ -129,6 +132,27 @@ export class Scan {
         return true
       holder = first
     }
+  }
+
+  private readonly markup = memo((element: Element) =>
+    element.textContent.replace(/[\u200b\u00ad]|\p{Co}/gu, "").toLowerCase(),
+  )
+
+  private readonly plainWord = memo(
+    (text: string) =>
+      text
+        .toLowerCase()
+        .split(" ")
+        .findLast((word) => /^[!-~]+$/.test(word)) ?? "",
+  )
+
+  /** A quicker test still: what shows a text has one of its words in its markup. */
+  mayHold(element: Element, text: string): boolean {
+    return (
+      this.shadowRoots.length > 0 ||
+      this.markup(element).includes(this.plainWord(text)) ||
+      element.matches(INPUT_BUTTON)
+    )
   }
 
   readonly name = memo((element: Element) => {
