@@ -26,11 +26,11 @@ const echoing = async () => {
       ${all(query)
         .map((text) => `<button>${"Sign out now ".repeat(4)}${asText(text)}</button>`)
         .join("")}
-      <p onclick="confirm(document.title)">Ask</p><b role="alert">${"x".repeat(480)} ${asText(query.get("p"))}</b>`,
+      <p onclick="confirm(document.title)">Ask</p><i>${"x".repeat(32)} ${asText(query.get("p"))}</i><b role="alert">${"x".repeat(480)} ${asText(query.get("p"))}</b>`,
     "/file": ({ query }) => ({
       body: "content",
       headers: {
-        "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(`${Buffer.from(query.get("p")).toString("base64url")}.txt`)}`,
+        "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(`${query.get("p")}.txt`)}`,
       },
     }),
     "/api": ({ headers, query }) => ({
@@ -49,6 +49,7 @@ const echoing = async () => {
     { op: "extract", as: "control", target: { css: "input" } },
     { op: "extract", as: "link", target: { css: "a" }, attribute: "href", type: "url" },
     { op: "download", as: "file", target: { css: "a" } },
+    { op: "click", target: { css: "i" } },
   ]
   return { site, login, space: workspace({ "ops.json": [...login, ...reads] }) }
 }
@@ -78,6 +79,7 @@ describe("against a site that echoes a secret", () => {
     await cli("record in --ops ops.json --secret password")
     const { output, stderr } = await cli("run browser:in")
     expect(output).toMatchObject({ control: "[secret:password]", link: `${site.origin}/file?p=[secret:password]` })
+    expect(output.file.name).toBe("[secret_password].txt")
     expect(stderr).toContain("[secret:password]")
     expect((await space.json("replay last")).output).toEqual(output)
 

@@ -125,7 +125,9 @@ export class Session {
   }
 
   keyOf(method: string, url: string): string {
-    return this.scrubber.text(requestKey(method, url, originOf(this.url)))
+    // Scrubbed first, or the key would keep those segments of a secret that do not look like ids.
+    const { origin, pathname } = new URL(url)
+    return requestKey(method, origin + this.scrubber.text(pathname), originOf(this.url))
   }
 
   /** A site's text for a message: scrubbed first, and only then cut. */

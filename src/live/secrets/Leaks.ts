@@ -10,6 +10,9 @@ const scrubbers = new Set<Scrubber>()
 export const scrubEverywhere = (text: string): string =>
   [...scrubbers].reduce((clean, scrubber) => scrubber.text(clean), text)
 
+/** Playwright shows elements with their texts cut short, and what is left of a secret there could not be recognised. */
+const CUT_SHORT = /(?<=(?:resolved to|pw:api\S*) +<[a-z]).*….*/g
+
 let isLogScrubbed = false
 
 /** With `DEBUG` set, Playwright prints what it fills, straight to standard error. */
@@ -17,7 +20,10 @@ const scrubDebugLog = (): void => {
   isLogScrubbed = true
   process.stderr.write = new Proxy(process.stderr.write, {
     apply: (write, stream, [chunk, ...rest]) =>
-      Reflect.apply(write, stream, [typeof chunk === "string" ? scrubEverywhere(chunk) : chunk, ...rest]),
+      Reflect.apply(write, stream, [
+        typeof chunk === "string" ? scrubEverywhere(chunk).replace(CUT_SHORT, "…") : chunk,
+        ...rest,
+      ]),
   })
 }
 

@@ -21,8 +21,10 @@ const spellingsOf = (char: string): string => {
   const isPlain = /[a-z0-9]/i.test(char)
   const itself = isPlain ? char : /\s/.test(char) ? "\\s|\\+|\\\\{1,2}[nrt]" : `\\\\{0,3}${escapeRegExp(char)}`
   const latin1 = code < 256 ? [`\\\\x${hex(code, 2)}`, percent([code])] : []
+  // The browser has made a download's name safe before we see it.
+  const inFileName = /[\\/:*?"<>|~%]/.test(char) ? ["[_-]"] : []
   const entities = `&(?:amp;)?(?:#0*${code}|#x0*${hex(code, 1)}${isPlain ? "" : "|[a-z]{2,8}"});`
-  return `(?:${[...new Set([entities, percent(Buffer.from(char)), units, ...latin1, itself])].join("|")})`
+  return `(?:${[...new Set([entities, percent(Buffer.from(char)), units, ...latin1, ...inFileName, itself])].join("|")})`
 }
 
 const patternOf = (text: string, spell: (char: string) => string = spellingsOf): string =>
@@ -65,7 +67,7 @@ export const patternsFor = (secret: string): ReadonlyArray<RegExp> => {
   const isShort = value.length < MIN_LENGTH
   const plain = isShort
     ? [`(?<![\\p{L}\\p{N}](?<!%[0-9a-f]{2})|\\d[.,])${patternOf(value)}(?![\\p{L}\\p{N}]|[.,]\\d)`]
-    : [value, ...partsOfAddress(value)].flatMap(piecesOf).map((piece) => patternOf(piece))
+    : [value, value.normalize(), ...partsOfAddress(value)].flatMap(piecesOf).map((piece) => patternOf(piece))
   const base64 = [Buffer.from(secret), Buffer.from(secret, "latin1")]
     .flatMap(base64Cores)
     .filter((core) => core.length >= 6)
