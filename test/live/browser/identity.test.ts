@@ -203,6 +203,8 @@ describe("a field", () => {
 describe("a value is known", () => {
   const table = (head, ...body) =>
     `<table><tr>${head.map((cell) => `<th>${cell}`).join("")}${body.map((row) => `<tr>${row.map((cell) => `<td>${cell}`).join("")}`).join("")}</table>`
+  const grid = (...lines) =>
+    `<div role="table">${lines.map((cells, line) => `<div role="row">${cells.map((cell) => `<span role="${line ? "cell" : "columnheader"}">${cell}</span> `).join("")}</div>`).join("")}</div>`
   const stats = (...pairs) =>
     pairs.map(([count, name]) => `<div class="stat"><b>${count}</b><span>${name}</span></div>`).join("")
   it.each([
@@ -233,6 +235,13 @@ describe("a value is known", () => {
       table(["Item", "Price", "Stock"], ["Ink", 11, 7], ["Pen", 3, 5]),
       "tr:nth-child(3) td:nth-child(3)",
       "11",
+    ],
+    [
+      "by its column in a grid of spans",
+      grid(["Name", "Stock", "Sold"], ["Axle", 5, 9], ["Bolt", 6, 8]),
+      grid(["Name", "Sold", "Stock"], ["Bolt", 18, 16], ["Axle", 19, 15]),
+      "div:nth-child(3) > span:nth-child(2)",
+      "16",
     ],
     [
       "not by its own text",

@@ -58,20 +58,25 @@ export const captionOf = (scan: Scan, element: Element): Caption | undefined => 
 
 const CELL = "td, [role=cell], [role=gridcell]"
 
-/** By where the cells are drawn, which holds for spanned cells and for grids made of `div`s alike. */
+/** Where cells span rows or columns, counting fails, and only where they are drawn tells. */
+const drawnAbove = (cell: Element, headers: ReadonlyArray<Element>): Element | undefined => {
+  const { left, right } = cell.getBoundingClientRect()
+  const middle = (left + right) / 2
+  return headers.findLast((header) => {
+    const box = header.getBoundingClientRect()
+    return box.left <= middle && middle <= box.right
+  })
+}
+
 const columnOf = (scan: Scan, element: Element): string | undefined => {
   const cell = element.closest(CELL)
   const table = cell?.closest("table, [role=table], [role=grid], [role=treegrid]")
-  if (!cell || !table) return undefined
-  const { left, right, top } = cell.getBoundingClientRect()
-  const middle = (left + right) / 2
-  const above = scan.headersOf(table).filter((candidate) => {
-    const box = candidate.getBoundingClientRect()
-    return candidate !== cell && box.left <= middle && middle <= box.right && box.top !== top
-  })
-  const nearest = above.filter(({ parentElement }) => parentElement === above.at(-1)?.parentElement)
-  // Where the cells are stacked, as on a narrow screen, only their order is left.
-  const header = nearest.length > 1 ? nearest[[...(cell.parentElement?.children ?? [])].indexOf(cell)] : nearest[0]
+  const headers = table ? scan.headersOf(table) : []
+  if (!cell || headers.includes(cell)) return undefined
+  const cells = [...(cell.parentElement?.children ?? [])]
+  const isRegular =
+    cells.length === headers.length && headers.every((header) => header.parentElement === headers[0]?.parentElement)
+  const header = isRegular ? headers[cells.indexOf(cell)] : drawnAbove(cell, headers)
   return header && scan.text(header)
 }
 
