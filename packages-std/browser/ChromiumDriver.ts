@@ -13,7 +13,7 @@ import {
 import * as Effect from "effect/Effect"
 import { recordElement } from "./Element.js"
 import { type Operation, toList } from "./Operation.js"
-import { placeOf, play } from "./Player.js"
+import { placeOf, play, watching } from "./Player.js"
 import { NO_REQUESTS, type RecordDriver } from "./RecordDriver.js"
 import type { RecordedElement, RecordedOp } from "./Recording.js"
 import { substitute, type Values } from "./Substitution.js"
@@ -109,20 +109,16 @@ const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; mes
       hint: "Target it by a label, a test id or a text nearby; or say with nth that its place is what you mean.",
     }))
 
-/** Any call may be the one that waits for a request, and so learns about it. */
-const noting = (browser: BrowserService, note: (outcome: Pick<ReadOutcome, "learned">) => void): BrowserService => ({
-  ...browser,
-  act: (action) => Effect.tap(browser.act(action), note),
-  read: (read) => Effect.tap(browser.read(read), note),
-})
-
 /** Really does the ops, once, with each input's example, and gathers the evidence for each element. */
 export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun }) =>
   Effect.gen(function* () {
     let learned: NonNullable<ReadOutcome["learned"]> = { ...NO_REQUESTS, commits: [] }
-    const browser = noting(yield* Browser, (outcome) => {
-      learned = outcome.learned ?? learned
-    })
+    // Any call may be the one that waits for a request, and so learns about it.
+    const browser = watching(yield* Browser, (outcome) =>
+      Effect.sync(() => {
+        learned = outcome.learned ?? learned
+      }),
+    )
     const input = Object.fromEntries(
       Object.entries(examples).flatMap(([name, example]) => (example === undefined ? [] : [[name, example]])),
     )

@@ -7,6 +7,7 @@ import {
   type Json,
   Kit,
   type Observed,
+  type ReadOutcome,
   type Target,
   Tool,
 } from "browserflow"
@@ -136,6 +137,16 @@ export const placeOf = (ops: ReadonlyArray<RecordedOp>, index: number): Pick<Dia
   return { op: index + 1, at: `op ${index + 1} of ${ops.length}: ${operation && showOp(operation)}` }
 }
 
+/** The same Browser, with the outcome of each action and read shown to `watch` first. */
+export const watching = (
+  browser: BrowserService,
+  watch: (outcome: Pick<ReadOutcome, "warnings" | "learned">) => Effect.Effect<unknown, Diagnostic>,
+): BrowserService => ({
+  ...browser,
+  act: (action) => Effect.tap(browser.act(action), watch),
+  read: (read) => Effect.tap(browser.read(read), watch),
+})
+
 /** Does one op, and passes on the Browser's warnings. An optional op that cannot be done gives null. */
 export const play = (
   browser: BrowserService,
@@ -144,12 +155,8 @@ export const play = (
   place: Pick<DiagnosticData, "op" | "at">,
 ): Effect.Effect<Played, Diagnostic> => {
   const warn = (warning: DiagnosticData): Effect.Effect<void, Diagnostic> => Tool.warn({ ...warning, ...place })
-  const warning: BrowserService = {
-    ...browser,
-    act: (action) => Effect.tap(browser.act(action), ({ warnings }) => Effect.forEach(warnings, warn)),
-    read: (read) => Effect.tap(browser.read(read), ({ warnings }) => Effect.forEach(warnings, warn)),
-  }
-  return perform(warning, operation, values).pipe(
+  const watched = watching(browser, ({ warnings }) => Effect.forEach(warnings, warn))
+  return perform(watched, operation, values).pipe(
     Effect.catchAll((failure): Effect.Effect<Played, Diagnostic> => {
       const isAbsent = failure.code === "tool.browser.locator_missing" || failure.code === VALUE_MISSING
       const isInDispute =

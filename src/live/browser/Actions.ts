@@ -80,7 +80,7 @@ export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome
   const { op } = deed
   const { session } = op
   session.dialog = action.dialog
-  const page = session.stack.findLast((candidate) => !candidate.isClosed())
+  const page = session.active
   const result = await perform(deed, action).catch(async (error: unknown) => {
     // A pop-up's own button may close it before Playwright has heard back.
     if (deed.hasBegun && session.hasPage && page?.isClosed() && !Diagnostic.is(error)) return

@@ -77,8 +77,13 @@ export class Session {
   }
 
   /** A pop-up that has closed itself hands back to its opener. */
+  get active(): Page | undefined {
+    return this.stack.findLast((page) => !page.isClosed())
+  }
+
+  /** The active page, provided that it can be used. */
   get page(): Page {
-    const page = this.stack.findLast((candidate) => !candidate.isClosed())
+    const page = this.active
     if (!page && this.context.browser()?.isConnected() === false)
       throw failure("browser_lost", "the browser has ended, or the connection to it was lost.")
     if (!page) throw failure("page_closed", "the page has been closed.")
@@ -88,11 +93,11 @@ export class Session {
   }
 
   get url(): string {
-    return this.stack.findLast((page) => !page.isClosed())?.url() ?? ""
+    return this.active?.url() ?? ""
   }
 
   get hasPage(): boolean {
-    return this.stack.some((page) => !page.isClosed())
+    return this.active !== undefined
   }
 
   beginOp(): void {

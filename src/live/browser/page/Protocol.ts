@@ -19,13 +19,15 @@ export type Mishap = { readonly id: string } & (
   | { readonly kind: "form"; readonly field: string; readonly reason: string }
 )
 
+export type WorkKind = "timer" | "request" | "beacon" | "navigation"
+
 export interface Activity {
   readonly mishaps: ReadonlyArray<Mishap>
   readonly loaded: boolean
   /** Since the last look. */
   readonly pagesOpened: number
   readonly pending: ReadonlyArray<{
-    readonly kind: "timer" | "request" | "beacon" | "navigation"
+    readonly kind: WorkKind
     readonly method: string | undefined
     readonly url: string | undefined
     readonly age: number

@@ -1,4 +1,4 @@
-import type { Mishap } from "./Protocol.js"
+import type { Mishap, WorkKind } from "./Protocol.js"
 
 /* What the page has set going and not finished. `Timers.ts` and `Requests.ts` keep this up to date. */
 
@@ -8,7 +8,7 @@ export const later = setTimeout.bind(globalThis)
 export const now: () => number = performance.now.bind(performance)
 
 export interface Work {
-  readonly kind: "timer" | "request" | "beacon" | "navigation"
+  readonly kind: WorkKind
   readonly method?: string
   readonly url?: string
   readonly since: number
