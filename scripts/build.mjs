@@ -1,6 +1,6 @@
 // Builds dist/: the library, its types, the command, and the script that runs inside pages.
 import { execFileSync } from "node:child_process"
-import { rmSync } from "node:fs"
+import { readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
@@ -17,6 +17,12 @@ const forNode = {
   outdir: "dist",
   logLevel: "warning",
 }
+
+// Every document gets the runtime. What only some commands need is a script of its own, in a folder beside it.
+const PAGE = "src/live/browser/page"
+const pageScripts = readdirSync(PAGE, { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => ({ in: `${PAGE}/${name}/index.ts`, out: name }))
 
 await Promise.all([
   // Dependencies stay outside, so that the library uses the user's own copy of `effect`.
@@ -36,7 +42,7 @@ await Promise.all([
   build({
     ...forNode,
     entryPoints: { cli: "src/cli.ts" },
-    external: ["playwright-core", "jiti"],
+    external: ["playwright-core", "jiti", "graphile-worker", "pg", "read-excel-file"],
     chunkNames: "cli-[hash]",
     mainFields: ["module", "main"],
     minifyWhitespace: true,
@@ -46,8 +52,8 @@ await Promise.all([
     },
   }),
   build({
-    entryPoints: ["src/live/browser/page/Runtime.ts"],
-    outfile: "dist/page.js",
+    entryPoints: [{ in: `${PAGE}/Runtime.ts`, out: "runtime" }, ...pageScripts],
+    outdir: "dist/page",
     bundle: true,
     minify: true,
     format: "iife",

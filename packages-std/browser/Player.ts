@@ -155,7 +155,12 @@ export const play = (
   place: Pick<DiagnosticData, "op" | "at">,
 ): Effect.Effect<Played, Diagnostic> => {
   const warn = (warning: DiagnosticData): Effect.Effect<void, Diagnostic> => Tool.warn({ ...warning, ...place })
-  const watched = watching(browser, ({ warnings }) => Effect.forEach(warnings, warn))
+  const placed: BrowserService = {
+    ...browser,
+    act: (action) => browser.act({ ...action, place: place.op }),
+    read: (read) => browser.read({ ...read, place: place.op }),
+  }
+  const watched = watching(placed, ({ warnings }) => Effect.forEach(warnings, warn))
   return perform(watched, operation, values).pipe(
     Effect.catchAll((failure): Effect.Effect<Played, Diagnostic> => {
       const isAbsent = failure.code === "tool.browser.locator_missing" || failure.code === VALUE_MISSING

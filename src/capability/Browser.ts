@@ -34,6 +34,8 @@ export interface KnownRequests {
 export interface Timed {
   /** Milliseconds; 10,000 unless given; 0 looks once. */
   readonly timeout?: number | undefined
+  /** The op of its Recording that the call is for, from 1. The inspector groups calls by it. */
+  readonly place?: number | undefined
 }
 
 export interface ActionOptions extends Timed {

@@ -27,3 +27,8 @@ export class CurrentStep extends Context.Reference<CurrentStep>()("browserflow/C
 export class BeforeCommit extends Context.Reference<BeforeCommit>()("browserflow/BeforeCommit", {
   defaultValue: (): Effect.Effect<void, Diagnostic> => Effect.void,
 }) {}
+
+/** A live Layer hands this what a page looked like, scrubbed, to be kept beside the effect that is under way. */
+export class KeepSnapshot extends Context.Reference<KeepSnapshot>()("browserflow/KeepSnapshot", {
+  defaultValue: (): ((snapshot: string) => Effect.Effect<void, Diagnostic>) | undefined => undefined,
+}) {}

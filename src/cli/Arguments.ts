@@ -87,16 +87,20 @@ export const parseCommandLine = (args: ReadonlyArray<string>, commands: Readonly
     return spelled
   })
   const given = tokens.flatMap((token) => (token.kind === "positional" ? token.value : []))
-  const wanted = command.argument === undefined ? 0 : 1
+  const { argument = "" } = command
+  const most = argument.includes("…") ? given.length : argument ? 1 : 0
   const example = `For example: ${command.example}`
-  if (given.length < wanted) throw usage(`${command.name} needs a ${command.argument}.`, example)
-  if (given.length > wanted) {
+  if (given.length === 0 && /^\w/.test(argument)) throw usage(`${command.name} needs a ${argument}.`, example)
+  if (given.length > most) {
     // After --secret or --input, a stray word may be a secret that lacks its "=".
     const stray =
       seen.has("secret") || seen.has("input")
         ? "one is left over; write a pair as NAME=VALUE, and quote a value with spaces"
-        : `${quote(given[wanted])} is left over`
-    throw usage(`${command.name} takes ${wanted ? `one ${command.argument}` : "no argument"}, and ${stray}.`, example)
+        : `${quote(given[most])} is left over`
+    throw usage(
+      `${command.name} takes ${most ? `one ${argument.replace(/\W/g, "")}` : "no argument"}, and ${stray}.`,
+      example,
+    )
   }
   return { kind: "command", argv: [command.name, ...options, ...given.map((value) => JSON.stringify(value))] }
 }

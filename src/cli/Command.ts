@@ -39,6 +39,8 @@ export interface Result {
   readonly text?: string | undefined
   /** Otherwise, for standard error, after the rest. */
   readonly note?: string | undefined
+  /** It has started a server, so the process stays once all this is said, until a signal ends it with status 0. */
+  readonly staysUp?: boolean | undefined
 }
 
 export const succeeded = (fields: object): Result["document"] => ({ status: "succeeded", ...fields })
@@ -46,7 +48,7 @@ export const succeeded = (fields: object): Result["document"] => ({ status: "suc
 export interface Synopsis {
   readonly name: string
   readonly summary: string
-  /** What its one argument is called, if it takes one. */
+  /** What its argument is called, if it takes one: `RUN`, `[RUN]` where it may be left out, or `[FLOW…]` for any number. */
   readonly argument?: string
   readonly flags: Flags
   readonly example: string
@@ -54,7 +56,11 @@ export interface Synopsis {
 
 export interface Definition<F extends Flags> extends Synopsis {
   readonly flags: F
-  readonly run: (flags: Values<F & typeof COMMON_FLAGS>, argument: string) => Effect.Effect<Result, Diagnostic>
+  readonly run: (
+    flags: Values<F & typeof COMMON_FLAGS>,
+    argument: string,
+    all: ReadonlyArray<string>,
+  ) => Effect.Effect<Result, Diagnostic>
 }
 
 export interface Command extends Synopsis {
@@ -72,14 +78,14 @@ const toOption = ({ value, repeats }: Flag, name: string): Options.Options<unkno
 
 export const define = <const F extends Flags>({ run, ...synopsis }: Definition<F>): Command => {
   const flags = { ...synopsis.flags, ...COMMON_FLAGS }
-  const config = { flags: mapValues(flags, toOption), argument: Args.withDefault(Args.map(Args.text(), unquote), "") }
+  const config = { flags: mapValues(flags, toOption), all: Args.repeated(Args.map(Args.text(), unquote)) }
   return {
     ...synopsis,
     flags,
     bind: (finish) =>
       // Each option was built from its flag, to give the type that `Values` says.
       Cli.make(synopsis.name, config, (parsed) =>
-        Effect.map(run(parsed.flags as Parameters<typeof run>[0], parsed.argument), finish),
+        Effect.map(run(parsed.flags as Parameters<typeof run>[0], parsed.all[0] ?? "", parsed.all), finish),
       ) as ReturnType<Command["bind"]>,
   }
 }

@@ -7,9 +7,8 @@ import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic
 import { scrubEverywhere } from "../live/secrets/Leaks.js"
 import type { Result } from "./Command.js"
 import { dispatch } from "./Dispatch.js"
+import { onSignal } from "./Signals.js"
 import { print, say, showDiagnostic } from "./Terminal.js"
-
-const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
 /** What went wrong although the command line and the files were right. */
 const NOT_USAGE =
@@ -40,14 +39,13 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
 
   let signalled: number | undefined
   const fiber = Effect.runFork(dispatch(args))
-  for (const [signal, status] of Object.entries(SIGNALS)) {
-    process.on(signal, () => {
-      // A second signal does not wait for the first. Playwright kills its browser on the way out.
-      if (signalled !== undefined) process.exit(signalled)
-      signalled = status
-      Effect.runFork(Fiber.interrupt(fiber))
-    })
+  let stop = (status: number): void => {
+    // A second signal does not wait for the first. Playwright kills its browser on the way out.
+    if (signalled !== undefined) process.exit(signalled)
+    signalled = status
+    Effect.runFork(Fiber.interrupt(fiber))
   }
+  onSignal((status) => stop(status))
   // A custom Tool may throw where no Effect catches it, or wait for what can never come.
   let stray: Diagnostic | undefined
   const abandon = (reason: string): void => {
@@ -61,7 +59,7 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
 
   const ended = await Effect.runPromise(Fiber.await(fiber))
   const exit = stray ? Exit.fail(stray) : ended
-  const { document, text, note }: Result = Exit.getOrElse(exit, (cause) => ({
+  const { document, text, note, staysUp }: Result = Exit.getOrElse(exit, (cause) => ({
     document: { status: "failed", diagnostic: diagnosticOf(cause) },
   }))
 
@@ -69,6 +67,11 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
   else if (text) print(text)
   if (document.diagnostic && signalled === undefined) say(showDiagnostic("✗", document.diagnostic))
   if (note && !isJson) say(note)
+  if (staysUp && signalled === undefined) {
+    await new Promise((resolve) => {
+      stop = resolve
+    })
+  }
   await Promise.all([flush(process.stdout), flush(process.stderr)])
   return process.exit(signalled ?? statusOf(document))
 }

@@ -12,14 +12,14 @@ import { checkSource } from "../live/secrets/Sources.js"
 import { type LiveWorld, openWorld } from "../live/World.js"
 import { parsePairs, usage } from "./Arguments.js"
 import type { Flags, Result, Values } from "./Command.js"
-import type { Context } from "./Context.js"
+import { type Context, STORE_FLAGS } from "./Context.js"
 import { progress, say, secretPrompt } from "./Terminal.js"
 
 /* What the commands that go live have in common. */
 
 export const BROWSER_FLAGS = {
   headed: { help: "Show the browser's window" },
-  browser: { value: "X", help: "A Chromium executable or a CDP endpoint (or BROWSERFLOW_BROWSER)" },
+  browser: { value: "X", repeats: true, help: "A Chromium executable, CDP endpoint or Playwright server" },
 } as const satisfies Flags
 
 export const LIVE_FLAGS = {
@@ -27,7 +27,13 @@ export const LIVE_FLAGS = {
   ...BROWSER_FLAGS,
 } as const satisfies Flags
 
-export type LiveValues = Values<typeof LIVE_FLAGS>
+export const RUN_FLAGS = {
+  ...LIVE_FLAGS,
+  trace: { help: "Keep a snapshot of the page at every op, for the inspector" },
+  ...STORE_FLAGS,
+} as const satisfies Flags
+
+export type LiveValues = Values<typeof LIVE_FLAGS> & Partial<Values<typeof RUN_FLAGS>>
 
 /** The secrets that the command line names, each with its source if it gives one. */
 export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string | undefined>> => {
@@ -49,7 +55,8 @@ export const worldFor = (
       const secrets = Object.fromEntries(
         Object.entries(given).flatMap(([name, source]) => (source === undefined ? [] : [[name, source]])),
       )
-      return openWorld({ workspace, secrets, browser: flags.browser, headed: flags.headed, prompt: secretPrompt() })
+      const { browser, headed, trace } = flags
+      return openWorld({ workspace, secrets, browser, headed, trace, prompt: secretPrompt() })
     },
   )
 

@@ -15,7 +15,15 @@ const result = { output: Schema.optional(JsonValue), diagnostic: Schema.optional
 
 /** One thing that happened in a Run. */
 export const Event = Schema.Union(
-  entry("run.start", { runId: Schema.String, flow: Schema.String }),
+  entry("run.start", {
+    runId: Schema.String,
+    flow: Schema.String,
+    batch: Schema.optional(Schema.String),
+    /** Its row in that batch, from 1. */
+    row: Schema.optional(Schema.Int),
+  }),
+  /** It waits for a Rider. */
+  entry("run.queue", {}),
   entry("run.resume", {}),
   entry("run.end", {
     status: Schema.Literal("succeeded", "failed", "interrupted"),
@@ -46,6 +54,8 @@ export const Event = Schema.Union(
   entry("intent", { ...ofCall, effect: Schema.String, request: JsonValue, digest: Schema.String }),
   /** Synced at the last moment before something outside is changed. */
   entry("commit", ofCall),
+  /** The store has a snapshot of the page under this digest. */
+  entry("snapshot", { ...ofCall, digest: Schema.String }),
   entry("outcome", { ...ofCall, ...result }),
   entry("warning", { diagnostic: DiagnosticData }),
 )

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { BeforeCommit, CurrentStep } from "../capability/Step.js"
+import { BeforeCommit, CurrentStep, KeepSnapshot } from "../capability/Step.js"
 import { Diagnostic } from "../domain/Diagnostic.js"
-import { canonical, digestOf } from "../domain/Digest.js"
+import { canonical, digestOf, sha256 } from "../domain/Digest.js"
 import { type Json, toJson } from "../domain/Json.js"
 import { childPath, type Run, type StepOpening } from "../tool/Run.js"
 import type { Implementation } from "../tool/Tool.js"
@@ -141,7 +141,12 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
           }),
         )
         const key = { step, attempt, call }
+        const keep = (snapshot: string): Work<void> => {
+          const digest = sha256(snapshot)
+          return Effect.andThen(writer.saveSnapshot(digest, snapshot), write({ kind: "snapshot", ...key, digest }))
+        }
         return yield* perform.pipe(
+          Effect.provideService(KeepSnapshot, keep),
           Effect.provideService(BeforeCommit, Effect.andThen(write({ kind: "commit", ...key }, true), outer)),
           Effect.tapBoth({
             onFailure: (failure) => write({ kind: "outcome", ...key, diagnostic: failure.toJSON() }),

@@ -5,7 +5,7 @@ import type { Entry } from "./Entry.js"
 
 type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
 
-export type RunStatus = "succeeded" | "failed" | "running" | "interrupted" | "damaged"
+export type RunStatus = "succeeded" | "failed" | "running" | "queued" | "interrupted" | "damaged"
 
 export interface RunSummary {
   readonly runId: string
@@ -26,6 +26,7 @@ export interface Journal {
 export interface Writer extends Journal {
   /** With `sync`, the entry and all before it survive a power cut. After one failure, every later call fails. */
   readonly append: (entry: Entry, sync: boolean) => Work<void>
+  readonly saveSnapshot: (digest: string, snapshot: string) => Work<void>
 }
 
 /** What has become of a `once` key: a step began its commit, or succeeded. */
@@ -47,7 +48,10 @@ export interface Store {
   readonly read: (runId: string) => Work<Journal>
   /** Newest first. */
   readonly ids: Work<ReadonlyArray<string>>
-  readonly summarize: (runId: string) => Effect.Effect<RunSummary>
+  /** The newest Runs, or all. A damaged one is listed as damaged, and hides no other. */
+  readonly list: (limit?: number) => Work<ReadonlyArray<RunSummary>>
+  readonly summarize: (runId: string) => Work<RunSummary>
+  readonly readSnapshot: (runId: string, digest: string) => Work<string>
   readonly remove: (runId: string) => Work<void>
   /** Gives where it is kept. */
   readonly saveSpec: (spec: unknown) => Work<string>

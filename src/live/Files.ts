@@ -62,7 +62,7 @@ export const readBytes = ({ path, file, maxBytes }: Readable): Buffer => {
   }
 }
 
-const unreadable = (file: string, error: unknown): Diagnostic =>
+export const unreadable = (file: string, error: unknown): Diagnostic =>
   new Diagnostic({ code: "file.unreadable", file, message: `${file} cannot be read: ${reasonOf(error)}.` })
 
 export const readText = (readable: Readable): string => {
@@ -94,12 +94,12 @@ export const syncFolder = (folder: string): void => {
 }
 
 /** Replaces a file whole or not at all. */
-export const writeWhole = (path: string, text: string, file: string = path): void => {
+export const writeWhole = (path: string, content: string | Uint8Array, file: string = path): void => {
   const draft = `${path}.${randomUUID()}.tmp`
   try {
     mkdirSync(dirname(path), { recursive: true })
     try {
-      writeFileSync(draft, text, { flush: true })
+      writeFileSync(draft, content, { flush: true })
       renameSync(draft, path)
     } finally {
       rmSync(draft, { force: true })

@@ -1,9 +1,10 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Services } from "../capability/Capability.js"
 import type { World } from "../engine/Execution.js"
 import { Launcher, type Options as LauncherOptions } from "./browser/Launcher.js"
-import { liveBrowser } from "./browser/LiveBrowser.js"
+import { type LiveBrowser, liveBrowser } from "./browser/LiveBrowser.js"
 import { liveNet } from "./LiveNet.js"
 import { watchForLeaks } from "./secrets/Leaks.js"
 import { Vault, type Options as VaultOptions } from "./secrets/Vault.js"
@@ -11,12 +12,17 @@ import { runFolder, stateFolder } from "./workspace/Workspace.js"
 
 export interface LiveWorld extends World {
   readonly vault: Vault
+  readonly servicesFor: (runId?: string) => Services & { readonly browser: LiveBrowser }
+}
+
+export interface Options extends LauncherOptions, VaultOptions {
+  readonly trace?: boolean | undefined
 }
 
 /** The real browser, network and secrets. Nothing is started until it is used, and the scope ends it. */
-export const openWorld = (options: LauncherOptions & VaultOptions): Effect.Effect<LiveWorld, never, Scope.Scope> =>
+export const openWorld = (options: Options): Effect.Effect<LiveWorld, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const { workspace } = options
+    const { workspace, trace } = options
     const vault = new Vault(options)
     yield* watchForLeaks(vault.scrubber)
     const launcher = yield* Effect.acquireRelease(
@@ -31,7 +37,7 @@ export const openWorld = (options: LauncherOptions & VaultOptions): Effect.Effec
       servicesFor: (runId) => {
         const downloads = join(runId === undefined ? stateFolder(workspace) : runFolder(workspace, runId), "downloads")
         return {
-          browser: liveBrowser({ launcher, vault, scope, folders: { workspace, downloads } }),
+          browser: liveBrowser({ launcher, vault, scope, trace, folders: { workspace, downloads } }),
           net: liveNet(vault),
           secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
         }

@@ -81,10 +81,7 @@ export const demo = (dispatch: (args: ReadonlyArray<string>) => Effect.Effect<Re
         const workspace = yield* attempt(() =>
           furnish(flags.workspace, (text) => text.replaceAll(`${PORT}`, new URL(shop.origin).port)),
         )
-        const browser = [
-          ...(flags.headed ? ["--headed"] : []),
-          ...(flags.browser === undefined ? [] : ["--browser", flags.browser]),
-        ]
+        const browser = [...(flags.headed ? ["--headed"] : []), ...flags.browser.flatMap((each) => ["--browser", each])]
 
         const step = (title: string, ...args: ReadonlyArray<string>): Effect.Effect<Result["document"], Diagnostic> =>
           Effect.gen(function* () {

@@ -43,7 +43,7 @@ const checkPacks = (workspace: string): Check =>
 
 const checkRuns = ({ store }: Context): Check =>
   Effect.gen(function* () {
-    const runs = yield* Effect.forEach(yield* store.ids, store.summarize)
+    const runs = yield* store.list()
     const unwell = (["interrupted", "damaged"] as const).flatMap((status) => {
       const { length } = runs.filter((run) => run.status === status)
       return length > 0 ? `${length} ${status}` : []

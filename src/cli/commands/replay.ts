@@ -4,7 +4,7 @@ import { pastFlow, replay as replayJournal } from "../../engine/Replay.js"
 import { History } from "../../journal/History.js"
 import { define } from "../Command.js"
 import { Context } from "../Context.js"
-import { LIVE_FLAGS, resultOf, runLive } from "../Running.js"
+import { RUN_FLAGS, resultOf, runLive } from "../Running.js"
 import { progress } from "../Terminal.js"
 
 export const replay = define({
@@ -14,7 +14,7 @@ export const replay = define({
   flags: {
     flow: { value: "FILE", help: "Try an edited Flow on the same reads" },
     rerun: { help: "Go live with the same Flow and inputs, as a new Run" },
-    ...LIVE_FLAGS,
+    ...RUN_FLAGS,
   },
   example: "browserflow replay last",
   run: (flags, name) =>

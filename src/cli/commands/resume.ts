@@ -5,7 +5,7 @@ import { History } from "../../journal/History.js"
 import { usage } from "../Arguments.js"
 import { define } from "../Command.js"
 import { Context } from "../Context.js"
-import { LIVE_FLAGS, noteInterrupt, resolveSecrets, resultOf, worldFor } from "../Running.js"
+import { noteInterrupt, RUN_FLAGS, resolveSecrets, resultOf, worldFor } from "../Running.js"
 import { progress } from "../Terminal.js"
 
 export const resume = define({
@@ -14,7 +14,7 @@ export const resume = define({
   summary: "Finish an interrupted or failed Run, without repeating a finished step",
   flags: {
     assume: { value: "done|not-done", help: "Settle a step in doubt, once you have looked at the site" },
-    ...LIVE_FLAGS,
+    ...RUN_FLAGS,
   },
   example: "browserflow resume last --assume not-done",
   run: (flags, name) =>

@@ -8,7 +8,7 @@ import * as Catalog from "../../tool/Catalog.js"
 import { parsePairs, usage } from "../Arguments.js"
 import { define } from "../Command.js"
 import { Context } from "../Context.js"
-import { LIVE_FLAGS, parseSecrets, runLive } from "../Running.js"
+import { parseSecrets, RUN_FLAGS, runLive } from "../Running.js"
 
 const parseInputs = (pairs: ReadonlyArray<string>): Readonly<Record<string, string>> =>
   mapValues(parsePairs("--input", pairs), (value, name) => {
@@ -22,7 +22,7 @@ export const run = define({
   summary: "Run a Flow (YAML, JSON or TypeScript), a FlowSpec, or one Tool by its ref",
   flags: {
     input: { value: "NAME=VALUE", repeats: true, help: "An input; a list or an object is written as JSON" },
-    ...LIVE_FLAGS,
+    ...RUN_FLAGS,
   },
   example: "browserflow run browser:search-price --input query=keyboard",
   run: (flags, target) =>

@@ -23,7 +23,7 @@ export const runs = define({
             ? ids.length
             : DEFAULT_LIMIT
           : yield* attempt(() => parseCount("--limit", limit))
-      const runs = yield* Effect.forEach(ids.slice(0, count), store.summarize)
+      const runs = yield* store.list(count)
       const rows = runs.map(({ runId, flow, status, startedAt, code }) => [
         runId,
         `${startedAt.slice(0, 19).replace("T", " ")}`,

@@ -18,7 +18,7 @@ const CLOSE_TIMEOUT_MS = 5000
 
 export interface Options {
   /** A Chromium executable or a CDP endpoint. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
-  readonly browser?: string | undefined
+  readonly browser?: string | ReadonlyArray<string> | undefined
   /** Show the browser's window. */
   readonly headed?: boolean | undefined
 }
@@ -106,7 +106,8 @@ export class Launcher {
 
   start(): Promise<Started> {
     const begin = async (): Promise<Started> => {
-      const { headed = false, browser = process.env.BROWSERFLOW_BROWSER || undefined } = this.options
+      const { headed = false } = this.options
+      const [browser = process.env.BROWSERFLOW_BROWSER || undefined] = [this.options.browser ?? []].flat()
       const { chromium, selectors } = await import("playwright-core")
       await registerEngine(selectors)
       const started = await (browser && /^(https?|wss?):\/\//.test(browser)

@@ -33,9 +33,16 @@ export interface Options {
   readonly folders: Folders
   /** Holds the context of a program that uses the Browser outside any Tool. */
   readonly scope: Scope.Scope
+  /** Keep a snapshot of the page at every op, and not only at a failure. */
+  readonly trace?: boolean | undefined
 }
 
-export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options): BrowserService => {
+export interface LiveBrowser extends BrowserService {
+  /** Reaches past the service, into the current step's context, as capture, repair and logins must. Nothing is journaled. */
+  readonly reach: <A>(timed: Timed, body: (op: Op) => Promise<A>) => Effect.Effect<A, Diagnostic>
+}
+
+export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options): LiveBrowser => {
   const seats = new WeakMap<Scope.Scope, Seat>()
 
   const currentSeat: Effect.Effect<Seat> = Effect.flatMap(CurrentStep, ({ scope = outer }) => {
@@ -88,6 +95,7 @@ export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options)
         const commit = yield* commitHook
         return yield* inSession(action, (op) => act(new Deed(op, action, reveal, commit, folders), action))
       }).pipe(vault.guard),
+    reach: (timed, body) => vault.guard(inSession(timed, body)),
     read: (request) => vault.guard(inSession(request, (op) => read(op, request))),
     describe: (description) => vault.guard(inSession(description, (op) => describe(op, description))),
   }

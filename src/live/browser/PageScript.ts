@@ -5,11 +5,14 @@ import type { Slot } from "./page/Aim.js"
 import { RUNTIME } from "./page/Protocol.js"
 import type { Runtime } from "./page/Runtime.js"
 
-let source: string | undefined
+const sources = new Map<string, string>()
 
-/** The bundle of `page/`. */
-export const pageScript = (): string =>
-  (source ??= readFileSync(createRequire(import.meta.url).resolve("#page"), "utf8"))
+/** The bundle of `page/`, or of a folder in it. */
+export const pageScript = (name = "runtime"): string => {
+  const source = sources.get(name) ?? readFileSync(createRequire(import.meta.url).resolve(`#page/${name}`), "utf8")
+  sources.set(name, source)
+  return source
+}
 
 /** Playwright sends this function's text to the page, so it can use nothing from this file. */
 const engine = (): object => {

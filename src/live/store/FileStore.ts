@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, rmSync } from "node:fs"
+import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
+import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
@@ -7,12 +8,13 @@ import { decode } from "../../domain/Decode.js"
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { canonical, sha256 } from "../../domain/Digest.js"
 import { refuseNewerFormat } from "../../domain/Format.js"
-import { isRunId, startOf } from "../../journal/RunId.js"
-import type { KeyState, RunSummary, Store } from "../../journal/Store.js"
-import { indented, showPath, syncFolder, unwritable, writeWhole } from "../Files.js"
-import { prepareState, readSourceFile, runFolder, stateFolder } from "../workspace/Workspace.js"
-import { JournalFile, readEnds, readJournal } from "./JournalFile.js"
-import { isLocked, lockWhenFree, tryLock } from "./Lock.js"
+
+import type { KeyState, Store } from "../../journal/Store.js"
+import { indented, MIB, readBytes, showPath, syncFolder, unreadable, unwritable, writeWhole } from "../Files.js"
+import { journalFile, prepareState, readSourceFile, runFolder, stateFolder } from "../workspace/Workspace.js"
+import { JournalFile, readJournal } from "./JournalFile.js"
+import { lockWhenFree, tryLock } from "./Lock.js"
+import { listRuns, runIds, summarize } from "./Summaries.js"
 
 const KEY_FORMAT = 1
 
@@ -22,11 +24,24 @@ const KeyFile = Schema.Struct({
   runId: Schema.String,
 })
 
+const MAX_SNAPSHOT_BYTES = 256 * MIB
+
+const readPacked = (path: string, file: string): string => {
+  const packed = readBytes({ path, file, maxBytes: MAX_SNAPSHOT_BYTES })
+  try {
+    return gunzipSync(packed, { maxOutputLength: MAX_SNAPSHOT_BYTES }).toString()
+  } catch (error) {
+    throw unreadable(file, error)
+  }
+}
+
 /** Runs as files under `.browserflow/`. */
 export const fileStore = (workspace: string): Store => {
   const state = stateFolder(workspace)
   const shown = (path: string): string => showPath(workspace, path)
-  const journalOf = (runId: string): string => join(runFolder(workspace, runId), "journal.jsonl")
+  const journalOf = (runId: string): string => journalFile(workspace, runId)
+  const snapshotOf = (runId: string, digest: string): string =>
+    join(runFolder(workspace, runId), "snapshots", `${digest.replace(/\W/g, "")}.gz`)
 
   const writing = <A>(path: string, body: () => A): Effect.Effect<A, Diagnostic> =>
     Effect.try({
@@ -51,21 +66,6 @@ export const fileStore = (workspace: string): Store => {
     return Effect.acquireRelease(writing(folder, acquire), (release) => Effect.sync(release))
   }
 
-  const summarize = (runId: string): RunSummary => {
-    const path = journalOf(runId)
-    const known = { runId, flow: "", startedAt: startOf(runId).toISOString() }
-    try {
-      // In this order: a Run writes its end before it gives up its lock.
-      const isRunning = isLocked(runFolder(workspace, runId))
-      const [first, last] = readEnds(path, shown(path))
-      const begun = first?.kind === "run.start" ? { runId, flow: first.flow, startedAt: first.at } : known
-      if (last?.kind === "run.end") return { ...begun, status: last.status, code: last.diagnostic?.code }
-      return { ...begun, status: isRunning ? "running" : "interrupted" }
-    } catch (error) {
-      return { ...known, status: "damaged", code: Diagnostic.is(error) ? error.code : "file.unreadable" }
-    }
-  }
-
   const readKey = (path: string): KeyState | undefined => {
     if (!existsSync(path)) return undefined
     const code = "state.damaged"
@@ -87,6 +87,10 @@ export const fileStore = (workspace: string): Store => {
           location: shown(path),
           entries: file.entries,
           append: (entry, sync) => attempt(() => file.append(entry, sync)),
+          saveSnapshot: (digest, snapshot) => {
+            const packed = snapshotOf(runId, digest)
+            return attempt(() => existsSync(packed) || writeWhole(packed, gzipSync(snapshot), shown(packed)))
+          },
         }
       }),
     read: (runId) =>
@@ -94,16 +98,13 @@ export const fileStore = (workspace: string): Store => {
         location: shown(journalOf(runId)),
         entries: readJournal(journalOf(runId), shown(journalOf(runId))),
       })),
-    ids: Effect.sync(() => {
-      const runs = join(state, "runs")
-      return existsSync(runs)
-        ? readdirSync(runs)
-            .filter((id) => isRunId(id) && existsSync(journalOf(id)))
-            .sort()
-            .reverse()
-        : []
-    }),
-    summarize: (runId) => Effect.sync(() => summarize(runId)),
+    ids: Effect.sync(() => runIds(workspace)),
+    list: (limit) => Effect.sync(() => listRuns(workspace, limit)),
+    summarize: (runId) => Effect.sync(() => summarize(workspace, runId)),
+    readSnapshot: (runId, digest) => {
+      const path = snapshotOf(runId, digest)
+      return attempt(() => readPacked(path, shown(path)))
+    },
     remove: (runId) => {
       const folder = runFolder(workspace, runId)
       return Effect.scoped(

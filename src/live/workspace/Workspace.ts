@@ -21,6 +21,9 @@ export const stateFolder = (workspace: string): string => join(workspace, ".brow
 
 export const runFolder = (workspace: string, runId: string): string => join(stateFolder(workspace), "runs", runId)
 
+export const journalFile = (workspace: string, runId: string): string =>
+  join(runFolder(workspace, runId), "journal.jsonl")
+
 /** It is private to its owner, and ignores itself in git. */
 export const prepareState = (workspace: string): void => {
   const ignore = join(stateFolder(workspace), ".gitignore")

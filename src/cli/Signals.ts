@@ -1,0 +1,28 @@
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+
+const STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
+
+let finishing: AbortController | undefined
+
+/**
+ * For a command that a signal is the way to finish. While the scope lasts, the first signal aborts this instead of
+ * interrupting the command.
+ */
+export const finishSignal: Effect.Effect<AbortSignal, never, Scope.Scope> = Effect.acquireRelease(
+  Effect.sync(() => {
+    finishing = new AbortController()
+    return finishing.signal
+  }),
+  () =>
+    Effect.sync(() => {
+      finishing = undefined
+    }),
+)
+
+/** `interrupt` gets the exit status that the signal calls for. */
+export const onSignal = (interrupt: (status: number) => void): void => {
+  for (const [signal, status] of Object.entries(STATUSES)) {
+    process.on(signal, () => (finishing?.signal.aborted === false ? finishing.abort() : interrupt(status)))
+  }
+}
