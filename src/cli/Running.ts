@@ -29,6 +29,7 @@ export const LIVE_FLAGS = {
 
 export const RUN_FLAGS = {
   ...LIVE_FLAGS,
+  proxy: { value: "SOURCE", help: "Go through the proxy whose URL is in env:VAR, file:PATH or cmd:COMMAND" },
   trace: { help: "Keep a snapshot of the page at every op, for the inspector" },
   ...STORE_FLAGS,
 } as const satisfies Flags
@@ -110,7 +111,7 @@ export const runLive = (
     return resultOf(
       yield* noteInterrupt(
         runId,
-        execute(runId, compiled, input, { store: context.store, world, observe: progress() }),
+        execute({ runId, compiled, input }, { store: context.store, world, observe: progress() }),
       ),
       "Run",
     )

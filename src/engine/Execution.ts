@@ -93,16 +93,29 @@ export const conclude = (open: OpenRun, compiled: Compiled, input: JsonObject): 
     }),
   )
 
+/** One Run that is to be made. */
+export interface Job {
+  readonly runId: string
+  readonly compiled: Compiled
+  readonly input: JsonObject
+  readonly batch?: string | undefined
+  readonly row?: number | undefined
+}
+
+/** A Journal that a crash has left with nothing but its first lines goes on from there. */
+export const startRun = (
+  { history, write }: Journaling,
+  store: Store,
+  { runId, compiled: { spec }, batch, row }: Job,
+): Effect.Effect<void, Diagnostic> =>
+  history.start
+    ? Effect.void
+    : Effect.andThen(store.saveSpec(spec), write({ kind: "run.start", runId, flow: spec.name, batch, row }))
+
 /** A new Run of a Flow. */
-export const execute = (
-  runId: string,
-  compiled: Compiled,
-  input: JsonObject,
-  setting: Setting,
-): Effect.Effect<Report, Diagnostic> =>
+export const execute = (job: Job, setting: Setting): Effect.Effect<Report, Diagnostic> =>
   Effect.gen(function* () {
-    yield* setting.store.saveSpec(compiled.spec)
-    const open = yield* openRun(runId, setting)
-    yield* open.write({ kind: "run.start", runId, flow: compiled.spec.name })
-    return yield* conclude(open, compiled, input)
+    const open = yield* openRun(job.runId, setting)
+    yield* startRun(open, setting.store, job)
+    return yield* conclude(open, job.compiled, job.input)
   }).pipe(Effect.scoped)

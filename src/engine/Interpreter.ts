@@ -7,9 +7,9 @@ import { quote } from "../domain/Text.js"
 import { member } from "../flow/Cel.js"
 import type { Compiled } from "../flow/Compile.js"
 import { asText, embed, mentions, render, renderText } from "../flow/Expression.js"
-import { parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
+import { type FlowSpec, parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
 import { invoke } from "../tool/Call.js"
-import { CurrentRun, type Run } from "../tool/Run.js"
+import { CurrentRun, type FlowOpening, type Recall, type Run } from "../tool/Run.js"
 import { allows, child, type Shape, UNKNOWN } from "../tool/Shape.js"
 
 const DEFAULT_RETRY_DELAY = "1s"
@@ -62,9 +62,25 @@ const withRetry = (run: Run, path: string, retry: Retry | undefined, work: Work<
     )
   })
 
+/** A Tool that is run alone has no use for `previous`, and must not hand its output to a Flow of the same name. */
+const isOneTool = ({ name, steps, onFailure, output }: FlowSpec): boolean =>
+  steps.length === 1 &&
+  onFailure === undefined &&
+  output === embed(member("steps", name)) &&
+  !JSON.stringify(steps).includes("previous")
+
+export const openingOf = ({ spec, tools }: Compiled, input: JsonObject): FlowOpening => ({
+  name: spec.name,
+  spec: toJson(spec),
+  input,
+  tools: [...tools.values()],
+  isRemembered: !isOneTool(spec),
+})
+
 /** Runs a compiled Flow on checked inputs. Whether that is live, a replay or a resume is up to the current Run. */
-export const interpret = ({ spec, tools }: Compiled, input: JsonObject): Work<Json> =>
+export const interpret = (compiled: Compiled, input: JsonObject): Work<Json> =>
   Effect.flatMap(CurrentRun, (run) => {
+    const { spec, tools } = compiled
     const secrets = secretsOf(spec)
     const steps: Record<string, Json> = Object.fromEntries(
       [...spec.steps, ...(spec.onFailure ?? [])].map(({ id }) => [id, null]),
@@ -115,19 +131,20 @@ export const interpret = ({ spec, tools }: Compiled, input: JsonObject): Work<Js
       })
 
     /** The Run fails with its own cause. A handler that fails too is a warning. */
-    const handle = (failure: Diagnostic, prefix: string): Work<void> => {
+    const handle = (failure: Diagnostic, prefix: string, { previous, failures }: Recall): Work<void> => {
       const { code, message, hint = null, step = null, op = null } = failure
-      const error = { code, message, hint, step, op }
-      return Effect.catchAll(performAll(spec.onFailure ?? [], prefix, { input, steps, error }), (second) =>
+      const error = { code, message, hint, step, op, consecutive: failures + 1 }
+      return Effect.catchAll(performAll(spec.onFailure ?? [], prefix, { input, steps, previous, error }), (second) =>
         // Its hint is left out: `resume --assume` would settle the step that failed, not this one.
         run.warn({ ...second.toJSON(), hint: undefined }),
       )
     }
 
-    return run.flow({ name: spec.name, spec: toJson(spec), input, tools: [...tools.values()] }, (prefix) =>
-      performAll(spec.steps, prefix, { input, steps }).pipe(
-        Effect.andThen(attempt(() => render(spec.output ?? {}, { input, steps }))),
-        Effect.tapError((failure) => handle(failure, prefix)),
-      ),
-    )
+    return run.flow(openingOf(compiled, input), (prefix, recall) => {
+      const variables = { input, steps, previous: recall.previous }
+      return performAll(spec.steps, prefix, variables).pipe(
+        Effect.andThen(attempt(() => render(spec.output ?? {}, variables))),
+        Effect.tapError((failure) => handle(failure, prefix, recall)),
+      )
+    })
   })

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { Diagnostic } from "../domain/Diagnostic.js"
+import { BATCHES, runIdsOf } from "../journal/Batch.js"
 import { History } from "../journal/History.js"
 import { startOf } from "../journal/RunId.js"
-import type { Store } from "../journal/Store.js"
+import { isUnderWay, type Store, statusOf } from "../journal/Store.js"
 
 export interface Rules {
   readonly before: Date
@@ -23,26 +25,40 @@ const isFinished = (history: History): boolean =>
     ? !history.inDoubt.some(({ start }) => start?.once)
     : history.end?.status === "failed" && history.committed.every((step) => history.isHandler(step))
 
-const isSettled = (store: Store, runId: string): Effect.Effect<boolean> =>
-  Effect.match(store.read(runId), {
-    onSuccess: ({ entries }) => isFinished(new History(entries)),
-    onFailure: () => false,
-  })
+/** `resume` would run a deleted row again. So a batch is given up before its first Run goes, and only once every row has ended. */
+const giveUpBatch = (store: Store, batchId: string, dryRun: boolean): Effect.Effect<boolean, Diagnostic> =>
+  Effect.gen(function* () {
+    const batch = yield* BATCHES.read(store, batchId)
+    if (!batch) return true
+    for (const runId of runIdsOf(batchId, batch.inputs.length)) {
+      const status = yield* statusOf(store, runId)
+      if (status === undefined || isUnderWay(status)) return false
+    }
+    if (!dryRun) yield* (yield* BATCHES.hold(store, batchId)).set(undefined)
+    return true
+  }).pipe(Effect.scoped)
 
 export const prune = (store: Store, { before, keep, dryRun }: Rules): Effect.Effect<Pruned, Diagnostic> =>
   Effect.gen(function* () {
+    const isGivenUp = yield* Effect.cachedFunction((batchId: string) => giveUpBatch(store, batchId, dryRun))
+    const remove = (runId: string): Effect.Effect<boolean, Diagnostic> =>
+      Effect.gen(function* () {
+        const journal = yield* Effect.option(store.read(runId))
+        const history = new History(Option.getOrUndefined(journal)?.entries)
+        const batch = history.start?.batch
+        if (!isFinished(history) || (batch !== undefined && !(yield* isGivenUp(batch)))) return false
+        if (!dryRun) yield* store.remove(runId)
+        return true
+      }).pipe(
+        Effect.catchIf(
+          ({ code }) => code === "run.busy",
+          () => Effect.succeed(false),
+        ),
+      )
     const removed: Array<string> = []
     const spared: Array<string> = []
     for (const runId of (yield* store.ids).slice(keep).filter((id) => startOf(id) <= before)) {
-      const remove = dryRun ? Effect.void : store.remove(runId)
-      const isRemoved =
-        (yield* isSettled(store, runId)) &&
-        (yield* Effect.catchIf(
-          Effect.as(remove, true),
-          ({ code }) => code === "run.busy",
-          () => Effect.succeed(false),
-        ))
-      if (isRemoved) removed.push(runId)
+      if (yield* remove(runId)) removed.push(runId)
       else spared.push(runId)
     }
     return { removed, spared }

@@ -22,8 +22,8 @@ export interface Toolbox {
 }
 
 /** The Journal's own Tools, ahead of any others. */
-export const catalogOf = (history: History, { catalog, revive }: Toolbox): Catalog => [
-  () => [...history.sources].map(([ref, source]) => ({ ref, load: () => revive(ref, source) })),
+export const catalogOf = ({ sources }: Pick<History, "sources">, { catalog, revive }: Toolbox): Catalog => [
+  () => [...sources].map(([ref, source]) => ({ ref, load: () => revive(ref, source) })),
   ...catalog,
 ]
 

@@ -5,6 +5,7 @@ import type { Json } from "../domain/Json.js"
 import type { Compiled } from "../flow/Compile.js"
 import { stepInDoubt } from "../journal/Doubt.js"
 import type { PastStep } from "../journal/History.js"
+import { holdKey } from "../journal/State.js"
 import type { Store } from "../journal/Store.js"
 import { conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
 import { isProgram, pastFlow, type Toolbox } from "./Replay.js"
@@ -27,7 +28,7 @@ const settle = (
     if (!start) return
     const { step, attempt, once } = start
     const runId = open.run.id
-    const key = once === undefined ? undefined : yield* store.holdKey(once)
+    const key = once === undefined ? undefined : yield* holdKey(store, once)
     // The key goes first. Were the process to die between the two, the step would only be in doubt once more.
     if (key && key.current?.state !== "done") {
       if (assume === "done") yield* key.set({ state: "done", runId })
@@ -53,7 +54,7 @@ export const resume = (runId: string, options: Options): Effect.Effect<Report, D
 
     // A handler that is in doubt stops only itself, and only if the Run fails again.
     const doubtful = history.inDoubt.find((step) => !history.isHandler(step))
-    const toSettle = doubtful ?? [...history.steps.values()].find(({ end }) => end?.keyHolder) ?? history.inDoubt[0]
+    const { toSettle } = history
     const settled = assume && toSettle ? settle(open, store, toSettle, assume) : undefined
     const { status = "interrupted", diagnostic } = history.end ?? {}
 

@@ -8,7 +8,7 @@ import { parseYaml } from "../domain/Yaml.js"
 import type { Deferred, Pending, Reference, Resolved, Template } from "../tool/Template.js"
 import type { Tool, Use } from "../tool/Tool.js"
 import type { Draft } from "./Compile.js"
-import type { InputSpec, Retry } from "./FlowSpec.js"
+import type { InputSpec, Retry, Schedule } from "./FlowSpec.js"
 import { reference, written } from "./Reference.js"
 
 const DRAFT: unique symbol = Symbol.for("browserflow/Flow")
@@ -49,12 +49,17 @@ interface Failure {
   readonly hint: string | null
   readonly step: string | null
   readonly op: number | null
+  readonly consecutive: number
 }
+
+/** The output of an earlier Run. Its type is not known where the steps are written, so any field of it fits anywhere. */
+type Previous = Pending<never> & { readonly [field: string]: Previous }
 
 /** What a callback sees. */
 type Scope<I extends Inputs, Steps, More = unknown> = More & {
   readonly input: { readonly [K in keyof I]: Reference<ValueOf<I[K]>> }
   readonly steps: { readonly [K in keyof Steps]: Reference<Steps[K]> }
+  readonly previous: Previous
 }
 
 interface Condition {
@@ -131,7 +136,9 @@ const callerOf = (callee: (...args: never) => unknown): Position => {
 }
 
 const draft = (parts: ReadonlyArray<Part>): Draft => {
-  const scope = Object.fromEntries(["input", "steps", "item", "error"].map((name) => [name, reference(name, true)]))
+  const scope = Object.fromEntries(
+    ["input", "steps", "previous", "item", "error"].map((name) => [name, reference(name, true)]),
+  )
   const inSection = (section: unknown): ReadonlyArray<Part> => parts.filter((part) => part.section === section)
   const valuesIn = (section: Part["section"]): ReadonlyArray<unknown> =>
     inSection(section).map(({ write, position }) => {
@@ -201,7 +208,7 @@ const build = (parts: ReadonlyArray<Part>, section: Section, list?: Callback): U
 
 export const make = <const I extends Inputs = Record<never, never>>(
   name: string,
-  options: { readonly description?: string; readonly inputs?: I } = {},
+  options: { readonly description?: string; readonly schedule?: Schedule; readonly inputs?: I } = {},
 ): Builder<I, unknown, Record<never, never>, never> => {
   const builder: unknown = build(
     [{ section: "head", position: callerOf(make), write: () => ({ name, ...options }) }],

@@ -9,7 +9,7 @@ import { child, type Shape, UNKNOWN } from "../tool/Shape.js"
 import type { Implementation } from "../tool/Tool.js"
 import { check, type Scope } from "./Check.js"
 import { FlowSpec, FORMAT, type InputSpec, type StepSpec, secretsOf } from "./FlowSpec.js"
-import { typeOf } from "./Inputs.js"
+import { resolveInputs, typeOf } from "./Inputs.js"
 
 /** A Flow before it is compiled, with the Tools that it holds itself, as one in TypeScript may. */
 export interface Draft {
@@ -26,8 +26,9 @@ export interface Compiled {
 const objectOf = (fields: Readonly<Record<string, Shape>>): Shape => ({ type: "object", fields, required: [] })
 
 const TEXT: Shape = { type: "string" }
+const NUMBER: Shape = { type: "number" }
 const LIST: Shape = { type: "list", of: UNKNOWN }
-const ERROR = objectOf({ code: TEXT, message: TEXT, hint: TEXT, step: TEXT, op: { type: "number" } })
+const ERROR = objectOf({ code: TEXT, message: TEXT, hint: TEXT, step: TEXT, op: NUMBER, consecutive: NUMBER })
 
 const inputShape = ({ type }: InputSpec): Shape =>
   type === "list" ? LIST : type === "object" ? { type, fields: {}, required: [], rest: UNKNOWN } : { type }
@@ -42,6 +43,21 @@ const checkInput = (source: Source, name: string, input: InputSpec): InputSpec =
     throw refuse("default", `the default of "${name}" must be of type ${input.type}, not ${typeOf(input.default)}.`)
   }
   return { ...input, secret: input.secret || undefined }
+}
+
+/** With `rows`, the file may hold the inputs that the schedule does not give. */
+const checkSchedule = (source: Source, flow: FlowSpec): void => {
+  if (!flow.schedule) return
+  const { input = {}, rows } = flow.schedule
+  const inputs = Object.entries(flow.inputs ?? {}).filter(([name]) => !rows || Object.hasOwn(input, name))
+  try {
+    resolveInputs({ ...flow, inputs: Object.fromEntries(inputs) }, input)
+  } catch (error) {
+    if (!Diagnostic.is(error)) throw error
+    const hint =
+      error.code === "input.missing" ? "Give it under the schedule's input, or give it a default." : error.hint
+    throw problemIn(source, { path: ["schedule", "input"] }, { ...error.toJSON(), hint })
+  }
 }
 
 const pin = (
@@ -69,6 +85,7 @@ export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog
   refuseNewerFormat(source, "FlowSpec", FORMAT)
   const flow = decode(FlowSpec, source, { code: "flow.invalid", name: "the flow" })
   const inputs = mapValues(flow.inputs ?? {}, (input, name) => checkInput(source, name, input))
+  checkSchedule(source, flow)
   const shelves = [(): ReadonlyArray<Catalog.Entry> => held.map(Catalog.entryOf), ...catalog]
   const tools = new Map<string, Implementation>()
   const outputs = new Map<string, Shape>()
@@ -81,6 +98,8 @@ export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog
     variables: {
       input: objectOf(mapValues(inputs, inputShape)),
       steps: objectOf(Object.fromEntries(outputs)),
+      // It may come from an earlier version of the Flow, with other fields.
+      previous: UNKNOWN,
       ...more,
     },
   })

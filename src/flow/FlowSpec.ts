@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { Json } from "../domain/Json.js"
+import { cronFault, isTimezone } from "./Schedule.js"
 
 export const FORMAT = 1
 const MAX_STEPS = 1000
@@ -33,6 +34,18 @@ export const Retry = Schema.Struct({
   ),
 })
 export type Retry = typeof Retry.Type
+
+export const Schedule = Schema.Struct({
+  cron: Schema.String.pipe(Schema.filter(cronFault)),
+  timezone: Schema.optional(
+    Schema.String.pipe(Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`)),
+  ),
+  input: Schema.optional(Schema.Record({ key: Schema.String, value: JsonValue })),
+  /** A file in the workspace, read at each tick: one Run for each of its rows. */
+  rows: Schema.optional(Schema.NonEmptyString),
+  encoding: Schema.optional(Schema.String),
+})
+export type Schedule = typeof Schedule.Type
 
 export const InputSpec = Schema.Struct({
   type: Schema.Literal("string", "number", "boolean", "list", "object"),
@@ -76,6 +89,7 @@ export const FlowSpec = Schema.Struct({
   format: Schema.optional(Schema.Int),
   name: Name,
   description: Schema.optional(Schema.String),
+  schedule: Schema.optional(Schedule),
   inputs: Schema.optional(Schema.Record({ key: Schema.String, value: InputSpec })),
   steps: Steps,
   onFailure: Schema.optional(Steps),

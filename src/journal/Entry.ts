@@ -32,6 +32,8 @@ export const Event = Schema.Union(
   /** The data that a Tool is made from: its Recording. */
   entry("source", { ref: Schema.String, source: JsonValue }),
   entry("flow.start", { spec: JsonValue, input: Schema.Record({ key: Schema.String, value: JsonValue }) }),
+  /** What earlier Runs of the Flow with this number, counted from 1, had come to. */
+  entry("flow.recall", { flow: Schema.Int, previous: JsonValue, failures: Schema.Int }),
   entry("flow.end", { output: JsonValue }),
   entry("step.start", {
     ...ofStep,

@@ -31,7 +31,7 @@ export const hasSucceeded = (step: PastStep | undefined): boolean =>
 export class History {
   start: EntryOf<"run.start"> | undefined
   end: EntryOf<"run.end"> | undefined
-  readonly flows: Array<{ readonly start: EntryOf<"flow.start">; output?: Json }> = []
+  readonly flows: Array<{ readonly start: EntryOf<"flow.start">; recall?: EntryOf<"flow.recall">; output?: Json }> = []
   readonly sources = new Map<string, Json>()
   readonly steps = new Map<string, PastStep>([["", blank()]])
   readonly warnings: Array<DiagnosticData> = []
@@ -47,6 +47,16 @@ export class History {
 
   get inDoubt(): ReadonlyArray<PastStep> {
     return this.committed.filter((step) => !hasSucceeded(step))
+  }
+
+  /** The step that `--assume` is about: one of the Flow's own, or one that another Run's doubt stopped, or a handler. */
+  get toSettle(): PastStep | undefined {
+    const { inDoubt, steps } = this
+    return (
+      inDoubt.find((step) => !this.isHandler(step)) ??
+      [...steps.values()].find(({ end }) => end?.keyHolder) ??
+      inDoubt[0]
+    )
   }
 
   /** Whether a step is one of `onFailure`. */
@@ -75,6 +85,9 @@ export class History {
         break
       case "flow.start":
         this.flows.push({ start: entry })
+        break
+      case "flow.recall":
+        Object.assign(this.flows[entry.flow - 1] ?? {}, { recall: entry })
         break
       case "flow.end":
         Object.assign(this.flows.findLast((flow) => flow.output === undefined) ?? {}, { output: entry.output })

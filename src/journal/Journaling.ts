@@ -3,12 +3,14 @@ import { BeforeCommit, CurrentStep, KeepSnapshot } from "../capability/Step.js"
 import { Diagnostic } from "../domain/Diagnostic.js"
 import { canonical, digestOf, sha256 } from "../domain/Digest.js"
 import { type Json, toJson } from "../domain/Json.js"
-import { childPath, type Run, type StepOpening } from "../tool/Run.js"
+import { childPath, type FlowOpening, NOTHING_RECALLED, type Recall, type Run, type StepOpening } from "../tool/Run.js"
 import type { Implementation } from "../tool/Tool.js"
 import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
-import { type Entry, type Event, stamp } from "./Entry.js"
+import { type Entry, type EntryOf, type Event, stamp } from "./Entry.js"
 import { History, hasSucceeded } from "./History.js"
-import type { HeldKey, Store, Writer } from "./Store.js"
+import { recall, remember } from "./Memory.js"
+import { type HeldKey, holdKey, keyOf } from "./State.js"
+import type { Store, Writer } from "./Store.js"
 
 /** A server that asks for a longer wait is not tried again in this Run. */
 const MAX_RETRY_DELAY_MS = 3_600_000
@@ -28,6 +30,8 @@ export interface Journaling {
   readonly run: Run
   readonly history: History
   readonly write: (event: Event, sync?: boolean) => Work<void>
+  /** Writes a Flow and its inputs, to be run later. */
+  readonly startFlow: (opening: FlowOpening) => Work<void>
 }
 
 /** A live Run: it writes the intent, performs, and writes the outcome. Steps that its Journal has finished are not run again. */
@@ -49,6 +53,26 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
 
   const keepSource = ({ contract: { ref }, source }: Implementation): Work<void> =>
     source === undefined || history.sources.has(ref) ? Effect.void : write({ kind: "source", ref, source })
+
+  const startFlow = ({ spec, input, tools }: FlowOpening): Work<void> =>
+    Effect.andThen(Effect.forEach(tools, keepSource), write({ kind: "flow.start", spec, input }))
+
+  /** A resumed Run recalls what it did at first, since its finished steps went by that. */
+  const remembering = <R>(
+    flow: number,
+    { name, input }: FlowOpening,
+    body: (recall: Recall) => Work<Json, R>,
+  ): Work<Json, R> =>
+    Effect.gen(function* () {
+      const key = keyOf([name, input])
+      const past = (): EntryOf<"flow.recall"> | undefined => history.flows[flow - 1]?.recall
+      if (!past()) yield* write({ kind: "flow.recall", flow, ...(yield* recall(store, key)) })
+      const at = past()?.at ?? ""
+      return yield* Effect.tapBoth(body(past() ?? NOTHING_RECALLED), {
+        onFailure: () => Effect.ignore(remember(store, key, at)),
+        onSuccess: (output) => remember(store, key, at, output),
+      })
+    })
 
   const attemptStep = <R>(
     opening: StepOpening,
@@ -105,14 +129,15 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
 
   const run: Run = {
     id: runId,
-    flow: ({ name, spec, input, tools }, body) =>
+    flow: (opening, body) =>
       Effect.gen(function* () {
-        const number = ++flows
-        if (number > history.flows.length) {
-          yield* Effect.forEach(tools, keepSource)
-          yield* write({ kind: "flow.start", spec, input })
-        }
-        return yield* Effect.tap(body(flowPrefix(name, number)), (output) => write({ kind: "flow.end", output }))
+        const flow = ++flows
+        const prefix = flowPrefix(opening.name, flow)
+        if (flow > history.flows.length) yield* startFlow(opening)
+        const work = opening.isRemembered
+          ? remembering(flow, opening, (recall) => body(prefix, recall))
+          : body(prefix, NOTHING_RECALLED)
+        return yield* Effect.tap(work, (output) => write({ kind: "flow.end", output }))
       }),
     pathFor: (parent, name) => {
       const counter = `${parent}#${history.steps.get(parent)?.start?.attempt} ${name}`
@@ -123,7 +148,7 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     step: (opening, body) => {
       const { once } = opening
       if (once === undefined) return attemptStep(opening, body)
-      return Effect.scoped(Effect.flatMap(store.holdKey(once), (key) => attemptStep(opening, body, key)))
+      return Effect.scoped(Effect.flatMap(holdKey(store, once), (key) => attemptStep(opening, body, key)))
     },
     skip: (step) => write({ kind: "step.skip", step }),
     ask: ({ kind: effect, request: asked }, perform) =>
@@ -165,7 +190,7 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     },
     warn: (diagnostic) => write({ kind: "warning", diagnostic: scrub(diagnostic) }),
   }
-  return { run, history, write }
+  return { run, history, write, startFlow }
 }
 
 /** Keeps apart the steps of several Flows that one program runs. */

@@ -6,8 +6,8 @@ import { canonical, digestOf } from "../domain/Digest.js"
 import { difference, formatPath, type Json, toJson } from "../domain/Json.js"
 import { quote } from "../domain/Text.js"
 import { nameOf } from "../tool/Ref.js"
-import { childPath, type Run } from "../tool/Run.js"
-import { showEffect } from "./Doubt.js"
+import { childPath, NOTHING_RECALLED, type Run } from "../tool/Run.js"
+import { IN_DOUBT, showEffect } from "./Doubt.js"
 import { type Entry, type Event, stamp } from "./Entry.js"
 import { type History, hasSucceeded, type PastCall, type PastStep } from "./History.js"
 import { flowPrefix } from "./Journaling.js"
@@ -83,7 +83,9 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
       "the Journal ends here, because the Run did not finish.",
       `Finish it: browserflow resume ${run.id}`,
     )
-  const wasCutOff = history.end === undefined || history.end.status === "interrupted"
+  // A Rider that takes over a Run ends it where a step was cut off in a commit.
+  const wasCutOff =
+    history.end === undefined || history.end.status === "interrupted" || history.end.diagnostic?.code === IN_DOUBT
   const unanswered = (step: PastStep | undefined): ReadonlyArray<PastCall> =>
     step?.calls.filter((call) => !answered.has(call)) ?? []
 
@@ -104,7 +106,10 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
     flow: ({ name }, body) =>
       Effect.gen(function* () {
         const past = history.flows[flows++]
-        const output = yield* Effect.mapError(body(flowPrefix(name, flows)), (failure) => stopped ?? failure)
+        const output = yield* Effect.mapError(
+          body(flowPrefix(name, flows), past?.recall ?? NOTHING_RECALLED),
+          (failure) => stopped ?? failure,
+        )
         const change =
           edited || past?.output === undefined ? undefined : showChange("the Flow's output", past.output, output)
         return change ? yield* diverge("", change) : output

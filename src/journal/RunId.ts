@@ -2,17 +2,25 @@ import { randomBytes } from "node:crypto"
 
 const ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
-let latest = 0n
-
-/** A ULID. Ids sort by time, and within one process by order. */
-export const newRunId = (): string => {
-  const fresh = (BigInt(Date.now()) << 80n) | BigInt(`0x${randomBytes(10).toString("hex")}`)
-  latest = fresh > latest ? fresh : latest + 1n
-  return latest
+const spell = (number: bigint): string =>
+  number
     .toString(32)
     .padStart(26, "0")
     .replace(/./g, (digit) => ALPHABET.charAt(Number.parseInt(digit, 32)))
+
+const numberOf = (id: string): bigint => [...id].reduce((sum, digit) => sum * 32n + BigInt(ALPHABET.indexOf(digit)), 0n)
+
+let latest = 0n
+
+/** A ULID, with as many `following` ones kept free. Ids sort by time, and within one process by order. */
+export const newRunId = (following = 0): string => {
+  const fresh = (BigInt(Date.now()) << 80n) | BigInt(`0x${randomBytes(10).toString("hex")}`)
+  const next = fresh > latest ? fresh : latest + 1n
+  latest = next + BigInt(following)
+  return spell(next)
 }
+
+export const idAfter = (id: string, steps: number): string => spell(numberOf(id) + BigInt(steps))
 
 export const isRunId = (text: string): boolean => /^[0-7][0-9A-HJKMNP-TV-Z]{25}$/.test(text)
 

@@ -1,6 +1,7 @@
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Diagnostic } from "../domain/Diagnostic.js"
+import type { Json } from "../domain/Json.js"
 import type { Entry } from "./Entry.js"
 
 type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
@@ -16,6 +17,9 @@ export interface RunSummary {
   readonly code?: string | undefined
 }
 
+export const isUnderWay = (status: RunStatus | undefined): boolean =>
+  status === "queued" || status === "running" || status === "interrupted"
+
 export interface Journal {
   /** Where it is kept, as users are told. */
   readonly location: string
@@ -29,16 +33,27 @@ export interface Writer extends Journal {
   readonly saveSnapshot: (digest: string, snapshot: string) => Work<void>
 }
 
-/** What has become of a `once` key: a step began its commit, or succeeded. */
-export interface KeyState {
-  readonly state: "begun" | "done"
-  readonly runId: string
+/** A piece of state, or the place where it would be. */
+export interface Stored {
+  readonly location: string
+  readonly value: Json | undefined
 }
 
-/** A `once` key that this Run alone holds, for as long as the scope lasts. */
-export interface HeldKey {
-  readonly current: KeyState | undefined
-  readonly set: (state: KeyState | undefined) => Work<void>
+/** A piece of state that this process alone may change, for as long as the scope lasts. */
+export interface HeldState extends Stored {
+  /** It survives a power cut. Undefined removes it. */
+  readonly set: (value: Json | undefined) => Work<void>
+}
+
+/** A Rider, as a queue sees it. */
+export interface Worker {
+  readonly concurrency: number
+  /** Once it is aborted, no more Runs are handed out. */
+  readonly stop: AbortSignal
+  /** Says whether the Run is done with. One that is not stays in the queue, and is offered again. */
+  readonly work: (runId: string) => Effect.Effect<boolean>
+  /** Is told of a fault that the queue itself will get over. */
+  readonly complain: (fault: Diagnostic) => void
 }
 
 /** Where Runs are kept. */
@@ -46,6 +61,7 @@ export interface Store {
   /** Starts a Journal, or takes over an earlier one. Fails while another process has it. */
   readonly take: (runId: string) => Work<Writer, Scope.Scope>
   readonly read: (runId: string) => Work<Journal>
+  readonly has: (runId: string) => Work<boolean>
   /** Newest first. */
   readonly ids: Work<ReadonlyArray<string>>
   /** The newest Runs, or all. A damaged one is listed as damaged, and hides no other. */
@@ -55,6 +71,18 @@ export interface Store {
   readonly remove: (runId: string) => Work<void>
   /** Gives where it is kept. */
   readonly saveSpec: (spec: unknown) => Work<string>
-  /** Waits while another Run holds it. */
-  readonly holdKey: (key: string) => Work<HeldKey, Scope.Scope>
+  /** `State.ts` is the way to these two. */
+  readonly readState: (shelf: string, key: string) => Work<Stored>
+  /** Waits while another holds it, in this process or any other. */
+  readonly holdState: (shelf: string, key: string) => Work<HeldState, Scope.Scope>
+  /** Offers a Run, whose Journal is written, to the Riders. Doing it twice does no harm. */
+  readonly enqueue: (runId: string) => Work<void>
+  /** Hands out queued Runs, oldest first, and those of dead Riders. It ends once the worker has stopped and is idle. */
+  readonly serve: (worker: Worker) => Work<void>
 }
+
+/** Undefined where there is no such Run. */
+export const statusOf = (store: Store, runId: string): Work<RunStatus | undefined> =>
+  Effect.gen(function* () {
+    return (yield* store.has(runId)) ? (yield* store.summarize(runId)).status : undefined
+  })

@@ -13,6 +13,8 @@ import { runFolder, stateFolder } from "./workspace/Workspace.js"
 export interface LiveWorld extends World {
   readonly vault: Vault
   readonly servicesFor: (runId?: string) => Services & { readonly browser: LiveBrowser }
+  /** The same browsers and logins, with the secrets read afresh. */
+  readonly renew: Effect.Effect<LiveWorld, never, Scope.Scope>
 }
 
 export interface Options extends LauncherOptions, VaultOptions {
@@ -23,24 +25,29 @@ export interface Options extends LauncherOptions, VaultOptions {
 export const openWorld = (options: Options): Effect.Effect<LiveWorld, never, Scope.Scope> =>
   Effect.gen(function* () {
     const { workspace, trace } = options
-    const vault = new Vault(options)
-    yield* watchForLeaks(vault.scrubber)
     const launcher = yield* Effect.acquireRelease(
       Effect.sync(() => new Launcher(options)),
       (open) => Effect.promise(() => open.close()),
     )
-    const scope = yield* Effect.scope
-    return {
-      vault,
-      scrub: vault.scrubber.value,
-      takeWarnings: () => vault.warnings.splice(0),
-      servicesFor: (runId) => {
-        const downloads = join(runId === undefined ? stateFolder(workspace) : runFolder(workspace, runId), "downloads")
+    const worldWith = (vault: Vault): Effect.Effect<LiveWorld, never, Scope.Scope> =>
+      Effect.gen(function* () {
+        yield* watchForLeaks(vault.scrubber)
+        const scope = yield* Effect.scope
         return {
-          browser: liveBrowser({ launcher, vault, scope, trace, folders: { workspace, downloads } }),
-          net: liveNet(vault),
-          secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
+          vault,
+          scrub: vault.scrubber.value,
+          takeWarnings: () => vault.warnings.splice(0),
+          renew: Effect.suspend(() => worldWith(vault.renewed())),
+          servicesFor: (runId) => {
+            const home = runId === undefined ? stateFolder(workspace) : runFolder(workspace, runId)
+            const folders = { workspace, downloads: join(home, "downloads") }
+            return {
+              browser: liveBrowser({ launcher, vault, scope, trace, folders }),
+              net: liveNet(vault),
+              secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
+            }
+          },
         }
-      },
-    }
+      })
+    return yield* worldWith(new Vault(options))
   })

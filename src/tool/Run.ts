@@ -11,7 +11,18 @@ export interface FlowOpening {
   /** Without its secrets. */
   readonly input: JsonObject
   readonly tools: ReadonlyArray<Implementation>
+  /** Whether later Runs are to know how this one ended. */
+  readonly isRemembered: boolean
 }
+
+/** What the earlier Runs of a Flow, with the same inputs, have come to. */
+export interface Recall {
+  readonly previous: Json
+  /** How many have failed since the last that succeeded. */
+  readonly failures: number
+}
+
+export const NOTHING_RECALLED: Recall = { previous: null, failures: 0 }
 
 export interface StepOpening {
   readonly path: string
@@ -34,7 +45,7 @@ type Work<A, R> = Effect.Effect<A, Diagnostic, R>
 export interface Run {
   readonly id: string
   /** The body gets a prefix for its steps' paths, which is empty for a Run's first Flow. */
-  readonly flow: <R>(opening: FlowOpening, body: (prefix: string) => Work<Json, R>) => Work<Json, R>
+  readonly flow: <R>(opening: FlowOpening, body: (prefix: string, recall: Recall) => Work<Json, R>) => Work<Json, R>
   /** The path for a call that a program or a Tool makes, which has no step id. */
   readonly pathFor: (parent: string, name: string, input: Json) => string
   /** One attempt at a step. The body gets the attempt's number. */
@@ -52,7 +63,7 @@ const unjournaled = (): Run => ({
   get id() {
     return randomUUID()
   },
-  flow: (_, body) => body(""),
+  flow: (_, body) => body("", NOTHING_RECALLED),
   pathFor: (parent, name) => childPath(parent, name),
   step: (_, body) => body(1),
   skip: () => Effect.void,

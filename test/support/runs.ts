@@ -31,7 +31,9 @@ export const engine = ({ packs = [], secrets } = {}) => {
     store,
     run: (flow, input = {}) => {
       const compiled = compile(draft(flow), toolbox.catalog)
-      return live((setting) => execute(newRunId(), compiled, resolveInputs(compiled.spec, input), setting))
+      return live((setting) =>
+        execute({ runId: newRunId(), compiled, input: resolveInputs(compiled.spec, input) }, setting),
+      )
     },
     resume: ({ runId }, assume) =>
       live((setting) => resume(runId, { ...setting, ...toolbox, assume, prepare: () => Effect.void })),

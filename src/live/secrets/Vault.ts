@@ -25,16 +25,24 @@ export class Vault {
   readonly scrubber = new Scrubber()
   readonly warnings: Array<DiagnosticData> = []
   private readonly values = new Map<string, string>()
+  private readonly typed: Record<string, Redacted.Redacted<string>> = {}
   private readonly inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
   constructor(private readonly options: Options) {}
+
+  /** A Vault that reads its sources again. It asks nobody, but has what a person has typed. */
+  renewed(): Vault {
+    return new Vault({ ...this.options, prompt: undefined, secrets: { ...this.options.secrets, ...this.typed } })
+  }
 
   private fetch(name: string): Effect.Effect<string, Diagnostic> {
     const { secrets, prompt, workspace } = this.options
     const given = own(secrets, name)
     if (Redacted.isRedacted(given)) return Effect.succeed(Redacted.value(given))
     const variable = Secret.variableFor(name)
-    if (given === undefined && !process.env[variable] && prompt) return prompt(name)
+    if (given === undefined && !process.env[variable] && prompt) {
+      return Effect.tap(prompt(name), (value) => Object.assign(this.typed, { [name]: Redacted.make(value) }))
+    }
     return promised((signal) => readSource(name, given ?? `env:${variable}`, workspace, signal))
   }
 

@@ -1,30 +1,24 @@
 import { existsSync, rmSync } from "node:fs"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
+
 import type * as Scope from "effect/Scope"
-import { decode } from "../../domain/Decode.js"
+
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { canonical, sha256 } from "../../domain/Digest.js"
-import { refuseNewerFormat } from "../../domain/Format.js"
-
-import type { KeyState, Store } from "../../journal/Store.js"
-import { indented, MIB, readBytes, showPath, syncFolder, unreadable, unwritable, writeWhole } from "../Files.js"
-import { journalFile, prepareState, readSourceFile, runFolder, stateFolder } from "../workspace/Workspace.js"
+import type { Json } from "../../domain/Json.js"
+import { problemAt } from "../../domain/Source.js"
+import type { Store, Stored } from "../../journal/Store.js"
+import { MIB, readBytes, readText, showPath, syncFolder, unreadable, unwritable, writeWhole } from "../Files.js"
+import { journalFile, prepareState, runFolder, stateFolder } from "../workspace/Workspace.js"
+import { fileQueue } from "./FileQueue.js"
 import { JournalFile, readJournal } from "./JournalFile.js"
 import { lockWhenFree, tryLock } from "./Lock.js"
 import { listRuns, runIds, summarize } from "./Summaries.js"
 
-const KEY_FORMAT = 1
-
-const KeyFile = Schema.Struct({
-  format: Schema.Literal(KEY_FORMAT),
-  state: Schema.Literal("begun", "done"),
-  runId: Schema.String,
-})
-
 const MAX_SNAPSHOT_BYTES = 256 * MIB
+const MAX_STATE_BYTES = 500 * MIB
 
 const readPacked = (path: string, file: string): string => {
   const packed = readBytes({ path, file, maxBytes: MAX_SNAPSHOT_BYTES })
@@ -66,12 +60,17 @@ export const fileStore = (workspace: string): Store => {
     return Effect.acquireRelease(writing(folder, acquire), (release) => Effect.sync(release))
   }
 
-  const readKey = (path: string): KeyState | undefined => {
-    if (!existsSync(path)) return undefined
-    const code = "state.damaged"
-    const source = readSourceFile(path, shown(path), { code })
-    refuseNewerFormat(source, "once key", KEY_FORMAT)
-    return decode(KeyFile, source, { code, name: "the once key" })
+  const stateFile = (shelf: string, key: string): string => join(state, shelf, key, "state.json")
+
+  const readState = (path: string): Stored => {
+    const location = shown(path)
+    if (!existsSync(path)) return { location, value: undefined }
+    const text = readText({ path, file: location, maxBytes: MAX_STATE_BYTES })
+    try {
+      return { location, value: JSON.parse(text) }
+    } catch {
+      throw problemAt({ file: location }, { code: "state.damaged", message: "it is not JSON." })
+    }
   }
 
   return {
@@ -98,6 +97,7 @@ export const fileStore = (workspace: string): Store => {
         location: shown(journalOf(runId)),
         entries: readJournal(journalOf(runId), shown(journalOf(runId))),
       })),
+    has: (runId) => Effect.sync(() => existsSync(journalOf(runId))),
     ids: Effect.sync(() => runIds(workspace)),
     list: (limit) => Effect.sync(() => listRuns(workspace, limit)),
     summarize: (runId) => Effect.sync(() => summarize(workspace, runId)),
@@ -122,21 +122,32 @@ export const fileStore = (workspace: string): Store => {
         shown(path),
       )
     },
-    holdKey: (key) =>
+    readState: (shelf, key) => attempt(() => readState(stateFile(shelf, key))),
+    holdState: (shelf, key) =>
       Effect.gen(function* () {
-        const folder = join(state, "once", key.replace("sha256:", ""))
-        const path = join(folder, "state.json")
+        const path = stateFile(shelf, key)
+        const folder = dirname(path)
         const waiting = Effect.tryPromise({
-          try: (signal) => lockWhenFree(folder, signal),
+          try: async (signal) => {
+            prepareState(workspace)
+            return lockWhenFree(folder, signal)
+          },
           catch: (error) => unwritable(shown(folder), error),
         })
         yield* Effect.acquireRelease(Effect.interruptible(waiting), (release) => Effect.sync(release))
-        const write = (next: KeyState | undefined): void => {
-          if (next) writeWhole(path, indented({ format: KEY_FORMAT, ...next }), shown(path))
-          else rmSync(path, { force: true })
-          syncFolder(join(state, "once"))
+        const write = (next: Json | undefined): void => {
+          if (next === undefined) rmSync(path, { force: true })
+          else
+            writeWhole(
+              path,
+              `${JSON.stringify(next)}
+`,
+              shown(path),
+            )
+          syncFolder(dirname(folder))
         }
-        return { current: yield* attempt(() => readKey(path)), set: (next) => writing(path, () => write(next)) }
+        return { ...(yield* attempt(() => readState(path))), set: (next) => writing(path, () => write(next)) }
       }),
+    ...fileQueue(workspace),
   }
 }
