@@ -8,6 +8,7 @@ import { prepare } from "./Guards.js"
 import type { Op } from "./Op.js"
 import type { Sketch } from "./page/NearMisses.js"
 import type { Look } from "./page/Runtime.js"
+import { noteFound } from "./snapshot/Camera.js"
 
 /** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
 const AMBIGUITY_PATIENCE_MS = 1500
@@ -97,6 +98,7 @@ export const find = async <A extends object>(
       const look = (await ask(frame)) ?? MISSING
       if (look.status === "found") {
         noteDrift(op, finder, look.abstained)
+        await noteFound(op)
         return { ...look, frame }
       }
       miss = { finder, frame, look }

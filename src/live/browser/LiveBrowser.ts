@@ -2,7 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import type { BrowserContext } from "playwright-core"
-import { type BrowserService, DEFAULT_PAGE_SETTINGS, type Timed } from "../../capability/Browser.js"
+import {
+  type Action,
+  type BrowserService,
+  DEFAULT_PAGE_SETTINGS,
+  type Read,
+  type Timed,
+} from "../../capability/Browser.js"
 import { CurrentStep } from "../../capability/Step.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { commitHook, promised, within } from "../Promises.js"
@@ -14,6 +20,7 @@ import type { Launcher } from "./Launcher.js"
 import { Op } from "./Op.js"
 import { describe, read } from "./Reads.js"
 import { type Configuration, Session } from "./Session.js"
+import { Camera } from "./snapshot/Camera.js"
 
 const CLOSE_TIMEOUT_MS = 5000
 const LAST_WORDS_MS = 200
@@ -25,6 +32,7 @@ interface Seat {
   session?: Promise<Session>
   /** A page does one thing at a time. */
   readonly inTurn: Effect.Semaphore
+  readonly camera: Camera
 }
 
 export interface Options {
@@ -42,20 +50,27 @@ export interface LiveBrowser extends BrowserService {
   readonly reach: <A>(timed: Timed, body: (op: Op) => Promise<A>) => Effect.Effect<A, Diagnostic>
 }
 
-export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options): LiveBrowser => {
+export const liveBrowser = ({ launcher, vault, folders, scope: outer, trace = false }: Options): LiveBrowser => {
   const seats = new WeakMap<Scope.Scope, Seat>()
 
   const currentSeat: Effect.Effect<Seat> = Effect.flatMap(CurrentStep, ({ scope = outer }) => {
     const known = seats.get(scope)
     if (known) return Effect.succeed(known)
-    const seat: Seat = { configuration: { page: DEFAULT_PAGE_SETTINGS }, inTurn: Effect.unsafeMakeSemaphore(1) }
+    const seat: Seat = {
+      configuration: { page: DEFAULT_PAGE_SETTINGS },
+      inTurn: Effect.unsafeMakeSemaphore(1),
+      camera: new Camera(trace),
+    }
     const close = async (): Promise<unknown> =>
       within(
         CLOSE_TIMEOUT_MS,
         Promise.resolve(seat.context?.then((context) => context.close())).catch(() => undefined),
       )
     seats.set(scope, seat)
-    return Effect.as(Scope.addFinalizer(scope, Effect.promise(close)), seat)
+    return Effect.as(
+      Scope.addFinalizerExit(scope, (exit) => Effect.andThen(seat.camera.finish(exit), Effect.promise(close))),
+      seat,
+    )
   })
 
   const sessionOf = (seat: Seat): Promise<Session> => {
@@ -81,6 +96,11 @@ export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options)
       }).pipe(seat.inTurn.withPermits(1)),
     )
 
+  const onCamera = <A>(request: Action | Read, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> =>
+    Effect.flatMap(currentSeat, ({ camera }) =>
+      camera.watch(request, (enlist) => inSession(request, (op) => body(enlist(op)))),
+    )
+
   return {
     act: (action) =>
       Effect.gen(function* () {
@@ -93,10 +113,10 @@ export const liveBrowser = ({ launcher, vault, folders, scope: outer }: Options)
         }
         const reveal = yield* vault.open(action)
         const commit = yield* commitHook
-        return yield* inSession(action, (op) => act(new Deed(op, action, reveal, commit, folders), action))
+        return yield* onCamera(action, (op) => act(new Deed(op, action, reveal, commit, folders), action))
       }).pipe(vault.guard),
     reach: (timed, body) => vault.guard(inSession(timed, body)),
-    read: (request) => vault.guard(inSession(request, (op) => read(op, request))),
+    read: (request) => vault.guard(onCamera(request, (op) => read(op, request))),
     describe: (description) => vault.guard(inSession(description, (op) => describe(op, description))),
   }
 }

@@ -22,6 +22,14 @@ export interface Sketch {
   readonly note?: string | undefined
 }
 
+/** An element that nearly matched, and why it did not. */
+export interface NearMiss {
+  readonly element: Element
+  readonly note?: string | undefined
+  /** In place of its role. */
+  readonly kind?: string
+}
+
 const selectorOf = (element: Element): string => {
   const id = element.getAttribute("id")
   return `${element.localName}${id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : ""}`
@@ -82,7 +90,7 @@ const byWords = (scan: Scan, { role, name, label, placeholder, text, testId }: T
 }
 
 /** What the longest start of a selector matches. */
-const byShorterCss = (scan: Scan, css: string): ReadonlyArray<Sketch> => {
+const byShorterCss = (scan: Scan, css: string): ReadonlyArray<NearMiss> => {
   const parts = splitSelector(css.trim(), COMBINATOR)
   const shorter = parts.flatMap((_, index) =>
     index % 2 === 1 ? [parts.slice(index + 1).join(""), parts.slice(0, index).join("")] : [],
@@ -91,8 +99,7 @@ const byShorterCss = (scan: Scan, css: string): ReadonlyArray<Sketch> => {
     .filter((part) => part !== "" && !/,\s*$|^\s*,/.test(part))
     .sort((a, b) => b.length - a.length)) {
     const found = queryCss(scan, selector).filter(scan.visible)
-    if (found.length > 0)
-      return found.slice(0, MOST).map((element) => sketch(scan, element, `matches only ${selector}`))
+    if (found.length > 0) return found.slice(0, MOST).map((element) => ({ element, note: `matches only ${selector}` }))
   }
   const wanted = /[.#]([\w-]+)[^.#]*$/.exec(css)?.[1] ?? ""
   const isAlike = (element: Element): boolean =>
@@ -102,18 +109,18 @@ const byShorterCss = (scan: Scan, css: string): ReadonlyArray<Sketch> => {
     .filter((element) => isAlike(element) && scan.visible(element))
     .slice(0, MOST)
     .map((element) => ({
-      ...sketch(scan, element),
+      element,
       kind: [element.localName + (element.id ? `#${element.id}` : ""), ...element.classList].join("."),
     }))
 }
 
-const nearTarget = (scan: Scan, target: Target): ReadonlyArray<Sketch> => {
+const nearTarget = (scan: Scan, target: Target): ReadonlyArray<NearMiss> => {
   const { within, has, hasText, nth, ...bare } = target
-  const noted = (relaxed: Target, note: (count: number) => string): ReadonlyArray<Sketch> => {
+  const noted = (relaxed: Target, note: (count: number) => string): ReadonlyArray<NearMiss> => {
     const found = query(scan, relaxed)
-    return found.slice(0, MOST).map((element) => sketch(scan, element, note(found.length)))
+    return found.slice(0, MOST).map((element) => ({ element, note: note(found.length) }))
   }
-  const attempts: ReadonlyArray<() => ReadonlyArray<Sketch>> = [
+  const attempts: ReadonlyArray<() => ReadonlyArray<NearMiss>> = [
     () => (nth === undefined ? [] : noted({ ...target, nth: undefined }, (count) => `one of only ${count}`)),
     () => noted({ ...target, hidden: true }, () => "hidden"),
     () => (within ? noted({ ...bare, has, hasText }, () => `not in ${showTarget(within)}`) : []),
@@ -123,7 +130,7 @@ const nearTarget = (scan: Scan, target: Target): ReadonlyArray<Sketch> => {
       bare.css === undefined
         ? byWords(scan, bare)
             .slice(0, MOST)
-            .map((element) => sketch(scan, element))
+            .map((element) => ({ element }))
         : byShorterCss(scan, bare.css),
   ]
   for (const attempt of attempts) {
@@ -134,7 +141,7 @@ const nearTarget = (scan: Scan, target: Target): ReadonlyArray<Sketch> => {
 }
 
 /** What the author may have meant, where nothing matched. */
-export const nearMisses = (scan: Scan, finder: Finder): ReadonlyArray<Sketch> => {
+export const nearElements = (scan: Scan, finder: Finder): ReadonlyArray<NearMiss> => {
   if (!("locators" in finder)) return nearTarget(scan, finder)
   const notes = new Map<Element, string | undefined>()
   for (const locator of finder.locators) {
@@ -151,5 +158,11 @@ export const nearMisses = (scan: Scan, finder: Finder): ReadonlyArray<Sketch> =>
       note(byWords(scan, role && by !== "caption" ? { role, name: value } : { text: value }))
     }
   }
-  return [...notes].slice(0, MOST).map(([element, note]) => sketch(scan, element, note))
+  return [...notes].slice(0, MOST).map(([element, note]) => ({ element, note }))
 }
+
+export const nearMisses = (scan: Scan, finder: Finder): ReadonlyArray<Sketch> =>
+  nearElements(scan, finder).map(({ element, note, kind }) => ({
+    ...sketch(scan, element, note),
+    ...(kind && { kind }),
+  }))

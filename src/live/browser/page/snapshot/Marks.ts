@@ -1,0 +1,60 @@
+import type { Finder } from "../../../../domain/Locator.js"
+import type { MarkKind } from "../../../../domain/Snapshot.js"
+import { resolveFor } from "../Aim.js"
+import { nearElements, type Sketch, sketch } from "../NearMisses.js"
+import { query } from "../Query.js"
+import { readRow } from "../Read.js"
+import { Scan } from "../Scan.js"
+import type { Order, Subject } from "./Copy.js"
+
+const MOST_MARKS = 20
+
+export interface Marked {
+  readonly kind: MarkKind
+  readonly element: Element
+  readonly sketch: Sketch
+}
+
+export interface Findings {
+  readonly marked: ReadonlyArray<Marked>
+  /** What is left to find inside each iframe. */
+  readonly framed: ReadonlyMap<Element, ReadonlyArray<Subject>>
+}
+
+const marksFor = (scan: Scan, finder: Finder, { op, fields }: Subject, order: Order): ReadonlyArray<Marked> => {
+  const mark = (kind: MarkKind, elements: ReadonlyArray<Element>, note?: string): ReadonlyArray<Marked> =>
+    [...new Set(elements)]
+      .slice(0, MOST_MARKS)
+      .map((element) => ({ kind, element, sketch: sketch(scan, element, note) }))
+  const rows = fields && !("locators" in finder) ? query(scan, finder) : []
+  if (fields && rows.length > 0) {
+    const faulty = order.nearMisses ? rows.find((row) => "field" in readRow(scan, row, fields)) : undefined
+    return faulty ? mark("near", [faulty], "the row") : mark("element", rows)
+  }
+  const found = resolveFor(scan, finder, op)
+  if (found.status === "found") return mark("element", [found.element])
+  if (found.status === "ambiguous") return mark("match", found.matches)
+  if (found.status === "disputed") return mark("match", found.votes.flat())
+  return order.nearMisses
+    ? nearElements(scan, finder).flatMap(({ element, note }) => mark("near", [element], note))
+    : []
+}
+
+/** The elements to outline. */
+export const findSubjects = (order: Order): Findings => {
+  const scan = new Scan()
+  const marked: Array<Marked> = []
+  const framed = new Map<Element, ReadonlyArray<Subject>>()
+  for (const subject of order.subjects) {
+    const [finder, ...path] = subject.path
+    try {
+      const iframe = finder && path.length > 0 ? resolveFor(scan, finder, "frame") : undefined
+      if (iframe?.status === "found")
+        framed.set(iframe.element, [...(framed.get(iframe.element) ?? []), { ...subject, path }])
+      else if (finder) marked.push(...marksFor(scan, finder, subject, order))
+    } catch {
+      // A selector that is not valid is the op's failure to report. The page is still worth seeing.
+    }
+  }
+  return { marked, framed }
+}

@@ -1,0 +1,55 @@
+import { Effect, Layer, Redacted } from "effect"
+import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
+import { KeepSnapshot } from "../../src/capability/Step.js"
+import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { liveBrowser } from "../../src/live/browser/LiveBrowser.js"
+import { liveNet } from "../../src/live/LiveNet.js"
+import { Vault } from "../../src/live/secrets/Vault.js"
+import { serve } from "../support/site.js"
+import { workspace } from "../support/workspace.js"
+
+export const PIXEL = {
+  headers: { "content-type": "image/png" },
+  body: Buffer.from(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+    "base64",
+  ),
+}
+
+export const css = (body) => ({ headers: { "content-type": "text/css", "cache-control": "no-store" }, body })
+
+export const MISSING = { op: "click", target: { role: "button", name: "Search" }, timeout: 0 }
+
+/** Runs ops on a site's first page, and gives the snapshots that were kept. */
+export const shoot = async (launcher, pages, ops, { trace, secrets = {}, keep = () => Effect.void } = {}) => {
+  const site = await serve(pages)
+  const { folder } = workspace()
+  const each = (change) =>
+    Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, change(name, value)]))
+  const vault = new Vault({ workspace: folder, secrets: each((_, value) => Redacted.make(value)) })
+  const texts = []
+  const folders = { workspace: folder, downloads: folder }
+  const kept = Effect.provideService(KeepSnapshot, (text) => texts.push(text) && keep())
+  const keeping = (live) => ({
+    ...live,
+    act: (action) => kept(live.act(action)),
+    read: (read) => kept(live.read(read)),
+  })
+  const layer = Layer.mergeAll(
+    Layer.scoped(
+      Browser,
+      Effect.map(Effect.scope, (scope) => keeping(liveBrowser({ launcher, vault, folders, scope, trace }))),
+    ),
+    Layer.succeed(Net, liveNet(vault)),
+    Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),
+  )
+  const request = { name: "task", ops: [{ op: "navigate", url: site.origin }, ...ops], secrets: Object.keys(secrets) }
+  const { output, code } = await record(request, RecordDriver.scripted).pipe(
+    Effect.flatMap((recording) => Tool.call(browser.tool(recording), each(Secret.ref))),
+    Effect.match({ onSuccess: (output) => ({ output }), onFailure: ({ code }) => ({ code }) }),
+    Effect.provide(layer),
+    Effect.runPromise,
+  )
+  const snapshots = texts.map((text) => JSON.parse(text))
+  return { site, output, code, snapshots, snapshot: snapshots.at(-1), text: texts.join("\n") }
+}
