@@ -1,0 +1,65 @@
+import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
+import { Diagnostic } from "../../domain/Diagnostic.js"
+import type { JsonObject } from "../../domain/Json.js"
+import { quote } from "../../domain/Text.js"
+import type { Report } from "../../engine/Execution.js"
+import { syncFolder, unwritable } from "../../live/Files.js"
+import { csvColumns, widen } from "./OutCsv.js"
+
+export type OutLine = Report & { readonly row: number; readonly input: JsonObject }
+
+export interface Out {
+  /** Lines come in the order of the rows. Each is on disk when this returns. */
+  readonly append: (line: OutLine) => void
+  readonly close: () => void
+}
+
+export const checkOut = (file: string): void => {
+  if (/\.(csv|jsonl)$/i.test(file)) return
+  throw new Diagnostic({
+    code: "usage.invalid",
+    message: `--out takes a .csv or .jsonl file, not ${quote(file, 200)}.`,
+  })
+}
+
+/** Starts the file of a batch's results anew. */
+export const openOut = ({ path, file }: { readonly path: string; readonly file: string }): Out => {
+  checkOut(file)
+  const guarded = <A>(write: () => A): A => {
+    try {
+      return write()
+    } catch (error) {
+      throw unwritable(file, error)
+    }
+  }
+  const columns = /\.csv$/i.test(file) ? csvColumns() : undefined
+  let descriptor: number | undefined
+  const close = (): void => {
+    if (descriptor !== undefined) closeSync(descriptor)
+    descriptor = undefined
+  }
+  const write = (text: string): void => {
+    descriptor ??= openSync(path, "a")
+    writeFileSync(descriptor, text)
+    fdatasyncSync(descriptor)
+  }
+  guarded(() => {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, columns?.header() ?? "", { flush: true })
+    syncFolder(dirname(path))
+  })
+  return {
+    append: (line) =>
+      guarded(() => {
+        if (!columns) return write(`${JSON.stringify(line)}\n`)
+        const { record, added } = columns.admit(line)
+        if (added.size > 0) {
+          close()
+          widen(path, columns.header(), added)
+        }
+        write(record)
+      }),
+    close: () => guarded(close),
+  }
+}
