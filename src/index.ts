@@ -6,6 +6,7 @@ export {
   type BrowserService,
   DEFAULT_PAGE_SETTINGS,
   type KnownRequests,
+  type Login,
   type Observed,
   type PageSettings,
   type Read,

@@ -1,8 +1,9 @@
 import { type Json, Kit, Secret, type SecretRef, Tool } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { logIn } from "./Login.js"
 import type { Field, Operation } from "./Operation.js"
-import { placeOf, play } from "./Player.js"
+import { inputSchema, playAll } from "./Playback.js"
 import type { Recording } from "./Recording.js"
 
 const Money = Schema.Struct({ amount: Schema.Number, currency: Schema.NullOr(Schema.String), text: Schema.String })
@@ -30,10 +31,10 @@ const outputSchema = (operation: Operation): AnySchema => {
 export type AnyInput = Readonly<Record<string, string | SecretRef>>
 export type AnyOutput = Readonly<Record<string, Json>>
 
-/** Turns a Recording into a Tool. It has the `secrets` capability only where an input is a secret. */
+/** Turns a Recording into a Tool. It has the `secrets` capability only where an input is a secret, or it starts logged in. */
 export const toTool = (recording: Recording, version: string): Tool.Defined<AnyInput, AnyOutput> => {
-  const { name, task, inputs, page, requests, ops } = recording
-  const hasSecrets = Object.values(inputs).some(({ secret }) => secret)
+  const { name, task, inputs, login, ops } = recording
+  const hasSecrets = login !== undefined || Object.values(inputs).some(({ secret }) => secret)
   const outputs = ops.flatMap((operation) =>
     "as" in operation ? [[operation.as, orNull(outputSchema(operation), operation.optional)]] : [],
   )
@@ -41,21 +42,14 @@ export const toTool = (recording: Recording, version: string): Tool.Defined<AnyI
     ref: `browser:${name}@${version}`,
     description: task,
     capabilities: hasSecrets ? ["browser", "net", "secrets"] : ["browser", "net"],
-    input: Schema.make<AnyInput>(
-      Schema.Struct(Kit.mapValues(inputs, ({ secret }) => (secret ? Secret.Ref : Schema.String))).ast,
-    ),
+    input: inputSchema(recording),
     output: Schema.make<AnyOutput>(Schema.Struct(Object.fromEntries(outputs)).ast),
     source: Kit.toJson(recording),
     run: (input, ctx) =>
       Effect.gen(function* () {
         for (const secret of Object.values(input).filter(Secret.isRef)) yield* ctx.secrets.require(secret)
-        yield* ctx.browser.act({ op: "configure", page, requests })
-        const output: Record<string, Json> = {}
-        for (const [index, operation] of ops.entries()) {
-          const { value = null } = yield* play(ctx.browser, operation, { input, output }, placeOf(ops, index))
-          if ("as" in operation) output[operation.as] = value
-        }
-        return output
+        if (login) yield* logIn(login, input)
+        return yield* playAll(ctx.browser, recording, input)
       }),
   })
 }

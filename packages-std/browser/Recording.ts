@@ -45,8 +45,7 @@ export const Page = Schema.Struct({
   viewport: Schema.Struct({ width: Pixels, height: Pixels }),
 })
 
-/** It holds no version, timestamp or digest of itself: the same task on the same site gives the same bytes. */
-export const Recording = Schema.Struct({
+const Task = Schema.Struct({
   format: Schema.Literal(FORMAT),
   name: Name,
   task: Schema.String,
@@ -59,6 +58,16 @@ export const Recording = Schema.Struct({
   }),
   ops: Schema.Array(RecordedOp),
 })
+
+/** A Recording that logs in is held whole, so that it is pinned and goes wherever this one goes. One made by hand is only named. */
+const Login = Schema.Union(
+  Schema.Struct({ name: Name, version: Schema.String, recording: Task }),
+  Schema.Struct({ name: Name }),
+)
+export type RecordedLogin = typeof Login.Type
+
+/** It holds no version, timestamp or digest of itself: the same task on the same site gives the same bytes. */
+export const Recording = Schema.Struct({ ...Task.fields, login: optional(Login) })
 export type Recording = typeof Recording.Type
 
 export const decodeRecording = (source: Kit.Source): Recording => {

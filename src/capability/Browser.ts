@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
 import type { Evidence } from "../domain/Evidence.js"
 import type { Finder } from "../domain/Locator.js"
-import type { Text } from "../domain/Secret.js"
+import type { SecretRef, Text } from "../domain/Secret.js"
 import type { Target } from "../domain/Target.js"
 
 export const DEFAULT_TIMEOUT_MS = 10_000
@@ -50,6 +50,33 @@ export interface ActionOptions extends Timed {
   readonly origin?: string | undefined
 }
 
+/** A way of being logged in. The Browser keeps one for each set of credentials, and never gives out its cookies. */
+export interface Login {
+  readonly name: string
+  /** Of the Recording that logs in. Absent for a login that was made by hand. */
+  readonly digest?: string | undefined
+  readonly credentials?: Readonly<Record<string, string | SecretRef>> | undefined
+  /** The login page's first filled field, and the element that is used after it. */
+  readonly signs?: ReadonlyArray<Finder> | undefined
+}
+
+export type LoginAction = { readonly login: Login } & (
+  | {
+      /** Makes the step's context start logged in. Where the outcome says that it cannot, it is this step's turn to log in. */
+      readonly op: "useLogin"
+    }
+  | {
+      /** Keeps what the context now holds as the login, provided that it has left the login page. */
+      readonly op: "keepLogin"
+      readonly lastField?: Finder | undefined
+    }
+  | {
+      /** The site has turned these credentials down, so they are not to be tried again. */
+      readonly op: "refuseLogin"
+      readonly reason: string
+    }
+)
+
 export type Modifier = "Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift"
 
 export type Action = ActionOptions &
@@ -62,6 +89,7 @@ export type Action = ActionOptions &
         /** Report what each action was seen to do, for a Recording. */
         readonly observe?: boolean | undefined
       }
+    | LoginAction
     | { readonly op: "navigate"; readonly url: Text }
     | {
         readonly op: "fill" | "type"
@@ -150,6 +178,7 @@ export interface Outcome {
 export interface ActionOutcome extends Outcome {
   readonly file?: DownloadedFile | undefined
   readonly ended?: boolean | undefined
+  readonly isLoggedIn?: boolean | undefined
   readonly observed?: Observed | undefined
 }
 

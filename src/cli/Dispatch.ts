@@ -11,10 +11,12 @@ import { type Command, type Result, succeeded } from "./Command.js"
 import { compile } from "./commands/compile.js"
 import { demo } from "./commands/demo.js"
 import { doctor } from "./commands/doctor.js"
+import { login } from "./commands/login.js"
 import { prune } from "./commands/prune.js"
 import { record } from "./commands/record.js"
 import { replay } from "./commands/replay.js"
 import { resume } from "./commands/resume.js"
+import { rider } from "./commands/rider.js"
 import { run } from "./commands/run.js"
 import { runs } from "./commands/runs.js"
 import { tools } from "./commands/tools.js"
@@ -57,6 +59,8 @@ const COMMANDS: readonly [Command, ...ReadonlyArray<Command>] = [
   compile,
   runs,
   tools,
+  login,
+  rider,
   prune,
   doctor,
 ]

@@ -8,6 +8,7 @@ import type { Compiled } from "../flow/Compile.js"
 import { secretsOf } from "../flow/FlowSpec.js"
 import { IN_DOUBT } from "../journal/Doubt.js"
 import { newRunId } from "../journal/RunId.js"
+import { LOGIN_KEY } from "../live/logins/Safe.js"
 import { checkSource } from "../live/secrets/Sources.js"
 import { type LiveWorld, openWorld } from "../live/World.js"
 import { parsePairs, usage } from "./Arguments.js"
@@ -24,17 +25,17 @@ export const BROWSER_FLAGS = {
 
 export const LIVE_FLAGS = {
   secret: { value: "NAME=SOURCE", repeats: true, help: "Read a secret from env:VAR, file:PATH or cmd:COMMAND" },
+  proxy: { value: "SOURCE", help: "Go through a proxy, whose URL is read as a secret is" },
   ...BROWSER_FLAGS,
 } as const satisfies Flags
 
 export const RUN_FLAGS = {
   ...LIVE_FLAGS,
-  proxy: { value: "SOURCE", help: "Go through the proxy whose URL is in env:VAR, file:PATH or cmd:COMMAND" },
   trace: { help: "Keep a snapshot of the page at every op, for the inspector" },
   ...STORE_FLAGS,
 } as const satisfies Flags
 
-export type LiveValues = Values<typeof LIVE_FLAGS> & Partial<Values<typeof RUN_FLAGS>>
+export type LiveValues = Omit<Values<typeof LIVE_FLAGS>, "proxy"> & Partial<Values<typeof RUN_FLAGS>>
 
 /** The secrets that the command line names, each with its source if it gives one. */
 export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string | undefined>> => {
@@ -47,7 +48,7 @@ export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string 
 }
 
 export const worldFor = (
-  { workspace }: Context,
+  { workspace, store }: Context,
   flags: LiveValues,
 ): Effect.Effect<LiveWorld, Diagnostic, Scope.Scope> =>
   Effect.flatMap(
@@ -56,8 +57,18 @@ export const worldFor = (
       const secrets = Object.fromEntries(
         Object.entries(given).flatMap(([name, source]) => (source === undefined ? [] : [[name, source]])),
       )
-      const { browser, headed, trace } = flags
-      return openWorld({ workspace, secrets, browser, headed, trace, prompt: secretPrompt() })
+      const { browser, headed, trace, proxy } = flags
+      return openWorld({
+        workspace,
+        secrets,
+        browser,
+        headed,
+        trace,
+        proxy,
+        keptIn: store,
+        notify: say,
+        prompt: secretPrompt(),
+      })
     },
   )
 
@@ -68,7 +79,7 @@ export const resolveSecrets = (
   flags: LiveValues,
 ): Effect.Effect<void, Diagnostic> => {
   const names = secretsOf(spec)
-  const stray = Object.entries(parseSecrets(flags)).find(([name]) => !names.includes(name))
+  const stray = Object.entries(parseSecrets(flags)).find(([name]) => !names.includes(name) && name !== LOGIN_KEY)
   if (!stray) return Effect.forEach(names, (name) => vault.resolve(name), { discard: true })
   // A word without a source may be the secret itself.
   const which = stray[1] === undefined ? "that --secret names" : `"${stray[0]}"`

@@ -14,12 +14,24 @@ const inert = (text: string): string =>
 
 const COLOURS: Readonly<Record<string, number>> = { "✓": 32, "✗": 31, "!": 33, "–": 90, $: 36 }
 
+let statusLine = ""
+
+/** Keeps a line below all that is said, where there is a terminal to redraw it on. An empty one takes it away. */
+export const setStatusLine = (text: string): void => {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return
+  statusLine = text
+  process.stderr.write(`\r\x1b[K${text.slice(0, (process.stderr.columns || 80) - 1)}`)
+}
+
 const write = (stream: NodeJS.WriteStream, text: string): void => {
+  const status = statusLine
+  if (status) setStatusLine("")
   const plain = inert(text)
   const hasColour = stream.isTTY && stream.hasColors()
   stream.write(
     `${hasColour ? plain.replace(/^[✓✗!–$](?= )/gm, (mark) => `\x1b[${COLOURS[mark]}m${mark}\x1b[0m`) : plain}\n`,
   )
+  if (status) setStatusLine(status)
 }
 
 /** The result, on standard output. */
@@ -43,8 +55,12 @@ export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): string => {
 }
 
 /** What happened, where, and what to do. */
-export const showDiagnostic = (mark: "✗" | "!", { code, message, hint, step, at }: DiagnosticData): string => {
-  const lines = [[step, at].filter(Boolean).join(", "), `${code}: ${message}`, hint].filter(Boolean).join("\n")
+export const showDiagnostic = (
+  mark: "✗" | "!",
+  { code, message, hint, step, at }: DiagnosticData,
+  place?: string,
+): string => {
+  const lines = [[place, step, at].filter(Boolean).join(", "), `${code}: ${message}`, hint].filter(Boolean).join("\n")
   return `${mark} ${lines.replaceAll("\n", "\n  ")}`
 }
 

@@ -2,7 +2,8 @@ import { looksGenerated } from "./Generated.js"
 
 const TRACKING = /^(utm_\w+|pf_rd_\w+|pd_rd_\w+|mc_[ce]id|[a-z]+clid|_ga|_gl|ref_?|spm|_encoding|[io]e|utf8)$/i
 
-const decode = (text: string): string =>
+/** Unlike `decodeURIComponent`, it leaves a stray % as it is. */
+export const decodePercent = (text: string): string =>
   new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? text
 
 /**
@@ -14,17 +15,17 @@ export const destinationOf = (href: string, base: string): string | undefined =>
   const url = new URL(href, base)
   if (url.protocol === "mailto:" || url.protocol === "tel:") return url.href
   if (url.protocol !== "http:" && url.protocol !== "https:") return undefined
-  if (href.trim().startsWith("#")) return decode(url.hash)
+  if (href.trim().startsWith("#")) return decodePercent(url.hash)
   const hostOf = ({ host }: URL): string => host.replace(/^www\./, "")
   const host = hostOf(url) === hostOf(new URL(base)) ? "" : hostOf(url)
-  const path = decode(url.pathname)
+  const path = decodePercent(url.pathname)
     .replace(/\/ref=[^/]*/, "")
     .replace(/\/+$/, "")
   const query = [...url.searchParams]
     .filter(([key]) => !TRACKING.test(key))
     .map((pair) => pair.join("="))
     .sort()
-  return `${host}${path || "/"}${query.length > 0 ? `?${query.join("&")}` : ""}${decode(url.hash)}`
+  return `${host}${path || "/"}${query.length > 0 ? `?${query.join("&")}` : ""}${decodePercent(url.hash)}`
 }
 
 /** What a request is known by: method, origin and path, without id-like segments, and without the page's own origin. */

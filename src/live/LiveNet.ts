@@ -12,6 +12,7 @@ import * as Secret from "../domain/Secret.js"
 import { duration } from "../domain/Text.js"
 import { codeOf, MIB } from "./Files.js"
 import { commitHook, promised } from "./Promises.js"
+import { agentFor } from "./Proxy.js"
 import { type Reveal, revealUrl, type Vault } from "./secrets/Vault.js"
 
 const DEFAULT_TIMEOUT_MS = 30_000
@@ -23,11 +24,12 @@ interface Hop {
   readonly url: URL
   readonly headers: Readonly<Record<string, string>>
   readonly body: string | undefined
+  readonly proxy: URL | undefined
 }
 
 /** On Node's own client rather than `fetch`, which cannot say whether a request that failed was ever sent. */
 const send = async (
-  { method, url, headers, body }: Hop,
+  { method, url, headers, body, proxy }: Hop,
   signal: AbortSignal,
   beforeSending?: () => Promise<void>,
 ): Promise<IncomingMessage> => {
@@ -37,14 +39,21 @@ const send = async (
     method,
     headers: { "user-agent": "browserflow", accept: "*/*", ...headers },
     signal,
-    agent: false,
+    agent: proxy ? await agentFor(proxy, isSecure) : false,
   })
   const reply = new Promise<IncomingMessage>((resolve, reject) => outgoing.on("response", resolve).on("error", reject))
-  const connected = new Promise((resolve) =>
-    outgoing.on("socket", (socket: Socket) => socket.once(isSecure ? "secureConnect" : "connect", resolve)),
+  // A proxy's agent hands over a socket that has connected already or, where the proxy refused, one that cannot be written.
+  const connected = new Promise<true>((resolve) =>
+    outgoing.on("socket", (socket: Socket) => {
+      if (isSecure) socket.once("secureConnect", () => resolve(true))
+      else if (socket.connecting) socket.once("connect", () => resolve(true))
+      else resolve(true)
+    }),
   )
   try {
-    await Promise.race([connected, reply])
+    const first = await Promise.race([connected, reply])
+    if (first !== true)
+      throw Object.assign(new Error(), { code: `the proxy refused with the status ${first.statusCode}` })
     await beforeSending?.()
   } catch (error) {
     outgoing.destroy()
@@ -100,6 +109,7 @@ const REASONS: Readonly<Record<string, string>> = {
 
 const exchange = async (
   request: NetRequest,
+  proxy: URL | undefined,
   reveal: Reveal,
   commit: () => Promise<void>,
   interrupted: AbortSignal,
@@ -107,13 +117,17 @@ const exchange = async (
   const { timeout = DEFAULT_TIMEOUT_MS, headers = {}, body } = request
   const method = request.method.toUpperCase()
   const fail = (code: string, reason: string): Diagnostic =>
-    new Diagnostic({ code, message: `${method} to ${Secret.show(request.url)} failed: ${reason}.` })
+    new Diagnostic({
+      code,
+      message: `${method} to ${Secret.show(request.url)}${proxy ? ", through the proxy," : ""} failed: ${reason}.`,
+    })
   const address = revealUrl(reveal, request.url)
   if (!isWebAddress(address)) throw fail("net.url_invalid", "that is not an http or https address")
   const deadline = AbortSignal.timeout(timeout)
   const signal = AbortSignal.any([interrupted, deadline])
   let hop: Hop = {
     method,
+    proxy,
     url: new URL(address),
     headers: mapValues(headers, (value) => reveal(value)),
     body: body === undefined ? undefined : reveal(body),
@@ -136,6 +150,7 @@ const exchange = async (
       (!keepsBody && /^content-/i.test(name))
     const kept = Object.fromEntries(Object.entries(hop.headers).filter(([name]) => !isDropped(name)))
     return {
+      proxy,
       url,
       headers: kept,
       method: keepsBody || hop.method === "HEAD" ? hop.method : "GET",
@@ -168,12 +183,12 @@ const exchange = async (
   }
 }
 
-export const liveNet = (vault: Vault): NetService => ({
+export const liveNet = (vault: Vault, proxy?: URL): NetService => ({
   request: (request) =>
     Effect.gen(function* () {
       const reveal = yield* vault.open(request)
       const commit = yield* commitHook
-      const { status, headers, body } = yield* promised((signal) => exchange(request, reveal, commit, signal))
+      const { status, headers, body } = yield* promised((signal) => exchange(request, proxy, reveal, commit, signal))
       const { text } = vault.scrubber
       return {
         status,

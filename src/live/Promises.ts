@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Runtime from "effect/Runtime"
+
 import { BeforeCommit } from "../capability/Step.js"
 import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
 
@@ -12,12 +12,12 @@ export const promised = <A>(body: (signal: AbortSignal) => Promise<A>): Effect.E
       Diagnostic.is(error) ? error : new Diagnostic({ code: "internal.error", message: messageOf(error) }),
   })
 
+/** The way back: runs an Effect for code that works with promises, and throws its Diagnostic. */
+export const toPromise = async <A>(effect: Effect.Effect<A, Diagnostic>, signal?: AbortSignal): Promise<A> =>
+  Either.getOrThrowWith(await Effect.runPromise(Effect.either(effect), { signal }), (failure) => failure)
+
 /** The current `BeforeCommit`, for code that works with promises. */
-export const commitHook: Effect.Effect<() => Promise<void>> = Effect.gen(function* () {
-  const hook = Effect.either(yield* BeforeCommit)
-  const runtime = yield* Effect.runtime<never>()
-  return async () => Either.getOrThrowWith(await Runtime.runPromise(runtime, hook), (failure) => failure)
-})
+export const commitHook: Effect.Effect<() => Promise<void>> = Effect.map(BeforeCommit, (hook) => () => toPromise(hook))
 
 export const TIMED_OUT: unique symbol = Symbol("timed out")
 

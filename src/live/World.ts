@@ -2,16 +2,27 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Services } from "../capability/Capability.js"
+import type { Diagnostic } from "../domain/Diagnostic.js"
+import { duration } from "../domain/Text.js"
 import type { World } from "../engine/Execution.js"
-import { Launcher, type Options as LauncherOptions } from "./browser/Launcher.js"
+import type { Store } from "../journal/Store.js"
+import { browsersIn, Launcher, type Options as LauncherOptions } from "./browser/Launcher.js"
 import { type LiveBrowser, liveBrowser } from "./browser/LiveBrowser.js"
+import { isEndpoint } from "./browser/Start.js"
+import { type CodeRequest, oneTimeCode } from "./browser/Totp.js"
 import { liveNet } from "./LiveNet.js"
+import { Logins } from "./logins/Logins.js"
+import { promised } from "./Promises.js"
+import { forBrowser, readProxy } from "./Proxy.js"
 import { watchForLeaks } from "./secrets/Leaks.js"
 import { Vault, type Options as VaultOptions } from "./secrets/Vault.js"
+import { fileStore } from "./store/FileStore.js"
 import { runFolder, stateFolder } from "./workspace/Workspace.js"
 
 export interface LiveWorld extends World {
   readonly vault: Vault
+  readonly logins: Logins
+  readonly launcher: Launcher
   readonly servicesFor: (runId?: string) => Services & { readonly browser: LiveBrowser }
   /** The same browsers and logins, with the secrets read afresh. */
   readonly renew: Effect.Effect<LiveWorld, never, Scope.Scope>
@@ -19,31 +30,50 @@ export interface LiveWorld extends World {
 
 export interface Options extends LauncherOptions, VaultOptions {
   readonly trace?: boolean | undefined
+  /** Where a proxy's address is: `env:VAR`, `file:PATH` or `cmd:COMMAND`. */
+  readonly proxy?: string | undefined
+  /** Where logins and used one-time codes are kept. By default, in the workspace. */
+  readonly keptIn?: Store | undefined
+  /** Is told why nothing will happen for a while. */
+  readonly notify?: ((message: string) => void) | undefined
 }
 
 /** The real browser, network and secrets. Nothing is started until it is used, and the scope ends it. */
-export const openWorld = (options: Options): Effect.Effect<LiveWorld, never, Scope.Scope> =>
+export const openWorld = (options: Options): Effect.Effect<LiveWorld, Diagnostic, Scope.Scope> =>
   Effect.gen(function* () {
-    const { workspace, trace } = options
+    const { workspace, trace, proxy: source, keptIn = fileStore(workspace), notify } = options
+    const proxy = source === undefined ? undefined : yield* promised((signal) => readProxy(source, workspace, signal))
     const launcher = yield* Effect.acquireRelease(
-      Effect.sync(() => new Launcher(options)),
+      Effect.sync(() => new Launcher(options, proxy && forBrowser(proxy))),
       (open) => Effect.promise(() => open.close()),
     )
+    const logins = new Logins(keptIn)
+    const onWait = (ms: number): void => notify?.(`Waiting ${duration(ms)} for a one-time code that has not been used.`)
+    const shared = {
+      launcher,
+      logins,
+      trace,
+      oneTimeCode: (request: CodeRequest) => oneTimeCode(request, keptIn, onWait),
+    }
     const worldWith = (vault: Vault): Effect.Effect<LiveWorld, never, Scope.Scope> =>
       Effect.gen(function* () {
+        for (const endpoint of browsersIn(options).filter(isEndpoint)) vault.scrubber.addAddress("browser", endpoint)
+        if (proxy) vault.scrubber.addAddress("proxy", proxy.href)
         yield* watchForLeaks(vault.scrubber)
         const scope = yield* Effect.scope
         return {
           vault,
+          logins,
+          launcher,
           scrub: vault.scrubber.value,
-          takeWarnings: () => vault.warnings.splice(0),
+          takeWarnings: () => [...vault.warnings.splice(0), ...launcher.warnings.splice(0)],
           renew: Effect.suspend(() => worldWith(vault.renewed())),
           servicesFor: (runId) => {
             const home = runId === undefined ? stateFolder(workspace) : runFolder(workspace, runId)
             const folders = { workspace, downloads: join(home, "downloads") }
             return {
-              browser: liveBrowser({ launcher, vault, scope, trace, folders }),
-              net: liveNet(vault),
+              browser: liveBrowser({ ...shared, vault, scope, folders }),
+              net: liveNet(vault, proxy),
               secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
             }
           },

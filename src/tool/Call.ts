@@ -8,7 +8,7 @@ import { type Capability, type Requirements, type Services, TAGS } from "../capa
 import { BeforeCommit, CurrentStep } from "../capability/Step.js"
 import { attempt, Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
 import { sha256 } from "../domain/Digest.js"
-import { type Json, toJson } from "../domain/Json.js"
+import { type Json, own, toJson } from "../domain/Json.js"
 import * as Secret from "../domain/Secret.js"
 import * as Catalog from "./Catalog.js"
 import type { Contract } from "./Contract.js"
@@ -74,8 +74,7 @@ export interface Invocation {
   readonly once?: string | undefined
 }
 
-/** One attempt at a Tool, as a step of the current Run. */
-export const invoke = ({ path, tool, input, once }: Invocation): Effect.Effect<Json, Diagnostic> =>
+const attemptCall = ({ path, tool, input, once }: Invocation): Effect.Effect<Json, Diagnostic> =>
   Effect.gen(function* () {
     const run = yield* CurrentRun
     const caller = yield* CurrentStep
@@ -101,6 +100,21 @@ export const invoke = ({ path, tool, input, once }: Invocation): Effect.Effect<J
       ),
     )
   })
+
+/** What says nothing about the step itself, and how often it starts again after each. */
+const RESTARTS: Readonly<Record<string, number>> = { "tool.browser.browser_lost": 3, "login.expired": 1 }
+
+/** Calls a Tool as a step of the current Run. Where its browser or its login is lost before any commit, it starts again. */
+export const invoke = (invocation: Invocation, met: ReadonlyArray<string> = []): Effect.Effect<Json, Diagnostic> =>
+  Effect.catchAll(attemptCall(invocation), (failure) =>
+    Effect.gen(function* () {
+      const { code, step } = failure
+      const mayRestart =
+        step === invocation.path && met.filter((each) => each === code).length < (own(RESTARTS, code) ?? 0)
+      const isRestarted = mayRestart && (yield* (yield* CurrentRun).awaitRetry(invocation.path, 0))
+      return yield* isRestarted ? invoke(invocation, [...met, code]) : failure
+    }),
+  )
 
 /** Runs a Tool. The Effect requires exactly the capabilities that the Tool declares. */
 export const call = <Input, Output, C extends Capability>(

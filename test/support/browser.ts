@@ -5,8 +5,11 @@ import { BeforeCommit } from "../../src/capability/Step.js"
 import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
 import { Launcher } from "../../src/live/browser/Launcher.js"
 import { liveBrowser } from "../../src/live/browser/LiveBrowser.js"
+import { oneTimeCode } from "../../src/live/browser/Totp.js"
 import { liveNet } from "../../src/live/LiveNet.js"
+import { Logins } from "../../src/live/logins/Logins.js"
 import { Vault } from "../../src/live/secrets/Vault.js"
+import { fileStore } from "../../src/live/store/FileStore.js"
 import { CurrentRun } from "../../src/tool/Run.js"
 import { serve } from "./site.js"
 import { workspace } from "./workspace.js"
@@ -41,10 +44,20 @@ export const useBrowser = () => {
       secrets: Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, Redacted.make(value)])),
     })
     const folders = { workspace: folder, downloads: `${folder}/downloads` }
+    const store = fileStore(folder)
     const layer = Layer.mergeAll(
       Layer.scoped(
         Browser,
-        Effect.map(Effect.scope, (scope) => liveBrowser({ launcher, vault, folders, scope })),
+        Effect.map(Effect.scope, (scope) =>
+          liveBrowser({
+            launcher,
+            logins: new Logins(store),
+            oneTimeCode: (request) => oneTimeCode(request, store),
+            vault,
+            folders,
+            scope,
+          }),
+        ),
       ),
       Layer.succeed(Net, liveNet(vault)),
       Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),

@@ -1,21 +1,82 @@
+import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { attempt, type Diagnostic } from "../../domain/Diagnostic.js"
 import { quote } from "../../domain/Text.js"
-import { resume as resumeRun } from "../../engine/Resume.js"
+import { type Assumption, resume as resumeRun } from "../../engine/Resume.js"
 import { History } from "../../journal/History.js"
+import { isRunId } from "../../journal/RunId.js"
+import { showPath } from "../../live/Files.js"
+import { findBatch, hasWorkLeft, type OpenBatch } from "../../rider/Batches.js"
 import { usage } from "../Arguments.js"
-import { define } from "../Command.js"
+import { define, type Flags, type Result, type Values } from "../Command.js"
 import { Context } from "../Context.js"
+import { PACE_FLAGS, parsePace } from "../Pace.js"
 import { noteInterrupt, RUN_FLAGS, resolveSecrets, resultOf, worldFor } from "../Running.js"
 import { progress } from "../Terminal.js"
+
+const FLAGS = {
+  assume: { value: "done|not-done", help: "Settle a step in doubt, once you have looked at the site" },
+  out: { value: "FILE", help: "For a batch: write its results there, and not where it did before" },
+  ...PACE_FLAGS,
+  ...RUN_FLAGS,
+} as const satisfies Flags
+
+type Given = Values<typeof FLAGS> & { readonly json: boolean }
+type Work<A> = Effect.Effect<A, Diagnostic>
+
+const startOf = (context: Context, name: string): Work<History["start"]> =>
+  Effect.map(context.readRun(name), ({ entries }) => new History(entries).start)
+
+const batchNamed = (context: Context, name: string): Work<OpenBatch | undefined> =>
+  Effect.gen(function* () {
+    const batchId = name === "last" ? (yield* startOf(context, name))?.batch : name.toUpperCase()
+    return batchId && isRunId(batchId) ? yield* findBatch(context.store, batchId, yield* context.toolbox) : undefined
+  })
+
+const resumeBatch = (context: Context, batch: OpenBatch, flags: Given, assume: Assumption | undefined): Work<Result> =>
+  Effect.gen(function* () {
+    const [{ finishBatch, settleRow }, { checkOut }] = yield* Effect.promise(() =>
+      Promise.all([import("../Batching.js"), import("../../rider/rows/Out.js")]),
+    )
+    const pace = yield* attempt(() => parsePace(flags))
+    const out = flags.out === undefined ? batch.out : showPath(context.workspace, resolve(flags.out))
+    if (out !== undefined) yield* attempt(() => checkOut(out))
+    const world = yield* worldFor(context, flags)
+    if (assume || (yield* hasWorkLeft(context.store, batch))) yield* resolveSecrets(world, batch.compiled, flags)
+    if (assume) yield* settleRow(context, world, batch, assume)
+    return yield* finishBatch(context, world, { ...batch, ...pace, out }, flags.json)
+  }).pipe(Effect.scoped)
+
+const resumeOne = (context: Context, name: string, flags: Given, assume: Assumption | undefined): Work<Result> =>
+  Effect.gen(function* () {
+    const forBatch = (["out", "concurrency", "rate"] as const).find((flag) => flags[flag] !== undefined)
+    if (forBatch) return yield* usage(`--${forBatch} goes with a batch, and ${quote(name)} is none.`)
+    // A Run is resumed where it is kept. A copy of its Journal may be out of date, and knows nothing of its once keys.
+    const runId = yield* context.findRun((context.isFile(name) && (yield* startOf(context, name))?.runId) || name)
+    const world = yield* worldFor(context, flags)
+    const resumed = resumeRun(runId, {
+      ...(yield* context.toolbox),
+      store: context.store,
+      world,
+      assume,
+      observe: progress(),
+      prepare: (compiled) => resolveSecrets(world, compiled, flags),
+    })
+    const result = resultOf(yield* noteInterrupt(runId, resumed), "Run")
+    const { batch, row } = (yield* startOf(context, runId)) ?? {}
+    return batch
+      ? {
+          ...result,
+          note: `${result.note}\nThat was row ${row}. Finish its batch and its file: browserflow resume ${batch}`,
+        }
+      : result
+  }).pipe(Effect.scoped)
 
 export const resume = define({
   name: "resume",
   argument: "RUN",
-  summary: "Finish an interrupted or failed Run, without repeating a finished step",
-  flags: {
-    assume: { value: "done|not-done", help: "Settle a step in doubt, once you have looked at the site" },
-    ...RUN_FLAGS,
-  },
+  summary: "Finish an interrupted or failed Run or batch, without repeating a finished step",
+  flags: FLAGS,
   example: "browserflow resume last --assume not-done",
   run: (flags, name) =>
     Effect.gen(function* () {
@@ -23,19 +84,7 @@ export const resume = define({
       if (assume !== undefined && assume !== "done" && assume !== "not-done")
         return yield* usage(`--assume takes done or not-done, not ${quote(assume)}.`)
       const context = yield* Context.open(flags)
-      // A Run is resumed where it is kept. A copy of its Journal may be out of date, and knows nothing of its once keys.
-      const runId = yield* context.findRun(
-        context.isFile(name) ? (new History((yield* context.readRun(name)).entries).start?.runId ?? name) : name,
-      )
-      const world = yield* worldFor(context, flags)
-      const resumed = resumeRun(runId, {
-        ...(yield* context.toolbox),
-        store: context.store,
-        world,
-        assume,
-        observe: progress(),
-        prepare: (compiled) => resolveSecrets(world, compiled, flags),
-      })
-      return resultOf(yield* noteInterrupt(runId, resumed), "Run")
-    }).pipe(Effect.scoped),
+      const batch = yield* batchNamed(context, name)
+      return yield* batch ? resumeBatch(context, batch, flags, assume) : resumeOne(context, name, flags, assume)
+    }),
 })

@@ -1,50 +1,133 @@
+import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { attempt } from "../../domain/Diagnostic.js"
-import { mapValues, own } from "../../domain/Json.js"
-import { compile } from "../../flow/Compile.js"
+import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
+import { type JsonObject, mapValues, own } from "../../domain/Json.js"
+import { plural } from "../../domain/Text.js"
+import { enqueue } from "../../engine/Queue.js"
+import type { Compiled } from "../../flow/Compile.js"
 import { parseInput, resolveInputs } from "../../flow/Inputs.js"
-import { soloFlow } from "../../flow/Solo.js"
-import * as Catalog from "../../tool/Catalog.js"
+import { newRunId } from "../../journal/RunId.js"
+import { showPath } from "../../live/Files.js"
+import { promised } from "../../live/Promises.js"
 import { parsePairs, usage } from "../Arguments.js"
-import { define } from "../Command.js"
+import { define, type Flags, type Result, succeeded, type Values } from "../Command.js"
 import { Context } from "../Context.js"
-import { parseSecrets, RUN_FLAGS, runLive } from "../Running.js"
+import { PACE_FLAGS, parsePace } from "../Pace.js"
+import { parseSecrets, RUN_FLAGS, resolveSecrets, runLive, worldFor } from "../Running.js"
+import { openTarget, type Target } from "../Target.js"
+import { say, showDiagnostic } from "../Terminal.js"
 
-const parseInputs = (pairs: ReadonlyArray<string>): Readonly<Record<string, string>> =>
+const FLAGS = {
+  input: { value: "NAME=VALUE", repeats: true, help: "An input; a list or an object is written as JSON" },
+  rows: { value: "FILE", help: "A batch: one Run for each row of a CSV, TSV, xlsx or JSON Lines file" },
+  encoding: { value: "NAME", help: "That file's encoding, such as windows-1252 or Shift_JIS" },
+  out: { value: "FILE", help: "Write the rows' results to a .csv or .jsonl file" },
+  ...PACE_FLAGS,
+  queue: { help: "Only store the Runs, for a Rider to do" },
+  ...RUN_FLAGS,
+} as const satisfies Flags
+
+type Given = Values<typeof FLAGS> & { readonly json: boolean }
+type Texts = Readonly<Record<string, string>>
+
+const parseInputs = (pairs: ReadonlyArray<string>): Texts =>
   mapValues(parsePairs("--input", pairs), (value, name) => {
     if (value === undefined) throw usage(`--input ${name} needs a value: --input ${name}=VALUE.`)
     return value
   })
 
+const typed = ({ spec }: Compiled, given: Texts): JsonObject =>
+  mapValues(given, (text, name) => {
+    const declared = own(spec.inputs, name)
+    return declared ? parseInput(name, declared, text) : text
+  })
+
+/** A flag that would do nothing is refused, or a limit such as --rate would seem to hold. */
+const checkFlags = (flags: Given): void => {
+  const firstOf = (...names: ReadonlyArray<keyof Given>): string | undefined =>
+    names.find((name) => [flags[name]].flat().some((value) => value !== undefined && value !== false))
+  const forRows = flags.rows === undefined && firstOf("encoding", "out", "concurrency", "rate")
+  if (forRows) throw usage(`--${forRows} goes with --rows.`)
+  const forRider = flags.queue && firstOf("concurrency", "rate", "headed", "trace", "proxy")
+  if (forRider)
+    throw usage(`--${forRider} does not go with --queue.`, "Give it to browserflow rider, which does the work.")
+  if (flags.queue && flags.out !== undefined)
+    throw usage("--out does not go with --queue.", "Once the rows are done: browserflow resume BATCH --out FILE")
+}
+
+const queued = (count: number, fields: object, flags: Given, warnings: ReadonlyArray<DiagnosticData> = []): Result => ({
+  document: succeeded({ ...fields, queued: count, warnings }),
+  note: `Queued ${plural(count, "Run")} for "browserflow rider"${flags.secret.length > 0 ? ", which reads its own secrets" : ""}.`,
+})
+
+const runOne = (context: Context, target: Target, given: Texts, flags: Given): Effect.Effect<Result, Diagnostic> =>
+  Effect.gen(function* () {
+    const compiled = yield* attempt(() => target.compile(given))
+    const input = yield* attempt(() => resolveInputs(compiled.spec, typed(compiled, given)))
+    if (!flags.queue) return yield* runLive(context, compiled, input, flags)
+    const runId = newRunId()
+    yield* enqueue({ runId, compiled, input }, context.store)
+    return { ...queued(1, { runId, runIds: [runId] }, flags), text: runId }
+  })
+
+const runRows = (
+  context: Context,
+  target: Target,
+  given: Texts,
+  flags: Given,
+  file: string,
+): Effect.Effect<Result, Diagnostic> =>
+  Effect.gen(function* () {
+    const [{ inputsOf, readTable }, { createBatch, enqueueBatch }, { checkOut }, { finishBatch }] =
+      yield* Effect.promise(() =>
+        Promise.all([
+          import("../../rider/rows/Rows.js"),
+          import("../../rider/Batches.js"),
+          import("../../rider/rows/Out.js"),
+          import("../Batching.js"),
+        ]),
+      )
+    const path = context.pathOf(file)
+    const pace = yield* attempt(() => parsePace(flags))
+    const out = flags.out === undefined ? undefined : showPath(context.workspace, resolve(flags.out))
+    if (flags.out !== undefined && resolve(flags.out) === path)
+      return yield* usage("--out would overwrite the rows themselves.")
+    if (out !== undefined) yield* attempt(() => checkOut(out))
+    const table = yield* promised(() => readTable({ path, file, encoding: flags.encoding, names: target.inputNames }))
+    const compiled = yield* attempt(() => target.compile({ ...table.sample, ...given }))
+    const { inputs, warnings } = yield* attempt(() => inputsOf(table, compiled.spec, typed(compiled, given)))
+    for (const warning of warnings) say(showDiagnostic("!", warning))
+
+    if (flags.queue) {
+      const batch = yield* createBatch(context.store, compiled, inputs)
+      const { batchId, jobs } = batch
+      yield* enqueueBatch(context.store, batch)
+      return {
+        ...queued(jobs.length, { batchId, runIds: jobs.map(({ runId }) => runId) }, flags, warnings),
+        text: batchId,
+      }
+    }
+    const world = yield* worldFor(context, flags)
+    yield* resolveSecrets(world, compiled, flags)
+    const batch = yield* createBatch(context.store, compiled, inputs, { ...pace, out })
+    const result = yield* finishBatch(context, world, batch, flags.json)
+    return { ...result, document: { ...result.document, ...{ warnings } } }
+  }).pipe(Effect.scoped)
+
 export const run = define({
   name: "run",
   argument: "TARGET",
   summary: "Run a Flow (YAML, JSON or TypeScript), a FlowSpec, or one Tool by its ref",
-  flags: {
-    input: { value: "NAME=VALUE", repeats: true, help: "An input; a list or an object is written as JSON" },
-    ...RUN_FLAGS,
-  },
+  flags: FLAGS,
   example: "browserflow run browser:search-price --input query=keyboard",
-  run: (flags, target) =>
+  run: (flags, name) =>
     Effect.gen(function* () {
       const context = yield* Context.open(flags)
+      yield* attempt(() => checkFlags(flags))
       const given = yield* attempt(() => parseInputs(flags.input))
-      const secrets = yield* attempt(() => Object.keys(parseSecrets(flags)))
-      const { catalog } = yield* context.toolbox
-      const isFile = context.isFile(target) || /[/\\]|\.(ya?ml|json|[cm]?[jt]s)$/i.test(target)
-      // A bare name is most likely a Recording's.
-      const ref = /^[\w-]+(@|$)/.test(target) ? `browser:${target}` : target
-      const draft = yield* isFile
-        ? context.readFlow(target)
-        : attempt(() => soloFlow(Catalog.find(catalog, ref), given, secrets))
-      const compiled = yield* attempt(() => compile(draft, catalog))
-      const input = yield* attempt(() => {
-        const typed = mapValues(given, (text, name) => {
-          const declared = own(compiled.spec.inputs, name)
-          return declared ? parseInput(name, declared, text) : text
-        })
-        return resolveInputs(compiled.spec, typed)
-      })
-      return yield* runLive(context, compiled, input, flags)
+      const target = yield* openTarget(context, name, yield* attempt(() => Object.keys(parseSecrets(flags))))
+      return yield* flags.rows === undefined
+        ? runOne(context, target, given, flags)
+        : runRows(context, target, given, flags, flags.rows)
     }),
 })

@@ -1,4 +1,4 @@
-import type { Action, ActionOutcome } from "../../capability/Browser.js"
+import type { Action, ActionOutcome, LoginAction } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { setCredential } from "./Credentials.js"
 import type { Deed } from "./Deed.js"
@@ -12,7 +12,7 @@ import { nextTurn, notSettled } from "./Settle.js"
 import { download, upload } from "./Transfers.js"
 import { turn, waitFor, waitForUrl } from "./Waits.js"
 
-export type PageAction = Exclude<Action, { readonly op: "configure" }>
+export type PageAction = Exclude<Action, { readonly op: "configure" } | LoginAction>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
 type Yield = Pick<ActionOutcome, "file" | "ended"> | void

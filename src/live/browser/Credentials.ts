@@ -22,7 +22,7 @@ const sendHeaders = async (session: Session, page: Page): Promise<void> => {
   await cdp.send("Fetch.enable")
 }
 
-const setHeader = async (session: Session, origin: string, name: string, value: string): Promise<void> => {
+export const setHeader = async (session: Session, origin: string, name: string, value: string): Promise<void> => {
   if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[\0\r\n]/.test(value))
     throw failure("value_rejected", `the header ${session.quote(name)} has a name or a value that HTTP forbids.`)
   if (session.headers.size === 0) {

@@ -10,6 +10,7 @@ import { find } from "./Find.js"
 import type { Op } from "./Op.js"
 import { aimed } from "./PageScript.js"
 import type { Slot, Traits } from "./page/Aim.js"
+import type { CodeRequest } from "./Totp.js"
 
 /** While the way is blocked, how often to look for a banner or an error instead. */
 const TRIAL_MS = 1000
@@ -18,6 +19,14 @@ export interface Folders {
   readonly workspace: string
   /** Where downloads go, unless an op names a folder. */
   readonly downloads: string
+}
+
+/** What an action has of the world beyond its page. */
+export interface Means {
+  readonly reveal: Reveal
+  readonly beforeCommit: () => Promise<void>
+  readonly codeFor: (request: CodeRequest) => Promise<string>
+  readonly folders: Folders
 }
 
 export interface Aim extends Traits {
@@ -34,9 +43,7 @@ export class Deed {
   constructor(
     readonly op: Op,
     private readonly action: Action,
-    readonly reveal: Reveal,
-    private readonly beforeCommit: () => Promise<void>,
-    readonly folders: Folders,
+    readonly means: Means,
   ) {}
 
   async aim(finder: Finder, slot: Slot = "target"): Promise<Aim> {
@@ -96,7 +103,7 @@ export class Deed {
   /** The last moment before the action. From here on, a commit has begun. */
   async begin(): Promise<void> {
     this.op.checkAlive()
-    if (isCommit(this.action) && !this.hasBegun) await this.beforeCommit()
+    if (isCommit(this.action) && !this.hasBegun) await this.means.beforeCommit()
     if (this.op.session.observer) this.op.session.observer.action++
     this.hasBegun = true
     this.op.restart()
@@ -105,7 +112,7 @@ export class Deed {
   /** Gives a text's bytes, provided that its secrets may go to this origin. */
   revealTo(origin: string, text: Secret.Text): string {
     this.allow(origin, text)
-    return this.reveal(text)
+    return this.means.reveal(text)
   }
 
   allow(origin: string, text: unknown): void {

@@ -15,6 +15,9 @@ const UNREACHABLE: Readonly<Record<string, string>> = {
   ERR_CONNECTION_TIMED_OUT: "the connection timed out",
   ERR_CONNECTION_RESET: "the connection was reset",
   ERR_CONNECTION_CLOSED: "the connection was closed",
+  ERR_PROXY_CONNECTION_FAILED: "the proxy cannot be reached",
+  ERR_SOCKS_CONNECTION_FAILED: "the proxy did not pass the connection on",
+  ERR_TUNNEL_CONNECTION_FAILED: "the proxy did not pass the connection on",
   ERR_EMPTY_RESPONSE: "the server closed the connection without a reply",
 }
 

@@ -2,6 +2,7 @@ import { showTarget, type Target } from "../../domain/Target.js"
 import { clip } from "../../domain/Text.js"
 import { failure } from "./Failures.js"
 import { frameFor } from "./Frames.js"
+import { checkLogin } from "./LoginPage.js"
 import type { Op } from "./Op.js"
 import { aimed } from "./PageScript.js"
 import { nextTurn, settle } from "./Settle.js"
@@ -14,8 +15,9 @@ export const textsOf = async (op: Op, target: Target): Promise<ReadonlyArray<str
   return "look" in frame ? [] : op.ask(frame, "texts", target)
 }
 
-/** Fails where the target of a `failIf` shows. */
+/** Fails where the login page or the target of a `failIf` shows. */
 export const checkAlarms = async (op: Op): Promise<void> => {
+  await checkLogin(op)
   for (const target of op.session.alarms) {
     const texts = (await textsOf(op, target)) ?? []
     if (texts.length === 0) continue

@@ -1,25 +1,19 @@
 import type { ActionOf } from "../../capability/Browser.js"
-import { Diagnostic } from "../../domain/Diagnostic.js"
+
 import { showFinder } from "../../domain/Locator.js"
 import * as Secret from "../../domain/Secret.js"
 import type { Aim, Deed } from "./Deed.js"
 import { failure } from "./Failures.js"
 import { prepare } from "./Guards.js"
 import { nextTurn } from "./Settle.js"
-import { oneTimeCode } from "./Totp.js"
+import type { CodeRequest } from "./Totp.js"
 
 /** What each key that is typed adds to the timeout. */
 const KEY_MS = 50
 
-const codeFor = async ({ op }: Deed, name: string, seed: string): Promise<string> => {
-  const code = await oneTimeCode(seed).catch(() => {
-    throw new Diagnostic({
-      code: "secret.invalid",
-      message: `the secret "${name}" is no TOTP seed.`,
-      hint: "It must be base32, or an otpauth:// address.",
-    })
-  })
-  op.session.scrubber.addCode(name, code)
+const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<string> => {
+  const code = await means.codeFor(request)
+  op.session.scrubber.addCode(request.name, code)
   return code
 }
 
@@ -29,7 +23,7 @@ const textFor = async (
   { op, target, value, totp }: ActionOf<"fill" | "type">,
 ): Promise<string> => {
   const revealed = deed.revealTo(origin, value)
-  const text = totp ? await codeFor(deed, Secret.namesIn(value)[0] ?? "", revealed) : revealed
+  const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
   // Typing goes on into the next of a row of one-character boxes.
   if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text
   throw failure(

@@ -1,150 +1,158 @@
-import { resolve } from "node:path"
-import type { Browser, BrowserContext, BrowserType } from "playwright-core"
+import type { BrowserContext, BrowserContextOptions } from "playwright-core"
 import type { PageSettings } from "../../capability/Browser.js"
-import { Diagnostic, messageOf } from "../../domain/Diagnostic.js"
-import { within } from "../Promises.js"
-import { findExecutable, findOnPath, isExecutable } from "./Executable.js"
-import { registerEngine } from "./PageScript.js"
+import { Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
+import { duration } from "../../domain/Text.js"
+import { TIMED_OUT, within } from "../Promises.js"
+import { summaryOf } from "./Failures.js"
+import { placeOf, type Started, startBrowser, unavailable } from "./Start.js"
 
-const QUIET = [
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-  "--disable-quic",
-  "--no-first-run",
-]
-const START_TIMEOUT_MS = 30_000
+const CONTEXT_TIMEOUT_MS = 15_000
 const CLOSE_TIMEOUT_MS = 5000
+/** How long a browser that has failed is left alone: at first, and at most. */
+const FIRST_REST_MS = 1000
+const LONGEST_REST_MS = 30_000
 
 export interface Options {
-  /** A Chromium executable or a CDP endpoint. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
+  /** Executables, CDP endpoints or Playwright servers. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
   readonly browser?: string | ReadonlyArray<string> | undefined
   /** Show the browser's window. */
   readonly headed?: boolean | undefined
 }
 
-export interface Started {
-  readonly browser: Browser
-  /** Fit to be shown: an endpoint may have a token in it. */
-  readonly place: string
-  /** Undefined for a browser that someone else started. */
-  readonly sandboxed?: boolean
+/** In the variable, commas or line breaks keep them apart. */
+export const browsersIn = ({ browser = [] }: Options): ReadonlyArray<string> => {
+  const given = [browser].flat()
+  return given.length > 0 ? given : (process.env.BROWSERFLOW_BROWSER ?? "").split(/\s*[,\n]\s*/).filter(Boolean)
 }
 
-export const INSTALL_HINT =
-  'Install Chromium or Chrome ("apt-get install chromium chromium-headless-shell", or "npx playwright-core install chromium"), or name one with --browser.'
-
-const unavailable = (message: string, hint: string): Diagnostic =>
-  new Diagnostic({ code: "browser.unavailable", message, hint })
-
-const firstLine = (error: unknown): string =>
-  messageOf(error)
-    .replace(/^browserType\.\w+: /, "")
-    .split("\n")[0] ?? ""
-
-const connect = async (chromium: BrowserType, endpoint: string): Promise<Started> => {
-  const place = URL.canParse(endpoint) ? new URL(endpoint).origin : "that endpoint"
-  try {
-    return { browser: await chromium.connectOverCDP(endpoint, { timeout: START_TIMEOUT_MS }), place }
-  } catch (error) {
-    const reason =
-      /\bE[A-Z_]{4,}\b|\b[45]\d\d\b(?![.:])|Timeout/.exec(firstLine(error).replace(/\w+:\/\/\S+/g, ""))?.[0] ??
-      "it does not speak CDP"
-    throw unavailable(
-      `no browser answers at ${place} (${reason}).`,
-      "Start one with --remote-debugging-port=PORT, or leave out --browser.",
-    )
-  }
-}
-
-const launch = async (chromium: BrowserType, given: string | undefined, headed: boolean): Promise<Started> => {
-  const executablePath =
-    given === undefined ? findExecutable(headed) : isExecutable(given) ? resolve(given) : findOnPath(given)
-  if (executablePath === undefined) {
-    throw unavailable(
-      given === undefined
-        ? "no Chromium or Chrome was found."
-        : `the browser ${given} is no executable file and no CDP endpoint.`,
-      INSTALL_HINT,
-    )
-  }
-  if (headed && process.platform === "linux" && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-    throw unavailable("a window needs a display, and DISPLAY is not set.", "Leave out --headed, or run under xvfb-run.")
-  }
-  const start = async (sandboxed: boolean): Promise<Started> => {
-    // Signals are the caller's business: it interrupts the Run, which closes the browser.
-    const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }
-    const env = Object.fromEntries(
-      Object.entries(process.env).filter(([name]) => !name.startsWith("BROWSERFLOW_SECRET_")),
-    )
-    const options = {
-      executablePath,
-      headless: !headed,
-      args: QUIET,
-      chromiumSandbox: sandboxed,
-      timeout: START_TIMEOUT_MS,
-      env,
-      ...signals,
-    }
-    return { browser: await chromium.launch(options), place: executablePath, sandboxed }
-  }
-  // The sandbox cannot start as root, nor in many containers.
-  const started =
-    process.getuid?.() === 0
-      ? start(false)
-      : start(true).catch((error) => (/sandbox/i.test(messageOf(error)) ? start(false) : Promise.reject(error)))
-  return started.catch((error: unknown) => {
-    throw unavailable(`${executablePath} did not start: ${firstLine(error)}`, INSTALL_HINT)
-  })
-}
-
-/** Hands out fresh contexts on one browser, which it starts on first use, and again if that one has died. */
-export class Launcher {
+/** One browser of the pool. It is started on first use, and again after it has died. */
+class Member {
+  /** Its contexts, open or being opened. */
+  load = 0
+  lastUsed = 0
+  /** Set from a failure until it has started again. */
+  outage: { readonly restMs: number; readonly until: number } | undefined
   private started: Promise<Started> | undefined
 
-  constructor(private readonly options: Options) {}
+  constructor(
+    private readonly given: string | undefined,
+    private readonly headed: boolean,
+    private readonly onDrop: (cause: Diagnostic) => void,
+  ) {}
 
   start(): Promise<Started> {
-    const begin = async (): Promise<Started> => {
-      const { headed = false } = this.options
-      const [browser = process.env.BROWSERFLOW_BROWSER || undefined] = [this.options.browser ?? []].flat()
-      const { chromium, selectors } = await import("playwright-core")
-      await registerEngine(selectors)
-      const started = await (browser && /^(https?|wss?):\/\//.test(browser)
-        ? connect(chromium, browser)
-        : launch(chromium, browser, headed))
-      started.browser.on("disconnected", forget)
-      return started
-    }
-    const forget = (): void => {
-      this.started = undefined
-    }
-    this.started ??= begin().catch((error: unknown) => {
-      forget()
-      throw error
+    if (this.started) return this.started
+    const started = startBrowser(this.given, this.headed).then((running) => {
+      this.outage = undefined
+      running.browser.on("disconnected", () => this.drop(started, unavailable(`${running.place} has gone.`)))
+      return running
     })
-    return this.started
+    started.catch((error: unknown) => this.drop(started, this.diagnose(error)))
+    this.started = started
+    return started
   }
 
-  async newContext({ locale, timezone, viewport }: PageSettings): Promise<BrowserContext> {
-    const { browser } = await this.start()
-    // A service worker's requests belong to no page, so nothing could wait for them.
-    return browser.newContext({
-      locale,
-      timezoneId: timezone,
-      viewport,
-      serviceWorkers: "block",
-      acceptDownloads: true,
-    })
+  private diagnose(error: unknown): Diagnostic {
+    return Diagnostic.is(error) ? error : unavailable(`${placeOf(this.given)} gave no context: ${summaryOf(error)}.`)
+  }
+
+  private drop(started: Promise<Started>, cause: Diagnostic): void {
+    if (this.started !== started) return
+    if (!this.outage) this.onDrop(cause)
+    const restMs = Math.min(LONGEST_REST_MS, 2 * (this.outage?.restMs ?? FIRST_REST_MS / 2))
+    this.outage = { restMs, until: Date.now() + restMs }
+    void this.close()
+  }
+
+  async newContext(options: BrowserContextOptions): Promise<BrowserContext> {
+    const started = this.start()
+    this.load++
+    this.lastUsed = performance.now()
+    try {
+      const { browser, place } = await started
+      const context = await within(CONTEXT_TIMEOUT_MS, browser.newContext(options))
+      if (context !== TIMED_OUT) return context.once("close", () => this.load--)
+      const silent = unavailable(`${place} has not answered for ${duration(CONTEXT_TIMEOUT_MS)}.`)
+      this.drop(started, silent)
+      throw silent
+    } catch (error) {
+      this.load--
+      throw this.diagnose(error)
+    }
   }
 
   /** A browser that someone else started is only left. */
   async close(): Promise<void> {
-    const started = await this.started?.catch(() => undefined)
-    if (started)
-      await within(
-        CLOSE_TIMEOUT_MS,
-        started.browser.close().catch(() => undefined),
-      )
+    const { started } = this
+    this.started = undefined
+    const closed = started?.then(({ browser }) => browser.close()).catch(() => undefined)
+    // One that is only being tried again is not waited for.
+    if (closed && !this.outage) await within(CLOSE_TIMEOUT_MS, closed)
+  }
+}
+
+/** Hands out fresh contexts, each on the least busy browser of a pool. */
+export class Launcher {
+  /** That a browser was dropped, while others carry on. */
+  readonly warnings: Array<DiagnosticData> = []
+  private readonly members: ReadonlyArray<Member>
+
+  constructor(
+    options: Options,
+    private readonly proxy?: BrowserContextOptions["proxy"],
+  ) {
+    const given = browsersIn(options)
+    const onDrop = ({ message }: Diagnostic): void => {
+      if (given.length > 1)
+        this.warnings.push({ code: "browser.dropped", message, hint: "The others do its work until it is back." })
+    }
+    this.members = (given.length > 0 ? given : [undefined]).map(
+      (each) => new Member(each, options.headed ?? false, onDrop),
+    )
+  }
+
+  /** Starts the browser that the next step would get. */
+  start(): Promise<Started> {
+    return this.choose(this.members).start()
+  }
+
+  async newContext(
+    { locale, timezone, viewport }: PageSettings,
+    storageState?: BrowserContextOptions["storageState"],
+  ): Promise<BrowserContext> {
+    const options: BrowserContextOptions = {
+      locale,
+      timezoneId: timezone,
+      viewport,
+      // A service worker's requests belong to no page, so nothing could wait for them.
+      serviceWorkers: "block",
+      acceptDownloads: true,
+      proxy: this.proxy,
+      storageState,
+    }
+    const failures: Array<Diagnostic> = []
+    for (const untried = new Set(this.members); untried.size > 0; ) {
+      const member = this.choose([...untried])
+      untried.delete(member)
+      try {
+        return await member.newContext(options)
+      } catch (error) {
+        if (!Diagnostic.is(error)) throw error
+        failures.push(error)
+      }
+    }
+    throw unavailable(failures.map(({ message }) => message).join("\n"), failures[0]?.hint)
+  }
+
+  /** A browser that has failed is tried again in the background, and gets a step only where no other is left. */
+  private choose(members: ReadonlyArray<Member>): Member {
+    for (const member of members) if (member.outage && member.outage.until <= Date.now()) void member.start()
+    const order = (a: Member, b: Member): number =>
+      Number(a.outage !== undefined) - Number(b.outage !== undefined) || a.load - b.load || a.lastUsed - b.lastUsed
+    return members.reduce((best, member) => (order(member, best) < 0 ? member : best))
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.members.map((member) => member.close()))
   }
 }

@@ -13,7 +13,7 @@ const UNANNOUNCED_PAGE_MS = 5000
 
 /** The address of an op's `url`, which from now on is the latest one. */
 export const addressFor = (deed: Deed, url: Secret.Text): string => {
-  const address = revealUrl(deed.reveal, url)
+  const address = revealUrl(deed.means.reveal, url)
   if (!isWebAddress(address))
     throw failure("url_invalid", `${deed.op.session.quote(Secret.show(url))} is not an http or https address.`)
   deed.op.session.latestOrigin = originOf(address)

@@ -4,6 +4,7 @@ import { DEFAULT_TIMEOUT_MS, type Outcome } from "../../capability/Browser.js"
 import { Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import type { Target } from "../../domain/Target.js"
 import { duration } from "../../domain/Text.js"
+import type { Pass } from "../logins/Logins.js"
 import { TIMED_OUT, within } from "../Promises.js"
 import { failure, isTransient, summaryOf } from "./Failures.js"
 import { type Answer, callPage, type Method } from "./PageScript.js"
@@ -36,7 +37,9 @@ export class Op {
   constructor(
     readonly session: Session,
     timeout: number | undefined,
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
+    /** The login that the context started with. */
+    readonly pass?: Pass,
   ) {
     this.timeout = timeout ?? DEFAULT_TIMEOUT_MS
     this.patience = this.timeout || DEFAULT_TIMEOUT_MS

@@ -1,13 +1,57 @@
-import { setTimeout as sleep } from "node:timers/promises"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { TOTP } from "otpauth"
+import { Diagnostic } from "../../domain/Diagnostic.js"
+import { sha256 } from "../../domain/Digest.js"
+import { keyOf, shelf } from "../../journal/State.js"
+import type { Store } from "../../journal/Store.js"
 
 /** A code that is about to lapse would do so on its way to the site. */
 const MIN_LIFE_MS = 2000
 
-/** The RFC 6238 code for a seed in base32, as sites print it, or in an `otpauth://` address. */
-export const oneTimeCode = async (seed: string): Promise<string> => {
-  const { TOTP, URI } = await import("otpauth")
-  const totp = /^otpauth:/i.test(seed) ? URI.parse(seed) : new TOTP({ secret: seed.replace(/[\s-]/g, "") })
-  if (!(totp instanceof TOTP)) throw new Error("it counts uses, not time")
-  if (totp.remaining() < MIN_LIFE_MS) await sleep(totp.remaining() + 10)
-  return totp.generate()
+/** When the latest code of a seed lapses, in milliseconds. */
+const CODES = shelf("codes", Schema.Struct({ usedUntil: Schema.Number }))
+
+export interface CodeRequest {
+  readonly name: string
+  readonly seed: string
+  readonly origin: string
 }
+
+/** For a seed in base32, as sites print it, or in an `otpauth://` address. */
+const generatorFor = ({ name, seed }: CodeRequest): Effect.Effect<TOTP, Diagnostic> =>
+  Effect.tryPromise({
+    try: async () => {
+      const { TOTP, URI } = await import("otpauth")
+      const totp = /^otpauth:/i.test(seed) ? URI.parse(seed) : new TOTP({ secret: seed.replace(/[\s-]/g, "") })
+      if (totp instanceof TOTP) return totp
+      throw new Error("it counts uses, not time")
+    },
+    catch: () =>
+      new Diagnostic({
+        code: "secret.invalid",
+        message: `the secret "${name}" is no TOTP seed.`,
+        hint: "It must be base32, or an otpauth:// address.",
+      }),
+  })
+
+/** An RFC 6238 code. Sites refuse one that they have seen, so where any Run has used the current one, this waits for the next. */
+export const oneTimeCode = (
+  request: CodeRequest,
+  store: Store,
+  onWait?: (ms: number) => void,
+): Effect.Effect<string, Diagnostic> =>
+  Effect.gen(function* () {
+    const totp = yield* generatorFor(request)
+    const period = totp.period * 1000
+    // Enough of a digest to tell the accounts of one site apart, and far too little to find a seed by.
+    const { current, set } = yield* CODES.hold(store, keyOf([request.origin, sha256(totp.secret.hex).slice(0, 6)]))
+    const now = Date.now()
+    const lapsesAt = now - (now % period) + period
+    const isSpent = lapsesAt === current?.usedUntil
+    const timestamp = isSpent || lapsesAt - now < MIN_LIFE_MS ? lapsesAt : now
+    if (timestamp - now > MIN_LIFE_MS) onWait?.(timestamp - now)
+    yield* Effect.sleep(timestamp - now)
+    yield* set({ usedUntil: timestamp - (timestamp % period) + period })
+    return totp.generate({ timestamp })
+  }).pipe(Effect.scoped)

@@ -4,6 +4,7 @@ import { link, mkdir, realpath, rm, stat } from "node:fs/promises"
 import { dirname, extname, join, resolve } from "node:path"
 import { Readable } from "node:stream"
 import { pipeline } from "node:stream/promises"
+import type { Download } from "playwright-core"
 import type { ActionOf, DownloadedFile } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Finder } from "../../domain/Locator.js"
@@ -15,6 +16,7 @@ import { failure, isTimeout, summaryOf } from "./Failures.js"
 import { checkAlarms, prepare } from "./Guards.js"
 import { addressFor } from "./Navigation.js"
 import { click } from "./Pointer.js"
+import { readThroughBrowser } from "./RemoteFile.js"
 import { checkArrival } from "./Results.js"
 
 const MAX_DOWNLOAD_BYTES = 2048 * MIB
@@ -39,7 +41,8 @@ const insideWorkspace = async (workspace: string, path: string): Promise<string>
 }
 
 export const upload = async (deed: Deed, { target, files }: ActionOf<"upload">): Promise<void> => {
-  const { op, folders } = deed
+  const { op } = deed
+  const { folders } = deed.means
   const paths = await Promise.all(files.map((file) => insideWorkspace(folders.workspace, file)))
   for (const [index, path] of paths.entries()) {
     const reason = await stat(path).then((stats) => (stats.isFile() ? undefined : "it is no file"), reasonOf)
@@ -133,6 +136,15 @@ const save = async (
   }
 }
 
+const contentOf = async (download: Download): Promise<Readable> => {
+  // A Playwright server tells no path, and sends the file itself.
+  const path = await download.path().catch(() => undefined)
+  const browser = download.page().context().browser()
+  return path === undefined || existsSync(path) || !browser
+    ? download.createReadStream()
+    : Readable.from(readThroughBrowser(browser, path))
+}
+
 const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => {
   const { op } = deed
   const { session } = op
@@ -145,7 +157,7 @@ const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => {
         throw new Error(
           error === TIMED_OUT ? `it had not ended after ${duration(TRANSFER_LIMIT_MS)}` : `the browser says "${error}"`,
         )
-      return { name: download.suggestedFilename(), content: await download.createReadStream() }
+      return { name: download.suggestedFilename(), content: await contentOf(download) }
     }
     checkArrival(op)
     if (session.traffic.inFlight.length === 0) await checkAlarms(op)
@@ -197,7 +209,8 @@ const nameFrom = async (disposition: string | undefined, address: string): Promi
 }
 
 export const download = async (deed: Deed, { target, url = "", to }: ActionOf<"download">): Promise<DownloadedFile> => {
-  const { op, folders } = deed
+  const { op } = deed
+  const { folders } = deed.means
   const folder = to === undefined ? await realPathOf(folders.downloads) : await insideWorkspace(folders.workspace, to)
   try {
     const { name, content } = await (target ? byClick(deed, target) : byAddress(deed, url))

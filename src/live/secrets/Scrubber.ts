@@ -1,5 +1,7 @@
+import { decodePercent } from "../../domain/Address.js"
 import { isList, isRecord } from "../../domain/Json.js"
 import { placeholder } from "../../domain/Secret.js"
+import { escapeRegExp } from "../../domain/Text.js"
 import { patternsFor } from "./Spellings.js"
 
 interface Rule {
@@ -10,9 +12,27 @@ interface Rule {
 /** Takes secrets out of what comes back from the world, before anything else sees, trims or cuts it. */
 export class Scrubber {
   private readonly rules: Array<Rule> = []
+  private readonly tokens = new Set<string>()
 
   add(name: string, secret: string): void {
     this.rules.push(...patternsFor(secret).map((pattern) => ({ pattern, name })))
+  }
+
+  /** The password, the tokens and the keys in the address of a browser or a proxy. */
+  addAddress(name: string, address: string): void {
+    if (!URL.canParse(address)) return
+    const { username, password, pathname, search } = new URL(address)
+    const credential = password || username
+    if (credential) this.add(name, decodePercent(credential))
+    if (credential || search || pathname.length > 1) this.add(name, address)
+  }
+
+  /** A session's token. The site made it, so it comes back as it is, or as an address spells it. */
+  addToken(name: string, token: string): void {
+    if (this.tokens.has(token)) return
+    this.tokens.add(token)
+    const spellings = new Set([token, decodePercent(token), encodeURIComponent(token.toWellFormed())])
+    this.rules.push({ pattern: new RegExp([...spellings].map(escapeRegExp).join("|"), "g"), name })
   }
 
   /** Six digits may well be a price, so a one-time code is taken only out of addresses and control values. */

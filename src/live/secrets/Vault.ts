@@ -62,6 +62,20 @@ export class Vault {
     )
   }
 
+  /** Whether it has a source, or a variable that is set. */
+  has(name: string): boolean {
+    return (
+      this.values.has(name) ||
+      own(this.options.secrets, name) !== undefined ||
+      Boolean(process.env[Secret.variableFor(name)])
+    )
+  }
+
+  /** A secret that the live Layers use themselves, and no step is given. */
+  ownSecret(name: string): Effect.Effect<string, Diagnostic> {
+    return Effect.map(this.resolve(name), () => this.values.get(name) ?? "")
+  }
+
   /** Resolves the secrets of a request, provided that they were passed to the current step. */
   open(request: unknown): Effect.Effect<Reveal, Diagnostic> {
     return Effect.gen(this, function* () {

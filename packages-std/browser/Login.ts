@@ -1,0 +1,73 @@
+import { Browser, type Diagnostic, Kit, type Login, type Requirements, Tool } from "browserflow"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { inputSchema, playAll } from "./Playback.js"
+import type { RecordedLogin, RecordedOp, Recording } from "./Recording.js"
+import { hasPlaceholder, placeholdersIn, type Values } from "./Substitution.js"
+
+/** These say nothing of the credentials, so the next step may try them again. */
+const isPassing = ({ code, message }: Diagnostic): boolean =>
+  /(unreachable|navigation_failed|not_settled|page_crashed|browser_lost)$|^(browser|secret|store|file|replay)\./.test(
+    code,
+  ) ||
+  (code.endsWith("http_status") && /(answered with 5\d\d|got no reply)\.$/.test(message))
+
+const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Kit.Finder> => {
+  const target = operation && "target" in operation ? operation.target : undefined
+  const finder = operation?.recorded?.target?.finder ?? target
+  return finder && !hasPlaceholder(finder) ? [finder] : []
+}
+
+const isFill = ({ op, optional }: RecordedOp): boolean => (op === "fill" || op === "type") && !optional
+
+/** A form behind the login may well have an Email field too, so the element that follows it is part of the sign. */
+const signsOf = ({ ops }: Recording): ReadonlyArray<Kit.Finder> => {
+  const first = ops.findIndex(isFill)
+  const [field] = finderOf(ops[first])
+  const others = ops
+    .slice(first + 1)
+    .filter((operation) => isFill(operation) || (operation.op === "click" && !operation.optional))
+    .flatMap(finderOf)
+  return field ? [field, ...others.filter((other) => Kit.digestOf(other) !== Kit.digestOf(field)).slice(0, 1)] : []
+}
+
+/** The password or the one-time code, whichever comes last. */
+const lastSecretField = ({ ops, inputs }: Recording): Kit.Finder | undefined => {
+  const isSecret = (name: string): boolean => Kit.own(inputs, name.replace("input.", ""))?.secret === true
+  return finderOf(
+    ops.findLast((operation) => isFill(operation) && placeholdersIn(JSON.stringify(operation)).some(isSecret)),
+  )[0]
+}
+
+/** The login's Recording as a Tool, so that it is a step with a context of its own. None of its ops is a commit. */
+const loginTool = (recording: Recording, version: string, login: Login): Tool.Defined<Values["input"], object> =>
+  Tool.make({
+    ref: `browser:${recording.name}@${version}`,
+    capabilities: ["browser", "secrets"],
+    input: inputSchema(recording),
+    output: Schema.Struct({}),
+    source: Kit.toJson(recording),
+    run: (input, { browser }) =>
+      Effect.gen(function* () {
+        const ops = recording.ops.map((operation) => ({ ...operation, commit: false }))
+        yield* playAll(browser, { ...recording, ops }, input)
+        yield* browser.act({ op: "keepLogin", login, lastField: lastSecretField(recording) })
+        return {}
+      }),
+  })
+
+/** Sees to it that the current step's context starts logged in. It comes before the step's first op. */
+export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effect<void, Diagnostic, Requirements> =>
+  Effect.gen(function* () {
+    const browser = yield* Browser
+    if (!("recording" in from)) return yield* Effect.asVoid(browser.act({ op: "useLogin", login: { name: from.name } }))
+    const { name, version, recording } = from
+    const credentials = Kit.mapValues(recording.inputs, (_, key) => Kit.own(input, key) ?? "")
+    const login: Login = { name, digest: Kit.digestOf(recording), credentials, signs: signsOf(recording) }
+    const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> =>
+      isPassing(failure)
+        ? Effect.void
+        : browser.act({ op: "refuseLogin", login, reason: `${failure.code}: ${failure.message}` })
+    while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)
+      yield* Effect.tapError(Tool.call(loginTool(recording, version, login), credentials), refuse)
+  })

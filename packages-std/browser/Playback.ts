@@ -1,0 +1,25 @@
+import { type BrowserService, type Diagnostic, type Json, Kit, Secret } from "browserflow"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { placeOf, play } from "./Player.js"
+import type { Recording } from "./Recording.js"
+import type { Values } from "./Substitution.js"
+
+export const inputSchema = ({ inputs }: Recording): Schema.Schema<Values["input"]> =>
+  Schema.make(Schema.Struct(Kit.mapValues(inputs, ({ secret }) => (secret ? Secret.Ref : Schema.String))).ast)
+
+/** Does all the ops of a Recording in the current step's context, and gives what they read. */
+export const playAll = (
+  browser: BrowserService,
+  { page, requests, ops }: Recording,
+  input: Values["input"],
+): Effect.Effect<Values["output"], Diagnostic> =>
+  Effect.gen(function* () {
+    yield* browser.act({ op: "configure", page, requests })
+    const output: Record<string, Json> = {}
+    for (const [index, operation] of ops.entries()) {
+      const { value = null } = yield* play(browser, operation, { input, output }, placeOf(ops, index))
+      if ("as" in operation) output[operation.as] = value
+    }
+    return output
+  })

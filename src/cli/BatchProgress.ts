@@ -1,0 +1,71 @@
+import { plural } from "../domain/Text.js"
+import type { RowReport } from "../rider/Batches.js"
+import { say, setStatusLine, showDiagnostic } from "./Terminal.js"
+
+const BAR_WIDTH = 24
+
+const showTime = (ms: number): string => {
+  const seconds = Math.max(1, Math.round(ms / 1000))
+  const minutes = Math.round(seconds / 60)
+  return seconds < 90
+    ? `${seconds} s`
+    : minutes < 90
+      ? `${minutes} min`
+      : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+}
+
+/** Follows a batch: with a bar on a terminal, and with a line for each row elsewhere. */
+export class BatchProgress {
+  succeeded = 0
+  failed = 0
+  /** Those that had succeeded before this process, and so say nothing of its speed. */
+  private earlier = 0
+  private readonly startedAt = Date.now()
+  /** What has been said in full. Five hundred rows may well have one and the same cause. */
+  private readonly said = new Set<string>()
+
+  constructor(private readonly total: number) {
+    this.draw()
+  }
+
+  readonly onEnd = ({ row, runId, diagnostic, warnings }: RowReport, wasDone: boolean): void => {
+    const place = `row ${row} of ${this.total}`
+    if (diagnostic) this.failed++
+    else this.succeeded++
+    if (wasDone) this.earlier++
+    for (const warning of wasDone ? [] : warnings) {
+      if (this.isNews(warning)) say(showDiagnostic("!", warning, place))
+    }
+    if (diagnostic) {
+      const named = `${place} (${runId})`
+      say(this.isNews(diagnostic) ? showDiagnostic("✗", diagnostic, named) : `✗ ${named}: ${diagnostic.code}, as above`)
+    } else if (!wasDone && !process.stderr.isTTY) say(`✓ ${place} (${runId})`)
+    this.draw()
+  }
+
+  private isNews({ code, message, hint }: RowReport["warnings"][number]): boolean {
+    const { size } = this.said
+    return this.said.add(`${code} ${message} ${hint}`).size > size
+  }
+
+  private draw(): void {
+    const ended = this.succeeded + this.failed
+    const filled = Math.floor((ended / this.total) * BAR_WIDTH)
+    const timed = ended - this.earlier
+    setStatusLine(
+      [
+        "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled),
+        `${ended}/${this.total}`,
+        this.failed > 0 && `${this.failed} failed`,
+        timed > 0 && `${showTime(((Date.now() - this.startedAt) / timed) * (this.total - ended))} left`,
+      ]
+        .filter(Boolean)
+        .join("  "),
+    )
+  }
+
+  get summary(): string {
+    const earlier = this.earlier > 0 ? ` (${this.earlier} of them before)` : ""
+    return `${this.succeeded} of ${plural(this.total, "row")} succeeded${earlier}, in ${showTime(Date.now() - this.startedAt)}.`
+  }
+}

@@ -1,0 +1,69 @@
+import { createInterface } from "node:readline"
+import * as Effect from "effect/Effect"
+import { Name } from "../../../packages-std/browser/Operation.js"
+import { isWebAddress } from "../../domain/Address.js"
+import { decode } from "../../domain/Decode.js"
+import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
+import { variableFor } from "../../domain/Secret.js"
+import { fromValue } from "../../domain/Source.js"
+import { plural, quote } from "../../domain/Text.js"
+import { attendLogin } from "../../live/logins/ByHand.js"
+import { isEmpty } from "../../live/logins/LoginState.js"
+import { LOGIN_KEY } from "../../live/logins/Safe.js"
+import { usage } from "../Arguments.js"
+import { define, succeeded } from "../Command.js"
+import { Context, STORE_FLAGS } from "../Context.js"
+import { LIVE_FLAGS, worldFor } from "../Running.js"
+import { finishSignal } from "../Signals.js"
+import { say, showDiagnostic } from "../Terminal.js"
+
+const { headed: _, ...FLAGS } = LIVE_FLAGS
+
+const enterKey = (): AbortSignal => {
+  const pressed = new AbortController()
+  if (process.stdin.isTTY)
+    createInterface({ input: process.stdin, terminal: false }).once("line", () => pressed.abort())
+  return pressed.signal
+}
+
+export const login = define({
+  name: "login",
+  argument: "NAME",
+  summary: "Log in by hand in a window (SSO, a captcha), and keep that login",
+  flags: { url: { value: "URL", help: "The login page, or a page that leads to it" }, ...FLAGS, ...STORE_FLAGS },
+  example: "browserflow login portal --url https://portal.example/login",
+  run: (flags, name) =>
+    Effect.gen(function* () {
+      const { url } = flags
+      if (url === undefined || !isWebAddress(url))
+        return yield* usage("login needs --url, with an http or https address.")
+      yield* attempt(() => decode(Name, fromValue(name), { code: "usage.invalid", name: `the name ${quote(name)}` }))
+      const { vault, logins, servicesFor } = yield* worldFor(yield* Context.open(flags), { ...flags, headed: true })
+      yield* Effect.mapError(vault.resolve(LOGIN_KEY), (missing) => {
+        const hint = `A login is kept encrypted with it. Set ${variableFor(LOGIN_KEY)} to a long random text, here and for every Run.`
+        return new Diagnostic({ ...missing.toJSON(), hint })
+      })
+      const { browser } = servicesFor()
+      const finish = yield* finishSignal
+      yield* browser.act({ op: "navigate", url, timeout: 30_000, allowStatus: [401, 403] })
+      say(`Log in in the window. Then close it, or press ${process.stdin.isTTY ? "Enter or " : ""}Ctrl-C here.`)
+      // What `reach` gives back is scrubbed, and this must stay whole.
+      let attended: Awaited<ReturnType<typeof attendLogin>> | undefined
+      yield* browser.reach({}, async (op) => {
+        attended = await attendLogin(op, AbortSignal.any([finish, enterKey()]))
+      })
+      if (!attended || isEmpty(attended.state) || (attended.seemsUndone && attended.state.page.hasPassword)) {
+        const message = "you do not seem to have logged in, so nothing was kept."
+        return yield* new Diagnostic({ code: "login.failed", message, hint: "Finish once the site has let you in." })
+      }
+      const { state, seemsUndone } = attended
+      yield* logins.keepHandMade(name, vault, state)
+      const message = "the address was the same before and after, so Runs cannot tell when this login has expired."
+      const warnings = seemsUndone ? [{ code: "login.unwatched", message, hint: "Give its tasks a failIf op." }] : []
+      for (const warning of warnings) say(showDiagnostic("!", warning))
+      return {
+        document: succeeded({ login: name, warnings }),
+        text: `✓ The login "${name}" is kept, encrypted, with ${plural(state.storage.cookies.length, "cookie")}.\nUse it: browserflow record NAME --login ${name} …`,
+      }
+    }).pipe(Effect.scoped),
+})

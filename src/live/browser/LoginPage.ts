@@ -1,0 +1,46 @@
+import type { Login } from "../../capability/Browser.js"
+import type { Diagnostic } from "../../domain/Diagnostic.js"
+import type { Finder } from "../../domain/Locator.js"
+import type { LoginState } from "../logins/LoginState.js"
+import { frameFor } from "./Frames.js"
+import type { Op } from "./Op.js"
+
+export const PASSWORD_FIELD: Finder = { css: "input[type=password]" }
+
+/** An address without what differs from one visit to the next. */
+export const routeOf = (url: string): string =>
+  url
+    .replace(/[?;][^#]*/g, "")
+    .replace(/#(?![/!]).*/, "")
+    .replace(/\/$/, "")
+
+export const shows = async (op: Op, finder: Finder): Promise<boolean> => {
+  const frame = await frameFor(op, finder)
+  const look = "look" in frame ? undefined : await op.ask(frame, "read", finder, { attribute: "id" })
+  return look?.status === "found" || look?.status === "ambiguous"
+}
+
+export const isLoginPage = async (
+  op: Op,
+  { digest, signs = [] }: Login,
+  { route, hasPassword }: LoginState["page"],
+): Promise<boolean> => {
+  const isThere = routeOf(op.session.url) === route
+  // Many sites have their login and their home page at one address.
+  if (digest === undefined) return isThere && (!hasPassword || shows(op, PASSWORD_FIELD))
+  const [field, next] = signs
+  if (!field || !(await shows(op, field))) return false
+  // A password field may stay hidden until a name has been typed.
+  return !next || (await shows(op, { ...next, hidden: true }))
+}
+
+/** A site may also say so by a status, or by a page in place of a file. */
+const SAYS_LOGGED_OUT = /answered with 401\.$|is a web page, not the file/
+
+/** Fails where the page of the step's login has come back. */
+export const checkLogin = async (op: Op, fault?: Diagnostic): Promise<void> => {
+  const { pass, session } = op
+  if (pass && fault && SAYS_LOGGED_OUT.test(fault.message)) throw pass.lapse(fault.message)
+  if (pass && (await isLoginPage(op, pass.login, pass.state.page)))
+    throw pass.lapse(`its page has come back, at ${routeOf(session.url)}.`)
+}

@@ -1,0 +1,109 @@
+import { resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { attempt, type Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
+import type { JsonObject } from "../domain/Json.js"
+import { enqueue } from "../engine/Queue.js"
+import type { Toolbox } from "../engine/Replay.js"
+import type { Compiled } from "../flow/Compile.js"
+import type { Schedule } from "../flow/FlowSpec.js"
+import { resolveInputs } from "../flow/Inputs.js"
+import { nextTick } from "../flow/Schedule.js"
+import { runIdsOf } from "../journal/Batch.js"
+import { newRunId } from "../journal/RunId.js"
+import { keyOf, shelf } from "../journal/State.js"
+import { isUnderWay, type Store, statusOf } from "../journal/Store.js"
+import { promised } from "../live/Promises.js"
+import { createBatch, enqueueBatch, findBatch } from "./Batches.js"
+
+type Work<A> = Effect.Effect<A, Diagnostic>
+
+/** A schedule's state is in the store, so that it fires once however many Riders hold it, and survives them all. */
+const TICKS = shelf(
+  "schedules",
+  Schema.Struct({
+    /** Every tick up to this time, in milliseconds, has been answered. */
+    until: Schema.Number,
+    /** The id of the latest Run, or of the latest batch with its number of rows. */
+    latest: Schema.optional(Schema.Struct({ id: Schema.String, rows: Schema.optional(Schema.Int) })),
+    /** The latest may not be in the queue yet. A Rider that finds this set takes over from one that died. */
+    isFiring: Schema.optional(Schema.Boolean),
+  }),
+)
+
+export interface Scheduled {
+  readonly compiled: Compiled
+  readonly schedule: Schedule
+}
+
+export interface Options {
+  readonly store: Store
+  readonly workspace: string
+  readonly toolbox: Toolbox
+  readonly warn: (warning: DiagnosticData) => void
+}
+
+/** The inputs of a tick's Runs, as they are now. */
+export const inputsFor = (
+  { compiled: { spec }, schedule: { input = {}, rows: file, encoding } }: Scheduled,
+  { workspace, warn }: Pick<Options, "workspace" | "warn">,
+): Work<ReadonlyArray<JsonObject>> =>
+  promised(async () => {
+    if (file === undefined) return [resolveInputs(spec, input)]
+    const { inputsOf, readTable } = await import("./rows/Rows.js")
+    const table = await readTable({
+      path: resolve(workspace, file),
+      file,
+      encoding,
+      names: Object.keys(spec.inputs ?? {}),
+    })
+    const { inputs, warnings } = inputsOf(table, spec, input)
+    warnings.forEach(warn)
+    return inputs
+  })
+
+const isBusy = (store: Store, { id, rows }: { id: string; rows?: number | undefined }): Work<boolean> =>
+  // The last rows are the likeliest to be unfinished.
+  Effect.exists(rows === undefined ? [id] : runIdsOf(id, rows).toReversed(), (runId) =>
+    Effect.map(statusOf(store, runId), isUnderWay),
+  )
+
+/**
+ * Queues a schedule's Runs if a tick has come since it last did: once, however many ticks that were, and only when those
+ * of the last time have ended. Gives the time of the next tick, which has passed where this one has to wait.
+ */
+export const answerTick = (scheduled: Scheduled, options: Options, now: number): Work<number> =>
+  Effect.gen(function* () {
+    const { compiled, schedule } = scheduled
+    const { store, toolbox, warn } = options
+    const { current, set } = yield* TICKS.hold(store, keyOf([compiled.spec.name, schedule]))
+    const { until = now, latest, isFiring } = current ?? {}
+    if (!current) yield* set({ until })
+
+    const fire = (id: string, rows: number | undefined, firedAt: number): Work<number> =>
+      Effect.gen(function* () {
+        yield* set({ until: firedAt, latest: { id, rows }, isFiring: true })
+        const batch = rows === undefined ? undefined : yield* findBatch(store, id, toolbox)
+        if (batch) yield* enqueueBatch(store, batch)
+        if (rows === undefined) {
+          const input = yield* attempt(() => resolveInputs(compiled.spec, schedule.input ?? {}))
+          yield* enqueue({ runId: id, compiled, input }, store)
+        }
+        yield* set({ until: firedAt, latest: { id, rows } })
+        return nextTick(schedule, firedAt)
+      })
+
+    if (latest && isFiring) return yield* fire(latest.id, latest.rows, until)
+    const due = nextTick(schedule, until)
+    if (due > now || (latest && (yield* isBusy(store, latest)))) return due
+    if (schedule.rows === undefined) return yield* fire(newRunId(), undefined, now)
+    const inputs = yield* Effect.either(inputsFor(scheduled, options))
+    if (inputs._tag === "Right")
+      return yield* fire((yield* createBatch(store, compiled, inputs.right)).batchId, inputs.right.length, now)
+    warn({
+      ...inputs.left.toJSON(),
+      hint: `${compiled.spec.name} is not run this time. Mend the file before its next tick.`,
+    })
+    yield* set({ until: now, latest })
+    return nextTick(schedule, now)
+  }).pipe(Effect.scoped)
