@@ -8,6 +8,8 @@ import { fileURLToPath } from "node:url"
 
 export const PORT = 4680
 
+const LATENCY_MS = 40
+
 const PRODUCTS = [
   { name: "Compact keyboard", price: "$42.50" },
   { name: "Mechanical keyboard", price: "$89.00" },
@@ -43,10 +45,11 @@ export const startShop = async (port = PORT, onMessage = () => {}) => {
   const server = createServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://shop")
     const reply = (status, type, body) => response.writeHead(status, { "content-type": type }).end(body)
+    await sleep(LATENCY_MS)
     if (pathname === "/") return reply(200, "text/html; charset=utf-8", PAGE)
     if (pathname === "/products") {
       const query = (searchParams.get("q") ?? "").toLowerCase()
-      await sleep(40)
+
       return reply(
         200,
         "application/json",
