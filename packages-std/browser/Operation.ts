@@ -12,7 +12,8 @@ export const Name = Schema.String.pipe(
 
 const isLocale = (locale: string): boolean => {
   try {
-    return Intl.NumberFormat.supportedLocalesOf(locale).length > 0
+    // The first use of Intl costs a command a tenth of its start-up.
+    return locale === "en-US" || Intl.NumberFormat.supportedLocalesOf(locale).length > 0
   } catch {
     return false
   }

@@ -10,6 +10,7 @@ import { find } from "./Find.js"
 import type { Op } from "./Op.js"
 import { aimed } from "./PageScript.js"
 import type { Slot, Traits } from "./page/Aim.js"
+import type { Point } from "./page/Ready.js"
 import type { CodeRequest } from "./Totp.js"
 
 /** While the way is blocked, how often to look for a banner or an error instead. */
@@ -81,14 +82,23 @@ export class Deed {
     const isWatchful = banners.length > 0 || alarms.length > 0
     if (!isCommit(this.action) && !isWatchful) return this.aim(finder)
     let trials = 0
-    return this.aimWhenFree(finder, ({ locator, disabled }) => {
+    return this.aimWhenFree(finder, async (aim) => {
+      const { locator, disabled } = aim
       if (disabled && this.action.op !== "hover") return "it is not enabled"
+      const point = await this.pointAt(aim, false)
+      if (point) await this.op.bounded(aim.frame.page().mouse.move(point.x, point.y))
+      if (point && (await this.pointAt(aim, false))) return undefined
       const timeout = Math.min(this.op.remaining, isWatchful ? TRIAL_MS * ++trials : Number.POSITIVE_INFINITY)
       return locator.hover({ trial: true, timeout }).then(
         () => undefined,
         (error: unknown) => (isTimeout(error) ? obstacleOf(error) : Promise.reject(error)),
       )
     })
+  }
+
+  /** Where the element can be pressed at once, if it can. Only Playwright knows where an iframe's points are. */
+  async pointAt({ frame }: Aim, willPress: boolean): Promise<Point | undefined> {
+    return frame.parentFrame() ? undefined : this.op.ask(frame, "pointAt", "target", willPress)
   }
 
   notActionable(finder: Finder, reason: string): Diagnostic {

@@ -36,7 +36,11 @@ export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   const aim = await deed.aimKeys(action.target)
   const text = await textFor(deed, aim, action)
   await deed.begin()
-  await aim.locator.fill(text, { timeout: deed.op.remaining })
+  const { op } = deed
+  const isSelected = text !== "" && (await op.ask(aim.frame, "selectText", "target"))
+  await (isSelected
+    ? op.bounded(op.session.page.keyboard.insertText(text))
+    : aim.locator.fill(text, { timeout: op.remaining }))
 }
 
 /** A mask or a list of suggestions sets itself up on focus, and would lose the keys that came sooner. */

@@ -15,9 +15,15 @@ export const click = async (
   deed: Deed,
   { target, button, count, modifiers }: Omit<ActionOf<"click">, "op">,
 ): Promise<void> => {
-  const { locator } = await deed.aimPointer(target)
+  const { op } = deed
+  const aim = await deed.aimPointer(target)
   await deed.begin()
-  await locator.click({ button, clickCount: count, modifiers: modifiers && [...modifiers], timeout: deed.op.remaining })
+  const point = modifiers ? undefined : await deed.pointAt(aim, true)
+  if (point) {
+    await op.bounded(op.session.page.mouse.click(point.x, point.y, { button, clickCount: count }))
+    if (!(await op.ask(aim.frame, "hasMissed"))) return
+  }
+  await aim.locator.click({ button, clickCount: count, modifiers: modifiers && [...modifiers], timeout: op.remaining })
 }
 
 /** A page may undo what was done to a control. */

@@ -1,7 +1,10 @@
+import { Effect } from "effect"
 import { TOTP } from "otpauth"
 import { describe, expect, it, vi } from "vitest"
 import { oneTimeCode } from "../../../src/live/browser/Totp.js"
+import { fileStore } from "../../../src/live/store/FileStore.js"
 import { button, click, fill, open, read, useBrowser } from "../../support/browser.js"
+import { workspace } from "../../support/workspace.js"
 
 const { task } = useBrowser()
 
@@ -92,10 +95,22 @@ describe("a password", () => {
 describe("a one-time code", () => {
   const SEED = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
 
+  const codeOf = (seed, store) =>
+    Effect.runPromise(oneTimeCode({ name: "seed", seed, origin: "https://a.example" }, store))
+
+  it("is never given twice, not even by another process", async () => {
+    const { folder } = workspace()
+    const seed = `otpauth://totp/x?secret=${SEED}&period=3`
+    const [first, second] = await Promise.all([codeOf(seed, fileStore(folder)), codeOf(seed, fileStore(folder))])
+    expect(first).not.toBe(second)
+  })
+
   it("is that of RFC 6238, however the seed is printed", async () => {
     vi.useFakeTimers({ now: 1_111_111_111_000, toFake: ["Date"] })
     const codes = await Promise.all(
-      [SEED, SEED.toLowerCase().replace(/.{4}/g, "$& "), `otpauth://totp/x?secret=${SEED}&digits=8`].map(oneTimeCode),
+      [SEED, SEED.toLowerCase().replace(/.{4}/g, "$& "), `otpauth://totp/x?secret=${SEED}&digits=8`].map((seed) =>
+        codeOf(seed, fileStore(workspace().folder)),
+      ),
     ).finally(vi.useRealTimers)
     expect(codes).toEqual(["050471", "050471", "14050471"])
   })

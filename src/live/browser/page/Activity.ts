@@ -7,7 +7,7 @@ import { hold, intercept, later, mishapId, mishaps, noteAction, now, pending } f
 /** From the page's wish to leave until the browser reports the request. */
 const NAVIGATION_GAP_MS = 300
 
-const nextFrame = requestAnimationFrame.bind(globalThis)
+export const nextFrame = requestAnimationFrame.bind(globalThis)
 
 let pagesOpened = 0
 

@@ -22,6 +22,7 @@ import { nearMisses, type Sketch, sketch, sketchAll } from "./NearMisses.js"
 import { RUNTIME } from "./Protocol.js"
 import { query } from "./Query.js"
 import { readCell } from "./Read.js"
+import { hasMissed, pointAt, screenPresses, selectText } from "./Ready.js"
 import { Scan } from "./Scan.js"
 import { isStirring, noteAction } from "./Work.js"
 
@@ -104,6 +105,9 @@ const runtime = {
   nearMisses: (finder: Finder): ReadonlyArray<Sketch> => nearMisses(new Scan(), finder),
   surroundings,
   surfaceAt,
+  pointAt,
+  hasMissed,
+  selectText,
   traitsNow,
   moveCaretToEnd,
   restoreFocus,
@@ -117,6 +121,8 @@ export type Runtime = typeof runtime
 
 if (!Reflect.has(window, Symbol.for(RUNTIME))) {
   Object.defineProperty(window, Symbol.for(RUNTIME), { value: runtime })
+  screenPresses()
   watchActivity()
+
   watchFocus()
 }
