@@ -18,6 +18,13 @@ const PRODUCTS = [
   { name: "Monitor, 32 inch", price: "$1,249.00" },
 ]
 
+// A third of the cables are on sale, and every ten seconds it is another third.
+const cables = () =>
+  Array.from({ length: 30 }, (_, index) => {
+    const isOnSale = index % 3 === Math.floor(Date.now() / 10_000) % 3
+    return { name: `Cable, ${index + 1} m`, price: `$${index + (isOnSale ? 4 : 5)}.90` }
+  })
+
 // The results come by fetch, as on most shops, so a script that reads too soon gets nothing.
 const PAGE = `<!doctype html>
 <html lang="en-US">
@@ -53,7 +60,7 @@ export const startShop = async (port = PORT, onMessage = () => {}) => {
       return reply(
         200,
         "application/json",
-        JSON.stringify(PRODUCTS.filter(({ name }) => name.toLowerCase().includes(query))),
+        JSON.stringify([...PRODUCTS, ...cables()].filter(({ name }) => name.toLowerCase().includes(query))),
       )
     }
     if (request.method !== "POST" || !pathname.startsWith("/hooks/")) return reply(404, "text/plain", "Not found")

@@ -8,14 +8,13 @@ import { build } from "esbuild"
 process.chdir(fileURLToPath(new URL("..", import.meta.url)))
 rmSync("dist", { recursive: true, force: true })
 
-const forNode = {
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  outdir: "dist",
-  logLevel: "warning",
+const forNode = { bundle: true, format: "esm", platform: "node", target: "node20", outdir: "dist", logLevel: "warning" }
+
+const forCommand = { ...forNode, format: "cjs", outExtension: { ".js": ".cjs" } }
+
+const leaveOut = {
+  name: "leave-out",
+  setup: (bundler) => bundler.onResolve({ filter: /\/import\.cjs$/ }, () => ({ path: "./import.cjs", external: true })),
 }
 
 // Every document gets the runtime. What only some commands need is a script of its own, in a folder beside it.
@@ -35,21 +34,24 @@ await Promise.all([
       node: "src/node.ts",
       testing: "src/testing.ts",
     },
+    splitting: true,
     packages: "external",
     chunkNames: "library-[hash]",
   }),
-  // One file loads several times faster than the hundreds that it is made of.
+  build({ ...forNode, entryPoints: { cli: "src/cli.ts" } }),
+  build({ ...forCommand, entryPoints: { import: "src/cli/import.cts" } }),
+  // One file loads several times faster than the hundreds that it is made of, and only CommonJS can be cached on Node 20.
   build({
-    ...forNode,
-    entryPoints: { cli: "src/cli.ts" },
-    external: ["playwright-core", "jiti", "graphile-worker", "pg", "read-excel-file"],
-    chunkNames: "cli-[hash]",
+    ...forCommand,
+    entryPoints: { command: "src/cli/Main.ts" },
+    external: ["playwright-core", "jiti", "graphile-worker", "pg", "*-proxy-agent"],
+    plugins: [leaveOut],
+    supported: { "dynamic-import": false },
     mainFields: ["module", "main"],
     minifyWhitespace: true,
     minifySyntax: true,
-    banner: {
-      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-    },
+    define: { "import.meta.url": "bundleUrl" },
+    banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
   }),
   build({
     entryPoints: [{ in: `${PAGE}/Runtime.ts`, out: "runtime" }, ...pageScripts],

@@ -1,7 +1,10 @@
 #!/usr/bin/env node
-import module from "node:module"
+import { fileURLToPath } from "node:url"
+import { requireCached } from "./cli/CodeCache.js"
 
-// Where Node has it, this keeps the compiled bundle between runs. So the bundle is imported only after it.
-Reflect.get(module, "enableCompileCache")?.()
-const { main } = await import("./cli/Main.js")
-await main(process.argv.slice(2))
+const args = process.argv.slice(2)
+// Each command runs other parts of the bundle, so each has a cache of its own.
+const command = /^[a-z]{1,10}$/.exec(args[0] ?? "")?.[0] ?? ""
+const bundle = requireCached(fileURLToPath(new URL("command.cjs", import.meta.url)), command)
+// The build makes that file from this module.
+await (bundle as typeof import("./cli/Main.js")).main(args)

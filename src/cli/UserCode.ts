@@ -6,6 +6,8 @@ import { type Position, problemAt } from "../domain/Source.js"
 import { escapeRegExp } from "../domain/Text.js"
 import type { Pack } from "../tool/Pack.js"
 
+import importModule from "./import.cjs"
+
 export const CONFIG_FILE = "browserflow.config.ts"
 
 const LIBRARIES = [
@@ -19,7 +21,7 @@ const LIBRARIES = [
 
 /** A user's file gets our own `effect` and `browserflow`, so that it works in a folder where nothing is installed. */
 const virtualModules = async (): Promise<Record<string, unknown>> => {
-  const modules = Object.fromEntries(await Promise.all(LIBRARIES.map(async (name) => [name, await import(name)])))
+  const modules = Object.fromEntries(await Promise.all(LIBRARIES.map(async (name) => [name, await importModule(name)])))
   const subpaths = Object.entries(modules.effect).filter(([name]) => /^[A-Z]/.test(name))
   return { ...modules, ...Object.fromEntries(subpaths.map(([name, module]) => [`effect/${name}`, module])) }
 }

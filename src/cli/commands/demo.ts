@@ -10,6 +10,7 @@ import { showPath, writeWhole } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import { usage } from "../Arguments.js"
 import { type Command, define, type Result, succeeded } from "../Command.js"
+import importModule from "../import.cjs"
 import { BROWSER_FLAGS } from "../Running.js"
 import { say } from "../Terminal.js"
 
@@ -71,8 +72,8 @@ export const demo = (dispatch: (args: ReadonlyArray<string>) => Effect.Effect<Re
     example: "browserflow demo",
     run: (flags) =>
       Effect.gen(function* () {
-        const { startShop, PORT } = yield* promised(
-          (): Promise<ShopModule> => import(pathToFileURL(join(examples(), "shop.mjs")).href),
+        const { startShop, PORT } = yield* promised(() =>
+          importModule<ShopModule>(pathToFileURL(join(examples(), "shop.mjs")).href),
         )
         const shop = yield* Effect.acquireRelease(
           promised(() => startShop(PORT).catch(() => startShop(0))),

@@ -1,0 +1,20 @@
+# Keys one row of a spreadsheet into the portal. No SKU is entered twice, however often the file is run.
+name: add-articles
+inputs:
+  sku: { type: string }
+  name: { type: string }
+  price: { type: number }
+  password: { type: string, secret: true }
+  seed: { type: string, secret: true }
+steps:
+  - id: add
+    once: ${{ input.sku }}
+    use: browser:add-article@^1
+    with:
+      sku: ${{ input.sku }}
+      name: ${{ input.name }}
+      price: ${{ input.price }}
+      password: ${{ input.password }}
+      seed: ${{ input.seed }}
+output:
+  number: "${{ steps.add == null ? null : steps.add.number }}"

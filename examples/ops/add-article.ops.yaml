@@ -1,0 +1,6 @@
+- { op: navigate, url: "http://127.0.0.1:4681/articles" }
+- { op: fill, target: { label: SKU }, value: "${{ input.sku }}" }
+- { op: fill, target: { label: Name }, value: "${{ input.name }}" }
+- { op: fill, target: { label: Price }, value: "${{ input.price }}" }
+- { op: click, target: { role: button, name: Save }, commit: true }
+- { op: extract, as: number, type: number, target: { role: status }, pattern: "number (\\d+)" }

@@ -1,0 +1,6 @@
+- { op: navigate, url: "http://127.0.0.1:4681/login" }
+- { op: failIf, target: { role: alert } }
+- { op: fill, target: { label: Account }, value: corner-shop }
+- { op: fill, target: { label: Password }, value: "${{ input.password }}" }
+- { op: fill, target: { label: One-time code }, totp: "${{ input.seed }}" }
+- { op: click, target: { role: button, name: Sign in } }
