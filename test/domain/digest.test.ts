@@ -1,4 +1,4 @@
-import { expect, it } from "vitest"
+import { describe, expect, it } from "vitest"
 import { destinationOf, requestKey } from "../../src/domain/Address.js"
 import { canonical, digestOf } from "../../src/domain/Digest.js"
 import { looksGenerated } from "../../src/domain/Generated.js"
@@ -8,6 +8,44 @@ it("the canonical form sorts keys by UTF-16 code units, and writes numbers as EC
     '{"10":0.000001,"9":"\\u000f/","😀":4.5,"\ufb33":1e+21}',
   )
   expect(digestOf({})).toBe("sha256:44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a")
+})
+
+describe("the test vectors of RFC 8785", () => {
+  it("primitives (section 3.2.2)", () => {
+    const text = String.raw`{"numbers": [333333333.33333329, 1E30, 4.50, 2e-3, 0.000000000000000000000000001],
+      "string": "\u20ac$\u000F\u000aA'\u0042\u0022\u005c\\\"\/", "literals": [null, true, false]}`
+    expect(canonical(JSON.parse(text))).toBe(
+      `{"literals":[null,true,false],"numbers":[333333333.3333333,1e+30,4.5,0.002,1e-27],"string":"€$\\u000f\\nA'B\\"\\\\\\\\\\"/"}`,
+    )
+  })
+
+  it("the order of keys (section 3.2.3)", () => {
+    const keys = { "\u20ac": 5, "\r": 1, "\ufb33": 7, 1: 2, "\ud83d\ude00": 6, "\u0080": 3, "\u00f6": 4 }
+    expect(
+      canonical(keys)
+        .match(/(?<=:)\d/g)
+        .join(""),
+    ).toBe("1234567")
+  })
+
+  it.each([
+    ["8000000000000000", "0"],
+    ["0000000000000001", "5e-324"],
+    ["7fefffffffffffff", "1.7976931348623157e+308"],
+    ["4340000000000000", "9007199254740992"],
+    ["4430000000000000", "295147905179352830000"],
+    ["44b52d02c7e14af5", "9.999999999999997e+22"],
+    ["44b52d02c7e14af6", "1e+23"],
+    ["444b1ae4d6e2ef4f", "999999999999999900000"],
+    ["444b1ae4d6e2ef50", "1e+21"],
+    ["3eb0c6f7a0b5ed8c", "9.999999999999997e-7"],
+    ["3eb0c6f7a0b5ed8d", "0.000001"],
+    ["41b3de4355555554", "333333333.33333325"],
+    ["becbf647612f3696", "-0.0000033333333333333333"],
+    ["43143ff3c1cb0959", "1424953923781206.2"],
+  ])("the number %s (appendix B)", (bits, text) =>
+    expect(canonical(Buffer.from(bits, "hex").readDoubleBE())).toBe(text),
+  )
 })
 
 it.each([

@@ -32,15 +32,21 @@ export const checkArrival = (op: Op): void => {
   if (page) refuse(page)
 }
 
-const TELEMETRY =
-  /\b(analytics|telemetry|beacons?|metrics|stats|collect|track(ing)?|logs?|ping|pixel|rum|sentry)\b[^/]*$|\/(analytics|telemetry)\//i
+const TELEMETRY = /\b(analytics|telemetry|beacons?|pixel|rum|sentry)\b[^/]*$|\/(analytics|telemetry)\//i
+/** Most often telemetry too, but a time sheet may well post to /logs, and a parcel service to /track. */
+const LIKELY_TELEMETRY = /\b(metrics|stats|collect|track(ing)?|logs?|ping)\b[^/]*$/i
+/** The site has looked at the request, and said no. */
+const REFUSALS: ReadonlySet<number> = new Set([400, 401, 403, 409, 422])
 
 type FailedRequest = Extract<Mishap, { readonly kind: "request" }>
 
 /** Sites ask for what is not there all the time, and their telemetry fails unnoticed. A broken read or a refused commit is different. */
-const matters = ({ method, url, status }: FailedRequest, mayCommit: boolean): boolean =>
-  !TELEMETRY.test(new URL(url).pathname) &&
-  (status === 0 || status === 429 || status >= 500 || (mayCommit && !isSafeMethod(method)))
+const matters = ({ url, status }: FailedRequest, isWrite: boolean): boolean => {
+  const { pathname } = new URL(url)
+  if (TELEMETRY.test(pathname)) return false
+  if (LIKELY_TELEMETRY.test(pathname)) return isWrite && REFUSALS.has(status)
+  return isWrite || status === 0 || status === 429 || status >= 500
+}
 
 const checkRequest = (op: Op, action: Action, request: FailedRequest): void => {
   const { session } = op
@@ -49,8 +55,16 @@ const checkRequest = (op: Op, action: Action, request: FailedRequest): void => {
   const what = `${method} ${url.replace(/[?#].*/, "")}`
   const mayCommit = session.observer ? (action.commit ?? action.op !== "navigate") : isCommit(action)
   const isNeeded = session.isOwn(url) || session.awaited.has(key)
-  if (!isNeeded || !matters(request, mayCommit) || session.failing.has(key) || action.allowStatus?.includes(status))
+  const isWrite = mayCommit && !isSafeMethod(method)
+  if (!isNeeded || session.failing.has(key) || action.allowStatus?.includes(status)) return
+  if (!matters(request, isWrite)) {
+    if (isWrite && !session.observer && LIKELY_TELEMETRY.test(new URL(url).pathname))
+      op.warn(
+        "http_status",
+        `${what} failed with the status ${status}. By its name it is telemetry, so the Run went on.`,
+      )
     return
+  }
   if (!session.observer) refuse({ what, status })
   session.failing.add(key)
   op.warn("http_status", `${what} failed with the status ${status}, so Runs will not mind if it does.`)

@@ -1,5 +1,5 @@
 import { Effect } from "effect"
-import { TOTP } from "otpauth"
+import { Secret, TOTP } from "otpauth"
 import { describe, expect, it, vi } from "vitest"
 import { oneTimeCode } from "../../../src/live/browser/Totp.js"
 import { fileStore } from "../../../src/live/store/FileStore.js"
@@ -98,6 +98,23 @@ describe("a one-time code", () => {
   const codeOf = (seed, store) =>
     Effect.runPromise(oneTimeCode({ name: "seed", seed, origin: "https://a.example" }, store))
 
+  // The test vectors of its appendix B: the time, and the codes with SHA-1, SHA-256 and SHA-512.
+  it.each([
+    [59, "94287082", "46119246", "90693936"],
+    [1111111109, "07081804", "68084774", "25091201"],
+    [1111111111, "14050471", "67062674", "99943326"],
+    [1234567890, "89005924", "91819424", "93441116"],
+    [2000000000, "69279037", "90698825", "38618901"],
+    [20000000000, "65353130", "77737706", "47863826"],
+  ])("is that of RFC 6238 at %i s", async (time, ...expected) => {
+    vi.useFakeTimers({ now: (time - (time % 30)) * 1000, toFake: ["Date"] })
+    const codes = Object.entries({ SHA1: 20, SHA256: 32, SHA512: 64 }).map(([algorithm, length]) => {
+      const { base32 } = Secret.fromLatin1("".padEnd(length, "1234567890"))
+      return codeOf(`otpauth://totp/x?secret=${base32}&digits=8&algorithm=${algorithm}`, fileStore(workspace().folder))
+    })
+    expect(await Promise.all(codes).finally(vi.useRealTimers)).toEqual(expected)
+  })
+
   it("is never given twice, not even by another process", async () => {
     const { folder } = workspace()
     const seed = `otpauth://totp/x?secret=${SEED}&period=3`
@@ -105,7 +122,7 @@ describe("a one-time code", () => {
     expect(first).not.toBe(second)
   })
 
-  it("is that of RFC 6238, however the seed is printed", async () => {
+  it("is the same however the seed is printed", async () => {
     vi.useFakeTimers({ now: 1_111_111_111_000, toFake: ["Date"] })
     const codes = await Promise.all(
       [SEED, SEED.toLowerCase().replace(/.{4}/g, "$& "), `otpauth://totp/x?secret=${SEED}&digits=8`].map((seed) =>

@@ -307,3 +307,9 @@ it("a pop-up that has closed itself hides no later failure", async () => {
     (await on(pages, click({ text: "Open" }), click(button("Done")), { op: "check", target: { css: "input" } })).code,
   ).toBe("value_rejected")
 })
+
+it("a click that the page moves from under the pointer lands on nothing else, and is made again", async () => {
+  const html = `${POST}<button id=a onclick="post('wanted')">Save</button><button id=b onclick="post('other')">Drop</button>
+    <script>a.addEventListener("pointerover", () => a.before(b), { once: true })</script>`
+  expect((await on(html, click(button("Save"), { commit: false }))).posts).toEqual(["/log wanted"])
+})

@@ -258,6 +258,16 @@ describe("a request that fails", () => {
     }
     expect((await on(pages, click(button("Go")))).output).toEqual({})
   })
+  it.each([
+    [422, { code: "http_status" }],
+    [500, { output: {}, warnings: ["http_status"] }],
+  ])(
+    "is not passed over in silence where a commit is only named like telemetry, and gets %i",
+    async (status, result) => {
+      const pages = { "/": page(`onclick = () => fetch("/logs", { method: "POST" })`), "/logs": { status } }
+      expect(await on(pages, click(button("Go")))).toMatchObject(result)
+    },
+  )
   it("stops the Run where it is a commit that was refused", async () => {
     const saving = `onclick = () => fetch("/data", { method: "POST" })`
     expect((await across(site(200, saving), site(403, saving), click(button("Go")))).code).toBe("http_status")
