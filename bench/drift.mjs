@@ -1,39 +1,17 @@
 // Records elements on an old page and looks for them on a newer one, beside Playwright's own locator generator.
 // The folder's layout is in docs/benchmarks.md.
-import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Tool } from "browserflow"
 import { browser, RecordDriver, record } from "browserflow/browser"
 import { Effect } from "effect"
-import { launchPeer, pathArgument, runLive, serve, share } from "./support.mjs"
+import { launchPeer, mask, pathArgument, runLive, serve, share } from "./support.mjs"
 
 const folder = pathArgument("node bench/drift.mjs FOLDER")
 const cases = JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"))
 const site = await serve()
 const peer = await launchPeer()
 const page = await peer.newPage({ viewport: { width: 1280, height: 720 } })
-
-const scramble = (value) =>
-  [...createHash("sha256").update(value).digest().subarray(0, 12)]
-    .map((byte) => String.fromCharCode(97 + (byte % 26)))
-    .join("")
-
-/** The labels were derived from href, id and name. This replaces those, and whatever refers to an id, by unrelated words. */
-const mask = (html) =>
-  html
-    .replace(
-      / (href|name|id|for|form|list|headers|aria-(?:labelledby|describedby|controls|owns))="([^"]+)"/g,
-      (whole, key, value) => {
-        if (value === "#") return whole
-        if (key === "href")
-          return ` href="${value.startsWith("#") ? `#${scramble(value.slice(1))}` : `/${scramble(value)}`}"`
-        return ` ${key}="${key === "name" ? scramble(`name ${value}`) : value.replace(/\S+/g, scramble)}"`
-      },
-    )
-    .replace(/(?<=<style[^>]*>)[^<]*/g, (css) =>
-      css.replace(/[^{}]*\{/g, (selector) => selector.replace(/(?<=#)[\w-]+/g, scramble)),
-    )
 
 const marked = ({ target }) => `[data-n='${target}']`
 

@@ -1,4 +1,5 @@
 // What the benchmarks share: a server for one page, the two browsers, and a clock.
+import { createHash } from "node:crypto"
 import { once } from "node:events"
 import { mkdtempSync, rmSync } from "node:fs"
 import { createServer } from "node:http"
@@ -41,6 +42,27 @@ export const launchPeer = async () => {
   const { findExecutable } = await importSource("src/live/browser/Executable.ts")
   return chromium.launch({ executablePath: process.env.BROWSERFLOW_BROWSER ?? findExecutable(false) })
 }
+
+const scramble = (value) =>
+  [...createHash("sha256").update(value).digest().subarray(0, 12)]
+    .map((byte) => String.fromCharCode(97 + (byte % 26)))
+    .join("")
+
+/** The labels were derived from href, id and name. This replaces those, and whatever refers to an id, by unrelated words. */
+export const mask = (html) =>
+  html
+    .replace(
+      / (href|name|id|for|form|list|headers|aria-(?:labelledby|describedby|controls|owns))="([^"]+)"/g,
+      (whole, key, value) => {
+        if (value === "#") return whole
+        if (key === "href")
+          return ` href="${value.startsWith("#") ? `#${scramble(value.slice(1))}` : `/${scramble(value)}`}"`
+        return ` ${key}="${key === "name" ? scramble(`name ${value}`) : value.replace(/\S+/g, scramble)}"`
+      },
+    )
+    .replace(/(?<=<style[^>]*>)[^<]*/g, (css) =>
+      css.replace(/[^{}]*\{/g, (selector) => selector.replace(/(?<=#)[\w-]+/g, scramble)),
+    )
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]
 

@@ -12,11 +12,11 @@ import type { Scan } from "./Scan.js"
 const WORDED: ReadonlySet<string> = new Set(["name", "text", "label", "placeholder", "caption", "column"])
 
 const matchesOf = (scan: Scan, { by, value, role, tag, row }: Locator, hidden: boolean): ReadonlyArray<Element> => {
-  const counts = (element: Element): boolean =>
+  const fits = (element: Element): boolean =>
     (role === undefined || scan.role(element) === role) &&
     (tag === undefined || element.localName === tag) &&
-    mayBeInRow(scan, element, row) &&
     (hidden || scan.visible(element))
+  const counts = (element: Element): boolean => mayBeInRow(scan, element, row) && fits(element)
   if (typeof value !== "string") return query(scan, { ...value, hidden }).filter(counts)
   if (by === "target" || by === "kind" || by === "path") return queryCss(scan, value).filter(counts)
   const all = role === undefined ? scan.inside() : scan.withRole(role)
@@ -26,7 +26,7 @@ const matchesOf = (scan: Scan, { by, value, role, tag, row }: Locator, hidden: b
     (element) =>
       mayBeInRow(scan, element, row) &&
       (by === "name" ? scan.mayBeNamed(element, wanted) : by !== "text" || scan.mayShow(element, wanted)) &&
-      counts(element),
+      fits(element),
   )
   const texts = pool.map((element) => CLUES[by](scan, element) ?? "")
   const exact = pool.filter((_, index) => texts[index] === value)

@@ -20,8 +20,11 @@ const FIGURE =
   /^[#(]?\d{1,3}[.)]?$|^\D{0,3}\p{Sc}[\d\s.,-]+$|^[\d\s.,-]+(\p{Sc}|%|[kmg]i?b|eur|usd|gbp|chf)$|^[\d\s,.]*[.,]\d\d$|\bago$|^\d\d?:\d\d/iu
 const STATUS =
   /^(\d{1,3} \p{L}+( \p{L}+)?|new|sale|hot|best ?seller|featured|open|closed|(un)?paid|(over)?due|pending|draft|sent|(in)?active|done|failed|shipped|delivered|cancell?ed|(un)?read|(en|dis)abled|(on|off)line|(in|out of) stock|sold out|yes|no|today|yesterday)$/iu
-const STATUS_MARK = /status|state|badge|chip|pill|ribbon|\btag\b|count|updated|modified/i
+const STATUS_MARK = /\b(status(es)?|(state|badge|chip|pill|ribbon|tag|count|counter)s?|updated|modified)\b/i
 const TITLE_MARK = /name|title|subject|\b(id|sku|number|no|ref|reference|e-?mail)\b/i
+
+/** `orderStatus` and `order_status` are two words. */
+const spaced = (marks: string): string => marks.replace(/(?<=[a-z])(?=[A-Z\d])|_/g, " ")
 
 const isNamedBy = (target: Target, text: string): boolean =>
   partsOf(target).some(
@@ -41,7 +44,7 @@ export const worthOf = (scan: Scan, text: string, box: Element | undefined, targ
     holder && CLUES.column(scan, holder),
     ...line.slice(0, 2).map((element) => element.getAttribute("class")),
   ].join(" ")
-  if (STATUS.test(text) || STATUS_MARK.test(marks)) return PASSING
+  if (STATUS.test(text) || STATUS_MARK.test(spaced(marks))) return PASSING
   return TITLE_MARK.test(marks) ||
     line.some((element) => element.matches("h1, h2, h3, h4, h5, h6, th, legend, [role=heading], [role=rowheader]"))
     ? TITLE

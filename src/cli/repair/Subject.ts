@@ -1,0 +1,94 @@
+import * as Effect from "effect/Effect"
+import increment from "semver/functions/inc.js"
+import major from "semver/functions/major.js"
+import type { Recording } from "../../../packages-std/browser/Recording.js"
+import { placeholdersIn, type Values } from "../../../packages-std/browser/Substitution.js"
+import { attempt, type Diagnostic } from "../../domain/Diagnostic.js"
+import { isObject, mapValues, own } from "../../domain/Json.js"
+import * as Secret from "../../domain/Secret.js"
+import { suggest } from "../../domain/Suggestion.js"
+import type { FailedRun } from "../../live/repair/FailedRun.js"
+import { commits } from "../../live/repair/Repair.js"
+import type { LiveWorld } from "../../live/World.js"
+import { fileOf, loadRecording, readIndex, recordedEntries, versionsOf } from "../../live/workspace/Recordings.js"
+import { checkSavable } from "../../live/workspace/Save.js"
+import { find } from "../../tool/Catalog.js"
+import type { Contract } from "../../tool/Contract.js"
+import { parseRef } from "../../tool/Ref.js"
+import { parsePairs, usage } from "../Arguments.js"
+import { type LiveValues, parseSecrets } from "../Running.js"
+
+/** The Recording that is to be repaired. */
+export interface Subject {
+  readonly recording: Recording
+  readonly contract: Contract
+  readonly path: string
+  /** Set where a later major version exists, which a repair of this one must not supersede. */
+  readonly nextVersion: string | undefined
+}
+
+export const subjectOf = (workspace: string, written: string): Subject => {
+  const ref = written.includes(":") ? written : `browser:${written}`
+  const { kind, name } = parseRef(ref)
+  if (kind !== "browser") throw usage(`${ref} is no Recording, so there is nothing in it to repair.`)
+  const { contract } = find([() => recordedEntries(workspace)], ref)
+  const version = parseRef(contract.ref).range
+  checkSavable(workspace, name, undefined)
+  const index = readIndex(workspace)
+  const versions = versionsOf(index, name)
+  const lastOfLine = versions.findLast((other) => major(other) === major(version)) ?? version
+  return {
+    recording: loadRecording(workspace, index, name, version),
+    contract,
+    path: fileOf(workspace, index, name, version),
+    nextVersion: lastOfLine === versions.at(-1) ? undefined : (increment(lastOfLine, "minor") ?? undefined),
+  }
+}
+
+type Flags = LiveValues & { readonly input: ReadonlyArray<string> }
+
+/** What the command line says, and else what the failed Run was given. */
+const inputOf = ({ name: tool, inputs }: Recording, run: FailedRun | undefined, flags: Flags): Values["input"] => {
+  const given = parsePairs("--input", flags.input)
+  const sources = parseSecrets(flags)
+  const plain = Object.keys(inputs).filter((name) => !inputs[name]?.secret)
+  for (const [name, value] of Object.entries(given)) {
+    if (own(inputs, name)?.secret) throw usage(`the input "${name}" is a secret.`, `Give --secret ${name}=SOURCE.`)
+    if (!plain.includes(name)) throw usage(`${tool} has no input "${name}".`, suggest(name, plain))
+    if (value === undefined) throw usage(`--input ${name} needs a value: --input ${name}=VALUE.`)
+  }
+  const isAtHand = (name: string): boolean => Boolean(own(sources, name) ?? process.env[Secret.variableFor(name)])
+  const input = mapValues(inputs, ({ secret }, name) => {
+    const past = own(run?.input, name)
+    if (secret) {
+      // A Flow may know the secret by another name.
+      const alias = isObject(past) && typeof past.$secret === "string" ? past.$secret : name
+      return Secret.ref(own(sources, name) || (isAtHand(name) && !isAtHand(alias)) ? name : alias)
+    }
+    const value = own(given, name) ?? past
+    if (typeof value === "string") return value
+    const why = run ? `Run ${run.runId} had none` : `no Run of ${tool} has failed`
+    throw usage(`the input "${name}" has no value, since ${why}.`, `Give it with --input ${name}=VALUE.`)
+  })
+  const secrets = Secret.namesIn(input)
+  // A word without a source may be the secret itself, so it is not shown.
+  if (Object.keys(sources).some((name) => !secrets.includes(name)))
+    throw usage(`--secret names no secret input of ${tool}.`, `Its secrets: ${secrets.join(", ") || "none"}.`)
+  return input
+}
+
+/** Secrets are resolved afresh, and before the browser starts. One that only a commit would use is not asked for. */
+export const resolveInput = (
+  recording: Recording,
+  run: FailedRun | undefined,
+  flags: Flags,
+  { vault }: LiveWorld,
+): Effect.Effect<Values["input"], Diagnostic> =>
+  Effect.gen(function* () {
+    const input = yield* attempt(() => inputOf(recording, run, flags))
+    const end = recording.ops.findIndex(commits)
+    const used = placeholdersIn(JSON.stringify(end < 0 ? recording.ops : recording.ops.slice(0, end)))
+    const needed = Object.entries(input).filter(([name]) => used.includes(`input.${name}`))
+    yield* Effect.forEach(Secret.namesIn(needed), (name) => vault.resolve(name))
+    return input
+  })
