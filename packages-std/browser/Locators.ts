@@ -52,7 +52,7 @@ export const runsAsWritten = (target: Target): boolean => {
   )
 }
 
-const withoutFrame = ({ frame: _, within, ...target }: Target): Target => ({
+export const withoutFrame = ({ frame: _, within, ...target }: Target): Target => ({
   ...target,
   ...(within && { within: withoutFrame(within) }),
 })

@@ -3,7 +3,7 @@ import { attempt, Diagnostic, type DiagnosticData } from "../../domain/Diagnosti
 import { showTarget } from "../../domain/Target.js"
 import { plural } from "../../domain/Text.js"
 import { promised } from "../../live/Promises.js"
-import { type FailedRun, lastFailedRun } from "../../live/repair/FailedRun.js"
+import { lastFailedRun } from "../../live/repair/FailedRun.js"
 import type { Break } from "../../live/repair/Mend.js"
 import { type Change, commits, type Repaired, type Request, repair } from "../../live/repair/Repair.js"
 import { saveRecording } from "../../live/workspace/Save.js"
@@ -69,11 +69,12 @@ const outOfReach = (
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
 
-const showChange = ({ op, part, before, after }: Change): string =>
-  `  op ${op}${part === "target" ? "" : ` ${part}`}  ${showTarget(before)} → ${showTarget(after)}`
+const showChange = ({ op, part, before, after }: Change): string => {
+  const [old, now] = [showTarget(before), showTarget(after)]
+  return `  op ${op}${part === "target" ? "" : ` ${part}`}  ${old === now ? `${old}, with new locators` : `${old} → ${now}`}`
+}
 
-const goOn = (name: string, run: FailedRun | undefined): string =>
-  `Flow files take it at their next run, unless they pin a version. ${run ? "A Run that is resumed keeps its old one." : `Try it: browserflow run browser:${name}`}`
+const GO_ON = "Run it again to use this version. A Flow that pins the old one, and a Run that is resumed, keep that."
 
 export const repairing = (flags: Flags, written: string): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
@@ -163,5 +164,5 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
     }
     const saved = yield* promised(() => saveRecording(context.workspace, repaired.recording, subject.nextVersion))
     const head = `✓ ${saved.contract.ref} ${saved.isNew ? "is saved in" : "has this repair already, in"} ${saved.path}`
-    return { document: documentFor(saved), text: [head, ...changes.map(showChange), goOn(name, run)].join("\n") }
+    return { document: documentFor(saved), text: [head, ...changes.map(showChange), GO_ON].join("\n") }
   }).pipe(Effect.scoped)

@@ -104,7 +104,7 @@ export const isOnTopic = (wanted: Wanted, { facts, role, place }: Candidate, isO
 }
 
 /** The old target still says where to look, and only what it looks for there has changed. */
-const isInOldPlace = ({ meant }: Wanted, { rewrites: [rewrite] = [] }: Candidate): boolean =>
+export const isInOldPlace = ({ meant }: Wanted, { rewrites: [rewrite] = [] }: Candidate): boolean =>
   rewrite !== undefined && !rewrite.movedFrom && (meant?.within !== undefined || /\S[\s>]+\S/.test(meant?.css ?? ""))
 
 /** `isOnly` says that no other candidate is a field of its kind, or a value of its type. */

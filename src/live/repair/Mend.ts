@@ -1,18 +1,20 @@
 import * as Effect from "effect/Effect"
+import { withoutFrame } from "../../../packages-std/browser/Locators.js"
 import { substitute, type Values } from "../../../packages-std/browser/Substitution.js"
-import { toValue, withPatternLimit } from "../../../packages-std/browser/values/Value.js"
 import { DEFAULT_TIMEOUT_MS } from "../../capability/Browser.js"
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { canonical } from "../../domain/Digest.js"
 import { toJson } from "../../domain/Json.js"
 import type { Finder } from "../../domain/Locator.js"
 import { frameOf, type Target } from "../../domain/Target.js"
+import { collapse, quote } from "../../domain/Text.js"
 import type { LiveBrowser } from "../browser/LiveBrowser.js"
 import type { Candidate, Question, Standing } from "../browser/page/repair/Protocol.js"
-import { framePartOf, type Part, withoutFrame } from "./Parts.js"
+import { framePartOf, type Part } from "./Parts.js"
 import { withPlaceholders, wordsIn } from "./Placeholders.js"
 import { type Proposal, type Ranking, rank } from "./Rank.js"
-import { type Survey, Surveyor } from "./Surveyor.js"
+import { readable, whole } from "./Readings.js"
+import { Surveyor } from "./Surveyor.js"
 import { type Wanted, wantedFrom } from "./Wanted.js"
 
 /** How long a settled page gets to show an element, where it is known to have changed and has a clear successor. */
@@ -45,8 +47,8 @@ export interface Site {
 
 export interface Mended {
   readonly target: Target
-  /** Absent: it is not on the page, and need not be. */
-  readonly state: "sound" | "mended" | "absent"
+  /** Absent: it is not on the page, and need not be. Fleeting: it is found, but was redrawn before it got a target. */
+  readonly state: "sound" | "mended" | "absent" | "fleeting"
 }
 
 const questionFor = ({ use, target, element, isMeant, field, each, fields }: Part, site: Site): Question => {
@@ -66,27 +68,6 @@ const questionFor = ({ use, target, element, isMeant, field, each, fields }: Par
   return substitute(question, site.values)
 }
 
-/** Those that read as the op's type, without the ones that are only the dollars or the cents of another. */
-const readable = ({ field }: Part, values: Values, survey: Survey): ReadonlyArray<Candidate> => {
-  if (!field) return survey.candidates
-  const { type, pattern, attribute, locale } = field
-  const strict = substitute({ type, pattern, attribute, locale }, values)
-  const parses = ({ cell = null }: Candidate): boolean => {
-    try {
-      toValue(cell, strict, survey, "")
-      return true
-    } catch (error) {
-      if (Diagnostic.is(error)) return false
-      throw error
-    }
-  }
-  const parsed = withPatternLimit([strict], () => survey.candidates.filter(parses))
-  const identities = new Map(parsed.map(({ id, identity }) => [id, identity]))
-  const isFragment = ({ parent = -1, identity }: Candidate): boolean =>
-    (type === "money" || type === "number") && (identities.get(parent) ?? identity) !== identity
-  return parsed.filter((candidate) => !isFragment(candidate))
-}
-
 /** The ways of writing a candidate that keep what the author meant. One without any is no candidate. */
 const rewritable = (part: Part, site: Site, candidates: ReadonlyArray<Candidate>): ReadonlyArray<Candidate> =>
   candidates.flatMap((candidate) => {
@@ -96,6 +77,8 @@ const rewritable = (part: Part, site: Site, candidates: ReadonlyArray<Candidate>
     })
     return rewrites?.length === 0 ? [] : { ...candidate, rewrites }
   })
+
+const isLost = ({ status }: Standing): boolean => status !== "found" && status !== "drifted"
 
 const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended> =>
   Effect.gen(function* () {
@@ -128,18 +111,27 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
 
     const examine = (standing: Standing): Work<Break | undefined> =>
       Effect.gen(function* () {
-        const isFound = standing.status === "found" || standing.status === "drifted"
-        const mayNotParse = part.field && !part.each && !part.mayLack && (part.field.type ?? part.field.pattern)
-        if (standing.status === "found" && !mayNotParse) return undefined
-        const survey = yield* surveyor.survey(standing)
-        const candidates = yield* attempt(() => readable(part, values, survey))
-        const isSound = candidates.some(({ id }) => standing.matches.includes(id))
-        if (standing.status === "found" && isSound) return undefined
+        const { field } = part
+        const mustParse = field && !part.each && !part.mayLack && (field.type ?? field.pattern) !== undefined
+        const own = mustParse && !isLost(standing) ? yield* surveyor.survey(standing, "matches") : undefined
+        const isUnreadable = own !== undefined && (yield* attempt(() => readable(field ?? {}, values, own))).size === 0
+        if (standing.status === "found" && !isUnreadable) return undefined
+        const survey = yield* surveyor.survey(standing, "all")
+        const candidates = field ? whole(yield* attempt(() => readable(field, values, survey))) : survey.candidates
         const ranking = rank(wanted, rewritable(part, site, candidates), standing)
-        return { ...ranking, part, url: survey.url, status: isFound && !isSound ? "unreadable" : standing.status }
+        const broken: Break = {
+          ...ranking,
+          part,
+          url: survey.url,
+          status: isUnreadable ? "unreadable" : standing.status,
+        }
+        // "Sold out" in place of a price is news about the product. A price that is struck through reads as nothing.
+        const says = isUnreadable && collapse(own.candidates[0]?.cell ?? "")
+        return says
+          ? { ...broken, isClear: false, obstacle: `it says ${quote(says)}, which may be no redesign` }
+          : broken
       })
 
-    const isLost = ({ status }: Standing): boolean => status !== "found" && status !== "drifted"
     const isLastPage = (broken: Break | undefined): boolean => part.use === "turn" && !broken?.isClear
     const short = part.use === "turn" ? 0 : Math.min(timeout, SHORT_WAIT_MS)
     let standing = yield* surveyor.standing(finder, part.mayLack ? timeout : short)
@@ -155,7 +147,10 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
       standing = yield* surveyor.standing(finder, standing.status === "missing" ? timeout - short : short)
       broken = yield* examine(standing)
     }
-    if (!broken) return as("sound", part.element?.finder ? yield* targetFor(standing.matches[0] ?? -1) : written)
+    if (!broken) {
+      const target = part.element?.finder ? yield* targetFor(standing.matches[0] ?? -1) : written
+      return as(target ? "sound" : "fleeting", target)
+    }
 
     const { candidate } = yield* site.choose(broken)
     const target = candidate.rewrites?.[0]?.target ?? (yield* targetFor(candidate.id))

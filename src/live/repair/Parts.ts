@@ -1,4 +1,4 @@
-import { runsAsWritten } from "../../../packages-std/browser/Locators.js"
+import { runsAsWritten, withoutFrame } from "../../../packages-std/browser/Locators.js"
 import type { Field } from "../../../packages-std/browser/Operation.js"
 import type { RecordedElement, RecordedOp } from "../../../packages-std/browser/Recording.js"
 import { frameOf, type Target } from "../../domain/Target.js"
@@ -20,11 +20,6 @@ export interface Part {
   readonly each?: Target | undefined
   readonly fields?: ReadonlyArray<Target> | undefined
 }
-
-export const withoutFrame = ({ frame: _, within, ...target }: Target): Target => ({
-  ...target,
-  ...(within && { within: withoutFrame(within) }),
-})
 
 export const framePartOf = ({ key, target, element, mayLack }: Part): Part | undefined => {
   const iframe = frameOf(target)

@@ -152,21 +152,24 @@ export const repair = (request: Request): Work<Repaired> =>
         })
         const known = changes.length
         let written = before
+        let isFleeting = false
         for (const at of partsIn(before).keys()) {
           // A field is looked for in the rows as they have just been mended.
           const part = partsIn(written)[at]
           if (!part) break
           const { state, target } = yield* mend(part, site())
           if (state === "absent") return false
+          isFleeting ||= state === "fleeting"
           if (state === "mended") changes.push({ op: index + 1, part: part.key, before: part.target, after: target })
           written = withPart(written, part, target)
         }
         const isMended = changes.length > known
         const sighted = Effect.map(sight(browser, written, values), (sightings) => ({ before, written, sightings }))
-        const seen = yield* isMended ? sighted : Effect.orElseSucceed(sighted, () => undefined)
+        const seen = isFleeting ? undefined : yield* isMended ? sighted : Effect.orElseSucceed(sighted, () => undefined)
         if (seen) checked.set(index, seen)
         if (!isMended) return true
-        const mended = seen && withEvidence(seen, values)
+        if (!seen) return yield* failure("locator_missing", "the page kept changing while this op was mended.")
+        const mended = withEvidence(seen, values)
         if (!mended)
           return yield* failure(
             "locator_missing",

@@ -64,12 +64,13 @@ export class Surveyor {
     })
   }
 
-  survey({ matches }: Standing): Effect.Effect<Survey, Diagnostic> {
+  survey({ matches }: Standing, extent: "matches" | "all"): Effect.Effect<Survey, Diagnostic> {
     return this.browser.reach({ timeout: this.timeout }, async (op) => {
       const frame = await this.frameIn(op)
       const { url } = op.session
+      const question = extent === "all" ? this.question : { use: "none", reads: this.question.reads }
       const { language = "", base = url } = (frame && (await op.ask(frame, "surroundings"))) ?? {}
-      return { candidates: (await call(frame, "survey", this.question, matches)) ?? [], url, language, base }
+      return { candidates: (await call(frame, "survey", question, matches)) ?? [], url, language, base }
     })
   }
 

@@ -1,7 +1,7 @@
 import { showTarget } from "../../domain/Target.js"
 import { hasWords, loosen, quote } from "../../domain/Text.js"
 import type { Candidate } from "../browser/page/repair/Protocol.js"
-import { isOnTopic } from "./Likeness.js"
+import { isInOldPlace, isOnTopic } from "./Likeness.js"
 import { DEED, likeness, QUALIFIER, SIDESHOW, type Terms, TOPIC, termsOf, termsOfCode, without } from "./Vocabulary.js"
 import { codeTermsOf, inputTypeOf, isField, isRead, namesOf, sameIdentifiers, type Wanted } from "./Wanted.js"
 
@@ -45,6 +45,8 @@ const otherScope: Rule = (_, { isInScope, isInRow }) =>
 
 const taken: Rule = (_, { isTaken }) => isTaken && doubt("the Recording uses it for something else")
 
+const UNDOING: ReadonlySet<string> = new Set(["delete", "cancel", "not", "stop", "undo", "reject", "clear", "discard"])
+
 const differ = (old: Terms, now: Terms, counts: (term: string) => boolean): boolean =>
   [...without(old, now), ...without(now, old)].some(counts)
 
@@ -67,7 +69,9 @@ const otherWords: Rule = (wanted, candidate, isOnly) => {
   if (!isSameLink && lost.some(hasDigit) && gained.some(hasDigit)) return firm(`it has another number: ${contrast}`)
   if (isRead(wanted) && lost.length > 0 && gained.length > 0) return firm(`it has another caption: ${contrast}`)
   if (isField(wanted) && !hasAny(gained, QUALIFIER) && isOnTopic(wanted, candidate, isOnly)) return undefined
-  const isReworded = lost.length > 0 && gained.length > 0
+  // "Euros to dollars" has the words of "Dollars to euros".
+  const isReordered = `${without(old, lost)}` !== `${without(now, gained)}`
+  const isReworded = isReordered || (lost.length > 0 && gained.length > 0)
   // "Delete" that has become "Delete customer" may take more with it.
   const isWidened = gained.length > 0 && hasAny(old, UNDOING) && !candidate.isInRow
   return (
@@ -75,8 +79,6 @@ const otherWords: Rule = (wanted, candidate, isOnly) => {
     doubt(`it may mean another thing: ${contrast}`)
   )
 }
-
-const UNDOING: ReadonlySet<string> = new Set(["delete", "cancel", "not", "stop", "undo", "reject", "clear", "discard"])
 
 /** A page has many links with like words, and a gone one leaves its neighbours behind. */
 const otherLink: Rule = (wanted, candidate) => {
@@ -104,15 +106,16 @@ const otherValue: Rule = (wanted, { facts, cell }) => {
 }
 
 /** Where a search finds nothing, a shop shows other things in boxes of the same shape. */
-const otherPlace: Rule = ({ meant, inputs = [], use, facts: oldFacts }, { rewrites, place, beside, facts }) => {
+const otherPlace: Rule = (wanted, candidate) => {
+  const { meant, inputs = [], use } = wanted
+  const { rewrites, place, beside, facts } = candidate
   const [rewrite] = rewrites ?? []
   if (!meant || !rewrite || use === "turn") return undefined
   if (rewrite.isOutOfTurn) return firm("it is not in the row that nth means")
   const here = [...termsOfCode(place), ...(use === "rows" ? codeTermsOf(facts) : [])]
   const { movedFrom } = rewrite
-  const isAnchored = !movedFrom && (meant.within !== undefined || /\S[\s>]+\S/.test(meant.css ?? ""))
-  const old = [...termsOfCode(JSON.stringify(meant)), ...codeTermsOf(oldFacts)]
-  const sideshow = isAnchored ? undefined : without(here, old).find((term) => SIDESHOW.has(term))
+  const old = [...termsOfCode(JSON.stringify(meant)), ...codeTermsOf(wanted.facts)]
+  const sideshow = isInOldPlace(wanted, candidate) ? undefined : without(here, old).find((term) => SIDESHOW.has(term))
   if (sideshow && (movedFrom || meant.nth !== undefined || use === "rows"))
     return firm(`it stands in a place marked ${quote(sideshow)}`)
   if (!movedFrom || beside.some((text) => inputs.some((input) => hasWords(text, input)))) return undefined

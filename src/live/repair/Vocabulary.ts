@@ -68,7 +68,8 @@ export const TOPIC: ReadonlySet<string> = new Set([...termsIn(TOPICS), "search"]
 export const QUALIFIER: ReadonlySet<string> = new Set(
   list(`all, everything, account, draft, later, history, advanced, permanently, selected, other, new, old, was, original,
     regular, rrp, msrp, compare, shipping, billing, tax, vat, fee, discount, saving, sub, subtotal, total, unit, per, monthly,
-    month, yearly, min, minimum, max, maximum, first, last, wishlist, gift, tip, + , −`),
+    month, yearly, min, minimum, max, maximum, first, last, wishlist, gift, tip, app, +, −,
+    alle, nicht, tout, pas, todo`),
 )
 
 /** Places whose things look like results, and are none. */
@@ -96,6 +97,10 @@ const PHRASE = new RegExp(
 /** A count in brackets and an amount to pay change from day to day. */
 const FIGURES = /\(\s*\d+[^()]*\)|\p{Sc}\s?[\d.,]+|[\d.,]+\s?\p{Sc}/gu
 
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+/gu
+const segmenter = new Intl.Segmenter("en", { granularity: "word" })
+const spaced = (run: string): string => ` ${[...segmenter.segment(run)].map(({ segment }) => segment).join(" ")} `
+
 const termOf = (word: string): string => {
   const singular = word.replace(/(?<=\p{L}[^su\d])s$/u, "")
   return SYNONYMS.get(word) ?? SYNONYMS.get(singular) ?? singular
@@ -105,7 +110,7 @@ export type Terms = ReadonlyArray<string>
 
 /** The words of a name that carry its meaning, each in one spelling. */
 export const termsOf = (text: string): Terms => {
-  const plain = words(text.replace(FIGURES, " "))
+  const plain = words(text.replace(FIGURES, " ").replace(UNSPACED, spaced))
     .join(" ")
     .replace(PHRASE, (phrase) => SYNONYMS.get(phrase) ?? phrase)
   return [...new Set(plain.split(" ").flatMap((word) => (word === "" || FILLER.has(word) ? [] : termOf(word))))]
@@ -125,7 +130,7 @@ export const likeness = (old: Terms, now: Terms): number => {
   return ((shared === now.length ? 0.9 : 0.8) * 2 * shared) / (old.length + now.length)
 }
 
-/** For a slip in spelling, and for scripts that put no space between words. */
+/** For another spelling or form of a word. */
 export const spelledAlike = (old: string, now: string): number => {
   const [a, b] = [loosen(old), loosen(now)]
   const longest = Math.max(a.length, b.length)

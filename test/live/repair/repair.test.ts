@@ -110,12 +110,7 @@ describe("a redesign", () => {
     })
     const ops = [click({ ...button("Next"), frame: { css: "iframe[title=Booking]" } })]
     const mended = await mend(pages("Booking", "Next"), pages("Booking form", "Continue"), ops)
-    expect(mended.refusal ?? mended.targets).toEqual(
-      [{ ...button("Continue"), frame: { label: "Booking form" } }].map(({ frame, ...own }) => ({
-        ...own,
-        frame: expect.anything(),
-      })),
-    )
+    expect(mended.refusal ?? mended.targets).toEqual([{ ...button("Continue"), frame: { css: "iframe" } }])
     await mended.run()
   })
 
@@ -244,6 +239,11 @@ describe("nothing doubtful is taken", () => {
     ["the second result", { price: (n) => (n === 12 ? "Sold out" : `<b class=cost>$${n}</b>`) }],
   ])("%s for the first price", async (_, design) => {
     expect((await mend(shop(), shop(design), SEARCH, QUERY)).refusal).toMatch(/^unclear/)
+  })
+
+  test("another sum, where the price is there and says that it is sold out", async () => {
+    const price = () => `<span class=price>Sold out</span> <b class=cost>$3</b>`
+    expect((await mend(shop(), shop({ price }), SEARCH, QUERY)).refusal).toMatch(/says "Sold out"/)
   })
 
   test("a longer name for an input's value", async () => {

@@ -10,15 +10,22 @@ const HEADING = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]"
 const LANDMARK = "header, footer, nav, aside, search, dialog"
 const MAX_PLACE_DEPTH = 6
 
+const isPeer = (scan: Scan, row: Element, other: Element): boolean =>
+  other.localName === row.localName &&
+  (row.matches(ROW) || other.classList[0] === row.classList[0]) &&
+  (other.localName !== "tr" || other.querySelector("td") !== null) &&
+  scan.visible(other)
+
 /** The rows or cards of the list that this one is in, itself included. */
 export const peersOf = (scan: Scan, row: Element): ReadonlyArray<Element> =>
-  childrenOf(parentOf(row) ?? row).filter(
-    (other) =>
-      other.localName === row.localName &&
-      (row.matches(ROW) || other.classList[0] === row.classList[0]) &&
-      (other.localName !== "tr" || other.querySelector("td") !== null) &&
-      scan.visible(other),
-  )
+  childrenOf(parentOf(row) ?? row).filter((other) => isPeer(scan, row, other))
+
+export const isFirstRow = (scan: Scan, row: Element): boolean => {
+  if (!isRow(scan, row) || !isPeer(scan, row, row)) return false
+  for (let other = row.previousElementSibling; other; other = other.previousElementSibling)
+    if (isPeer(scan, row, other)) return false
+  return true
+}
 
 export const isRow = (scan: Scan, element: Element): boolean => {
   if (element.matches(ROW)) return true

@@ -7,7 +7,7 @@ export const SURVEYOR = "browserflow.repair"
 
 /** What an element is wanted for. Its targets have their placeholders filled in. */
 export interface Question {
-  /** An op's name, or else `frame`, `drop`, `rows` or `turn`. */
+  /** An op's name, or else `frame`, `drop`, `rows`, `turn` or `none`. */
   readonly use: string
   readonly reads?: Reading | undefined
   /** The texts that told the element from its look-alikes. */

@@ -1,4 +1,5 @@
 import type { Target } from "../../../../domain/Target.js"
+import { words } from "../../../../domain/Text.js"
 import { COMBINATOR, splitSelector } from "../Css.js"
 import { contains, lineOf, parentOf } from "../Dom.js"
 import { query } from "../Query.js"
@@ -8,13 +9,19 @@ import type { Question, Rewrite } from "./Protocol.js"
 import { inCode, inWords, selectorsOf } from "./Ways.js"
 
 const MOST = 4
+/** Trying a name is a pass over the whole page. This many elements may be passed over, for all names together. */
+const WORD_BUDGET = 1_000_000
 
 /** All that a target says but the way to its element: which row, which of several, what it holds. */
 const meaningOf = ({ hasText, has, within, nth, hidden }: Target): Target => ({ hasText, has, within, nth, hidden })
 
+const wordsOf = ({ name, text, label, placeholder }: Target): string => name ?? text ?? label ?? placeholder ?? ""
+
 /** Changes how a target that runs as written finds its element, and keeps what its author meant. */
 export class Rewriter {
   private readonly known = new Map<string, ReadonlyArray<Element>>()
+
+  private readonly triedWords = new Set<string>()
 
   constructor(
     private readonly scan: Scan,
@@ -59,14 +66,24 @@ export class Rewriter {
     return [...(start ? [] : under("")), ...this.rowSelectorsOf(element).flatMap((row) => under(row, movedFrom))]
   }
 
+  /** On a very large page, the names that share a word with the old one get a second allowance. */
+  private affords(way: Target): boolean {
+    const key = JSON.stringify(way)
+    const isNear = words(wordsOf(this.old)).some((word) => words(wordsOf(way)).includes(word))
+    if (this.triedWords.size * this.scan.inside().length < WORD_BUDGET * (isNear ? 2 : 1)) this.triedWords.add(key)
+    return this.triedWords.has(key)
+  }
+
   private ways(element: Element): ReadonlyArray<Rewrite> {
     const { scan, old, question } = this
-    const isWorded = (old.name ?? old.text ?? old.label ?? old.placeholder) !== undefined
+    const isWorded = wordsOf(old) !== ""
     const testId = old.testId === undefined ? [] : inCode(scan, element).filter((way) => way.testId)
     // The first result has other words tomorrow. So words stand in only for words, or for the name of one control.
     const mayUseWords =
       isWorded || (old.nth === undefined && /^(click|fill|type|select|check|turn)$/.test(question.use))
-    const worded = mayUseWords ? inWords(scan, element, question.reads !== undefined) : []
+    const worded = mayUseWords
+      ? inWords(scan, element, question.reads !== undefined).filter((way) => this.affords(way))
+      : []
     const plain = [old, ...(isWorded ? worded : []), ...testId].map((target) => ({ target }))
     return [...plain, ...this.selectors(element), ...(isWorded ? [] : worded).map((target) => ({ target }))]
   }

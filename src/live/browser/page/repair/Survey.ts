@@ -7,7 +7,7 @@ import { readCell } from "../Read.js"
 import { resolve } from "../Resolve.js"
 import { Neighbourhood } from "../Rows.js"
 import type { Scan } from "../Scan.js"
-import { formOf, isRow, peersOf, placeOf, rowOf, submitterOf } from "./Places.js"
+import { formOf, isFirstRow, placeOf, rowOf, submitterOf } from "./Places.js"
 import type { Candidate, Facts, Question } from "./Protocol.js"
 import { Rewriter } from "./Rewrites.js"
 
@@ -49,11 +49,12 @@ const isValue = (scan: Scan, element: Element): boolean => {
 }
 
 const isAble = (scan: Scan, element: Element, { use, reads }: Question): boolean => {
+  if (use === "none") return false
   const able = ABLE[use]
   const isBehindLabel = use === "check" && element instanceof HTMLInputElement && scan.labels(element).length > 0
   if (able) return element.matches(able) && (scan.visible(element) || isBehindLabel || element.matches("[type=file]"))
   if (element.matches("html, body, option, svg *") || !scan.visible(element)) return false
-  if (use === "rows") return isRow(scan, element) && peersOf(scan, element)[0] === element
+  if (use === "rows") return isFirstRow(scan, element)
   if (reads?.attribute !== undefined) return readCell(scan, element, reads) !== null
   if (reads) return element.matches("input, select, textarea") || isValue(scan, element)
   if (element.matches(CONTROL) || /^(drop|drag|scroll|waitFor)$/.test(use)) return true
