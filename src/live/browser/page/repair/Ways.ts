@@ -11,6 +11,9 @@ import { rowOf } from "./Places.js"
 const MAX_WORDS_LENGTH = 80
 const MOST_ROW_TEXTS = 4
 
+/** Classes that only say how a thing looks. */
+const STYLING = /^([mp][trblxy]?|[wh]|gap|col|font|text|bg|border|rounded|shadow|flex|items|justify)(-|$)/
+
 const lasting = (value: string | null | undefined): value is string => Boolean(value) && !looksGenerated(`${value}`)
 
 /** What is read from an element must not be what finds it. */
@@ -35,7 +38,7 @@ export const selectorsOf = (scan: Scan, element: Element): ReadonlyArray<string>
   const testId = element.getAttribute("data-testid")
   return [
     ...(lasting(testId) ? [`[data-testid="${CSS.escape(testId)}"]`] : []),
-    ...classes.map((name) => `.${name}`),
+    ...classes.filter((name) => !STYLING.test(name)).map((name) => `.${name}`),
     kind,
     tag,
   ]
