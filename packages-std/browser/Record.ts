@@ -66,7 +66,8 @@ export const recordPrepared = <R>(
   driver: RecordDriver<R>,
 ): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.gen(function* () {
-    const take = yield* driver(plan)
+    const { secrets = [], ...take } = yield* driver(plan)
+    const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
     const used = placeholdersIn(JSON.stringify(take.ops))
     for (const name of Object.keys(head.inputs).filter((name) => !used.includes(`input.${name}`))) {
       yield* Tool.warn({
@@ -76,7 +77,7 @@ export const recordPrepared = <R>(
       })
     }
     return yield* Kit.attempt(() =>
-      decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, page: plan.page, ...take }))),
+      decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, inputs, page: plan.page, ...take }))),
     )
   })
 

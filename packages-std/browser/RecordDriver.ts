@@ -15,6 +15,8 @@ export interface Plan {
 export interface Take {
   readonly ops: ReadonlyArray<RecordedOp>
   readonly requests: KnownRequests
+  /** The secret inputs that the driver has come upon, such as a password that a person typed. */
+  readonly secrets?: ReadonlyArray<string>
 }
 
 /** Where a Recording's ops and evidence come from. */

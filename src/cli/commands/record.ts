@@ -1,16 +1,13 @@
 import * as Effect from "effect/Effect"
-import { chromium } from "../../../packages-std/browser/ChromiumDriver.js"
 import { showOp } from "../../../packages-std/browser/Operation.js"
-import { type Prepared, prepare, recordPrepared } from "../../../packages-std/browser/Record.js"
-import { scripted } from "../../../packages-std/browser/RecordDriver.js"
+import { prepare } from "../../../packages-std/browser/Record.js"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { TEXT_KEYS } from "../../../packages-std/browser/Validate.js"
-import { Browser, isCommit, type PageSettings } from "../../capability/Browser.js"
+import { isCommit, type PageSettings } from "../../capability/Browser.js"
 import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
-import { isRef, variableFor } from "../../domain/Secret.js"
+import { variableFor } from "../../domain/Secret.js"
 import { quote } from "../../domain/Text.js"
 import { promised } from "../../live/Promises.js"
-import type { LiveWorld } from "../../live/World.js"
 import { checkSavable, type Saved, saveRecording } from "../../live/workspace/Save.js"
 import { prepareState, readSourceFile } from "../../live/workspace/Workspace.js"
 import { CurrentRun } from "../../tool/Run.js"
@@ -18,6 +15,8 @@ import { parsePairs, usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 import { BROWSER_FLAGS, parseSecrets, worldFor } from "../Running.js"
+import { byHand, firstOp, keepOps } from "../record/ByHand.js"
+import { fromOps } from "../record/FromOps.js"
 import { say, showDiagnostic } from "../Terminal.js"
 import { showContract } from "./tools.js"
 
@@ -28,32 +27,6 @@ const parseViewport = (text: string | undefined): PageSettings["viewport"] | und
   return { width: Number(width), height: Number(height) }
 }
 
-/** Why the ops cannot really be done, and what would make it possible. */
-const obstacleTo = (
-  { examples }: Prepared,
-  offline: boolean,
-  { vault }: LiveWorld,
-): Effect.Effect<readonly [string, string] | undefined> =>
-  Effect.gen(function* () {
-    if (offline) return ["--offline was given", "without --offline"] as const
-    const names = Object.keys(examples)
-    const lacking = names.filter((name) => examples[name] === undefined)
-    if (lacking.length > 0)
-      return [
-        `the input "${lacking[0]}" has no example`,
-        `with ${lacking.map((name) => `--input ${name}=EXAMPLE`).join(" ")}`,
-      ] as const
-    for (const name of names.filter((each) => isRef(examples[each]))) {
-      const resolved = yield* Effect.either(vault.resolve(name))
-      if (resolved._tag === "Left")
-        return [
-          resolved.left.message.replace(/\.$/, ""),
-          `with ${variableFor(name)} set, or with --secret ${name}=SOURCE`,
-        ] as const
-    }
-    return undefined
-  })
-
 const commitsOf = ({ ops }: Recording): ReadonlyArray<{ readonly op: number; readonly text: string }> =>
   ops.flatMap((operation, index) =>
     isCommit({ op: operation.op, commit: operation.commit ?? (operation.recorded && false) })
@@ -63,20 +36,23 @@ const commitsOf = ({ ops }: Recording): ReadonlyArray<{ readonly op: number; rea
 
 const show = ({ contract, path, isNew }: Saved, recording: Recording): string => {
   const inputs = Object.entries(recording.inputs).flatMap(([name, { secret }]) => (secret ? [] : ` --input ${name}=…`))
+  const variables = Object.entries(recording.inputs).flatMap(([name, { secret }]) => (secret ? variableFor(name) : []))
   return [
     `✓ ${contract.ref} ${isNew ? "is recorded in" : "is unchanged in"} ${path}`,
     showContract(contract),
     ...commitsOf(recording).map(({ op, text }) => `  commit  op ${op}: ${text}`),
     `Run it: browserflow run browser:${recording.name}${inputs.join("")}`,
+    ...(variables.length > 0 ? [`It reads its secrets from ${variables.join(", ")}.`] : []),
   ].join("\n")
 }
 
 export const record = define({
   name: "record",
   argument: "NAME",
-  summary: "Do a list of ops once in Chromium, and save it as a Tool",
+  summary: "Do a task once, by hand or from a list of ops, and save it as a Tool",
   flags: {
-    ops: { value: "FILE", help: "The ops, in JSON or YAML" },
+    url: { value: "URL", help: "Do the task by hand, in a window that opens here" },
+    ops: { value: "FILE", help: "Or have these ops done, from JSON or YAML" },
     task: { value: "TEXT", help: "What it does, in a sentence" },
     input: { value: "NAME[=EXAMPLE]", repeats: true, help: "An input, and the value to record with" },
     secret: { value: "NAME[=SOURCE]", repeats: true, help: "A secret input, from env:VAR, file:PATH or cmd:COMMAND" },
@@ -88,18 +64,25 @@ export const record = define({
     viewport: { value: "WxH", help: "Its viewport (default: 1280x720)" },
     ...BROWSER_FLAGS,
   },
-  example: "browserflow record search-price --ops ops/search-price.ops.json --input query=keyboard",
+  example: "browserflow record search-price --url https://shop.example/ --input query=keyboard",
   run: (flags, name) =>
     Effect.gen(function* () {
-      const { ops: file, task, locale, timezone, "tool-version": version } = flags
-      if (file === undefined)
-        return yield* usage("record needs --ops FILE.", '"browserflow demo" leaves an ops file to start from.')
+      const { ops: file, url, task, locale, timezone, "tool-version": version } = flags
+      if ((file === undefined) === (url === undefined)) {
+        return yield* usage(
+          `record ${file === undefined ? "needs" : "takes either"} --url URL or --ops FILE.`,
+          'With --url you do the task in a window. "browserflow demo" leaves an ops file to start from.',
+        )
+      }
       const context = yield* Context.open(flags)
       const prepared = yield* attempt(() => {
         const inputs = parsePairs("--input", flags.input)
         const secrets = Object.keys(parseSecrets(flags))
         const page = { locale, timezone, viewport: parseViewport(flags.viewport) }
-        const source = readSourceFile(context.pathOf(file), file, { code: "ops.invalid", textKeys: TEXT_KEYS })
+        const source =
+          file === undefined
+            ? firstOp(url ?? "", flags)
+            : readSourceFile(context.pathOf(file), file, { code: "ops.invalid", textKeys: TEXT_KEYS })
         return prepare({ name, task, inputs, secrets, page, dryRun: flags["dry-run"] }, source)
       })
       yield* attempt(() => checkSavable(context.workspace, name, version))
@@ -110,23 +93,16 @@ export const record = define({
           warnings.push(warning)
           say(showDiagnostic("!", warning))
         })
-      const world = yield* worldFor(context, flags)
-      const obstacle = yield* obstacleTo(prepared, flags.offline, world)
-      if (obstacle) {
-        const message = `no browser was opened, because ${obstacle[0]}. The ops will run on their targets as written.`
-        yield* warn({
-          code: "record.no_evidence",
-          message,
-          hint: `For evidence and locators that outlast a redesign, record again ${obstacle[1]}.`,
-        })
-      }
-      yield* Effect.forEach(world.takeWarnings(), warn)
+      const world = yield* worldFor(context, { ...flags, headed: flags.headed || url !== undefined })
       yield* Effect.ignore(Effect.try(() => prepareState(context.workspace)))
-      const recording = yield* recordPrepared(prepared, obstacle ? scripted : chromium).pipe(
-        Effect.provideService(Browser, world.servicesFor().browser),
-        Effect.provideService(CurrentRun, { ...CurrentRun.defaultValue(), warn }),
+      const recording = yield* Effect.provideService(
+        url === undefined ? fromOps(prepared, world, flags.offline) : byHand(prepared, world, context.workspace),
+        CurrentRun,
+        { ...CurrentRun.defaultValue(), warn },
       )
-      const saved = yield* promised(() => saveRecording(context.workspace, recording, version))
+      const saved = yield* promised(() => saveRecording(context.workspace, recording, version)).pipe(
+        Effect.mapError((failure) => (url === undefined ? failure : keepOps(failure, recording, context.workspace))),
+      )
       const { ref, provenance } = saved.contract
       const commits = commitsOf(recording).map(({ op }) => op)
       return {

@@ -23,6 +23,8 @@ export class Session {
   opened: Array<Page> = []
   downloads: Array<Download> = []
   dialog: ActionOptions["dialog"]
+  /** A person is at the browser, and answers its dialogs. */
+  isAttended = false
   readonly banners: Array<Target> = []
   readonly alarms: Array<Target> = []
   /** The origin of the latest `url`, which is where secrets go unless an op says otherwise. */
@@ -50,7 +52,7 @@ export class Session {
     this.awaited = new Set(requests?.awaited)
     this.background = new Set(requests?.background)
     this.failing = new Set(requests?.failing)
-    context.on("dialog", (dialog) => this.answer(dialog).catch(() => undefined))
+    context.on("dialog", (dialog) => this.isAttended || this.answer(dialog).catch(() => undefined))
     context.on("page", (page) => {
       this.opened.push(page)
       page.on("crash", () => this.crashed.add(page))

@@ -1,0 +1,88 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
+import type { Recording } from "../../../packages-std/browser/Recording.js"
+import { isWebAddress } from "../../domain/Address.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
+import { fromValue, type Source } from "../../domain/Source.js"
+import { quote } from "../../domain/Text.js"
+import { showOpWithInputs } from "../../live/browser/capture/Show.js"
+import { indented, writeWhole } from "../../live/Files.js"
+import { promised } from "../../live/Promises.js"
+import type { LiveWorld } from "../../live/World.js"
+import { readIndex, versionsOf } from "../../live/workspace/Recordings.js"
+import { warn } from "../../tool/Call.js"
+import { usage } from "../Arguments.js"
+import { finishSignal } from "../Signals.js"
+import { say } from "../Terminal.js"
+
+interface Flags {
+  readonly offline: boolean
+  readonly "dry-run": boolean
+  readonly browser: ReadonlyArray<string>
+}
+
+const hasWindow = ({ browser: [browser = process.env.BROWSERFLOW_BROWSER ?? ""] }: Flags): boolean =>
+  /^(https?|wss?):\/\//.test(browser) ||
+  process.platform !== "linux" ||
+  Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
+
+/** The op list that live capture starts from. Throws where it cannot start. */
+export const firstOp = (url: string, flags: Flags): Source => {
+  if (flags.offline || flags["dry-run"])
+    throw usage(
+      `--${flags.offline ? "offline" : "dry-run"} goes only with --ops: what you do in the window is really done.`,
+    )
+  if (!isWebAddress(url) && !url.includes("${{"))
+    throw usage(
+      `--url takes an http or https address, not ${quote(url)}.`,
+      "Write it in full, such as https://shop.example/.",
+    )
+  if (isWebAddress(url) && /^(?!.*%7B%7B)./.test(new URL(url).password))
+    throw usage("--url has a password in it.", "Write ${{ input.password }} in its place, and add --secret password.")
+  if (!hasWindow(flags)) {
+    throw usage(
+      "record --url opens a browser window, and there is no display.",
+      "Write the task as a list of ops and record it with --ops FILE, or name a browser elsewhere with --browser ENDPOINT.",
+    )
+  }
+  return fromValue([{ op: "navigate", url }])
+}
+
+/** Records what a person does, until Finish, the closing of the window or a signal. */
+export const byHand = (
+  prepared: Prepared,
+  world: LiveWorld,
+  workspace: string,
+): Effect.Effect<Recording, Diagnostic, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { captureIn } = yield* promised(() => import("../../live/browser/capture/Driver.js"))
+    const onOpen = (): void => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it.")
+    const recording = yield* recordPrepared(
+      prepared,
+      captureIn(world, workspace, { signal: yield* finishSignal, onOpen }),
+    )
+    const { name, ops } = recording
+    if (ops.length === 1) {
+      const idle = { code: "record.nothing_done", message: "nothing was done after the page had opened." }
+      if (versionsOf(readIndex(workspace), name).length > 0)
+        return yield* new Diagnostic({ ...idle, hint: `browser:${name} stays as it was.` })
+      yield* warn(idle)
+    }
+    say(ops.map((operation, index) => `${`${index + 1}`.padStart(3)}  ${showOpWithInputs(operation)}`).join("\n"))
+    return recording
+  })
+
+/** Where the Recording could not be saved, the person's work is not lost with it. */
+export const keepOps = (failure: Diagnostic, { name, ops }: Recording, workspace: string): Diagnostic => {
+  const file = `.browserflow/${name}.ops.json`
+  const text = indented(ops.map(({ recorded: _, ...operation }) => operation))
+  let hint = `What you did is in ${file}, to record with --ops.`
+  try {
+    writeWhole(join(workspace, file), text)
+  } catch {
+    hint = `What you did, to record with --ops:\n${text}`
+  }
+  return new Diagnostic({ ...failure.toJSON(), hint: [failure.hint, hint].filter(Boolean).join(" ") })
+}

@@ -1,0 +1,55 @@
+import * as Effect from "effect/Effect"
+import { chromium } from "../../../packages-std/browser/ChromiumDriver.js"
+import { type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
+import { scripted } from "../../../packages-std/browser/RecordDriver.js"
+import type { Recording } from "../../../packages-std/browser/Recording.js"
+import { Browser } from "../../capability/Browser.js"
+import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { isRef, variableFor } from "../../domain/Secret.js"
+import type { LiveWorld } from "../../live/World.js"
+import { warn } from "../../tool/Call.js"
+
+/** Why the ops cannot really be done, and what would make it possible. */
+const obstacleTo = (
+  { examples }: Prepared,
+  offline: boolean,
+  { vault }: LiveWorld,
+): Effect.Effect<readonly [string, string] | undefined> =>
+  Effect.gen(function* () {
+    if (offline) return ["--offline was given", "without --offline"] as const
+    const names = Object.keys(examples)
+    const lacking = names.filter((name) => examples[name] === undefined)
+    if (lacking.length > 0)
+      return [
+        `the input "${lacking[0]}" has no example`,
+        `with ${lacking.map((name) => `--input ${name}=EXAMPLE`).join(" ")}`,
+      ] as const
+    for (const name of names.filter((each) => isRef(examples[each]))) {
+      const resolved = yield* Effect.either(vault.resolve(name))
+      if (resolved._tag === "Left")
+        return [
+          resolved.left.message.replace(/\.$/, ""),
+          `with ${variableFor(name)} set, or with --secret ${name}=SOURCE`,
+        ] as const
+    }
+    return undefined
+  })
+
+/** Does the ops in Chromium where that is possible, and otherwise writes them as given. */
+export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean): Effect.Effect<Recording, Diagnostic> =>
+  Effect.gen(function* () {
+    const obstacle = yield* obstacleTo(prepared, offline, world)
+    if (obstacle) {
+      const message = `no browser was opened, because ${obstacle[0]}. The ops will run on their targets as written.`
+      yield* warn({
+        code: "record.no_evidence",
+        message,
+        hint: `For evidence and locators that outlast a redesign, record again ${obstacle[1]}.`,
+      })
+    }
+    yield* Effect.forEach(world.takeWarnings(), warn)
+
+    return yield* recordPrepared(prepared, obstacle ? scripted : chromium).pipe(
+      Effect.provideService(Browser, world.servicesFor().browser),
+    )
+  })

@@ -1,0 +1,41 @@
+import type { OperationOf } from "../../../../packages-std/browser/Operation.js"
+import type { ActionOptions } from "../../../capability/Browser.js"
+import type { Json } from "../../../domain/Json.js"
+import type { Gesture, Sighting } from "../page/capture/Protocol.js"
+
+/** An `extract` whose targets have yet to get their frames. */
+export interface Reading {
+  readonly op: "extract"
+  readonly operation: Pick<OperationOf<"extract">, "as" | "type" | "attribute" | "each" | "fields">
+  readonly on?: Sighting | undefined
+  readonly next?: { readonly on: Sighting; readonly document: string } | "scroll" | undefined
+  readonly value: Json
+}
+
+export type Deed = Gesture | Reading | { readonly op: "navigate"; readonly url: string } | { readonly op: "close" }
+
+/** One thing that the person did, and what has come of it so far. */
+export interface Step {
+  deed: Deed
+  /** By which the Observer knows it. */
+  numbers: ReadonlyArray<number>
+  readonly at: number
+  readonly document?: string | undefined
+  readonly origin?: string | undefined
+  dialog?: ActionOptions["dialog"]
+  opensPage?: boolean
+  /** Of the error page that it led to. */
+  status?: number
+  /** The name of the file that it downloaded. */
+  file?: string
+  hasSentRequest?: boolean
+}
+
+export type TextStep = Step & { readonly deed: { readonly op: "text" } }
+
+export const isText = (step: Step | undefined): step is TextStep => step?.deed.op === "text"
+
+export const doubtOf = ({ deed }: Step): Gesture["doubt"] => ("doubt" in deed ? deed.doubt : undefined)
+
+export const elementOf = (step: Step | undefined): string | undefined =>
+  step && "on" in step.deed ? step.deed.on?.element : undefined

@@ -1,0 +1,45 @@
+import type { Envelope, Message, Settings, View } from "./Protocol.js"
+
+declare const BROWSERFLOW_CAPTURE: Settings
+
+const { binding, token } = BROWSERFLOW_CAPTURE
+
+export const { examples } = BROWSERFLOW_CAPTURE
+
+export const DOCUMENT = crypto.getRandomValues(new Uint32Array(2)).join("-")
+
+const deliver: (envelope: Envelope) => Promise<View | undefined> = Reflect.get(window, binding)
+
+/** A new window's first page takes over the `window` of the blank one before it, and gets this script anew. */
+const own = document
+
+/** The message is out of the page by the time this returns, so a navigation cannot lose it. */
+export const send = (message: Message): Promise<View | undefined> =>
+  document === own
+    ? deliver({ token, document: DOCUMENT, origin: self.origin, message }).catch(() => undefined)
+    : new Promise(() => undefined)
+
+/** Not `setTimeout`, which the runtime would take for work of the site's. */
+export const after = (ms: number, task: () => unknown): void =>
+  AbortSignal.timeout(ms).addEventListener("abort", () => task())
+
+const listeners: Array<readonly [string, (event: Event) => void]> = []
+
+/** On the window, in the capturing phase and before any script of the site: nothing hears an event sooner. */
+export const listen = <Type extends keyof WindowEventMap>(
+  type: Type,
+  listener: (event: WindowEventMap[Type]) => unknown,
+): void => {
+  // The browser gives each type of event its own class.
+  listeners.push([type, (event) => document === own && listener(event as WindowEventMap[Type])])
+}
+
+const addListener = addEventListener.bind(window)
+
+/** It can be called again, as it must be after `document.open()`. */
+export const startListening = (): void => {
+  for (const [type, listener] of listeners) addListener(type, listener, true)
+}
+
+export const elementOf = (event: Event): Element | undefined =>
+  event.composedPath().find((node) => node instanceof Element)

@@ -1,0 +1,143 @@
+import type { Reading } from "../../../../capability/Browser.js"
+import type { Target } from "../../../../domain/Target.js"
+import { CLUES, captionOf } from "../Clues.js"
+import { closest, contains } from "../Dom.js"
+import { query } from "../Query.js"
+import { readCell } from "../Read.js"
+import { Scan } from "../Scan.js"
+import { announceFrame, approach } from "./Approach.js"
+import { controlAt } from "./Controls.js"
+import { layer, make, mount, withoutToolbar } from "./Host.js"
+import { elementOf, listen, send } from "./Link.js"
+import type { Mode, Picked, Pointed, Source } from "./Protocol.js"
+import { alikesOf, codeTargets, isMarkedAsRow, pathTo, rowsAround, targetOfRows } from "./Selectors.js"
+import { sight } from "./Targets.js"
+
+/* Pointing at what is to be read. The site hears of no press meanwhile. */
+
+const MOST_OUTLINES = 60
+
+let mode: Mode | undefined
+/** The rows of the list that is being read. */
+let rows: ReadonlyArray<Element> = []
+
+const outlines = make("div")
+layer.prepend(outlines)
+
+const outline = (elements: ReadonlyArray<Element>): void => {
+  const boxes = elements
+    .map((element) => element.getBoundingClientRect())
+    .filter(({ top, bottom }) => bottom > 0 && top < innerHeight)
+  outlines.replaceChildren(
+    ...boxes.slice(0, MOST_OUTLINES).map(({ x, y, width, height }) => {
+      const box = make("div", { className: "outline" })
+      box.style.cssText = `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`
+      return box
+    }),
+  )
+}
+
+export const setMode = (next: Mode | undefined): void => {
+  if (next !== mode) outline([])
+  mode = next
+}
+
+const rowAt = (scan: Scan, element: Element): Element | undefined => {
+  const boxes = rowsAround(scan, element)
+  const isRepeated = (box: Element): boolean => alikesOf(scan, box).length > 1
+  const marked = boxes.filter(isMarkedAsRow)
+  return (
+    marked.find(isRepeated) ??
+    boxes.find((box) => isRepeated(box) && scan.pieces(box).length > 1) ??
+    marked[0] ??
+    boxes[0]
+  )
+}
+
+/** A target that finds at most one element in each row, and this one in its own. */
+const inRow = (scan: Scan, element: Element, row: Element): Pick<Source, "target" | "optional"> => {
+  if (element === row) return {}
+  const counts = (target: Target): ReadonlyArray<number> => rows.map((each) => query(scan, target, each).length)
+  const fits = (target: Target): boolean => {
+    const found = counts(target)
+    // What most rows lack is this row's own, as an id is.
+    const isShared = found.filter(Boolean).length > 1 || rows.length === 1 || /^\w+\./.test(target.css ?? "")
+    return query(scan, target, row)[0] === element && found.every((count) => count <= 1) && isShared
+  }
+  const target = codeTargets(scan, element).find(fits) ?? { css: pathTo(element, row) }
+  return { target, optional: counts(target).includes(0) || undefined }
+}
+
+const pointedAt = (scan: Scan, element: Element, row: Element | undefined): Pointed => {
+  const source = (own: Element, reading: Reading): Source => ({
+    cell: readCell(scan, own, reading) ?? "",
+    ...(row ? inRow(scan, own, row) : { on: approach(own, "extract", reading) }),
+  })
+  const link = closest(element, "a[href]") ?? element.querySelector("a[href]:only-child")
+  const captions = [scan.labels(element)[0], CLUES.column(scan, element), !row && captionOf(scan, element)?.text]
+  return {
+    text: source(element, {}),
+    figure: readCell(scan, element, { figure: true }) ?? "",
+    link: link && (!row || contains(row, link)) ? source(link, { attribute: "href" }) : undefined,
+    caption: captions.find(Boolean) || element.classList[0] || (row ? "" : element.id),
+    language: element.closest("[lang]")?.getAttribute("lang") ?? "",
+    base: document.baseURI,
+  }
+}
+
+const rowOf = (element: Element): Element | undefined => rows.find((row) => contains(row, element))
+
+const subjectsAt = (element: Element): ReadonlyArray<Element> => {
+  if (mode !== "row")
+    return mode === "next" ? [controlAt(element)] : mode === "value" || rowOf(element) ? [element] : []
+  const scan = new Scan()
+  const row = rowAt(scan, element)
+  return row ? alikesOf(scan, row) : []
+}
+
+const pick = (element: Element): Picked | undefined => {
+  const scan = new Scan()
+  if (mode === "next") return { kind: "next", on: sight(controlAt(element), "turn") }
+  if (mode === "row") {
+    const row = rowAt(scan, element)
+    if (!row) return undefined
+    const each = targetOfRows(scan, row)
+    rows = query(scan, each)
+    mode = "field"
+    return { kind: "rows", each, count: rows.length }
+  }
+  const row = mode === "field" ? rowOf(element) : undefined
+  if ((mode === "field" && !row) || element.matches("[type=password]")) return undefined
+  return { kind: "pointed", pointed: pointedAt(scan, element, row) }
+}
+
+export const watchPointing = (): void => {
+  /** The rest of a press that has picked something, after which the mode may be over. */
+  let isSwallowing = false
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick"] as const) {
+    listen(type, (event) => {
+      if (type === "pointerdown" && event.isTrusted) isSwallowing = mode !== undefined
+      if (!event.isTrusted || !isSwallowing || (event.detail === 0 && type === "click")) return
+      event.preventDefault()
+      event.stopImmediatePropagation()
+      const element = type === "pointerdown" && elementOf(event)
+      const picked = element && withoutToolbar(() => pick(element))
+      if (!picked) return
+      announceFrame()
+      send(picked)
+    })
+  }
+  listen("pointerover", (event) => {
+    const element = mode && elementOf(event)
+    if (!element) return
+    mount()
+    outline(withoutToolbar(() => subjectsAt(element)))
+  })
+  listen("scroll", () => mode && outline([]))
+  listen("keydown", (event) => {
+    if (!mode || event.key !== "Escape" || !event.isTrusted) return
+    event.preventDefault()
+    event.stopImmediatePropagation()
+    send({ kind: "cancel" })
+  })
+}

@@ -1,0 +1,38 @@
+/** An important rule of the host's own outweighs every rule of the site, and stops what would be inherited. */
+export const STYLE = `
+:host { all: initial !important; display: contents !important; direction: ltr !important }
+:host::before, :host::after { content: none !important }
+* { box-sizing: border-box }
+[hidden] { display: none !important }
+.layer {
+  inset: 0; width: auto; height: auto; margin: 0; padding: 0; border: 0; overflow: hidden;
+  background: none; pointer-events: none; color-scheme: dark;
+}
+.outline { position: absolute; outline: 2px solid #3b82f6; background: #3b82f626; border-radius: 2px }
+.panel {
+  position: absolute; display: flex; flex-direction: column; width: 352px; max-width: calc(100% - 24px);
+  font: 13px/18px system-ui, sans-serif; color: #f4f4f5; background: #18181bf2; border-radius: 10px;
+  box-shadow: 0 0 0 1px #ffffff47, 0 6px 20px #0006;
+}
+.bottom { bottom: 12px } .top { top: 12px; flex-direction: column-reverse }
+.left { left: 12px } .right { right: 12px } .centre { left: 50%; translate: -50% }
+.log { padding: 8px 10px 2px } .top .log { padding: 2px 10px 8px }
+.controls { display: grid; gap: 6px; padding: 6px 8px 8px }
+.row { display: flex; gap: 5px; align-items: center }
+p, ol { margin: 0; padding: 0 }
+.status { font-weight: 600 }
+.status::before { content: ""; display: inline-block; width: 8px; height: 8px; margin-right: 7px; border-radius: 50%; background: #f87171 }
+ol { list-style: decimal inside; color: #c4c4cc; font-size: 12px }
+li, output { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
+output { color: #86efac } output.invalid { color: #fca5a5; white-space: normal }
+button, input, select {
+  height: 26px; padding: 0 8px; border: 1px solid #52525b; border-radius: 6px; background: #2e2e33;
+  font: inherit; font-size: 12px; color: inherit; white-space: nowrap; pointer-events: auto;
+}
+input { flex: 1; min-width: 0; background: #09090b }
+button { cursor: pointer } button:hover { background: #45454d } button:disabled { opacity: .45; cursor: default }
+.main { margin-left: auto; border-color: #2563eb; background: #2563eb; font-weight: 600 } .main:hover { background: #1d4ed8 }
+[aria-pressed=true] { border-color: #93c5fd; color: #bfdbfe }
+:focus-visible { outline: 2px solid #93c5fd }
+@media print { .layer { display: none !important } }
+`

@@ -1,0 +1,168 @@
+import { onChange } from "./Changes.js"
+import { isOnToolbar, layer, make, mount } from "./Host.js"
+import { after, elementOf, listen, send } from "./Link.js"
+import { Note } from "./Note.js"
+import { keepClear, moveOn } from "./Placement.js"
+import { setMode } from "./Pointing.js"
+import type { Command, Mode, Panel } from "./Protocol.js"
+import { isFromPerson } from "./Site.js"
+import { endEntry } from "./Typing.js"
+
+const OPS_SHOWN = 4
+const PLACING_MS = 100
+
+const actions = new Map<Element | undefined, () => void>()
+
+const button = (label: string, action: () => void, more: Partial<HTMLButtonElement> = {}): HTMLButtonElement => {
+  const element = make("button", more, label)
+  actions.set(element, action)
+  return element
+}
+
+const command = (message: Command): void => {
+  Note.latest = undefined
+  endEntry()
+  // At once, since the person's next click may come before the answer.
+  if (message.kind === "point") setMode(message.mode)
+  if (message.kind === "done") setMode(undefined)
+  send(message)
+}
+
+const pointer = (label: string, mode: Mode): HTMLButtonElement => button(label, () => command({ kind: "point", mode }))
+const row = (...children: ReadonlyArray<Node>): HTMLElement => make("div", { className: "row" }, ...children)
+
+const status = make("p", { className: "status", role: "status" })
+const ops = make("ol", { ariaLabel: "Ops so far" })
+
+const name = make("input", { ariaLabel: "Name", placeholder: "Name", spellcheck: false })
+const type = make("select", { ariaLabel: "Type" })
+const preview = make("output", { ariaLabel: "Preview" })
+const add = button("Add", () => command({ kind: "add", name: name.value.trim(), type: type.value }), {
+  className: "main",
+})
+const draftForm = make("div", { className: "controls" }, preview, row(name, type, add))
+
+const listName = make("input", { ariaLabel: "List name", placeholder: "List name", spellcheck: false })
+const summary = make("p")
+const next = pointer("Point at Next", "next")
+const scrolls = button("Scroll for more", () => command({ kind: "scrolls" }))
+const done = button("Done", () => command({ kind: "done", name: listName.value.trim() }), { className: "main" })
+const listForm = make("div", { className: "controls" }, summary, row(listName, done), row(next, scrolls))
+
+const [readValue, readList] = [pointer("Read a value", "value"), pointer("Read a list", "row")]
+const undo = button("Undo", () => command({ kind: "undo" }))
+const cancel = button("Cancel", () => command({ kind: "cancel" }), { hidden: true })
+const move = button("⇄", moveOn, { ariaLabel: "Move the toolbar", title: "Move the toolbar" })
+const finish = button("Finish", () => command({ kind: "finish" }), { className: "main" })
+const bar = make("div", { className: "controls" }, row(readValue, readList, undo, cancel, move, finish))
+
+const controls = make("div", {}, listForm, draftForm, bar)
+const panel = make(
+  "div",
+  { role: "toolbar", ariaLabel: "browserflow" },
+  make("div", { className: "log" }, status, ops),
+  controls,
+)
+
+let shown: Panel | undefined
+
+const place = (): void => {
+  if (!shown) return
+  mount()
+  keepClear(panel, controls)
+}
+
+const showPreview = (): void => {
+  const { text = "", isValid = false } = shown?.draft?.previews[type.value] ?? {}
+  preview.value = text
+  preview.className = isValid ? "" : "invalid"
+  add.disabled = !isValid
+}
+
+export const show = (now: Panel, mode: Mode | undefined): void => {
+  const { draft, list } = now
+  const before = shown
+  shown = now
+  status.textContent = now.status
+  ops.start = Math.max(0, now.ops.length - OPS_SHOWN) + 1
+  ops.replaceChildren(...now.ops.slice(-OPS_SHOWN).map((text) => make("li", {}, text)))
+  const isReading = Boolean(mode ?? draft ?? list)
+  undo.hidden = isReading
+  undo.disabled = now.ops.length < 2
+  cancel.hidden = !isReading
+  readValue.ariaPressed = `${mode === "value"}`
+  readList.ariaPressed = `${mode === "row" || list !== undefined}`
+  next.ariaPressed = `${mode === "next"}`
+  draftForm.hidden = !draft
+  listForm.hidden = !list
+  summary.textContent = list?.summary ?? ""
+  if (list && !before?.list) listName.value = list.name
+  if (!before) layer.append(panel)
+  place()
+  if (draft && draft.id !== before?.draft?.id) {
+    type.replaceChildren(...Object.keys(draft.previews).map((each) => make("option", {}, each)))
+    type.value = draft.type
+    name.value = draft.name
+    name.focus()
+    name.select()
+  }
+  showPreview()
+}
+
+const handle = (event: Event): void => {
+  const element = elementOf(event)
+  // A button that took the focus would close the site's suggestions and menus.
+  if (event.type === "mousedown" && actions.has(element)) event.preventDefault()
+  if (event.type === "input") showPreview()
+  if (!event.isTrusted || !isFromPerson(event)) return
+  if (event.type === "click") actions.get(element)?.()
+  if (event.type === "keydown" && event instanceof KeyboardEvent) {
+    const control = event.key === "Escape" ? cancel : element === name ? add : element === listName ? done : undefined
+    if (!control || !/^(Enter|Escape)$/.test(event.key)) return
+    event.preventDefault()
+    actions.get(control)?.()
+  }
+  if (event.type === "click") place()
+}
+
+const EVENTS = [
+  ...(["pointerdown", "pointerup", "pointerover", "mousedown", "mouseup", "mouseover", "click", "dblclick"] as const),
+  ...([
+    "keydown",
+    "keypress",
+    "keyup",
+    "beforeinput",
+    "input",
+    "paste",
+    "focus",
+    "focusin",
+    "blur",
+    "focusout",
+  ] as const),
+]
+
+/** Neither the site nor the rest of this script hears what is done on the toolbar. */
+export const watchToolbar = (): void => {
+  for (const kind of EVENTS) {
+    listen(kind, (event) => {
+      if (!isOnToolbar(event)) return
+      event.stopImmediatePropagation()
+      handle(event)
+    })
+  }
+  let state: "idle" | "resting" | "due" = "idle"
+  const placeSoon = (): void => {
+    if (state !== "idle") state = "due"
+    if (state === "due") return
+    state = "resting"
+    place()
+    after(PLACING_MS, () => {
+      const isDue = state === "due"
+      state = "idle"
+      if (isDue) placeSoon()
+    })
+  }
+  onChange(placeSoon)
+  for (const kind of ["scroll", "resize", "load", "transitionend", "animationend", "focusin"] as const)
+    listen(kind, placeSoon)
+}
