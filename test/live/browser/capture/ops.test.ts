@@ -41,8 +41,8 @@ it("a form is one op for each control, however it was filled in, and is sent onc
     { op: "fill", target: { label: "Note" }, value: "one\ntwo $" },
     { op: "type", target: { label: "Note" }, value: "{{ x }}" },
     { op: "select", target: { label: "Size" }, value: "${{ input.size }}" },
-    { op: "check", target: named("checkbox", "Gift") },
-    { op: "check", target: named("radio", "Van") },
+    { op: "check", target: { label: "Gift" } },
+    { op: "check", target: { label: "Van" } },
     { op: "fill", target: { label: "Day" }, value: "2031-02-03" },
     { op: "fill", target: { placeholder: "City" }, value: "Oslo" },
     { op: "press", key: "Enter", target: { placeholder: "City" }, commit: true },
@@ -54,7 +54,7 @@ it("a form is one op for each control, however it was filled in, and is sent onc
 it("keys are kept only where the field needs them", async () => {
   const { ops, runWith } = await captured(
     `${POST}<input aria-label=Phone oninput="value = value.replace(/\\D/g, '').replace(/(...)(?=.)/g, '$1-')">
-    <input aria-label=Town onkeyup="list.innerHTML = value ? '<li role=option onclick=post(innerText)>' + value : ''"><ul id=list></ul>
+    <input aria-label=Town onkeyup="towns.innerHTML = value ? '<li role=option onclick=post(innerText)>' + value : ''"><ul id=towns></ul>
     <div contenteditable aria-label=Message onkeydown="event.key == 'Enter' && (event.preventDefault(), post(innerText))"><p>Hi</p></div>
     <input aria-label=Amount value=1 onchange="total.textContent = value * 3"><p>Total: <b id=total>3</b>`,
     async (page) => {

@@ -1,7 +1,7 @@
 import { collapse } from "../../../../domain/Text.js"
 import { intercept } from "../Work.js"
 import { approach } from "./Approach.js"
-import { after, elementOf, listen } from "./Link.js"
+import { after, elementOf, listen, listenOnce } from "./Link.js"
 import { Note } from "./Note.js"
 import type { Sighting } from "./Protocol.js"
 import { isFromPerson } from "./Site.js"
@@ -37,7 +37,7 @@ const onChooser = (input: unknown, isBySite: boolean): void => {
   note.retract()
   if (isBySite && note.gesture.on) buttons.set(input, note.gesture.on)
   // The events of an input that is not in the page never reach the window.
-  if (!input.isConnected) input.addEventListener("input", onInput, { once: true })
+  if (!input.isConnected) listenOnce(input, "input", onInput)
 }
 
 /** The person will mend the field and send the form again, and a Run should do only that. */

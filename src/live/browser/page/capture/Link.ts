@@ -34,11 +34,15 @@ export const listen = <Type extends keyof WindowEventMap>(
   listeners.push([type, (event) => document === own && listener(event as WindowEventMap[Type])])
 }
 
-const addListener = addEventListener.bind(window)
+/** The browser's own, so that these are not taken for the site's listeners. */
+const addListener = EventTarget.prototype.addEventListener
+
+export const listenOnce = (target: EventTarget, type: string, listener: (event: Event) => void): void =>
+  addListener.call(target, type, listener, { capture: true, once: true })
 
 /** It can be called again, as it must be after `document.open()`. */
 export const startListening = (): void => {
-  for (const [type, listener] of listeners) addListener(type, listener, true)
+  for (const [type, listener] of listeners) addListener.call(window, type, listener, true)
 }
 
 export const elementOf = (event: Event): Element | undefined =>

@@ -3,7 +3,7 @@ import { approach, notePointer } from "./Approach.js"
 import { controlAt, fieldOf, isChecked, PRESSABLE } from "./Controls.js"
 import { host } from "./Host.js"
 import { modifiersOf } from "./Keys.js"
-import { elementOf, listen } from "./Link.js"
+import { after, elementOf, listen, listenOnce } from "./Link.js"
 import { Note } from "./Note.js"
 import type { Gesture } from "./Protocol.js"
 import { listensTo } from "./Site.js"
@@ -59,6 +59,15 @@ interface Press {
 
 let press: Press | undefined
 
+/** A program that plays the person keeps a press from the page where it has missed its element, and tries again. */
+const retractIfBlocked = ({ note, event: down }: Press): void => {
+  let hasArrived = listensTo(window, "pointerdown")
+  listenOnce(document, "pointerdown", (event) => {
+    hasArrived ||= event === down
+  })
+  after(0, () => hasArrived || note.retract())
+}
+
 /** Reported as the button goes down, since some sites act on that, and take the element away before any click. */
 const onDown = (event: PointerEvent): void => {
   const target = elementOf(event)
@@ -76,6 +85,7 @@ const onDown = (event: PointerEvent): void => {
     earlier,
   }
   if (gesture && !gesture.doubt) notePointer(element)
+  if (press) retractIfBlocked(press)
 }
 
 const onClick = ({ isTrusted, detail }: MouseEvent): void => {

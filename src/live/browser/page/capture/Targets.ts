@@ -38,6 +38,7 @@ const wordedTargets = ({ scan, element, reads }: Subject): ReadonlyArray<Target>
     isShort(placeholder) && { placeholder },
     isShort(name) && !NAMED_BY_ALL_IT_HOLDS.test(role) && (!reads || label) && { role, name },
     isShort(label) && { label },
+    isShort(name) && element.matches("iframe[title]") && { name },
     isShort(text) && mayShowWords && { text },
   ].flatMap((target) => target || [])
 }

@@ -32,7 +32,7 @@ const natureOf = (field: HTMLElement): Pick<Typed, "holds" | "isBox" | "names"> 
 const needsKeys = (field: HTMLElement): Typed["needsKeys"] => {
   if (field.matches("[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])")) return true
   const line = [...lineOf(field), document]
-  if (line.some((box) => listensTo(box, "input"))) return false
+  if (field.isContentEditable || line.some((box) => listensTo(box, "input"))) return false
   return listensTo(field, "keyup") || (line.some((box) => listensTo(box, "keyup", "keydown", "keypress")) && "ifHeeded")
 }
 
