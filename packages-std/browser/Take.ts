@@ -34,6 +34,12 @@ interface Hindsight {
   readonly isOriginFixed: boolean
 }
 
+/** A clue that a secret was scrubbed from matches nothing. A weak password, such as "password", spoils many. */
+const withoutScrubbed = (evidence: Kit.Evidence): Kit.Evidence => ({
+  ...evidence,
+  clues: evidence.clues.filter(({ value }) => !value?.includes(Secret.placeholder("").slice(0, -1))),
+})
+
 const withEvidence = (
   operation: Operation,
   { sightings, observed }: Done,
@@ -41,7 +47,10 @@ const withEvidence = (
 ): RecordedOp => {
   const readsText = operation.op === "extract" && operation.attribute === undefined
   const elements: Partial<Record<Side, RecordedElement>> = Object.fromEntries(
-    sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, { readsText }, echoes)]),
+    sightings.map(({ side, target, evidence }) => [
+      side,
+      recordElement(withoutScrubbed(evidence), target, { readsText }, echoes),
+    ]),
   )
   const status = observed?.status
   return {

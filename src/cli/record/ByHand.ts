@@ -1,3 +1,4 @@
+import { once } from "node:events"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -59,10 +60,15 @@ export const byHand = (
   Effect.gen(function* () {
     const { captureIn } = yield* promised(() => import("../../live/browser/capture/Driver.js"))
     const onOpen = (): void => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it.")
-    const recording = yield* recordPrepared(
-      prepared,
-      captureIn(world, workspace, { signal: yield* finishSignal, onOpen }),
+    const signal = yield* finishSignal
+    // A second Ctrl-C, while the page settles for the last time, must not throw the work away.
+    const again = new AbortController()
+    yield* promised(() => once(signal, "abort")).pipe(
+      Effect.andThen(finishSignal),
+      Effect.andThen((second) => second.addEventListener("abort", () => again.abort())),
+      Effect.forkScoped,
     )
+    const recording = yield* recordPrepared(prepared, captureIn(world, workspace, { signal, onOpen }, again.signal))
     const { name, ops } = recording
     if (ops.length === 1) {
       const idle = { code: "record.nothing_done", message: "nothing was done after the page had opened." }

@@ -13,10 +13,11 @@ import type { Op } from "../Op.js"
 import { pageScript } from "../PageScript.js"
 import type { Envelope, Panel, Settings, View } from "../page/capture/Protocol.js"
 import { frameOf } from "../Traffic.js"
-import { hoverRulesOf, learnRequests } from "./Learning.js"
+import { hoverRulesOf, learnRequests, watchUnanswered } from "./Learning.js"
 import { Pages } from "./Pages.js"
 import { Reader } from "./Reader.js"
 import { showOpWithInputs } from "./Show.js"
+import type { Place } from "./Step.js"
 import { Timeline } from "./Timeline.js"
 import { type Setting, Transcript } from "./Transcript.js"
 
@@ -35,10 +36,14 @@ export interface Captured {
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
 
+const whenAborted = (signal: AbortSignal): Promise<unknown> =>
+  signal.aborted ? Promise.resolve() : once(signal, "abort")
+
 /** One sitting of a person at the browser. */
 export class Capture {
   private readonly token = randomUUID()
   private readonly ending = new AbortController()
+  private readonly hurry = new AbortController()
   private readonly changes = new EventEmitter().setMaxListeners(0)
   private readonly timeline: Timeline
   private readonly pages: Pages
@@ -59,7 +64,10 @@ export class Capture {
     this.reader = new Reader(this.timeline, (text) => this.transcript.wording.scrubber.text(text))
   }
 
-  readonly end = (): void => {
+  /** For a signal. Once the capture has ended, one cuts the wait for the page short. */
+  readonly stop = (): void => (this.ending.signal.aborted ? this.hurry.abort() : this.end())
+
+  private readonly end = (): void => {
     this.ending.abort()
     this.changed()
   }
@@ -98,12 +106,12 @@ export class Capture {
 
   private hear({ document, origin, message }: Envelope, frame: Frame): Promise<View> | undefined {
     const { timeline, pages, reader } = this
+    const place = (): Place => ({ ...pages.workIn(frame), document, origin })
     switch (message.kind) {
       case "watch":
         return this.viewAfter(message.version, frame)
       case "gesture":
-        if (!timeline.has(message.id)) pages.workIn(frame)
-        timeline.note(message.id, message.gesture, { document, origin })
+        timeline.note(message.id, message.gesture, place)
         break
       case "answered": {
         const { answer, isPassword } = message
@@ -127,8 +135,7 @@ export class Capture {
         this.end()
         break
       default:
-        if (message.kind === "pointed" || message.kind === "rows") pages.workIn(frame)
-        reader.hear(message, document)
+        reader.hear(message, place())
     }
     this.changed()
     return undefined
@@ -165,9 +172,10 @@ export class Capture {
   async run(url: string, onOpen: () => void, interrupt: AbortSignal): Promise<Captured> {
     const { session } = this.op
     const { signal } = this.ending
-    const ended = new Promise((resolve) => (signal.aborted ? resolve(0) : signal.addEventListener("abort", resolve)))
+    const ended = whenAborted(signal)
+    const learnUnanswered = watchUnanswered(session)
     await this.install()
-    this.timeline.add({ op: "navigate", url })
+    this.timeline.add({ op: "navigate", url }, { page: 0 })
     const opening = session.page
       .goto(url, { waitUntil: "commit", timeout: OPENING_MS })
       .then(onOpen, (error: unknown) => {
@@ -183,7 +191,8 @@ export class Capture {
       LAST_WORDS_MS,
       Promise.resolve(this.dialog?.dismiss()).catch(() => undefined),
     )
-    await within(LAST_SETTLING_MS, learning)
+    await within(LAST_SETTLING_MS, Promise.race([learning, whenAborted(this.hurry.signal)]))
+    learnUnanswered()
     if (!session.hasPage) await sleep(LAST_WORDS_MS)
     if (session.context.browser()?.isConnected() === false) {
       this.warnings.push({

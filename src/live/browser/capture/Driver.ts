@@ -46,9 +46,14 @@ const secretsOf = ({ vault }: LiveWorld, { examples }: Plan): Effect.Effect<Reco
     return values
   })
 
-/** Live capture, in a world that is open already. */
+/** Live capture, in a world that is open already. `again` is a second signal, which cuts the last wait short. */
 export const captureIn =
-  (world: LiveWorld, workspace: string, { signal, onOpen = () => undefined }: Sitting): RecordDriver =>
+  (
+    world: LiveWorld,
+    workspace: string,
+    { signal, onOpen = () => undefined }: Sitting,
+    again?: AbortSignal,
+  ): RecordDriver =>
   (plan) =>
     Effect.gen(function* () {
       const start = yield* attempt(() => startOf(plan))
@@ -82,8 +87,9 @@ export const captureIn =
       yield* browser
         .reach({}, async (op) => {
           const capture = op.session.observer && new Capture(op, op.session.observer, setting)
-          for (const ending of [signal, interrupt.signal]) ending?.addEventListener("abort", () => capture?.end())
-          if (signal?.aborted) capture?.end()
+          for (const ending of [signal, again, interrupt.signal])
+            ending?.addEventListener("abort", () => capture?.stop())
+          if (signal?.aborted) capture?.stop()
           captured = await capture?.run(url, onOpen, interrupt.signal)
         })
         .pipe(Effect.ensuring(Effect.sync(() => interrupt.abort())))

@@ -4,26 +4,22 @@ import type { Message } from "../page/capture/Protocol.js"
 import type { Session } from "../Session.js"
 import { siteOf } from "../Site.js"
 import { frameOf } from "../Traffic.js"
-import type { Step } from "./Step.js"
+import type { Place, Step } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
 
 interface State {
+  readonly number: number
   /** The latest request for a document, before any redirect. */
-  request?: { readonly url: string; readonly cause: Step | undefined }
+  request?: { readonly url: string; readonly cause: Step | undefined } | undefined
   status?: number
-  /** The page, or the driver, has asked for the document that comes next. */
-  isLeaving?: boolean
+  /** The page, its opener or the driver has asked for the document that comes next. */
+  isLeaving: boolean
   isClosing?: boolean
-  openedBy?: Step | undefined
+  openedBy: Step | undefined
   isUsed?: boolean
 }
 
-const firstOf = (request: Request): Request => {
-  const earlier = request.redirectedFrom()
-  return earlier ? firstOf(earlier) : request
-}
-
-/** Follows the person from page to page, and keeps the Session's stack as a Run will have it. */
+/** Follows the person from page to page, and tells what they ask of the browser from what a page does. */
 export class Pages {
   private readonly states = new Map<Page, State>()
   /** By the address that each led to. */
@@ -33,7 +29,7 @@ export class Pages {
     private readonly session: Session,
     private readonly timeline: Timeline,
     private readonly onChange: () => void,
-    private readonly onAllClosed: () => void,
+    private readonly onEnd: () => void,
   ) {
     const { context } = session
     this.watch(session.page)
@@ -47,9 +43,8 @@ export class Pages {
     context.on("response", (response) => {
       const state = this.stateOfDocument(response.request())
       if (state) state.status = response.status()
-      if (state && /^20[45]$/.test(`${state.status}`)) state.isLeaving = false
-      const first = firstOf(response.request()).url()
-      if (this.causes.has(first)) this.causes.set(response.url(), this.causes.get(first))
+      // With no content, the page stays.
+      if (state?.status === 204) state.isLeaving = false
     })
   }
 
@@ -59,66 +54,52 @@ export class Pages {
   }
 
   private stateOf(page: Page): State {
-    const known = this.states.get(page)
-    if (known) return known
-    const cause = this.states.size === 0 ? undefined : this.timeline.cause
-    const state = { isLeaving: true, openedBy: cause }
+    const state = this.states.get(page) ?? { number: this.states.size, isLeaving: true, openedBy: this.timeline.cause }
     this.states.set(page, state)
     return state
   }
 
-  private watch(page: Page): void {
+  private async watch(page: Page): Promise<void> {
     const state = this.stateOf(page)
+    const { openedBy, number } = state
     page.on("download", (download) => this.downloaded(download, state))
     page.on("close", () => this.closed(page, state))
-    page.opener().then(
-      (opener) => {
-        const { deed } = state.openedBy ?? {}
-        const isInNewTab = deed?.op === "click" && Boolean(deed.button ?? deed.modifiers) && isWebAddress(page.url())
-        if (state.openedBy && (opener || isInNewTab) && !state.openedBy.opensPage) {
-          state.openedBy.opensPage = true
-          if (!this.session.stack.includes(page)) this.session.stack.push(page)
-        } else if (state.openedBy) {
-          // The person has opened a tab. A Run goes to its address in the page that it has.
-          state.openedBy = undefined
-          state.isLeaving = false
-        }
-      },
-      () => undefined,
-    )
+    if (number === 0) return
+    this.activate(page)
+    const { deed } = openedBy ?? {}
+    const isInNewTab = deed?.op === "click" && Boolean(deed.button ?? deed.modifiers) && isWebAddress(page.url())
+    const opener = await page.opener().catch(() => undefined)
+    if (openedBy && (opener || isInNewTab)) openedBy.opens ??= number
+    // The person has opened a tab.
+    else Object.assign(state, { openedBy: undefined, isLeaving: false })
   }
 
-  /** Before each thing that the person does. A Run can leave a page only by closing it. */
-  workIn(frame: Frame): void {
+  /** The Session tells the site's own requests by the active page. */
+  private activate(page: Page): void {
+    if (this.session.stack.at(-1) !== page) this.session.stack.push(page)
+  }
+
+  /** Notes that the person does something in a frame, and says where that is. */
+  workIn(frame: Frame): Place {
     const page = frame.page()
-    const { stack, framedSites } = this.session
     const state = this.stateOf(page)
     state.isUsed = true
-    if (stack.includes(page)) {
-      while (stack.at(-1) !== page) if (!stack.pop()?.isClosed()) this.timeline.add({ op: "close" })
-    } else if (!page.isClosed()) {
-      stack.splice(-1, 1, page)
-      this.timeline.add({ op: "navigate", url: state.request?.url ?? page.url() })
-    }
+    this.activate(page)
     for (let inner: Frame | null = frame; inner?.parentFrame(); inner = inner.parentFrame())
-      if (isWebAddress(inner.url())) framedSites.add(siteOf(inner.url()))
+      if (isWebAddress(inner.url())) this.session.framedSites.add(siteOf(inner.url()))
+    return { page: state.number, pageUrl: page.url() }
   }
 
   hear(message: Message & { readonly kind: "leaving" | "closing" | "arrived" }, frame: Frame): void {
-    const page = frame.page()
-    const state = this.stateOf(page)
+    const state = this.stateOf(frame.page())
     if (message.kind === "closing") state.isClosing = true
     else if (message.kind === "leaving") {
       state.isLeaving ||= !frame.parentFrame()
       this.causes.set(message.url, this.timeline.cause)
     } else {
       const { isDirect, isNewDocument, url } = message
-      if (isDirect && !state.isLeaving) {
-        const isKnown = this.session.stack.includes(page)
-        if (!isKnown && !isNewDocument) return
-        this.workIn(frame)
-        if (isKnown) this.timeline.add({ op: "navigate", url: (isNewDocument && state.request?.url) || url })
-      }
+      if (isDirect && !state.isLeaving)
+        this.timeline.add({ op: "navigate", url: (isNewDocument && state.request?.url) || url }, this.workIn(frame))
       const { cause } = this.timeline
       if (cause && isNewDocument && (state.status ?? 0) >= 400) cause.status = state.status
       state.isLeaving = false
@@ -127,24 +108,24 @@ export class Pages {
   }
 
   private downloaded(download: Download, state: State): void {
-    const { request, isLeaving } = state
-    const isTyped = request && !isLeaving && !this.causes.has(download.url()) && !state.openedBy
+    const { request, isLeaving, number } = state
+    const isTyped = request && !isLeaving && !this.causes.has(request.url)
     const step = isTyped
-      ? this.timeline.add({ op: "navigate", url: request.url })
+      ? this.timeline.add({ op: "navigate", url: request.url }, { page: number })
       : (this.causes.get(download.url()) ?? request?.cause ?? this.timeline.cause)
     if (step) step.file = download.suggestedFilename()
-    Object.assign(state, { isLeaving: false, request: undefined })
+    state.isLeaving = false
+    state.request = undefined
     this.onChange()
   }
 
-  private closed(page: Page, { openedBy, isClosing, isUsed }: State): void {
+  private closed(page: Page, { number, openedBy, isClosing = false, isUsed }: State): void {
     const { stack, context } = this.session
-    const index = stack.indexOf(page)
-    if (context.pages().length === 0 || (index === 0 && stack.length === 1)) this.onAllClosed()
+    const wasActive = stack.findLast((each) => each === page || !each.isClosed()) === page
+    if (context.pages().length === 0 || (number === 0 && wasActive)) this.onEnd()
     // It came and went by itself, as for a download or a sign-in that needed no word.
-    else if (openedBy && !isUsed && (isClosing || openedBy.file)) openedBy.opensPage = false
-    else if (index === stack.length - 1 && !isClosing) this.timeline.add({ op: "close" })
-    if (index >= 0) stack.splice(index, 1)
+    else if (openedBy && !isUsed && (isClosing || openedBy.file)) openedBy.opens = undefined
+    else this.timeline.add({ op: "close", isByItself: isClosing }, { page: number })
     this.onChange()
   }
 }

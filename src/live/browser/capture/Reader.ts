@@ -8,7 +8,7 @@ import type { Target } from "../../../domain/Target.js"
 import { clip, plural } from "../../../domain/Text.js"
 import type { Command, Mode, Panel, Picked, Pointed, Source } from "../page/capture/Protocol.js"
 import { nameFrom, unused } from "./Names.js"
-import type { Reading } from "./Step.js"
+import type { Place, Reading } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
 
 const TYPES: ReadonlyArray<ValueType> = ["text", "number", "money", "date", "url", "raw"]
@@ -23,7 +23,7 @@ const PROMPTS: Readonly<Record<Mode, string>> = {
 interface List {
   readonly each: Target
   readonly count: number
-  readonly document: string
+  readonly place: Place
   readonly fields: Record<string, Field>
   next?: Reading["next"]
 }
@@ -47,7 +47,7 @@ const showValue = (value: Json): string =>
 /** The toolbar's way to an `extract`: point, name, and for a list do so again. */
 export class Reader {
   mode: Mode | undefined
-  private draft: { readonly id: number; readonly pointed: Pointed; readonly document: string } | undefined
+  private draft: { readonly id: number; readonly pointed: Pointed; readonly place: Place } | undefined
   private list: List | undefined
   private complaint: string | undefined
   private drafts = 0
@@ -74,23 +74,23 @@ export class Reader {
   private add(name: string, wanted: string): void {
     const type = TYPES.find((each) => each === wanted)
     if (!this.draft || !type || !this.accepts(name, this.taken)) return
-    const { pointed, document } = this.draft
+    const { pointed, place } = this.draft
     const value = parse(pointed, type, this.scrub)
     if (Either.isLeft(value)) return
     const { on, target, optional } = sourceOf(pointed, type)
     const field = fieldOf(pointed, type)
     if (this.list) this.list.fields[name] = { target, ...field, optional }
-    else this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, { document })
+    else this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, place)
     this.draft = undefined
     this.mode = this.list && "field"
   }
 
   private addList(as: string): void {
     if (!this.list || !this.accepts(as, this.outputs)) return
-    const { each, fields, next, document } = this.list
+    const { each, fields, next, place } = this.list
     // With no field, a row is read whole.
     const operation = { as, each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
-    this.timeline.add({ op: "extract", operation, next, value: [] }, { document })
+    this.timeline.add({ op: "extract", operation, next, value: [] }, place)
     this.clear()
   }
 
@@ -106,11 +106,11 @@ export class Reader {
     if (list) this.addList(listName ?? list.name)
   }
 
-  hear(message: Picked | Exclude<Command, { readonly kind: "undo" | "finish" }>, document: string): void {
+  hear(message: Picked | Exclude<Command, { readonly kind: "undo" | "finish" }>, place: Place): void {
     this.complaint = undefined
     if (message.kind === "add") this.add(message.name, message.type)
     else if (message.kind === "done") this.complete(message.name)
-    else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, document }
+    else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, place }
     else if (message.kind === "cancel") {
       if (this.list && (this.draft || this.mode === "next")) [this.draft, this.mode] = [undefined, "field"]
       else this.clear()
@@ -118,8 +118,9 @@ export class Reader {
       if (message.mode !== "next") this.complete()
       this.mode = message.mode
     } else {
-      if (message.kind === "rows") this.list = { each: message.each, count: message.count, document, fields: {} }
-      else if (this.list) this.list.next = message.kind === "next" ? { on: message.on, document } : "scroll"
+      if (message.kind === "rows") this.list = { each: message.each, count: message.count, place, fields: {} }
+      else if (this.list)
+        this.list.next = message.kind === "next" ? { on: message.on, document: place.document } : "scroll"
       this.mode = this.list && "field"
     }
   }

@@ -8,22 +8,33 @@ export interface Reading {
   readonly op: "extract"
   readonly operation: Pick<OperationOf<"extract">, "as" | "type" | "attribute" | "each" | "fields">
   readonly on?: Sighting | undefined
-  readonly next?: { readonly on: Sighting; readonly document: string } | "scroll" | undefined
+  readonly next?: { readonly on: Sighting; readonly document: string | undefined } | "scroll" | undefined
   readonly value: Json
 }
 
-export type Deed = Gesture | Reading | { readonly op: "navigate"; readonly url: string } | { readonly op: "close" }
+export type Deed =
+  | Gesture
+  | Reading
+  | { readonly op: "navigate"; readonly url: string }
+  | { readonly op: "close"; readonly isByItself?: boolean }
+
+export interface Place {
+  /** Pages are numbered as they open, from 0. */
+  readonly page: number
+  readonly pageUrl?: string
+  readonly document?: string
+  readonly origin?: string | undefined
+}
 
 /** One thing that the person did, and what has come of it so far. */
-export interface Step {
+export interface Step extends Place {
   deed: Deed
   /** By which the Observer knows it. */
   numbers: ReadonlyArray<number>
   readonly at: number
-  readonly document?: string | undefined
-  readonly origin?: string | undefined
   dialog?: ActionOptions["dialog"]
-  opensPage?: boolean
+  /** The number of the page that it opened. */
+  opens?: number | undefined
   /** Of the error page that it led to. */
   status?: number
   /** The name of the file that it downloaded. */

@@ -1,15 +1,15 @@
-import { doubtOf, elementOf, isText, type Step } from "./Step.js"
+import { type Deed, doubtOf, elementOf, isText, type Step } from "./Step.js"
 
 /* From all that a person did to the few steps that they would have written down. */
 
 type IsCommit = (step: Step) => boolean
 
 const isHeeded = (step: Step, isCommit: IsCommit): boolean => {
-  const { deed, dialog, opensPage, file, hasSentRequest } = step
+  const { deed, dialog, opens, file, hasSentRequest } = step
   // A key that the browser took for itself, as it does F5, causes requests too.
   const hasAnswer =
     ("isHeeded" in deed && deed.isHeeded) || (hasSentRequest && (deed.op !== "press" || deed.key === "Tab"))
-  return Boolean(hasAnswer || dialog || opensPage || file) || (deed.op !== "press" && isCommit(step))
+  return Boolean(hasAnswer || dialog || opens || file) || (deed.op !== "press" && isCommit(step))
 }
 
 const isNeeded = (step: Step, before: Step | undefined, after: Step | undefined, isCommit: IsCommit): boolean => {
@@ -46,7 +46,7 @@ const withoutIdle = (steps: ReadonlyArray<Step>, isCommit: IsCommit): ReadonlyAr
 const joined = (earlier: Step, later: Step, between: ReadonlyArray<Step>, isCommit: IsCommit): Step | undefined => {
   const [first, second] = [earlier.deed, later.deed]
   const both = { ...earlier, at: later.at, numbers: [...earlier.numbers, ...later.numbers] }
-  if (earlier.dialog || later.dialog || later.opensPage) return undefined
+  if (earlier.dialog || later.dialog || later.opens) return undefined
   if (first.op === "text" && second.op === "text") {
     const isUntouched = between.length === 0 || (first.value === second.before && ![earlier, ...between].some(isCommit))
     const isHarmless = ({ deed }: Step): boolean =>
@@ -85,7 +85,26 @@ const withoutBoxes = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
   return kept
 }
 
+/** A Run has a stack of pages: it leaves one only by closing it, and reaches any other only by its address. */
+const withPages = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
+  let stack = [0]
+  return steps.flatMap((step) => {
+    const { deed, page, pageUrl, opens, at } = step
+    const implied = (own: Deed): Step => ({ deed: own, page, at, numbers: [] })
+    const index = stack.indexOf(page)
+    const above = index < 0 ? [] : stack.slice(index + 1)
+    if (deed.op === "close") {
+      if (index <= 0 || above.length > 0) return []
+      stack.pop()
+      return deed.isByItself ? [] : [step]
+    }
+    stack = [...stack.slice(0, index), page, ...(opens && step.file === undefined ? [opens] : [])]
+    const way = index < 0 && pageUrl && deed.op !== "navigate" ? [implied({ op: "navigate", url: pageUrl })] : []
+    return [...above.map(() => implied({ op: "close" })), ...way, step]
+  })
+}
+
 export const tidy = (steps: ReadonlyArray<Step>, commits: ReadonlyArray<number>): ReadonlyArray<Step> => {
   const isCommit: IsCommit = ({ numbers }) => numbers.some((number) => commits.includes(number))
-  return withoutBoxes(withoutCorrections(withoutIdle(steps, isCommit), isCommit))
+  return withPages(withoutBoxes(withoutCorrections(withoutIdle(steps, isCommit), isCommit)))
 }

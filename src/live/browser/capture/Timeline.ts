@@ -1,13 +1,11 @@
 import { originOf } from "../../../domain/Address.js"
 import type { Observer } from "../Observer.js"
 import type { Gesture, Sighting } from "../page/capture/Protocol.js"
-import { type Deed, doubtOf, isText, type Step, type TextStep } from "./Step.js"
+import { type Deed, isText, type Place, type Step, type TextStep } from "./Step.js"
 import { tidy } from "./Tidy.js"
 
-export interface Place {
-  readonly document?: string
-  readonly origin?: string
-}
+const isAside = ({ deed }: Step): boolean =>
+  "doubt" in deed && deed.doubt !== undefined && (deed.doubt !== "idle" || (deed.op === "press" && !deed.isHeeded))
 
 /** All that the person has done, in order. */
 export class Timeline {
@@ -21,23 +19,20 @@ export class Timeline {
 
   constructor(private readonly observer: Observer) {}
 
-  add(deed: Deed, { document, origin = deed.op === "navigate" ? originOf(deed.url) : undefined }: Place = {}): Step {
+  add(deed: Deed, place: Place): Step {
+    const origin = deed.op === "navigate" ? originOf(deed.url) : place.origin
     // A request that comes while a value is being read is still the last action's.
     const numbers = deed.op === "extract" ? [] : [++this.observer.action]
-    const step: Step = { deed, numbers, at: Date.now(), document, origin }
+    const step: Step = { ...place, deed, numbers, at: Date.now(), origin }
     this.steps.push(step)
     if (isText(step)) this.typed.push(step)
     return step
   }
 
-  has(id: string): boolean {
-    return this.byId.has(id)
-  }
-
-  note(id: string, gesture: Gesture | undefined, place: Place): void {
+  note(id: string, gesture: Gesture | undefined, place: () => Place): void {
     const known = this.byId.get(id)
     if (gesture && known) known.deed = gesture
-    else if (gesture) this.byId.set(id, this.add(gesture, place))
+    else if (gesture) this.byId.set(id, this.add(gesture, place()))
     else if (known) {
       this.steps = this.steps.filter((step) => step !== known)
       const { latest } = this
@@ -50,9 +45,9 @@ export class Timeline {
     return this.steps.findLast(({ deed }) => deed.op !== "extract")
   }
 
-  /** That, but for a step which only went into a field or out of one. */
+  /** That, but for a step which only went into a field or out of one, or a key that the page took no notice of. */
   get cause(): Step | undefined {
-    return this.steps.findLast((step) => step.deed.op !== "extract" && (doubtOf(step) ?? "idle") === "idle")
+    return this.steps.findLast((step) => !/^(extract|close)$/.test(step.deed.op) && !isAside(step))
   }
 
   get tidied(): ReadonlyArray<Step> {

@@ -70,14 +70,14 @@ export class Transcript {
 
   /** `step` is left out for an op that only prepares one. */
   private push(operation: Operation, sightings: ReadonlyArray<Seen>, step?: Step, origin = step?.origin): void {
-    const { dialog, numbers = [], opensPage = false, status } = step ?? {}
+    const { dialog, numbers = [], opens, status } = step ?? {}
     const answer =
       typeof dialog === "object"
         ? { text: this.wording.example(dialog.text) ?? this.wording.plain(dialog.text) }
         : dialog
     const observed = {
       number: numbers.find((number) => this.commits.includes(number)),
-      opensPage: opensPage && operation.op !== "download",
+      opensPage: opens !== undefined && operation.op !== "download",
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,
       status,
     }

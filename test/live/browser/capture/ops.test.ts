@@ -2,6 +2,8 @@ import { expect, it } from "vitest"
 import { POST } from "../../../support/browser.js"
 import { button, readValue, useCapture } from "../../../support/capture.js"
 
+import { NEVER } from "../../../support/site.js"
+
 const { captured } = useCapture()
 
 const named = (role, name) => ({ role, name })
@@ -299,4 +301,33 @@ it("a site's own events are no ops", async () => {
     { isRepeatable: false },
   )
   expect(ops).toEqual([])
+})
+
+it("at any speed, a commit or a download is put down to the op that a Run would cause it with", async () => {
+  const { ops } = await captured(
+    `${POST}<input aria-label=First onchange="post('saved')"><input aria-label=Second><button onclick="post('bought')">Buy</button>
+    <button>Look</button><a download=a.txt href="data:,a">Save</a>`,
+    async (page) => {
+      await page.getByLabel("First").fill("1")
+      await page.getByLabel("Second").fill("2")
+      const texts = ["Buy", "Look", "Save", "Look"]
+      const boxes = await Promise.all(texts.map((text) => page.getByText(text, { exact: true }).boundingBox()))
+      for (const { x, y } of boxes) await page.mouse.click(x + 5, y + 5)
+      await expect.poll(() => page.getByRole("toolbar").innerText(), { timeout: 20_000 }).toContain("download")
+    },
+  )
+  expect(ops.map(({ op, commit }) => (commit ? `${op}!` : op)).join(" ")).toBe("fill fill! click! click download click")
+})
+
+it("a request that its page was left with is not waited for", async () => {
+  const { recording, runWith } = await captured(
+    { "/": `<script>fetch("/poll")</script><a href=/next>On</a>`, "/poll": NEVER, "/next": "<button>End</button>" },
+    async (page) => {
+      await page.waitForTimeout(1500)
+      await page.getByRole("link", { name: "On" }).click()
+      await button(page, "End").click()
+    },
+    { isRepeatable: false },
+  )
+  expect([recording.requests.background, (await runWith()).output]).toEqual([["GET /poll"], {}])
 })

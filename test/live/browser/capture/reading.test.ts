@@ -122,7 +122,7 @@ it("the toolbar works under a strict policy and over a modal dialog, gives way, 
   })
   expect(ops.map(({ op, target }) => [op, target])).toEqual([
     ["click", { role: "button", name: "Open" }],
-    ["extract", { css: "b" }],
+    ["extract", { css: expect.stringMatching(/ b:nth/) }],
     ["click", { role: "button", name: "Undo" }],
   ])
 })

@@ -84,3 +84,15 @@ it("a one-time code with no seed is not kept, nor a PIN in boxes, nor a file fro
   ])
   expect(warnings).toEqual(expect.arrayContaining(["record.totp_assumed", "record.upload_outside"]))
 })
+
+it("a password that is a word of the page spoils no locator", async () => {
+  const { runWith } = await captured(
+    `<form method=post action=/in><input name=password type=password placeholder=Password></form>`,
+    async (page) => {
+      await page.getByPlaceholder("Password").pressSequentially("password\n")
+      await page.waitForURL("**/in")
+    },
+    { typed: { password: "password" }, isRepeatable: false },
+  )
+  expect((await runWith()).posts).toEqual(["/in password=password"])
+})

@@ -5,7 +5,7 @@ import { after, elementOf, listen } from "./Link.js"
 import { Note } from "./Note.js"
 import { isFromPerson } from "./Site.js"
 import { sight } from "./Targets.js"
-import { endEntry, enterField } from "./Typing.js"
+import { endEntry, enterField, noteLeaving } from "./Typing.js"
 
 export const modifiersOf = ({
   altKey,
@@ -49,7 +49,7 @@ const onKey = (event: KeyboardEvent): void => {
     return
   }
   if (event.key === "Tab") {
-    if (field) new Note({ op: "press", key: "Tab", doubt: "leaves" }, field).awaitAnswer()
+    if (field) noteLeaving(field)
     return
   }
   if (element.localName === "select") return

@@ -16,6 +16,8 @@ export interface Menu {
 
 const TRAIL_LENGTH = 200
 const OPENING_MS = 700
+/** Elements, around the pointer. Looking at more on every move would make a large page sluggish. */
+const MOST_WATCHED = 2000
 
 /** Where the pointer has been, latest first. */
 const trail: Array<Element> = []
@@ -115,7 +117,8 @@ const enter = (element: Element, from: EventTarget | null): void => {
   const isDelegated = [...lineOf(element), document].some((box) => listensTo(box, "mouseover", "pointerover"))
   if (!isAwaited && (!isDelegated || (entry && contains(entry.opener, element)))) return
   endEntry()
-  const own = { opener: controlAt(element), hidden: hiddenIn(document.documentElement) }
+  const around = lineOf(element).findLast((box) => box.getElementsByTagName("*").length <= MOST_WATCHED)
+  const own = { opener: controlAt(element), hidden: around ? hiddenIn(around) : new Set<Element>() }
   entry = own
   after(isAwaited || own.opener.hasAttribute("aria-haspopup") ? OPENING_MS : 0, () => entry === own && endEntry())
 }

@@ -6,7 +6,7 @@ import { listensTo } from "./Site.js"
 /* Keeps the toolbar's buttons off what the person may need to click. The rest of it lets clicks through. */
 
 const MARGIN = 12
-const SPACING = 16
+const SPACING = 20
 const PLACES = ["bottom right", "bottom left", "top right", "top left", "bottom centre", "top centre"] as const
 type Place = (typeof PLACES)[number]
 
@@ -14,7 +14,8 @@ let place: Place = PLACES[0]
 let isPinned = false
 
 const isWanted = (x: number, y: number): boolean => {
-  const element = document.elementsFromPoint(x, y).find((candidate) => candidate !== host)
+  const top = document.elementFromPoint(x, y) ?? undefined
+  const element = top === host ? document.elementsFromPoint(x, y).find((other) => other !== host) : top
   return (
     element !== undefined &&
     !element.matches("html, body") &&

@@ -64,7 +64,7 @@ const inRow = (scan: Scan, element: Element, row: Element): Pick<Source, "target
     const isShared = found.filter(Boolean).length > 1 || rows.length === 1 || /^\w+\./.test(target.css ?? "")
     return query(scan, target, row)[0] === element && found.every((count) => count <= 1) && isShared
   }
-  const target = codeTargets(scan, element).find(fits) ?? { css: pathTo(element, row) }
+  const target = codeTargets(scan, element, true).find(fits) ?? { css: pathTo(element, row) }
   return { target, optional: counts(target).includes(0) || undefined }
 }
 

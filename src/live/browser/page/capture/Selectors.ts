@@ -17,15 +17,18 @@ const idOf = (element: Element): string | undefined => {
   return id && `#${CSS.escape(id)}`
 }
 
+/** The only `b` or `a` of today's page is not known by that. */
+const TELLING_KIND = /[.[-]|^(h1|output|input|select|textarea|iframe|table|time)$/
+
 /** What the site's code calls an element. */
-export const codeTargets = (scan: Scan, element: Element): ReadonlyArray<Target> => {
+export const codeTargets = (scan: Scan, element: Element, isInRow = false): ReadonlyArray<Target> => {
   const testId = lasting(testIdOf(element))
   const name = lasting(element.getAttribute("name"))
   const kind = kindOf(scan, element)
   const selectors = [
     idOf(element),
     name && `${CSS.escape(element.localName)}[name=${JSON.stringify(name)}]`,
-    !/^(div|span)$/.test(kind) && kind,
+    (isInRow ? !/^(div|span)$/.test(kind) : TELLING_KIND.test(kind)) && kind,
   ]
   return [...(testId ? [{ testId }] : []), ...selectors.flatMap((css) => (css ? { css } : []))]
 }

@@ -10,7 +10,7 @@ export const STYLE = `
 }
 .outline { position: absolute; outline: 2px solid #3b82f6; background: #3b82f626; border-radius: 2px }
 .panel {
-  position: absolute; display: flex; flex-direction: column; width: 352px; max-width: calc(100% - 24px);
+  position: absolute; display: flex; flex-direction: column; width: 364px; max-width: calc(100% - 24px);
   font: 13px/18px system-ui, sans-serif; color: #f4f4f5; background: #18181bf2; border-radius: 10px;
   box-shadow: 0 0 0 1px #ffffff47, 0 6px 20px #0006;
 }

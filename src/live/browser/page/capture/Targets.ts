@@ -100,7 +100,11 @@ function* candidatesFor(subject: Subject, path: Target): Generator<Target> {
   const worded = wordedTargets(subject)
   const coded = codeTargets(scan, element)
   const inside = (within: Target): ReadonlyArray<Target> =>
-    [...worded, ...coded.filter(({ css }) => !css?.startsWith("#")), { css: stepTo(element) }].map((own) => ({
+    [
+      ...worded,
+      ...codeTargets(scan, element, true).filter(({ css }) => !css?.startsWith("#")),
+      { css: stepTo(element) },
+    ].map((own) => ({
       ...own,
       within,
     }))

@@ -32,7 +32,7 @@ const pointer = (label: string, mode: Mode): HTMLButtonElement => button(label, 
 const row = (...children: ReadonlyArray<Node>): HTMLElement => make("div", { className: "row" }, ...children)
 
 const status = make("p", { className: "status", role: "status" })
-const ops = make("ol", { ariaLabel: "Ops so far" })
+const ops = make("ol")
 
 const name = make("input", { ariaLabel: "Name", placeholder: "Name", spellcheck: false })
 const type = make("select", { ariaLabel: "Type" })
@@ -56,7 +56,7 @@ const move = button("⇄", moveOn, { ariaLabel: "Move the toolbar", title: "Move
 const finish = button("Finish", () => command({ kind: "finish" }), { className: "main" })
 const bar = make("div", { className: "controls" }, row(readValue, readList, undo, cancel, move, finish))
 
-const controls = make("div", {}, listForm, draftForm, bar)
+const controls = make("div", {}, bar)
 const panel = make(
   "div",
   { role: "toolbar", ariaLabel: "browserflow" },
@@ -87,18 +87,22 @@ export const show = (now: Panel, mode: Mode | undefined): void => {
   ops.start = Math.max(0, now.ops.length - OPS_SHOWN) + 1
   ops.replaceChildren(...now.ops.slice(-OPS_SHOWN).map((text) => make("li", {}, text)))
   const isReading = Boolean(mode ?? draft ?? list)
+  ops.hidden = Boolean(draft ?? list)
   undo.hidden = isReading
   undo.disabled = now.ops.length < 2
   cancel.hidden = !isReading
   readValue.ariaPressed = `${mode === "value"}`
   readList.ariaPressed = `${mode === "row" || list !== undefined}`
   next.ariaPressed = `${mode === "next"}`
-  draftForm.hidden = !draft
-  listForm.hidden = !list
+  // Out of the page while unused, where they would match the locators of a program that plays the person.
+  if (!list) listForm.remove()
+  else if (!listForm.parentNode) controls.prepend(listForm)
+  if (!draft) draftForm.remove()
+  else if (!draftForm.parentNode) bar.before(draftForm)
   summary.textContent = list?.summary ?? ""
   if (list && !before?.list) listName.value = list.name
   if (!before) layer.append(panel)
-  place()
+  if (!before || !draft !== !before.draft || !list !== !before.list) place()
   if (draft && draft.id !== before?.draft?.id) {
     type.replaceChildren(...Object.keys(draft.previews).map((each) => make("option", {}, each)))
     type.value = draft.type
@@ -155,8 +159,10 @@ export const watchToolbar = (): void => {
     if (state !== "idle") state = "due"
     if (state === "due") return
     state = "resting"
+    const began = performance.now()
     place()
-    after(PLACING_MS, () => {
+    // However large and restless the page, this takes a twentieth of its time at most.
+    after(Math.max(PLACING_MS, Math.round(20 * (performance.now() - began))), () => {
       const isDue = state === "due"
       state = "idle"
       if (isDue) placeSoon()

@@ -108,6 +108,9 @@ export const endEntry = (): void => {
   entry = undefined
 }
 
+export const noteLeaving = (field: HTMLElement): void =>
+  void new Note({ op: "press", key: "Tab", doubt: "leaves" }, field).awaitAnswer()
+
 export const watchTyping = (): void => {
   onChange((records) => {
     for (const { target, attributeName, oldValue } of records)
@@ -125,26 +128,31 @@ export const watchTyping = (): void => {
       if (!field.autofocus && document.readyState === "complete") enterField(field)
     }),
   )
-  listen(
-    "beforeinput",
-    inField((field, event) => {
-      const own = event.isTrusted && enterField(field)
-      // An editor may put the text in by itself.
-      if (own) after(0, () => event.defaultPrevented && own.read(true))
-    }),
-  )
-  listen(
-    "paste",
-    inField((field, event) => {
-      const own = event.isTrusted && enterField(field)
-      if (own) after(0, () => event.defaultPrevented && own.read(true))
-    }),
-  )
+  for (const type of ["beforeinput", "paste"] as const) {
+    listen(
+      type,
+      inField((field, event) => {
+        const own = event.isTrusted && enterField(field)
+        // An editor may put the text in by itself.
+        if (own) after(0, () => event.defaultPrevented && own.read(true))
+      }),
+    )
+  }
   // What is autofilled comes with no warning, so what the field held before is not known.
   listen(
     "input",
     inField((field) => enterField(field, "").read(false)),
   )
+  // What the site does when a field is left is no part of the typing.
+  for (const type of ["change", "blur"] as const) {
+    listen(
+      type,
+      inField((field) => {
+        const { element, gesture } = Note.latest ?? {}
+        if (element === field && gesture?.op === "text" && !field.matches(":focus")) noteLeaving(field)
+      }),
+    )
+  }
   listen("keyup", ({ isTrusted, key }) => {
     if (isTrusted && ([...key].length === 1 || key === "Backspace") && entry?.field.matches(":focus")) entry.read(true)
   })
