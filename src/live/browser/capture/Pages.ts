@@ -1,4 +1,5 @@
 import type { Download, Frame, Page, Request } from "playwright-core"
+import { DEFAULT_TIMEOUT_MS } from "../../../capability/Browser.js"
 import { isWebAddress } from "../../../domain/Address.js"
 import type { Message } from "../page/capture/Protocol.js"
 import type { Session } from "../Session.js"
@@ -7,10 +8,12 @@ import { frameOf } from "../Traffic.js"
 import type { Place, Step } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
 
+const SLOWEST_MS = 600_000
+
 interface State {
   readonly number: number
   /** The latest request for a document, before any redirect. */
-  request?: { readonly url: string; readonly cause: Step | undefined } | undefined
+  request?: { readonly url: string; readonly cause: Step | undefined; readonly since: number } | undefined
   status?: number
   /** The page, its opener or the driver has asked for the document that comes next. */
   isLeaving: boolean
@@ -38,7 +41,7 @@ export class Pages {
       const { latest, cause } = timeline
       if (latest && /^(fetch|xhr|document)$/.test(request.resourceType())) latest.hasSentRequest = true
       const state = this.stateOfDocument(request)
-      if (state && !request.redirectedFrom()) state.request = { url: request.url(), cause }
+      if (state && !request.redirectedFrom()) state.request = { url: request.url(), cause, since: Date.now() }
     })
     context.on("response", (response) => {
       const state = this.stateOfDocument(response.request())
@@ -102,6 +105,9 @@ export class Pages {
         this.timeline.add({ op: "navigate", url: (isNewDocument && state.request?.url) || url }, this.workIn(frame))
       const { cause } = this.timeline
       if (cause && isNewDocument && (state.status ?? 0) >= 400) cause.status = state.status
+      const took = Date.now() - (state.request?.since ?? Date.now())
+      if (cause && took > DEFAULT_TIMEOUT_MS)
+        cause.timeout = 2 * DEFAULT_TIMEOUT_MS * Math.ceil(Math.min(took, SLOWEST_MS) / DEFAULT_TIMEOUT_MS)
       state.isLeaving = false
       state.request = undefined
     }

@@ -40,6 +40,8 @@ export interface Step extends Place {
   /** The name of the file that it downloaded. */
   file?: string
   hasSentRequest?: boolean
+  /** Where the page that it led to was too slow for the default. */
+  timeout?: number
 }
 
 export type TextStep = Step & { readonly deed: { readonly op: "text" } }

@@ -69,7 +69,7 @@ const withoutCorrections = (steps: ReadonlyArray<Step>, isCommit: IsCommit): Rea
     if (one) kept[index] = one
     else kept.push(step)
   }
-  return kept.filter((step) => !isText(step) || step.deed.value !== "" || step.deed.before !== "")
+  return kept.filter((step) => !isText(step) || step.deed.value || step.deed.keys || step.deed.before)
 }
 
 /** Typing goes on by itself from one box of a code to the next. */

@@ -70,7 +70,7 @@ export class Transcript {
 
   /** `step` is left out for an op that only prepares one. */
   private push(operation: Operation, sightings: ReadonlyArray<Seen>, step?: Step, origin = step?.origin): void {
-    const { dialog, numbers = [], opens, status } = step ?? {}
+    const { dialog, numbers = [], opens, status, timeout } = step ?? {}
     const answer =
       typeof dialog === "object"
         ? { text: this.wording.example(dialog.text) ?? this.wording.plain(dialog.text) }
@@ -82,7 +82,7 @@ export class Transcript {
       status,
     }
     this.seen.set(this.ops.length, { sightings, observed })
-    this.ops.push({ ...operation, dialog: answer })
+    this.ops.push({ ...operation, dialog: answer, timeout })
   }
 
   private approach(on: Sighting, { document }: Step): Seen {

@@ -52,7 +52,8 @@ export class Wording {
     const typed = kept.flatMap(({ deed }) => this.names.get(deed.value) ?? [])
     const fragments = all.filter(({ deed }) => deed.value.length >= SHORTEST_FRAGMENT)
     for (const step of [...kept, ...fragments]) {
-      const { value, holds, isBox } = step.deed
+      const { keys, holds, isBox } = step.deed
+      const value = keys || step.deed.value
       const example = keyOf(known.examples, (text) => text === value)
       const seed = this.seedOf(step)
       const isSecret = holds === "password" || (holds === "code" && !example) || (isBox && this.seedFor(step))

@@ -96,3 +96,16 @@ it("a password that is a word of the page spoils no locator", async () => {
   )
   expect((await runWith()).posts).toEqual(["/in password=password"])
 })
+
+it("keys for a field that cannot be seen are not kept, and those of a field that empties itself are", async () => {
+  const { ops } = await captured(
+    `<div id=box oninput="dataset.size++"></div><input aria-label=Tags oninput="if (value.endsWith(',')) value = ''">
+    <script>box.attachShadow({ mode: "closed" }).innerHTML = "<input type=password>"</script>`,
+    async (page) => {
+      await page.keyboard.press("Tab")
+      await page.keyboard.type(PASSWORD)
+      await page.getByLabel("Tags").pressSequentially("red,blue,")
+    },
+  )
+  expect(ops).toEqual([{ op: "type", target: { label: "Tags" }, value: "red,blue," }])
+})

@@ -52,7 +52,7 @@ const onKey = (event: KeyboardEvent): void => {
     if (field) noteLeaving(field)
     return
   }
-  if (element.localName === "select") return
+  if (element.matches("select") || (element.matches("[type=password]") && event.key.length === 1)) return
   announceFrame()
   endEntry()
   const key = nameOf(event)
@@ -82,6 +82,7 @@ export const watchKeys = (): void => {
   listen("click", onClick)
   listen("input", (event) => {
     const isBreak = event instanceof InputEvent && /^insert(LineBreak|Paragraph)$/.test(event.inputType)
-    if (isBreak && event.isTrusted) pressed?.retract()
+    // A key that wrote into a field which cannot be seen, in a closed shadow root, may be a part of a password.
+    if (event.isTrusted && (isBreak || (event instanceof InputEvent && pressed?.gesture.doubt))) pressed?.retract()
   })
 }

@@ -37,9 +37,20 @@ const outline = (elements: ReadonlyArray<Element>): void => {
   )
 }
 
+let unanswered = 0
+
 export const setMode = (next: Mode | undefined): void => {
+  // A View from before the person's wish must not let their next click through to the page.
+  if (next === undefined && unanswered > 0) return
   if (next !== mode) outline([])
   mode = next
+}
+
+export const beginPointing = async (next: Mode): Promise<void> => {
+  setMode(next)
+  unanswered++
+  await send({ kind: "point", mode: next })
+  unanswered--
 }
 
 const rowAt = (scan: Scan, element: Element): Element | undefined => {

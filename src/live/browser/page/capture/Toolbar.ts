@@ -3,7 +3,7 @@ import { isOnToolbar, layer, make, mount } from "./Host.js"
 import { after, elementOf, listen, send } from "./Link.js"
 import { Note } from "./Note.js"
 import { keepClear, moveOn } from "./Placement.js"
-import { setMode } from "./Pointing.js"
+import { beginPointing, setMode } from "./Pointing.js"
 import type { Command, Mode, Panel } from "./Protocol.js"
 import { isFromPerson } from "./Site.js"
 import { endEntry } from "./Typing.js"
@@ -22,10 +22,14 @@ const button = (label: string, action: () => void, more: Partial<HTMLButtonEleme
 const command = (message: Command): void => {
   Note.latest = undefined
   endEntry()
+  const endsPointing =
+    message.kind === "done" || (!shown?.list && (message.kind === "add" || message.kind === "cancel"))
   // At once, since the person's next click may come before the answer.
-  if (message.kind === "point") setMode(message.mode)
-  if (message.kind === "done") setMode(undefined)
-  send(message)
+  if (message.kind === "point") beginPointing(message.mode)
+  else {
+    if (endsPointing) setMode(undefined)
+    send(message)
+  }
 }
 
 const pointer = (label: string, mode: Mode): HTMLButtonElement => button(label, () => command({ kind: "point", mode }))

@@ -37,7 +37,10 @@ const needsKeys = (field: HTMLElement): Typed["needsKeys"] => {
 }
 
 const isAllSelected = (field: HTMLElement): boolean =>
-  field instanceof HTMLInputElement && field.selectionStart === 0 && field.selectionEnd === field.value.length
+  field instanceof HTMLInputElement &&
+  field.value !== "" &&
+  field.selectionStart === 0 &&
+  field.selectionEnd === field.value.length
 
 /** All that goes into one field before the person turns to something else. */
 class Entry {
@@ -71,10 +74,20 @@ class Entry {
     this.keys = key === "Backspace" ? kept?.slice(0, -1) : [...key].length === 1 ? kept?.concat(key) : undefined
   }
 
+  /** After a paste, a cut or the like, the keys no longer make up the text. */
+  edit(event: Event): this {
+    const isKey =
+      event instanceof InputEvent &&
+      (event.inputType === "deleteContentBackward" ||
+        (event.inputType === "insertText" && [...(event.data ?? "")].length === 1))
+    if (!isKey) this.keys = undefined
+    return this
+  }
+
   /** `bySite`: the text has changed since the browser put the key in, or without its doing so. */
   read(bySite: boolean): void {
     const value = textIn(this.field)
-    if (!this.isOpen || (bySite && (value === this.value || value === ""))) return
+    if (!this.isOpen || (bySite && (value === this.value || (value === "" && !this.keys)))) return
     this.value = value
     this.isRewritten ||= bySite
     const { on, before, nature, field } = this
@@ -132,7 +145,7 @@ export const watchTyping = (): void => {
     listen(
       type,
       inField((field, event) => {
-        const own = event.isTrusted && enterField(field)
+        const own = event.isTrusted && enterField(field).edit(event)
         // An editor may put the text in by itself.
         if (own) after(0, () => event.defaultPrevented && own.read(true))
       }),
