@@ -1,4 +1,6 @@
 /* What a Pack needs in order to read its own files, describe elements and word its messages as the core does. */
+
+export { isCommit } from "./capability/Browser.js"
 export { decode } from "./domain/Decode.js"
 export { attempt } from "./domain/Diagnostic.js"
 export { digestOf } from "./domain/Digest.js"

@@ -2,7 +2,7 @@ import { DEFAULT_PAGE_SETTINGS, Diagnostic, Kit, type PageSettings, Secret, Tool
 import * as Effect from "effect/Effect"
 import { Name, type Operation } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
-import { decodeRecording, FORMAT, Page, type Recording } from "./Recording.js"
+import { decodeRecording, FORMAT, Page, type RecordedLogin, type Recording } from "./Recording.js"
 import { placeholdersIn } from "./Substitution.js"
 import { validateOps } from "./Validate.js"
 
@@ -26,13 +26,25 @@ const checkName = (name: string, what: string): string =>
 
 /** All of a Recording but what a driver adds, and the plan for that driver. */
 export interface Prepared extends Plan {
-  readonly head: Pick<Recording, "name" | "task" | "inputs">
+  readonly head: Pick<Recording, "name" | "task" | "inputs" | "login">
 }
 
+/** A Tool takes over those of its login. */
+const inputsOf = (login: RecordedLogin | undefined): Recording["inputs"] =>
+  login && "recording" in login ? login.recording.inputs : {}
+
 /** Checks a request, whose ops may come from a file. Throws a Diagnostic at the first mistake. */
-export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source): Prepared => {
-  const { task = "", inputs: given = {}, secrets = [], dryRun = false } = request
-  const plain: Plan["examples"] = Kit.isList(given) ? Object.fromEntries(given.map((name) => [name, undefined])) : given
+export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source, login?: RecordedLogin): Prepared => {
+  const { task = "", inputs: given = {}, dryRun = false } = request
+  const inherited = Object.entries(inputsOf(login))
+  const secrets = [...(request.secrets ?? []), ...inherited.flatMap(([name, { secret }]) => (secret ? name : []))]
+  const plain: Plan["examples"] = {
+    ...Object.fromEntries(inherited.map(([name]) => [name, undefined])),
+    ...(Kit.isList(given) ? Object.fromEntries(given.map((name) => [name, undefined])) : given),
+  }
+  const [clash] = inherited.find(([name, { secret }]) => !secret && secrets.includes(name)) ?? []
+  if (clash)
+    throw new Diagnostic({ code, message: `the input "${clash}" is no secret in the login, so it cannot be one here.` })
   const twice = secrets.find((name) => Kit.own(plain, name) !== undefined)
   if (twice)
     throw new Diagnostic({
@@ -58,7 +70,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source)
       hint: "Mark the op that must not be performed.",
     })
   }
-  return { head: { name, task, inputs }, ops, examples, page, dryRun }
+  return { head: { name, task, inputs, login }, ops, examples, page, dryRun }
 }
 
 export const recordPrepared = <R>(
@@ -68,7 +80,10 @@ export const recordPrepared = <R>(
   Effect.gen(function* () {
     const { secrets = [], ...take } = yield* driver(plan)
     const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
-    const used = placeholdersIn(JSON.stringify(take.ops))
+    const used = [
+      ...placeholdersIn(JSON.stringify(take.ops)),
+      ...Object.keys(inputsOf(head.login)).map((name) => `input.${name}`),
+    ]
     for (const name of Object.keys(head.inputs).filter((name) => !used.includes(`input.${name}`))) {
       yield* Tool.warn({
         code: "record.input_unused",

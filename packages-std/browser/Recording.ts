@@ -27,6 +27,10 @@ export type RecordedOp = Operation & { readonly recorded?: Recorded | undefined 
 
 const RecordedOp: Schema.Schema<RecordedOp> = Schema.extend(Operation, Schema.Struct({ recorded: optional(Recorded) }))
 
+/** What recording did not see happen is known not to. Without evidence, the Browser's cautious defaults hold. */
+export const commits = ({ op, commit, recorded }: RecordedOp): boolean =>
+  Kit.isCommit({ op, commit: commit ?? (recorded && false) })
+
 const isTimezone = (timeZone: string): boolean => {
   try {
     return timeZone === "UTC" || Boolean(new Intl.DateTimeFormat("en", { timeZone }))

@@ -1,4 +1,4 @@
-import type * as Context from "effect/Context"
+import * as Context from "effect/Context"
 import { Browser } from "./Browser.js"
 import { Net } from "./Net.js"
 import { Secrets } from "./Secrets.js"
@@ -14,3 +14,6 @@ export type Requirements<C extends Capability = Capability> = Context.Tag.Identi
 export type Services<C extends Capability = Capability> = {
   readonly [Name in C]: Context.Tag.Service<(typeof TAGS)[Name]>
 }
+
+export const contextOf = ({ browser, net, secrets }: Services): Context.Context<Requirements> =>
+  Context.make(Browser, browser).pipe(Context.add(Net, net), Context.add(Secrets, secrets))

@@ -14,6 +14,7 @@ import { doctor } from "./commands/doctor.js"
 import { login } from "./commands/login.js"
 import { prune } from "./commands/prune.js"
 import { record } from "./commands/record.js"
+import { repair } from "./commands/repair.js"
 import { replay } from "./commands/replay.js"
 import { resume } from "./commands/resume.js"
 import { rider } from "./commands/rider.js"
@@ -59,6 +60,7 @@ const COMMANDS: readonly [Command, ...ReadonlyArray<Command>] = [
   compile,
   runs,
   tools,
+  repair,
   login,
   rider,
   prune,

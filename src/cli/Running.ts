@@ -49,7 +49,7 @@ export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string 
 
 export const worldFor = (
   { workspace, store }: Context,
-  flags: LiveValues,
+  flags: LiveValues & { readonly isAuthoring?: boolean },
 ): Effect.Effect<LiveWorld, Diagnostic, Scope.Scope> =>
   Effect.flatMap(
     attempt(() => parseSecrets(flags)),
@@ -57,7 +57,7 @@ export const worldFor = (
       const secrets = Object.fromEntries(
         Object.entries(given).flatMap(([name, source]) => (source === undefined ? [] : [[name, source]])),
       )
-      const { browser, headed, trace, proxy } = flags
+      const { browser, headed, trace, proxy, isAuthoring } = flags
       return openWorld({
         workspace,
         secrets,
@@ -65,6 +65,7 @@ export const worldFor = (
         headed,
         trace,
         proxy,
+        isAuthoring,
         keptIn: store,
         notify: say,
         prompt: secretPrompt(),

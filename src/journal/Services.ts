@@ -1,9 +1,6 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { Browser } from "../capability/Browser.js"
-import type { Requirements, Services } from "../capability/Capability.js"
-import { Net } from "../capability/Net.js"
-import { Secrets } from "../capability/Secrets.js"
+import { contextOf, type Requirements, type Services } from "../capability/Capability.js"
 import { CurrentStep } from "../capability/Step.js"
 import type { Diagnostic } from "../domain/Diagnostic.js"
 import { CurrentRun, type Run } from "../tool/Run.js"
@@ -18,19 +15,20 @@ export const servicesOf = (run: Run, world?: Services): Context.Context<Requirem
         Effect.suspend(() => perform?.(request) ?? Effect.dieMessage(`${kind} has no world to ask`)),
       )
   const requireInStep = through("secrets.require", world?.secrets.require)
-  return Context.make(CurrentRun, run).pipe(
-    Context.add(Browser, {
+  const services = contextOf({
+    browser: {
       act: through("browser.act", world?.browser.act),
       read: through("browser.read", world?.browser.read),
       describe: through("browser.describe", world?.browser.describe),
-    }),
-    Context.add(Net, { request: through("net.request", world?.net.request) }),
-    Context.add(Secrets, {
+    },
+    net: { request: through("net.request", world?.net.request) },
+    secrets: {
       // Before a Flow starts, this only checks the set-up. That is no effect of the Run, and a replay needs no secret.
       require: (secret) =>
         Effect.flatMap(CurrentStep, ({ path }) =>
           path ? requireInStep(secret) : (world?.secrets.require(secret) ?? Effect.void),
         ),
-    }),
-  )
+    },
+  })
+  return Context.add(services, CurrentRun, run)
 }

@@ -34,6 +34,8 @@ export interface Options extends LauncherOptions, VaultOptions {
   readonly proxy?: string | undefined
   /** Where logins and used one-time codes are kept. By default, in the workspace. */
   readonly keptIn?: Store | undefined
+  /** Recording and repairing cannot start again, as a step can, so they trust no recorded login that was kept. */
+  readonly isAuthoring?: boolean | undefined
   /** Is told why nothing will happen for a while. */
   readonly notify?: ((message: string) => void) | undefined
 }
@@ -47,7 +49,7 @@ export const openWorld = (options: Options): Effect.Effect<LiveWorld, Diagnostic
       Effect.sync(() => new Launcher(options, proxy && forBrowser(proxy))),
       (open) => Effect.promise(() => open.close()),
     )
-    const logins = new Logins(keptIn)
+    const logins = new Logins(keptIn, options.isAuthoring)
     const onWait = (ms: number): void => notify?.(`Waiting ${duration(ms)} for a one-time code that has not been used.`)
     const shared = {
       launcher,
@@ -61,6 +63,12 @@ export const openWorld = (options: Options): Effect.Effect<LiveWorld, Diagnostic
         if (proxy) vault.scrubber.addAddress("proxy", proxy.href)
         yield* watchForLeaks(vault.scrubber)
         const scope = yield* Effect.scope
+        const servicesIn = (home: string): ReturnType<LiveWorld["servicesFor"]> => ({
+          browser: liveBrowser({ ...shared, vault, scope, folders: { workspace, downloads: join(home, "downloads") } }),
+          net: liveNet(vault, proxy),
+          secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
+        })
+        const outsideRuns = servicesIn(stateFolder(workspace))
         return {
           vault,
           logins,
@@ -68,15 +76,7 @@ export const openWorld = (options: Options): Effect.Effect<LiveWorld, Diagnostic
           scrub: vault.scrubber.value,
           takeWarnings: () => [...vault.warnings.splice(0), ...launcher.warnings.splice(0)],
           renew: Effect.suspend(() => worldWith(vault.renewed())),
-          servicesFor: (runId) => {
-            const home = runId === undefined ? stateFolder(workspace) : runFolder(workspace, runId)
-            const folders = { workspace, downloads: join(home, "downloads") }
-            return {
-              browser: liveBrowser({ ...shared, vault, scope, folders }),
-              net: liveNet(vault, proxy),
-              secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
-            }
-          },
+          servicesFor: (runId) => (runId === undefined ? outsideRuns : servicesIn(runFolder(workspace, runId))),
         }
       })
     return yield* worldWith(new Vault(options))

@@ -7,6 +7,7 @@ import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { variableFor } from "../../domain/Secret.js"
 import { fromValue } from "../../domain/Source.js"
 import { plural, quote } from "../../domain/Text.js"
+import { canShowWindow } from "../../live/browser/Launcher.js"
 import { attendLogin } from "../../live/logins/ByHand.js"
 import { isEmpty } from "../../live/logins/LoginState.js"
 import { LOGIN_KEY } from "../../live/logins/Safe.js"
@@ -38,6 +39,10 @@ export const login = define({
       if (url === undefined || !isWebAddress(url))
         return yield* usage("login needs --url, with an http or https address.")
       yield* attempt(() => decode(Name, fromValue(name), { code: "usage.invalid", name: `the name ${quote(name)}` }))
+      if (!canShowWindow(flags)) {
+        const hint = "Name a browser elsewhere with --browser ENDPOINT, or record the login from a list of ops."
+        return yield* usage("login opens a browser window, and there is no display.", hint)
+      }
       const { vault, logins, servicesFor } = yield* worldFor(yield* Context.open(flags), { ...flags, headed: true })
       yield* Effect.mapError(vault.resolve(LOGIN_KEY), (missing) => {
         const hint = `A login is kept encrypted with it. Set ${variableFor(LOGIN_KEY)} to a long random text, here and for every Run.`

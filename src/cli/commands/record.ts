@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import { showOp } from "../../../packages-std/browser/Operation.js"
 import { prepare } from "../../../packages-std/browser/Record.js"
-import type { Recording } from "../../../packages-std/browser/Recording.js"
+import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
 import { TEXT_KEYS } from "../../../packages-std/browser/Validate.js"
-import { isCommit, type PageSettings } from "../../capability/Browser.js"
+import type { PageSettings } from "../../capability/Browser.js"
 import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { variableFor } from "../../domain/Secret.js"
 import { quote } from "../../domain/Text.js"
+import { LOGIN_KEY } from "../../live/logins/Safe.js"
 import { promised } from "../../live/Promises.js"
 import { checkSavable, type Saved, saveRecording } from "../../live/workspace/Save.js"
 import { prepareState, readSourceFile } from "../../live/workspace/Workspace.js"
@@ -14,9 +15,10 @@ import { CurrentRun } from "../../tool/Run.js"
 import { parsePairs, usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
-import { BROWSER_FLAGS, parseSecrets, worldFor } from "../Running.js"
+import { BROWSER_FLAGS, LIVE_FLAGS, parseSecrets, worldFor } from "../Running.js"
 import { byHand, firstOp, keepOps } from "../record/ByHand.js"
 import { fromOps } from "../record/FromOps.js"
+import { findLogin } from "../record/Login.js"
 import { say, showDiagnostic } from "../Terminal.js"
 import { showContract } from "./tools.js"
 
@@ -28,11 +30,7 @@ const parseViewport = (text: string | undefined): PageSettings["viewport"] | und
 }
 
 const commitsOf = ({ ops }: Recording): ReadonlyArray<{ readonly op: number; readonly text: string }> =>
-  ops.flatMap((operation, index) =>
-    isCommit({ op: operation.op, commit: operation.commit ?? (operation.recorded && false) })
-      ? { op: index + 1, text: showOp(operation) }
-      : [],
-  )
+  ops.flatMap((operation, index) => (commits(operation) ? { op: index + 1, text: showOp(operation) } : []))
 
 const show = ({ contract, path, isNew }: Saved, recording: Recording): string => {
   const inputs = Object.entries(recording.inputs).flatMap(([name, { secret }]) => (secret ? [] : ` --input ${name}=…`))
@@ -56,12 +54,14 @@ export const record = define({
     task: { value: "TEXT", help: "What it does, in a sentence" },
     input: { value: "NAME[=EXAMPLE]", repeats: true, help: "An input, and the value to record with" },
     secret: { value: "NAME[=SOURCE]", repeats: true, help: "A secret input, from env:VAR, file:PATH or cmd:COMMAND" },
+    login: { value: "NAME", help: "Start logged in, by this Recording or this login made by hand" },
     "tool-version": { value: "V", help: "Its version (default: the next one that fits)" },
     offline: { help: "Open no browser, and write the ops as given" },
     "dry-run": { help: "Perform nothing from the first op marked commit: true on" },
     locale: { value: "LOCALE", help: "The browser's locale (default: en-US)" },
     timezone: { value: "ZONE", help: "Its time zone (default: UTC)" },
     viewport: { value: "WxH", help: "Its viewport (default: 1280x720)" },
+    proxy: LIVE_FLAGS.proxy,
     ...BROWSER_FLAGS,
   },
   example: "browserflow record search-price --url https://shop.example/ --input query=keyboard",
@@ -75,15 +75,16 @@ export const record = define({
         )
       }
       const context = yield* Context.open(flags)
+      const login = flags.login === undefined ? undefined : yield* findLogin(context, flags.login, name)
       const prepared = yield* attempt(() => {
         const inputs = parsePairs("--input", flags.input)
-        const secrets = Object.keys(parseSecrets(flags))
+        const secrets = Object.keys(parseSecrets(flags)).filter((secret) => secret !== LOGIN_KEY)
         const page = { locale, timezone, viewport: parseViewport(flags.viewport) }
         const source =
           file === undefined
             ? firstOp(url ?? "", flags)
             : readSourceFile(context.pathOf(file), file, { code: "ops.invalid", textKeys: TEXT_KEYS })
-        return prepare({ name, task, inputs, secrets, page, dryRun: flags["dry-run"] }, source)
+        return prepare({ name, task, inputs, secrets, page, dryRun: flags["dry-run"] }, source, login)
       })
       yield* attempt(() => checkSavable(context.workspace, name, version))
 
@@ -93,7 +94,7 @@ export const record = define({
           warnings.push(warning)
           say(showDiagnostic("!", warning))
         })
-      const world = yield* worldFor(context, { ...flags, headed: flags.headed || url !== undefined })
+      const world = yield* worldFor(context, { ...flags, headed: flags.headed || url !== undefined, isAuthoring: true })
       yield* Effect.ignore(Effect.try(() => prepareState(context.workspace)))
       const recording = yield* Effect.provideService(
         url === undefined ? fromOps(prepared, world, flags.offline) : byHand(prepared, world, context.workspace),
@@ -104,9 +105,9 @@ export const record = define({
         Effect.mapError((failure) => (url === undefined ? failure : keepOps(failure, recording, context.workspace))),
       )
       const { ref, provenance } = saved.contract
-      const commits = commitsOf(recording).map(({ op }) => op)
+      const marked = commitsOf(recording).map(({ op }) => op)
       return {
-        document: succeeded({ ref, digest: provenance.source_digest, path: saved.path, commits, warnings }),
+        document: succeeded({ ref, digest: provenance.source_digest, path: saved.path, commits: marked, warnings }),
         text: show(saved, recording),
       }
     }).pipe(Effect.scoped),

@@ -9,6 +9,7 @@ import { Diagnostic } from "../../domain/Diagnostic.js"
 import { fromValue, type Source } from "../../domain/Source.js"
 import { quote } from "../../domain/Text.js"
 import { showOpWithInputs } from "../../live/browser/capture/Show.js"
+import { canShowWindow } from "../../live/browser/Launcher.js"
 import { indented, writeWhole } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import type { LiveWorld } from "../../live/World.js"
@@ -17,17 +18,13 @@ import { warn } from "../../tool/Call.js"
 import { usage } from "../Arguments.js"
 import { finishSignal } from "../Signals.js"
 import { say } from "../Terminal.js"
+import { logInToRecord } from "./Login.js"
 
 interface Flags {
   readonly offline: boolean
   readonly "dry-run": boolean
   readonly browser: ReadonlyArray<string>
 }
-
-const hasWindow = ({ browser: [browser = process.env.BROWSERFLOW_BROWSER ?? ""] }: Flags): boolean =>
-  /^(https?|wss?):\/\//.test(browser) ||
-  process.platform !== "linux" ||
-  Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
 
 /** The op list that live capture starts from. Throws where it cannot start. */
 export const firstOp = (url: string, flags: Flags): Source => {
@@ -42,7 +39,7 @@ export const firstOp = (url: string, flags: Flags): Source => {
     )
   if (isWebAddress(url) && /^(?!.*%7B%7B)./.test(new URL(url).password))
     throw usage("--url has a password in it.", "Write ${{ input.password }} in its place, and add --secret password.")
-  if (!hasWindow(flags)) {
+  if (!canShowWindow(flags)) {
     throw usage(
       "record --url opens a browser window, and there is no display.",
       "Write the task as a list of ops and record it with --ops FILE, or name a browser elsewhere with --browser ENDPOINT.",
@@ -60,6 +57,7 @@ export const byHand = (
   Effect.gen(function* () {
     const { captureIn } = yield* promised(() => import("../../live/browser/capture/Driver.js"))
     const onOpen = (): void => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it.")
+    yield* logInToRecord(world, prepared)
     const signal = yield* finishSignal
     // A second Ctrl-C, while the page settles for the last time, must not throw the work away.
     const again = new AbortController()

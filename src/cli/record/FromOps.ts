@@ -8,6 +8,7 @@ import type { Diagnostic } from "../../domain/Diagnostic.js"
 import { isRef, variableFor } from "../../domain/Secret.js"
 import type { LiveWorld } from "../../live/World.js"
 import { warn } from "../../tool/Call.js"
+import { logInToRecord } from "./Login.js"
 
 /** Why the ops cannot really be done, and what would make it possible. */
 const obstacleTo = (
@@ -48,6 +49,7 @@ export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean):
       })
     }
     yield* Effect.forEach(world.takeWarnings(), warn)
+    if (!obstacle) yield* logInToRecord(world, prepared)
 
     return yield* recordPrepared(prepared, obstacle ? scripted : chromium).pipe(
       Effect.provideService(Browser, world.servicesFor().browser),

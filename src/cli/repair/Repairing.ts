@@ -1,17 +1,19 @@
 import * as Effect from "effect/Effect"
+import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
 import { attempt, Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { showTarget } from "../../domain/Target.js"
 import { plural } from "../../domain/Text.js"
 import { promised } from "../../live/Promises.js"
 import { lastFailedRun } from "../../live/repair/FailedRun.js"
 import type { Break } from "../../live/repair/Mend.js"
-import { type Change, commits, type Repaired, type Request, repair } from "../../live/repair/Repair.js"
+import { type Change, type Repaired, type Request, repair } from "../../live/repair/Repair.js"
 import { saveRecording } from "../../live/workspace/Save.js"
 import { prepareState } from "../../live/workspace/Workspace.js"
 import { CurrentRun } from "../../tool/Run.js"
 import { type Result, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 import { type LiveValues, worldFor } from "../Running.js"
+import { logInTo } from "../record/Login.js"
 import { say, showDiagnostic } from "../Terminal.js"
 import { ask, canAsk, type Shown, showBreak, shown, stateOf } from "./Proposals.js"
 import { resolveInput, subjectOf } from "./Subject.js"
@@ -69,6 +71,14 @@ const outOfReach = (
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
 
+const inLogin = (fault: Diagnostic, { name, login }: Recording): Diagnostic =>
+  /locator_/.test(fault.code)
+    ? new Diagnostic({
+        ...fault.toJSON(),
+        hint: `That is in its login. Repair ${login?.name} first, and then ${name} again.`,
+      })
+    : fault
+
 const showChange = ({ op, part, before, after }: Change): string => {
   const [old, now] = [showTarget(before), showTarget(after)]
   return `  op ${op}${part === "target" ? "" : ` ${part}`}  ${old === now ? `${old}, with new locators` : `${old} → ${now}`}`
@@ -80,11 +90,12 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
   Effect.gen(function* () {
     const context = yield* Context.open(flags)
     const subject = yield* attempt(() => subjectOf(context.workspace, written))
-    const { recording, contract } = subject
+    const { contract, newerLogin } = subject
+    const recording = { ...subject.recording, ...(newerLogin && { login: newerLogin }) }
     const { name } = recording
     const run = yield* lastFailedRun(context.store, `browser:${name}`)
     const failure = run?.ref === contract.ref ? run.diagnostic : undefined
-    const world = yield* worldFor(context, flags)
+    const world = yield* worldFor(context, { ...flags, isAuthoring: true })
     const input = yield* resolveInput(recording, run, flags, world)
     say(
       `Trying ${contract.ref}${run && Object.keys(input).length > flags.input.length ? ` with the inputs of Run ${run.runId}` : ""}.`,
@@ -130,7 +141,9 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
     yield* Effect.forEach(world.takeWarnings(), warn)
     yield* Effect.ignore(Effect.try(() => prepareState(context.workspace)))
     const { browser } = world.servicesFor()
-    const outcome = yield* repair({ browser, recording, input, failedOp: failure?.op, choose }).pipe(
+    const outcome = yield* logInTo(world, recording.login, input).pipe(
+      Effect.mapError((fault) => inLogin(fault, recording)),
+      Effect.andThen(repair({ browser, recording, input, failedOp: failure?.op, choose })),
       Effect.provideService(CurrentRun, { ...CurrentRun.defaultValue(), warn }),
       Effect.either,
     )
@@ -147,7 +160,7 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
       const marked = recording.ops.flatMap((operation, index) => (commits(operation) ? index + 1 : []))
       return succeeded({ ref, digest: provenance.source_digest, path, commits: marked, changes, breaks, warnings })
     }
-    if (changes.length === 0) {
+    if (changes.length === 0 && !newerLogin) {
       const beyond = outOfReach(repaired, failure)
       if (beyond) return failed(beyond)
       const extent = unchecked ? ` up to op ${repaired.stoppedAt}` : ""
@@ -157,12 +170,13 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
       return failed(
         new Diagnostic({
           code: "tool.browser.repair_unconfirmed",
-          message: `${plural(changes.length, "target")} can be mended, but there is no terminal to ask on. Nothing was saved.`,
+          message: `${changes.length > 0 ? plural(changes.length, "target") : "its login"} can be mended, but there is no terminal to ask on. Nothing was saved.`,
           hint: "To save what is shown above, run this again with --yes.",
         }),
       )
     }
     const saved = yield* promised(() => saveRecording(context.workspace, repaired.recording, subject.nextVersion))
     const head = `✓ ${saved.contract.ref} ${saved.isNew ? "is saved in" : "has this repair already, in"} ${saved.path}`
-    return { document: documentFor(saved), text: [head, ...changes.map(showChange), GO_ON].join("\n") }
+    const pinned = newerLogin && "version" in newerLogin ? [`  login  ${newerLogin.name}@${newerLogin.version}`] : []
+    return { document: documentFor(saved), text: [head, ...pinned, ...changes.map(showChange), GO_ON].join("\n") }
   }).pipe(Effect.scoped)

@@ -1,16 +1,24 @@
 import * as Effect from "effect/Effect"
 import increment from "semver/functions/inc.js"
 import major from "semver/functions/major.js"
-import type { Recording } from "../../../packages-std/browser/Recording.js"
+import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
 import { placeholdersIn, type Values } from "../../../packages-std/browser/Substitution.js"
 import { attempt, type Diagnostic } from "../../domain/Diagnostic.js"
+import { canonical } from "../../domain/Digest.js"
 import { isObject, mapValues, own } from "../../domain/Json.js"
 import * as Secret from "../../domain/Secret.js"
 import { suggest } from "../../domain/Suggestion.js"
+import { LOGIN_KEY } from "../../live/logins/Safe.js"
 import type { FailedRun } from "../../live/repair/FailedRun.js"
-import { commits } from "../../live/repair/Repair.js"
 import type { LiveWorld } from "../../live/World.js"
-import { fileOf, loadRecording, readIndex, recordedEntries, versionsOf } from "../../live/workspace/Recordings.js"
+import {
+  fileOf,
+  findRecording,
+  loadRecording,
+  readIndex,
+  recordedEntries,
+  versionsOf,
+} from "../../live/workspace/Recordings.js"
 import { checkSavable } from "../../live/workspace/Save.js"
 import { find } from "../../tool/Catalog.js"
 import type { Contract } from "../../tool/Contract.js"
@@ -21,10 +29,20 @@ import { type LiveValues, parseSecrets } from "../Running.js"
 /** The Recording that is to be repaired. */
 export interface Subject {
   readonly recording: Recording
+  /** Its login has been mended or recorded again since, and takes the same inputs. */
+  readonly newerLogin: Recording["login"]
   readonly contract: Contract
   readonly path: string
   /** Set where a later major version exists, which a repair of this one must not supersede. */
   readonly nextVersion: string | undefined
+}
+
+const newerLogin = (workspace: string, { login }: Recording): Recording["login"] => {
+  if (!login || !("version" in login) || !versionsOf(readIndex(workspace), login.name).includes(login.version))
+    return undefined
+  const { recording, version } = findRecording(workspace, `${login.name}@^${login.version}`)
+  const isFit = !recording.login && canonical(recording.inputs) === canonical(login.recording.inputs)
+  return isFit && version !== login.version ? { name: login.name, version, recording } : undefined
 }
 
 export const subjectOf = (workspace: string, written: string): Subject => {
@@ -37,8 +55,10 @@ export const subjectOf = (workspace: string, written: string): Subject => {
   const index = readIndex(workspace)
   const versions = versionsOf(index, name)
   const lastOfLine = versions.findLast((other) => major(other) === major(version)) ?? version
+  const recording = loadRecording(workspace, index, name, version)
   return {
-    recording: loadRecording(workspace, index, name, version),
+    recording,
+    newerLogin: newerLogin(workspace, recording),
     contract,
     path: fileOf(workspace, index, name, version),
     nextVersion: lastOfLine === versions.at(-1) ? undefined : (increment(lastOfLine, "minor") ?? undefined),
@@ -72,7 +92,7 @@ const inputOf = ({ name: tool, inputs }: Recording, run: FailedRun | undefined, 
   })
   const secrets = Secret.namesIn(input)
   // A word without a source may be the secret itself, so it is not shown.
-  if (Object.keys(sources).some((name) => !secrets.includes(name)))
+  if (Object.keys(sources).some((name) => !secrets.includes(name) && name !== LOGIN_KEY))
     throw usage(`--secret names no secret input of ${tool}.`, `Its secrets: ${secrets.join(", ") || "none"}.`)
   return input
 }

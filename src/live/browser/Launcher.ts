@@ -4,7 +4,7 @@ import { Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { duration } from "../../domain/Text.js"
 import { TIMED_OUT, within } from "../Promises.js"
 import { summaryOf } from "./Failures.js"
-import { placeOf, type Started, startBrowser, unavailable } from "./Start.js"
+import { hasDisplay, isEndpoint, placeOf, type Started, startBrowser, unavailable } from "./Start.js"
 
 const CONTEXT_TIMEOUT_MS = 15_000
 const CLOSE_TIMEOUT_MS = 5000
@@ -24,6 +24,8 @@ export const browsersIn = ({ browser = [] }: Options): ReadonlyArray<string> => 
   const given = [browser].flat()
   return given.length > 0 ? given : (process.env.BROWSERFLOW_BROWSER ?? "").split(/\s*[,\n]\s*/).filter(Boolean)
 }
+
+export const canShowWindow = (options: Options): boolean => hasDisplay() || browsersIn(options).some(isEndpoint)
 
 /** One browser of the pool. It is started on first use, and again after it has died. */
 class Member {

@@ -30,6 +30,9 @@ export interface Started {
 export const unavailable = (message: string, hint?: string): Diagnostic =>
   new Diagnostic({ code: "browser.unavailable", message, hint })
 
+export const hasDisplay = (): boolean =>
+  process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
+
 export const isEndpoint = (given: string): boolean => /^[a-z][\w+.-]+:\/\//i.test(given)
 
 /** All of an endpoint but its origin may be a token. */
@@ -82,7 +85,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
       INSTALL_HINT,
     )
   }
-  if (headed && process.platform === "linux" && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+  if (headed && !hasDisplay()) {
     throw unavailable("a window needs a display, and DISPLAY is not set.", "Leave out --headed, or run under xvfb-run.")
   }
   const start = async (sandboxed: boolean): Promise<Started> => {

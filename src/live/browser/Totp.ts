@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { TOTP } from "otpauth"
+import type * as otpauth from "otpauth"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { sha256 } from "../../domain/Digest.js"
 import { keyOf, shelf } from "../../journal/State.js"
@@ -18,15 +18,16 @@ export interface CodeRequest {
   readonly origin: string
 }
 
-/** For a seed in base32, as sites print it, or in an `otpauth://` address. */
-const generatorFor = ({ name, seed }: CodeRequest): Effect.Effect<TOTP, Diagnostic> =>
+/** For a seed in base32, as sites print it, or in an `otpauth://` address. Throws for anything else. */
+export const generatorOf = ({ TOTP, URI }: typeof otpauth, seed: string): otpauth.TOTP => {
+  const totp = /^otpauth:/i.test(seed) ? URI.parse(seed) : new TOTP({ secret: seed.replace(/[\s-]/g, "") })
+  if (totp instanceof TOTP) return totp
+  throw new Error("it counts uses, not time")
+}
+
+const generatorFor = ({ name, seed }: CodeRequest): Effect.Effect<otpauth.TOTP, Diagnostic> =>
   Effect.tryPromise({
-    try: async () => {
-      const { TOTP, URI } = await import("otpauth")
-      const totp = /^otpauth:/i.test(seed) ? URI.parse(seed) : new TOTP({ secret: seed.replace(/[\s-]/g, "") })
-      if (totp instanceof TOTP) return totp
-      throw new Error("it counts uses, not time")
-    },
+    try: async () => generatorOf(await import("otpauth"), seed),
     catch: () =>
       new Diagnostic({
         code: "secret.invalid",

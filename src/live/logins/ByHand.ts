@@ -18,6 +18,7 @@ export const attendLogin = async (op: Op, finish: AbortSignal): Promise<Attended
   const hasPassword = await shows(op, PASSWORD_FIELD)
   const page = { route: routeOf(session.url), hasPassword }
 
+  session.isAttended = true
   // A page that is closed takes its sessionStorage along, and a browser that is quit its cookies.
   let latest = await stateOf(session, page)
   let isAtLogin = true

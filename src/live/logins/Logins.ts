@@ -59,7 +59,10 @@ export class Logins {
   private readonly accounts = new Map<string, Account>()
   private readonly safes = new Map<string, Safe>()
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly isWary = false,
+  ) {}
 
   private accountOf({ name, digest, credentials = {} }: Login, vault: Vault): Work<Account> {
     return Effect.map(vault.open(credentials), (reveal) => {
@@ -110,7 +113,7 @@ export class Logins {
       const safe = yield* this.safeOf(vault)
       const id = safe.idOf(account.fingerprint)
       const { current, set } = yield* LOGINS.hold(this.store, id)
-      if (current && current.tag !== account.seen?.tag) account.state = safe.unseal(id, current)
+      if (current && !this.isWary && current.tag !== account.seen?.tag) account.state = safe.unseal(id, current)
       account.seen = current
       return (state) => {
         account.seen = safe.seal(id, state)

@@ -27,7 +27,12 @@ export const lastFailedRun = (store: Store, tool: string): Effect.Effect<FailedR
       const { entries } = yield* Effect.orElseSucceed(store.read(runId), () => ({ entries: [] }))
       const steps = [...new History(entries).steps.values()].flatMap(({ start, end }) =>
         start?.tool && nameOf(start.tool) === tool && isObject(start.input)
-          ? { runId, ref: start.tool, input: start.input, diagnostic: end?.diagnostic }
+          ? {
+              runId,
+              ref: start.tool,
+              input: start.input,
+              diagnostic: end?.diagnostic?.step === start.step ? end.diagnostic : undefined,
+            }
           : [],
       )
       const broken = steps.find(({ diagnostic }) => diagnostic)

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import { placeOf, play } from "../../../packages-std/browser/Player.js"
-import { decodeRecording, type RecordedOp, type Recording } from "../../../packages-std/browser/Recording.js"
+import { commits, decodeRecording, type RecordedOp, type Recording } from "../../../packages-std/browser/Recording.js"
 import { placeholdersIn, substitute, VALUE_MISSING, type Values } from "../../../packages-std/browser/Substitution.js"
-import { isCommit } from "../../capability/Browser.js"
+
 import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { type Json, toJson } from "../../domain/Json.js"
 import type { Finder } from "../../domain/Locator.js"
@@ -47,9 +47,6 @@ export interface Repaired {
   /** The commit at which the repair ended, from 1. It was looked at and not done. */
   readonly stoppedAt?: number | undefined
 }
-
-export const commits = ({ op, commit, recorded }: RecordedOp): boolean =>
-  isCommit({ op, commit: commit ?? (recorded && false) })
 
 /** As a Run's context, with the fence and the surveyor added. It does not observe, which would let a secret go anywhere. */
 const configure = ({ browser, recording: { page, requests } }: Request, fence: Fence): Work<void> =>

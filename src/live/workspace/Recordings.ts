@@ -11,7 +11,8 @@ import { digestOf } from "../../domain/Digest.js"
 import { refuseNewerFormat } from "../../domain/Format.js"
 import { own } from "../../domain/Json.js"
 import type { Source } from "../../domain/Source.js"
-import type { Entry } from "../../tool/Catalog.js"
+import { type Entry, find } from "../../tool/Catalog.js"
+import { parseRef } from "../../tool/Ref.js"
 import type { Implementation } from "../../tool/Tool.js"
 import { MIB, readText } from "../Files.js"
 import { readSourceFile } from "./Workspace.js"
@@ -101,4 +102,14 @@ export const recordedEntries = (workspace: string): ReadonlyArray<Entry> => {
       load: (): Implementation => toTool(loadRecording(workspace, index, name, version), version).implementation,
     })),
   )
+}
+
+/** The newest version that fits a name or a ref, such as `search-price@^1`. */
+export const findRecording = (
+  workspace: string,
+  written: string,
+): { readonly recording: Recording; readonly version: string } => {
+  const { contract } = find([() => recordedEntries(workspace)], written.includes(":") ? written : `browser:${written}`)
+  const { name, range: version } = parseRef(contract.ref)
+  return { recording: loadRecording(workspace, readIndex(workspace), name, version), version }
 }

@@ -1,6 +1,7 @@
-import { TOTP, URI } from "otpauth"
+import * as otpauth from "otpauth"
 import { placeholder } from "../../../domain/Secret.js"
 import { Scrubber } from "../../secrets/Scrubber.js"
+import { generatorOf } from "../Totp.js"
 import { nameFrom, unused } from "./Names.js"
 import type { TextStep } from "./Step.js"
 
@@ -17,8 +18,7 @@ export const input = (name: string): string => `\${{ input.${name} }}`
 
 const isCodeOf = (seed: string, token: string, timestamp: number): boolean => {
   try {
-    const totp = /^otpauth:/i.test(seed) ? URI.parse(seed) : new TOTP({ secret: seed.replace(/[\s-]/g, "") })
-    return totp instanceof TOTP && totp.validate({ token, timestamp, window: 2 }) !== null
+    return generatorOf(otpauth, seed).validate({ token, timestamp, window: 2 }) !== null
   } catch {
     return false
   }
