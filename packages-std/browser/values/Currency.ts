@@ -20,7 +20,7 @@ const CROWN = { SE: "SEK", NO: "NOK", DK: "DKK", IS: "ISK" }
 const RUPEE = { IN: "INR", PK: "PKR", LK: "LKR", NP: "NPR" }
 
 // biome-ignore format: a table
-const SIGNS: Readonly<Record<string, Meaning>> = {
+export const SIGNS: Readonly<Record<string, Meaning>> = {
   "€": "EUR", euro: "EUR", euros: "EUR", "£": "GBP", "円": "JPY", "₩": "KRW", "원": "KRW", "₹": "INR", "₽": "RUB", "₴": "UAH",
   "₺": "TRY", "₪": "ILS", "₫": "VND", "đ": "VND", "vnđ": "VND", "฿": "THB", "บาท": "THB", "₱": "PHP", "₦": "NGN", "₸": "KZT",
   "₾": "GEL", "₼": "AZN", "৳": "BDT", us$: "USD", u$s: "USD", c$: "CAD", ca$: "CAD", cdn$: "CAD", a$: "AUD", au$: "AUD",

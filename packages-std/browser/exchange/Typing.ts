@@ -1,0 +1,80 @@
+import { chainsOf, isSameElement, ownSelectors, type Step } from "./RecorderFormat.js"
+
+/* The Recorder notes each keystroke's doings, passwords and all. This leaves one change for each field. */
+
+const PASSWORD =
+  /(?<![a-z])(pass|pw|pwd|psw|pswd|pin|senha)(?![a-z])|pass.?(wor[dt]|wd|code|phrase)|kennwort|contrase|mot.de.passe|wachtwoord|lösenord|has[łl]o|heslo|парол|パスワード|密码|密碼|비밀번호/i
+const OTHER_SECRET = /(?<![a-z])(secret|token|t?otp|cv[vc]|api.?key)(?![a-z])/i
+
+const MODIFIER = /^(Alt|Control|Meta|Shift)(Left|Right)?$/
+const EDITING = /^(.|Space|Backspace|Delete|Home|End|Arrow(Left|Right)|CapsLock|AltGraph|Dead|Process|Unidentified)$/u
+
+export const modifierOf = (key: string): "Alt" | "Control" | "Meta" | "Shift" | undefined =>
+  (["Alt", "Control", "Meta", "Shift"] as const).find((name) => MODIFIER.test(key) && key.startsWith(name))
+
+export type Control = "select" | "box" | "file" | "other"
+
+const lastOf = (selector: string): string =>
+  selector.startsWith("aria/") ? selector : (selector.match(/(?:\[[^\]]*\]|\([^)]*\)|[^\s>/])+/g)?.at(-1) ?? "")
+
+/** What kind of control a step's selectors and value give away. */
+export const controlOf = (step: Step): Control => {
+  const says = (pattern: RegExp): boolean => ownSelectors(step).some((selector) => pattern.test(lastOf(selector)))
+  if (/^C:\\fakepath\\/.test(step.value ?? "")) return "file"
+  if (says(/^select(?![\w-])/)) return "select"
+  return says(/\[@?(role|type)=["']?(checkbox|radio|switch)/) ? "box" : "other"
+}
+
+/** `password` or `secret`, where the field's name, id or type says that it takes one. */
+const secretKindOf = (step: Step): string | undefined => {
+  if (controlOf(step) !== "other") return undefined
+  const words = ownSelectors(step).map((selector) => lastOf(selector).replace(/([a-z])([A-Z])/g, "$1 $2"))
+  if (words.some((text) => PASSWORD.test(text))) return "password"
+  return words.some((text) => OTHER_SECRET.test(text)) ? "secret" : undefined
+}
+
+const isKeystroke = ({ type, key = "" }: Step): boolean => /^key(Down|Up)$/.test(type) && EDITING.test(key)
+const isNoise = (step: Step): boolean => isKeystroke(step) || step.type === "keyUp" || MODIFIER.test(step.key ?? "")
+
+/** Leaves out the keys and the earlier values that a field's last value makes needless. */
+export const withoutKeystrokes = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
+  const kept: Array<Step> = []
+  for (const step of steps) {
+    const start = kept.findLastIndex((earlier) => !isNoise(earlier))
+    const before = kept[start]
+    if (isKeystroke(step) && before?.type === "change" && secretKindOf(before)) continue
+    if (step.type === "change" && (isSameElement(before, step) || secretKindOf(step))) {
+      const since = kept.splice(start + 1).filter((earlier) => !isKeystroke(earlier))
+      if (before?.type === "change" && isSameElement(before, step) && controlOf(step) === "other") kept.pop()
+      kept.push(...since)
+    }
+    kept.push(step)
+  }
+  return kept
+}
+
+/** The input's name for each value that was typed into a secret field. */
+export const secretsIn = (steps: ReadonlyArray<Step>): ReadonlyMap<string, string> => {
+  const names = new Map<string, string>()
+  for (const step of steps) {
+    const kind = step.type === "change" ? secretKindOf(step) : undefined
+    if (kind === undefined || !step.value || step.value === "on" || names.has(step.value)) continue
+    const count = [...names.values()].filter((name) => name.startsWith(kind)).length
+    names.set(step.value, count === 0 ? kind : `${kind}${count + 1}`)
+  }
+  return names
+}
+
+/** Below this length, a secret's letters turn up in other words by chance. */
+export const TELLING_LENGTH = 6
+
+/** The Recorder also knows a field by the text in it. That will not be there next time, and may be a secret. */
+export const withoutTypedText = (step: Step, secrets: ReadonlyArray<string>): Step => {
+  const isTyped = (part: string): boolean => {
+    const text = /^text\/(.+)/s.exec(part)?.[1]
+    if (secrets.some((secret) => secret.length >= TELLING_LENGTH && text?.includes(secret))) return true
+    if (text === undefined || ownSelectors(step).length === 0) return false
+    return step.type === "change" || secrets.some((secret) => secret.includes(text))
+  }
+  return step.selectors ? { ...step, selectors: chainsOf(step).filter((chain) => !chain.some(isTyped)) } : step
+}

@@ -1,0 +1,168 @@
+/** Key by key, at the end of the field. A mask sets itself up on focus, so that comes first. */
+export async function typeInto(field, text) {
+  await field.focus()
+  await settle(field.page())
+  await field.evaluate(() => getSelection().modify("move", "forward", "documentboundary"))
+  await field.page().keyboard.type(text)
+}
+
+/** The real box is often hidden behind its label. */
+export async function setChecked(boxes, checked) {
+  const shown = boxes.filter({ visible: true })
+  const box = (await shown.count()) > 0 ? shown : boxes
+  if ((await box.isChecked()) === checked) return
+  const isLabelled = await box.evaluate((element) => element.labels?.length > 0)
+  await (isLabelled ? box.evaluate((element) => element.click()) : box.click())
+}
+
+/** In several steps, which dragging by pointer events needs. */
+export async function drag(from, to) {
+  const { mouse } = from.page()
+  await from.hover()
+  await mouse.down()
+  for (const [element, offset] of [
+    [from, 6],
+    [to, 1],
+    [to, 0],
+  ]) {
+    await element.scrollIntoViewIfNeeded()
+    const { x, y, width, height } = await element.boundingBox()
+    await mouse.move(x + width / 2 + offset, y + height / 2 + offset, { steps: 5 })
+  }
+  await mouse.up()
+}
+
+/** To a file input, or through the chooser that a button opens. */
+export async function upload(element, files) {
+  if (await element.evaluate((own) => (own.control ?? own).type === "file")) return element.setInputFiles(files)
+  const [chooser] = await Promise.all([element.page().waitForEvent("filechooser"), element.click()])
+  await chooser.setFiles(files)
+}
+
+export async function download(link, folder = "downloads") {
+  const { buffer } = await import("node:stream/consumers")
+  const [file] = await Promise.all([link.page().waitForEvent("download"), link.click()])
+  return saveFile(folder, file.suggestedFilename(), await buffer(await file.createReadStream()))
+}
+
+export async function downloadFrom(page, url, folder = "downloads", redirects = 0) {
+  const { origin, pathname } = new URL(url)
+  const response = await page.request.get(url, { headers: headersByOrigin[origin], maxRedirects: 0 })
+  const { location, "content-disposition": disposition = "" } = response.headers()
+  if (location && redirects < 20) return downloadFrom(page, new URL(location, url).href, folder, redirects + 1)
+  if (!response.ok()) throw new Error(`${url} answered ${response.status()}.`)
+  const encoded = /filename\*=utf-8''([^;]+)/i.exec(disposition)?.[1]
+  const plain = /filename="?([^";]+)/i.exec(disposition)?.[1]
+  const name = !encoded && plain ? plain : decodeURIComponent(encoded ?? pathname.split("/").at(-1))
+  return saveFile(folder, name, await response.body())
+}
+
+/** Never overwrites: the same content keeps its file, and other content gets a number. */
+export async function saveFile(folder, suggested, content) {
+  const [fs, { posix }, { createHash }] = await Promise.all([
+    import("node:fs"),
+    import("node:path"),
+    import("node:crypto"),
+  ])
+  const name = suggested.replace(/[\p{Cc}<>:"/\\|?*]/gu, "_").replace(/^[.\s]+|[.\s]+$/g, "") || "download"
+  fs.mkdirSync(folder, { recursive: true })
+  for (let number = 1; ; number++) {
+    const path = posix.join(folder, number === 1 ? name : name.replace(/(\.[^.]*)?$/, ` (${number})$1`))
+    if (!fs.existsSync(path)) fs.writeFileSync(path, content)
+    else if (!fs.readFileSync(path).equals(content)) continue
+    return { name, path, size: content.length, sha256: createHash("sha256").update(content).digest("hex") }
+  }
+}
+
+export async function popup(page, open) {
+  const [opened] = await Promise.all([page.context().waitForEvent("page"), open()])
+  return opened
+}
+
+/** The page that the last action opened, if it opened one. */
+export async function newestPage(page) {
+  await settle(page)
+  const newest = page.context().pages().at(-1)
+  if (newest !== page) await settle(newest)
+  return page.isClosed() ? page : newest
+}
+
+/** A pop-up may close itself, and then its opener goes on. */
+export async function stillOpen(page) {
+  await settle(page)
+  if (!page.isClosed()) return page
+  const opener = await closePage(page)
+  await settle(opener)
+  return opener
+}
+
+export async function closePage(page) {
+  const opener = await page.opener()
+  await page.close()
+  return opener ?? page.context().pages().at(-1) ?? page
+}
+
+/** From here on, clicks this whenever it shows. */
+export async function dismiss(button) {
+  const click = () => button.evaluateAll(([element]) => element?.click())
+  guards.push(click)
+  await button.page().addLocatorHandler(button, click, { noWaitAfter: true })
+}
+
+/** From here on, fails as soon as this shows. */
+export async function failIf(message) {
+  guards.push(async () => {
+    const [text] = await message.allInnerTexts()
+    if (text !== undefined) problems.push(`The page says: ${text}`)
+  })
+}
+
+export async function setCookie(page, url, name, value) {
+  await page.context().addCookies([{ name, value, url: new URL("/", url).href }])
+}
+
+/** Storage is set from a made-up page of its origin, so the site gets no request. */
+export async function setStorage(page, url, name, value) {
+  const blank = await page.context().newPage()
+  await blank.route("**", (route) => route.fulfill({ contentType: "text/html", body: "" }))
+  await blank.goto(new URL(url).origin)
+  await blank.evaluate((item) => localStorage.setItem(...item), [name, value])
+  await blank.close()
+}
+
+export const headersByOrigin = {}
+
+/** For that origin alone. Playwright's own extra headers would go to every site, or follow a redirect to one. */
+export async function setHeader(page, url, name, value) {
+  const isFirst = Object.keys(headersByOrigin).length === 0
+  const { origin } = new URL(url)
+  headersByOrigin[origin] = { ...headersByOrigin[origin], [name]: value }
+  if (!isFirst) return
+  const intercept = async (tab) => {
+    const session = await tab.context().newCDPSession(tab)
+    session.on("Fetch.requestPaused", ({ requestId, request }) => {
+      const all = { ...request.headers, ...headersByOrigin[new URL(request.url).origin] }
+      const headers = Object.entries(all).map(([name, value]) => ({ name, value }))
+      session.send("Fetch.continueRequest", { requestId, headers }).catch(() => {})
+    })
+    await session.send("Fetch.enable")
+  }
+  page.context().on("page", (tab) => intercept(tab).catch(() => {}))
+  await intercept(page)
+}
+
+/** The RFC 6238 code for a seed in base32, or in an otpauth:// address. */
+export async function oneTimeCode(seed) {
+  const { createHmac } = await import("node:crypto")
+  const options = /^otpauth:/i.test(seed) ? Object.fromEntries(new URL(seed).searchParams) : { secret: seed }
+  const { secret, algorithm = "SHA1", digits = 6, period = 30 } = options
+  const bitsOf = (char) => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567".indexOf(char).toString(2).padStart(5, "0")
+  const bits = [...secret.toUpperCase().replace(/[\s=-]/g, "")].map(bitsOf).join("")
+  const key = Buffer.from(bits.match(/.{8}/g).map((byte) => Number.parseInt(byte, 2)))
+  // A code that is about to lapse would do so on its way.
+  if (period * 1000 - (Date.now() % (period * 1000)) < 2000) await sleep(2000)
+  const counter = Buffer.alloc(8)
+  counter.writeUInt32BE(Math.floor(Date.now() / 1000 / period), 4)
+  const hash = createHmac(algorithm, key).update(counter).digest()
+  return `${(hash.readUInt32BE(hash.at(-1) & 15) & 0x7fffffff) % 10 ** digits}`.padStart(digits, "0")
+}
