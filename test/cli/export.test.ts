@@ -219,6 +219,5 @@ describe("--format playwright", () => {
     const token = site.posts.at(-1).split(" ")[1]
     expect(new TOTP({ secret: env.BROWSERFLOW_SECRET_SEED }).validate({ token })).not.toBeNull()
     expect(script).not.toContain(env.BROWSERFLOW_SECRET_TOKEN)
-    ;(await import("node:fs")).writeFileSync(`/tmp/exs/${file}`, script)
   })
 })

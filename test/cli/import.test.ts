@@ -101,6 +101,7 @@ test("only fields that take a secret become one, and it stays out of addresses",
   const fill = (selector, value) => on("change", [selector], { value })
   const { ops } = imported(
     fill("#passenger", "Ann"),
+    fill("#user", "second"),
     fill("#oldPassword", "first one"),
     fill("input[type='password']", "second"),
     fill("#again", "second"),
@@ -108,6 +109,7 @@ test("only fields that take a secret become one, and it stays out of addresses",
   )
   expect(ops.map(({ value, url }) => value ?? url)).toEqual([
     "Ann",
+    "second",
     "${{ input.password }}",
     "${{ input.password2 }}",
     "${{ input.password2 }}",

@@ -1,7 +1,6 @@
 import { Kit, type Target } from "browserflow"
 import type { RecordedElement } from "../Recording.js"
 import { call, literal, object, type Strings } from "./Code.js"
-import { xpathString } from "./Xpath.js"
 
 /* Targets and recorded locators as Playwright locators. */
 
@@ -65,7 +64,7 @@ export const fromTarget = (target: Target, outer: Scope): string => {
   return nth !== undefined && nth < -1 ? `(await fromEnd(${all}, ${-nth}))` : all + pick
 }
 
-/** Playwright has its own words for the first of these. The last are near enough in XPath. */
+/** Playwright has its own words for the first of these. For the last, helpers come near enough. */
 const PREFERRED: ReadonlyArray<Kit.By> = [
   "name",
   "label",
@@ -91,8 +90,6 @@ const clueOf = ({ by, value, role }: Kit.Locator, tag: string, scope: Scope): st
   if (role && by === "name") return byRole(scope, literal(role), text)
   const select = (selector: string): string => call(`${root}.locator`, literal(selector))
   const [name = "", choice] = value.split(/=(.*)/s)
-  const says = `[normalize-space()=${xpathString(value)}]`
-  const column = `count(ancestor::table[1]//th${says}/preceding-sibling::*) + 1`
   const ways: Partial<Record<Kit.By, string>> = {
     name: call(`${root}.${tag === "iframe" ? "getByTitle" : "getByLabel"}`, text, EXACT),
     label: call(`${root}.getByLabel`, text, EXACT),
@@ -101,10 +98,8 @@ const clueOf = ({ by, value, role }: Kit.Locator, tag: string, scope: Scope): st
     testId: call("byTestId", root, text),
     id: select(/^[a-z][\w-]*$/i.test(value) ? `#${value}` : `[id=${cssString(value)}]`),
     nameAttribute: select(`${tag}[name=${cssString(name)}]${choice ? `[value=${cssString(choice)}]` : ""}`),
-    caption: select(`xpath=//text()${says}/following::${tag}[1]`),
-    column: select(
-      `xpath=//*[self::td and ancestor::table[1]//th${says}][count(preceding-sibling::*) + 1 = ${column}]${tag === "td" ? "" : `//${tag}`}`,
-    ),
+    caption: call("afterCaption", root, text, literal(tag)),
+    column: call("inColumn", root, text, tag === "td" ? undefined : literal(tag)),
   }
   return shown(ways[by] ?? select(value), scope)
 }

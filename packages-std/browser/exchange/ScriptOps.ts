@@ -88,7 +88,7 @@ const deedOf = (op: Exclude<RecordedOp, { readonly op: "extract" }>, it: string,
     }
     case "waitFor":
       if (op.target) return call(`${it}.first().waitFor`, op.state === "hidden" ? '{ state: "hidden" }' : undefined)
-      return call("page.waitForURL", strings.url(op.url?.replace(/^\//, "**/") ?? ""), '{ waitUntil: "commit" }')
+      return call("page.waitForURL", call("urlLike", strings.url(op.url ?? "")), '{ waitUntil: "commit" }')
     case "dismiss":
     case "failIf":
       return call(op.op, it)

@@ -3,7 +3,7 @@ import type { Operation, OperationOf } from "../Operation.js"
 import { hasPlaceholder } from "../Substitution.js"
 import { isSameElement, type Step } from "./RecorderFormat.js"
 import { targetOf } from "./Selectors.js"
-import { controlOf, TELLING_LENGTH } from "./Typing.js"
+import { controlOf, isUserName, TELLING_LENGTH } from "./Typing.js"
 import { xpathString } from "./Xpath.js"
 
 type Ops = ReadonlyArray<Operation>
@@ -58,7 +58,8 @@ const change = (step: Step, target: Target, { around: [before], secrets, warn }:
   const { value = "" } = step
   const control = controlOf(step)
   const secret = secrets.get(value)
-  if (secret !== undefined && control === "other") return [{ op: "fill", target, value: placeholder(secret) }]
+  if (secret !== undefined && control === "other" && !isUserName(step))
+    return [{ op: "fill", target, value: placeholder(secret) }]
   // A box's value is "on" whether it is checked or not, and the click before has done the work.
   if ((control === "box" || value === "on") && before?.type === "click" && isSameElement(before, step)) return []
   if (control === "box") return [{ op: "check", target, checked: /^(false|off|)$/.test(value) ? false : undefined }]

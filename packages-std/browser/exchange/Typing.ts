@@ -33,6 +33,10 @@ const secretKindOf = (step: Step): string | undefined => {
   return words.some((text) => OTHER_SECRET.test(text)) ? "secret" : undefined
 }
 
+/** A test account's name may be its password too, and is still no secret. */
+export const isUserName = (step: Step): boolean =>
+  !secretKindOf(step) && ownSelectors(step).some((selector) => /user|e-?mail/i.test(lastOf(selector)))
+
 const isKeystroke = ({ type, key = "" }: Step): boolean => /^key(Down|Up)$/.test(type) && EDITING.test(key)
 const isNoise = (step: Step): boolean => isKeystroke(step) || step.type === "keyUp" || MODIFIER.test(step.key ?? "")
 

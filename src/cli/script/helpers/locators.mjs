@@ -54,6 +54,24 @@ export function under(scope, name, element) {
   return scope.getByRole("heading", { name, exact: true }).locator("xpath=following::*").and(element).first()
 }
 
+export function afterCaption(scope, caption, tag) {
+  return scope.locator(`xpath=//text()[normalize-space()=${xpathText(caption)}]/following::${tag}[1]`)
+}
+
+/** The cells under a header, or the elements in them that have a tag. */
+export function inColumn(scope, header, tag) {
+  const heading = `ancestor::table[1]//*[self::th or ancestor::thead][normalize-space()=${xpathText(header)}]`
+  const cells = `//td[${heading}][count(preceding-sibling::*) = count(${heading}/preceding-sibling::*)]`
+  return scope.locator(`xpath=${cells}${tag ? `//${tag}` : ""}`)
+}
+
+/** Two stars are anything, one is anything but a slash, and {a,b} is either. A form sends a space as "+". */
+export function urlLike(glob) {
+  const PARTS = { "**": ".*", "*": "[^/]*", "{": "(?:", "}": ")", "%20": "(?:%20|\\+)" }
+  const toSource = (token) => PARTS[token] ?? (token === "," && glob.includes("{") ? "|" : escapeRegExp(token))
+  return new RegExp(`^${glob.startsWith("/") ? "https?://[^/]+" : ""}${glob.replace(/\*\*|%20|./g, toSource)}$`)
+}
+
 /** The first of these that matches. */
 export async function firstOf(...locators) {
   for (const locator of locators) if ((await locator.count()) > 0) return locator

@@ -24,6 +24,8 @@ export function figureIn(text, isDecimal) {
   const [, whole, mark, fraction] = /^(.*)([.,])(\d+)$/.exec(digits) ?? []
   const hasFraction =
     mark && !whole.includes(mark) && (fraction.length !== 3 || !/^[1-9]\d{0,2}$/.test(whole) || isDecimal(mark))
+  if (!/^(\d*|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3})$/.test(hasFraction ? whole : digits))
+    throw new Error(`"${text}" has separators that fit no way of writing numbers.`)
   const value = Number(hasFraction ? `${whole.replace(/\D/g, "")}.${fraction}` : digits.replace(/\D/g, ""))
   return { value: /(^- ?|[\s(:\p{Sc}]-)([A-Z]{0,3}\p{Sc})?$/u.test(before) ? -value : value, before, after }
 }
@@ -47,9 +49,11 @@ export function asMoney(text, page) {
     /^(?:[.,]-+)? ?([\p{Sc}円元원]|\p{L}+\$?)/u.exec(after)?.[1],
   ]
   const codes = Intl.supportedValuesOf("currency")
-  const meanings = signs.map((sign = "") =>
-    codes.includes(sign) ? sign : (SIGNS[sign.toLowerCase()] ?? SIGNS[/\p{Sc}$/u.exec(sign)]),
-  )
+  const meanings = signs.map((sign = "") => {
+    // Some codes are words too, so among other words they count only in capitals.
+    const code = price.match(/\p{L}+/gu)?.length === 1 ? sign.toUpperCase() : sign
+    return codes.includes(code) ? code : (SIGNS[sign.toLowerCase()] ?? SIGNS[/\p{Sc}$/u.exec(sign)])
+  })
   const locale = localeOf(page)
   // English and Spanish name no country, so "$" on such a page settles nothing.
   const region = /^(en|es)$/.test(locale) ? undefined : locale?.maximize().region
@@ -63,7 +67,7 @@ export function asMoney(text, page) {
 export function monthIn(text, locale) {
   const wordsOf = (phrase) => phrase.toLowerCase().match(/\p{L}{3,}/gu) ?? []
   for (const month of ["long", "short"]) {
-    for (const language of [locale ?? "en", "en"]) {
+    for (const language of [locale ?? "en", "en", "en-GB"]) {
       for (let index = 0; index < 12; index++) {
         const name = new Date(2001, index, 15).toLocaleDateString(language, { month, day: "numeric" })
         if (wordsOf(name).some((word) => wordsOf(text).includes(word))) return index + 1
@@ -83,11 +87,13 @@ export function asDate(text, page) {
   const spelled = monthIn(rest, locale)
   const numbers = (rest.match(/\d+/g) ?? []).map(Number)
   const [a, b, c] = numbers
-  let [year, month, day] = a > 31 ? (spelled ? [a, spelled, b] : [a, b, c]) : spelled ? [b, spelled, a] : [c, b, a]
-  if (!spelled && a <= 12 && a !== b) {
+  const leading = locale && new Intl.DateTimeFormat(locale).formatToParts(0)[0].type
+  const isYearFirst = a > 31 || (leading === "year" && c <= 31)
+  let [year, month, day] = isYearFirst ? (spelled ? [a, spelled, b] : [a, b, c]) : spelled ? [b, spelled, a] : [c, b, a]
+  if (!spelled && !isYearFirst && a <= 12 && a !== b) {
     if (b <= 12 && (!locale || (!page.locale && `${locale}` === "en")))
       throw new Error(`"${text}" can be read in two ways. Give it a locale.`)
-    if (b > 12 || new Intl.DateTimeFormat(locale).formatToParts(0)[0].type === "month") [month, day] = [a, b]
+    if (b > 12 || leading === "month") [month, day] = [a, b]
   }
   if (year < 100) year += year < 69 ? 2000 : 1900
   if (numbers.length !== (spelled ? 2 : 3) || month > 12 || new Date(year, month - 1, day).getDate() !== day)
