@@ -121,6 +121,34 @@ describe("--format playwright", () => {
     expect(await paste(space, "node task.mjs")).toMatchObject({ exit: 1, stderr: "Give --my-query TEXT.\n" })
   })
 
+  test("a pop-up that closes itself, headings, a chooser and a list that grows", async () => {
+    const site = await serve({
+      "/": `<button onclick="window.open('/popup')">Log in</button><output></output><input type="file" hidden id="f" onchange="log(this.files[0].name)">
+        ${["Home", "Work"].map((name) => `<h2>${name}</h2><button onclick="log('${name}')">Edit</button>`).join("")}
+        <button onclick="f.click()">Attach</button><ul><li>0</ul><button id="more">More</button><script>
+        function log(what) { document.querySelector("output").append(what + " ") }
+        more.onclick = async () => {
+          await fetch("/", { method: "POST" })
+          const list = document.querySelector("ul")
+          list.insertAdjacentHTML("beforeend", "<li>" + list.children.length)
+          more.disabled = list.children.length === 3
+        }</script>`,
+      "/popup": `<button onclick="opener.log('in'); setTimeout(() => window.close(), 100)">Allow</button>`,
+    })
+    const { space } = await recorded([
+      { op: "navigate", url: site.origin },
+      click("Log in"),
+      click("Allow"),
+      { op: "click", target: { css: "button:nth-of-type(3)" } },
+      { op: "upload", target: button("Attach"), files: ["ops.json"] },
+      { op: "extract", as: "rows", each: { css: "li" }, fields: { n: {} }, next: button("More"), key: "n" },
+      { op: "extract", as: "penultimate", target: { css: "li", nth: -2 } },
+      read("log", "output"),
+    ])
+    const { output } = await compare(space)
+    expect(output).toMatchObject({ rows: { length: 3 }, penultimate: "1", log: "in Work ops.json" })
+  })
+
   const everything = async () => {
     const rows = (page) =>
       `<div class="r"><a href="/p${page}">Item ${page}</a> <b>${page}.299,50 €</b>${page === 1 ? "<i>3. März 2024</i>" : ""}</div>`
