@@ -1,4 +1,4 @@
-// Builds dist/: the library, its types, the command, and the script that runs inside pages.
+// Builds dist/: the library, its types, the command, the scripts that run inside pages, and the inspector.
 import { execFileSync } from "node:child_process"
 import { readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
@@ -60,6 +60,15 @@ await Promise.all([
     minify: true,
     format: "iife",
     target: "chrome120",
+  }),
+  build({
+    entryPoints: ["src/inspector/page/App.tsx"],
+    outfile: "dist/page/inspector.js",
+    bundle: true,
+    minify: true,
+    format: "iife",
+    target: "es2023",
+    loader: { ".css": "text" },
   }),
 ])
 

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import type { Diagnostic } from "../domain/Diagnostic.js"
+import { Diagnostic } from "../domain/Diagnostic.js"
 import { sha256 } from "../domain/Digest.js"
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord } from "../domain/Json.js"
@@ -25,6 +25,9 @@ const parseJson = (text: string): unknown => {
 }
 
 const isEvent = Schema.is(Event)
+
+/** The text of each Journal that was refused as damaged. */
+const refused = new WeakMap<Diagnostic, ReadonlyArray<string>>()
 
 const damaged = (file: string, line: number | undefined, reason: string): Diagnostic =>
   problemAt(
@@ -64,5 +67,20 @@ export const decodeLines = (text: string, file: string): ReadonlyArray<Entry> =>
   const torn = lines.pop() ?? ""
   const opening = `{"format":${FORMAT},"line":1,`
   if (lines.length === 0 && !opening.startsWith(torn.slice(0, opening.length))) throw notAJournal(file)
-  return lines.map((line, index) => decodeLine(line, file, index + 1))
+  try {
+    return lines.map((line, index) => decodeLine(line, file, index + 1))
+  } catch (error) {
+    if (Diagnostic.is(error) && error.code === "journal.damaged") refused.set(error, lines)
+    throw error
+  }
 }
+
+/** The sound entries of the Journal that `decodeLines` refused with this. They are to be looked at, never acted on. */
+export const salvage = (damage: Diagnostic): ReadonlyArray<Entry> =>
+  (refused.get(damage) ?? []).flatMap((line) => {
+    try {
+      return [decodeLine(line, "")]
+    } catch {
+      return []
+    }
+  })

@@ -2,11 +2,12 @@ import { closeSync, existsSync, fstatSync, fsyncSync, ftruncateSync, openSync, r
 import { dirname } from "node:path"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Entry } from "../../journal/Entry.js"
-import { decodeLine, decodeLines, encodeLine } from "../../journal/Lines.js"
+import { decodeLines, encodeLine } from "../../journal/Lines.js"
 import { MIB, readBytes, syncFolder, unwritable, writeWhole } from "../Files.js"
 
 const MAX_JOURNAL_BYTES = 500 * MIB
 const END_BYTES = 16 * 1024
+const NEWLINE = 0x0a
 
 const read = (path: string, file: string): Buffer => readBytes({ path, file, maxBytes: MAX_JOURNAL_BYTES })
 
@@ -15,27 +16,21 @@ export const readJournal = (path: string, file: string): ReadonlyArray<Entry> =>
 
 export const copyJournal = (from: string, to: string): void => writeWhole(to, read(from, from).toString())
 
-/** The first and the last entry, without reading what is between. */
-export const readEnds = (
-  path: string,
-  file: string,
-): readonly [first?: Entry | undefined, last?: Entry | undefined] => {
+const ends = Buffer.allocUnsafe(END_BYTES)
+
+/** The first and the last whole line, without reading what is between. One that is very long is left out. */
+export const readEnds = (path: string): { readonly first?: string; readonly last?: string } => {
   const descriptor = openSync(path, "r")
   try {
-    const { size } = fstatSync(descriptor)
-    const linesAt = (position: number): ReadonlyArray<string> => {
-      const buffer = Buffer.allocUnsafe(END_BYTES)
-      return buffer
-        .toString("utf8", 0, readSync(descriptor, buffer, 0, END_BYTES, position))
-        .split("\n")
-        .slice(0, -1)
-    }
-    const head = linesAt(0)
-    const tail = size <= END_BYTES ? head : linesAt(size - END_BYTES).slice(1)
-    const [first, last] = [head[0], tail.at(-1)]
-    if (first !== undefined && last !== undefined) return [decodeLine(first, file, 1), decodeLine(last, file)]
-    const entries = readJournal(path, file)
-    return [entries[0], entries.at(-1)]
+    const bytesAt = (position: number): Buffer => ends.subarray(0, readSync(descriptor, ends, 0, END_BYTES, position))
+    const head = bytesAt(0)
+    if (!head.includes(NEWLINE)) return {}
+    const first = head.toString("utf8", 0, head.indexOf(NEWLINE))
+    const isWhole = head.length < END_BYTES
+    const tail = isWhole ? head : bytesAt(fstatSync(descriptor).size - END_BYTES)
+    const end = tail.lastIndexOf(NEWLINE)
+    const start = end > 0 ? tail.lastIndexOf(NEWLINE, end - 1) + 1 : 0
+    return isWhole || start > 0 ? { first, last: tail.toString("utf8", start, end) } : { first }
   } finally {
     closeSync(descriptor)
   }

@@ -1,41 +1,78 @@
-import { existsSync, readdirSync } from "node:fs"
-import { join } from "node:path"
+import { existsSync, readdirSync, statSync } from "node:fs"
+import { join, sep } from "node:path"
 import { Diagnostic } from "../../domain/Diagnostic.js"
+import type { Entry } from "../../journal/Entry.js"
+import { decodeLine } from "../../journal/Lines.js"
 import { isRunId, startOf } from "../../journal/RunId.js"
 import type { RunSummary } from "../../journal/Store.js"
-import { showPath } from "../Files.js"
+import { MIB, showPath } from "../Files.js"
 import { journalFile, runFolder, stateFolder } from "../workspace/Workspace.js"
-import { readEnds } from "./JournalFile.js"
+import { readEnds, readJournal } from "./JournalFile.js"
 import { isLocked } from "./Lock.js"
 
-/* Lists the Runs of a workspace from the ends of their Journals. */
+/* Lists the Runs of a workspace from the ends of their Journals. Ten thousand must take well under a second. */
+
+/** So much of the newest Journals is read whole, which finds damage between their ends too. */
+const CHECKED_BYTES = MIB / 2
+
+const folderNames = (workspace: string): ReadonlyArray<string> => {
+  const runs = join(stateFolder(workspace), "runs")
+  return existsSync(runs) ? readdirSync(runs).filter(isRunId).sort().reverse() : []
+}
+
+/** As `journalFile`, whose joining of paths takes as long as the reading does. */
+const journalsOf = (workspace: string): ((runId: string) => string) => {
+  const path = journalFile(workspace, "*")
+  const at = path.lastIndexOf(`${sep}*${sep}`) + 1
+  return (runId) => path.slice(0, at) + runId + path.slice(at + 1)
+}
 
 /** Newest first. */
 export const runIds = (workspace: string): ReadonlyArray<string> => {
-  const runs = join(stateFolder(workspace), "runs")
-  if (!existsSync(runs)) return []
-  return readdirSync(runs)
-    .filter((id) => isRunId(id) && existsSync(journalFile(workspace, id)))
-    .sort()
-    .reverse()
+  const journalOf = journalsOf(workspace)
+  return folderNames(workspace).filter((runId) => existsSync(journalOf(runId)))
 }
 
-export const summarize = (workspace: string, runId: string): RunSummary => {
-  const path = journalFile(workspace, runId)
-  const known = { runId, flow: "", startedAt: startOf(runId).toISOString() }
+const summaryOf = (workspace: string, runId: string, path: string, readsWhole: boolean): RunSummary => {
+  let start: Entry | undefined
+  const summary = (status: RunSummary["status"], code?: string): RunSummary =>
+    start?.kind === "run.start"
+      ? { runId, flow: start.flow, startedAt: start.at, status, code }
+      : { runId, flow: "", startedAt: startOf(runId).toISOString(), status, code }
+  const lastEntry = (): Entry | undefined => {
+    const { first, last } = readEnds(path)
+    if (first !== undefined) start ??= decodeLine(first, path, 1)
+    if (last !== undefined && !readsWhole) return decodeLine(last, path)
+    const entries = readJournal(path, showPath(workspace, path))
+    start = entries[0]
+    return entries.at(-1)
+  }
   try {
-    // In this order: a Run writes its end before it gives up its lock.
-    const isRunning = isLocked(runFolder(workspace, runId))
-    const [first, last] = readEnds(path, showPath(workspace, path))
-    const begun = first?.kind === "run.start" ? { runId, flow: first.flow, startedAt: first.at } : known
-    if (last?.kind === "run.end") return { ...begun, status: last.status, code: last.diagnostic?.code }
-    return { ...begun, status: isRunning ? "running" : last?.kind === "run.queue" ? "queued" : "interrupted" }
+    const seen = lastEntry()
+    if (seen?.kind !== "run.end" && isLocked(runFolder(workspace, runId))) return summary("running")
+    // A Run writes its end before it gives up its lock, and may have done both just now.
+    const last = seen?.kind === "run.end" ? seen : lastEntry()
+    if (last?.kind === "run.end") return summary(last.status, last.diagnostic?.code)
+    return summary(last?.kind === "run.queue" ? "queued" : "interrupted")
   } catch (error) {
-    return { ...known, status: "damaged", code: Diagnostic.is(error) ? error.code : "file.unreadable" }
+    return summary("damaged", Diagnostic.is(error) ? error.code : "file.unreadable")
   }
 }
 
-export const listRuns = (workspace: string, limit?: number): ReadonlyArray<RunSummary> =>
-  runIds(workspace)
-    .slice(0, limit)
-    .map((runId) => summarize(workspace, runId))
+export const summarize = (workspace: string, runId: string): RunSummary =>
+  summaryOf(workspace, runId, journalFile(workspace, runId), false)
+
+export const listRuns = (workspace: string, limit = Number.POSITIVE_INFINITY): ReadonlyArray<RunSummary> => {
+  const journalOf = journalsOf(workspace)
+  const runs: Array<RunSummary> = []
+  let room = CHECKED_BYTES
+  for (const runId of folderNames(workspace)) {
+    if (runs.length >= limit) break
+    const path = journalOf(runId)
+    if (room > 0 && existsSync(path)) room -= statSync(path, { throwIfNoEntry: false })?.size ?? 0
+    const summary = summaryOf(workspace, runId, path, room > 0)
+    // A folder without a Journal is a Run that is about to start, or is being pruned.
+    if (summary.status !== "damaged" || existsSync(path)) runs.push(summary)
+  }
+  return runs
+}
