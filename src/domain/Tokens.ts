@@ -7,7 +7,7 @@ const WORDS =
 export const SECRET_NAME = new RegExp(`${WORDS}|one-time-code|cc-(?:number|csc)|\\b(?:t?otp|pin|cv[vc])\\b`, "i")
 
 const TOKENS = [
-  /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
+  /\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*/g,
   /(?<=\bBearer )[\w.~+/=-]{12,}/g,
   new RegExp(`(?<=(?:${WORDS})[\\w-]{0,20}(?:["']\\s{0,3}:\\s{0,3}["']|=["']?))[^\\s"'&<>;]{4,}`, "gi"),
   /(?<=[?&#;][\w.-]{1,40}=)(?=[\w.~%+/=-]{0,200}\d)[\w.~%+/=-]{16,}/g,

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
-import { type Json, toJson } from "../domain/Json.js"
+import { isList, isObject, type Json, toJson } from "../domain/Json.js"
 import type { Entry } from "../journal/Entry.js"
 import { History } from "../journal/History.js"
 import { salvage } from "../journal/Lines.js"
@@ -9,7 +9,7 @@ import type { Journal, RunStatus, RunSummary } from "../journal/Store.js"
 import { recordingsIn } from "./RecordingView.js"
 import { stepViews } from "./Steps.js"
 import { shortened } from "./Values.js"
-import type { EntryView, RunView, Value } from "./Views.js"
+import type { EntryView, RunView, StepView, Value } from "./Views.js"
 
 const ENTRY_ROOM = 4000
 
@@ -32,12 +32,25 @@ const statusOf = ({ entries, damage, summary }: Reading, { end }: History): RunS
   return entries.at(-1)?.kind === "run.queue" ? "queued" : "interrupted"
 }
 
+/** The steps of its Flow that a Run has not come to. */
+const unreached = ({ flows }: History, reached: ReadonlyArray<StepView>): ReadonlyArray<StepView> => {
+  const spec = flows[0]?.start.spec
+  const written = isObject(spec) && isList(spec.steps) ? spec.steps : []
+  const ids = written.map((step) => (isObject(step) ? `${step.id}` : ""))
+  const begun = new Set(reached.map(({ path }) => path.replace(/\[\d+\]$/, "")))
+  const blank = { attempt: 1, retried: false, from: 0, to: 0, warnings: [], setup: [], parts: [] }
+  return ids
+    .slice(ids.findLastIndex((id) => begun.has(id)) + 1)
+    .map((path) => ({ ...blank, path, status: "unreached", note: "The Run has not come to this step." }))
+}
+
 export const runView = (reading: Reading): RunView => {
   const { entries, location, damage, summary } = reading
   const history = new History(entries)
   const { start, end, warnings } = history
   const status = statusOf(reading, history)
   const recordings = recordingsIn(history.sources)
+  const steps = stepViews({ entries, recordings, isRunning: status === "running" })
   const startedAt = entries[0]?.at ?? summary?.startedAt ?? ""
   /** A field of the first entry of a kind. */
   const field = (kind: string, name: string): Value | undefined => {
@@ -59,10 +72,11 @@ export const runView = (reading: Reading): RunView => {
     previous: field("flow.recall", "previous"),
     output: field("flow.end", "output"),
     diagnostic: end?.diagnostic,
-    damage,
+    // The page shows the place apart.
+    damage: damage && { ...damage, message: damage.message.replace(`${damage.file}:${damage.line}: `, "") },
     warnings,
     remedies: /^(succeeded|failed|interrupted)$/.test(status) ? remediesFor(history) : [],
-    steps: stepViews({ entries, recordings, isRunning: status === "running" }),
+    steps: status === "succeeded" || damage ? steps : [...steps, ...unreached(history, steps)],
     recordings,
     entryCount: entries.length,
   }

@@ -72,9 +72,10 @@ const fieldOf = (value: Json | undefined, name: string): Json | undefined =>
 const titleOf = ({ effect, request }: EntryOf<"intent">): string => {
   try {
     const secret = fieldOf(request, "$secret")
-    const target = fieldOf(request, "each")
+    const target = fieldOf(request, "each") ?? fieldOf(request, "target")
     if (typeof secret === "string") return `${effect} ${secret}`
-    return showEffect({ effect, request: target ? { op: "rows", target } : request })
+    if (effect === "browser.read") return showEffect({ effect, request: { op: "read", target: target ?? null } })
+    return showEffect({ effect, request })
   } catch {
     // An effect that is not the Browser's may mean something else by `target`.
     return effect

@@ -40,7 +40,7 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
   const mending = repairs(history, failure ? [failure] : [], "Mend it")
   if (failure?.code === IN_DOUBT || history.inDoubt.some((step) => !history.isHandler(step))) {
     return [
-      { label: "If the commit happened", command: `${resume} --assume done` },
+      { label: "A commit had begun. If it took effect", command: `${resume} --assume done` },
       { label: "If it did not", command: `${resume} --assume not-done` },
       ...mending,
     ]

@@ -178,7 +178,7 @@ const Part = ({
         </p>
       </header>
       <Fault run={run} of={part} />
-      <Warnings warnings={part.warnings} />
+      <Warnings warnings={part.warnings.map(({ code, message }) => ({ code, message }))} />
       {op && (
         <Facts
           facts={[

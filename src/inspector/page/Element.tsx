@@ -30,17 +30,19 @@ export const RecordedElement = ({ element: { side, target, locators, evidence },
   const why = evidence
     ? "it says which element is meant, so it runs as written"
     : "it was never recorded, so it runs as written"
-  const name = evidence?.clues.find(({ by }) => /^(name|text|label)$/.test(by))?.value
+  const clue = (kinds: RegExp): string | undefined => evidence?.clues.find(({ by }) => kinds.test(by))?.value
+  const [name, caption] = [clue(/^(name|text|label)$/), clue(/^(caption|column)$/)]
   return (
     <>
       {evidence && (
         <Section title={side === "to" ? "Recorded destination" : "Recorded element"}>
-          <p class="element">
+          <p class="recorded">
             <span class="markup">
-              &lt;{evidence.tag}
+              &lt;{clue(/^kind$/) ?? evidence.tag}
               {evidence.role && evidence.role !== evidence.tag && <span class="dim"> role={evidence.role}</span>}&gt;
             </span>{" "}
             <bdi>{name}</bdi>
+            {!name && caption && <span class="dim">known by "{caption}"</span>}
             {evidence.row && <span class="dim"> beside {evidence.row.map((text) => `"${text}"`).join(" and ")}</span>}
           </p>
         </Section>

@@ -49,8 +49,14 @@ const Header = ({ run }: { readonly run: RunView }): VNode => {
   )
 }
 
+interface VerdictProps {
+  readonly run: RunView
+  readonly rows: ReadonlyArray<Row>
+  readonly cause: Row | undefined
+}
+
 /** What went wrong, where, and the command that mends it. */
-const Verdict = ({ run, cause }: { readonly run: RunView; readonly cause: Row | undefined }): VNode | null => {
+const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
   const { status, damage, diagnostic, remedies, warnings } = run
   const stopped = {
     code: "",
@@ -63,15 +69,21 @@ const Verdict = ({ run, cause }: { readonly run: RunView; readonly cause: Row | 
   if (!said) return null
   const where = damage
     ? [damage.file, damage.line && `line ${damage.line}`, `${run.entryCount} entries can still be read`]
-    : [said.step, said.at, said === warning && warnings.length > 1 && `one of ${warnings.length} warnings`]
+    : [
+        said.step && (said.at ? said.step : `step ${said.step}`),
+        said.at,
+        said === warning && warnings.length > 1 && `one of ${warnings.length} warnings`,
+      ]
   const place = where.filter(Boolean).join(", ")
+  const scene =
+    said === warning ? rows.find(({ step, part }) => step?.path === said.step && part?.op === warning.op) : cause
   // A hint that lists the same commands would say them twice.
   const isRepeated = remedies.some(({ command }) => "hint" in said && said.hint?.includes(command))
   return (
     <Notice
       tone={said === warning ? "warning" : status}
       diagnostic={isRepeated ? { ...said, hint: undefined } : said}
-      place={cause && !damage ? <a href={cause.href}>{place}</a> : place}
+      place={scene && !damage ? <a href={scene.href}>{place}</a> : place}
     >
       {remedies.length > 0 && (
         <dl class="remedies">
@@ -106,7 +118,7 @@ const Run = ({ run, runId, route }: Props & { readonly run: RunView }): VNode =>
   return (
     <>
       <Header run={run} />
-      <Verdict run={run} cause={cause} />
+      <Verdict run={run} rows={rows} cause={cause} />
       <nav class="tabs" aria-label="Views of this Run">
         {tabs.map(({ name, path }) => (
           <a

@@ -23,7 +23,7 @@ const barsOf = (rows: ReadonlyArray<Row>, duration: number): ReadonlyArray<Bar> 
   let lane = 0
   for (const row of rows) {
     const { step, part } = row
-    if (!step || part?.status === "unreached") continue
+    if (!step || (part ?? step).status === "unreached") continue
     if (!part) {
       lane = Math.min(
         MOST_LANES - 1,

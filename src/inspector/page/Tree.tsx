@@ -45,7 +45,11 @@ const Label = ({ run, row: { step, part } }: { readonly run: RunView; readonly r
         {!part && isRepeat && <span class="dim"> attempt {step.attempt}</span>}
       </span>
       {part?.effects.some(({ committed }) => committed) && <Commit />}
-      <span class="took">{hasRun ? showDuration(item ? item.to - item.from : run.duration) : !part && "skipped"}</span>
+      <span class="took">
+        {hasRun
+          ? showDuration(item ? item.to - item.from : run.duration)
+          : !part && step?.status === "skipped" && "skipped"}
+      </span>
     </>
   )
 }

@@ -17,6 +17,13 @@ const fieldsOf = (json: JsonObject | ReadonlyArray<Json>): ReadonlyArray<readonl
 const isBranch = (json: Json): json is JsonObject | ReadonlyArray<Json> =>
   typeof json === "object" && json !== null && fieldsOf(json).length > 0 && typeof secretIn(json) !== "string"
 
+/** A shortened list ends in a word on how many were left out. */
+const showLength = (list: ReadonlyArray<Json>): string => {
+  const last = list.at(-1)
+  const [, rest] = (typeof last === "string" && /^… ([\d,]+) more items$/.exec(last)) || []
+  return showCount(rest ? list.length - 1 + Number(rest.replaceAll(",", "")) : list.length, "item")
+}
+
 /** A value on one line. */
 export const Leaf = ({ json, length }: { readonly json: Json; readonly length?: number }): VNode => {
   const secret = secretIn(json)
@@ -46,9 +53,7 @@ const Field = ({
       <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>
           <span class="key">{name}</span>{" "}
-          <span class="dim">
-            {isList(json) ? showCount(json.length, "item") : !isOpen && clip(JSON.stringify(json), 60)}
-          </span>
+          <span class="dim">{isList(json) ? showLength(json) : !isOpen && clip(JSON.stringify(json), 60)}</span>
         </summary>
         {isOpen && <Branch json={json} opens={opens - 1} />}
       </details>
@@ -83,7 +88,6 @@ export const ValueTree = ({
   readonly opens?: number
 }): VNode => (
   <div class="value">
-    {isBranch(json) ? <Branch json={json} opens={opens} /> : <Leaf json={json} />}
     {wholeAt !== undefined && (
       <p class="dim shortened">
         Shortened.{" "}
@@ -94,5 +98,6 @@ export const ValueTree = ({
         )}
       </p>
     )}
+    {isBranch(json) ? <Branch json={json} opens={opens} /> : <Leaf json={json} />}
   </div>
 )

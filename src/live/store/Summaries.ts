@@ -12,7 +12,8 @@ import { isLocked } from "./Lock.js"
 
 /* Lists the Runs of a workspace from the ends of their Journals. Ten thousand must take well under a second. */
 
-/** So much of the newest Journals is read whole, which finds damage between their ends too. */
+/** The newest Journals are read whole, as far as these allow, which finds damage between their ends too. */
+const CHECKED_RUNS = 50
 const CHECKED_BYTES = MIB / 2
 
 const folderNames = (workspace: string): ReadonlyArray<string> => {
@@ -69,8 +70,10 @@ export const listRuns = (workspace: string, limit = Number.POSITIVE_INFINITY): R
   for (const runId of folderNames(workspace)) {
     if (runs.length >= limit) break
     const path = journalOf(runId)
-    if (room > 0 && existsSync(path)) room -= statSync(path, { throwIfNoEntry: false })?.size ?? 0
-    const summary = summaryOf(workspace, runId, path, room > 0)
+    const size = runs.length < CHECKED_RUNS && existsSync(path) && statSync(path, { throwIfNoEntry: false })?.size
+    const readsWhole = typeof size === "number" && size <= room
+    if (readsWhole) room -= size
+    const summary = summaryOf(workspace, runId, path, readsWhole)
     // A folder without a Journal is a Run that is about to start, or is being pruned.
     if (summary.status !== "damaged" || existsSync(path)) runs.push(summary)
   }

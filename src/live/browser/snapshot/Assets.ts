@@ -12,15 +12,15 @@ const MAX_IMPORT_DEPTH = 4
 const NOTHING = "data:,"
 
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'`
-const ADDRESS = String.raw`url\(\s*(?:${STRING}|[^)]*?)\s*\)`
+const ADDRESS = String.raw`url\(\s*(?:(?:${STRING})\s*\)|[^)]*\)?)`
 /** All that must be changed in a style sheet. Escapes and strings are matched so that nothing in them is. */
 const PIECE = new RegExp(
   [
-    String.raw`\\.|/\*[^]*?\*/`,
+    String.raw`\\.|/\*[^]*?(?:\*/|$)`,
     String.raw`@import\s*(?<imported>${ADDRESS}|${STRING})(?<conditions>[^;]*);?`,
-    "@(?:namespace|charset)[^;]*;",
-    String.raw`(?<address>${ADDRESS}|(?:${STRING})(?=\s*(?:[\d.]+(?:x|dppx)\b|type\())|(?<=image-set\(\s*)(?:${STRING}))`,
-    String.raw`(?<property>--[\w-]+)\s*:\s*(?:${STRING}|[\w+/=-]{16,})`,
+    "@(?:namespace|charset)[^;]*;?",
+    String.raw`(?<address>${ADDRESS}|(?:${STRING})(?=\s*(?:[\d.]+(?:x|dppx)\b|type\())|(?<=image-set\(\s{0,9})(?:${STRING}))`,
+    String.raw`(?<property>--[\w-]{1,100})\s*:\s*(?:${STRING}|[\w+/=-]{16,})`,
     String.raw`:(?<state>hover|focus(?:-visible|-within)?|target|defined)(?![\w-])`,
     STRING,
   ].join("|"),
@@ -29,7 +29,8 @@ const PIECE = new RegExp(
 
 const addressIn = (piece: string, base: string): string => {
   const address = piece
-    .replace(/^url\(\s*|\s*\)$/gi, "")
+    .replace(/^url\(|\)$/gi, "")
+    .trim()
     .replace(/^["']|["']$/g, "")
     .replace(/\\([^\da-f])/gi, "$1")
   return /^(#|data:)/.test(address)
