@@ -1,12 +1,13 @@
+import { hash } from "node:crypto"
 import * as Schema from "effect/Schema"
 import { Diagnostic } from "../domain/Diagnostic.js"
-import { sha256 } from "../domain/Digest.js"
+
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"
 import { type Entry, Event, FORMAT } from "./Entry.js"
 
-const checksum = (body: string): string => sha256(body).slice(0, 16)
+const checksum = (body: string): string => hash("sha256", body).slice(0, 16)
 
 const SUM_LENGTH = `,"sum":"${checksum("")}"}`.length
 
@@ -45,18 +46,24 @@ const notAJournal = (file: string): Diagnostic =>
     { code: "journal.invalid", message: "this is not a Journal: it does not begin with the start of a Run." },
   )
 
-/** Reads one line. Give its number where that is known. */
-export const decodeLine = (text: string, file: string, line?: number): Entry => {
+/** The fields of a line that fits its checksum. That is enough for a list of Runs, and half the work of decoding it. */
+export const checkLine = (text: string, file: string, line?: number): Readonly<Record<string, unknown>> => {
   const value = parseJson(text)
   refuseNewerFormat({ value, locate: () => ({ file }) }, "Journal", FORMAT)
   if (line === 1 && !text.includes('"run.start"') && !text.includes('"sum":')) throw notAJournal(file)
   if (!isRecord(value)) throw damaged(file, line, "the line is not JSON")
-  const { format: _, line: number, sum, at, ...event } = value
+
   // Git may have changed the line ends of a Journal that is kept as a test's fixture.
-  if (sum !== checksum(text.trimEnd().slice(0, -SUM_LENGTH)))
+  if (value.sum !== checksum(text.trimEnd().slice(0, -SUM_LENGTH)))
     throw damaged(file, line, "the line does not fit its checksum")
-  if (line !== undefined && number !== line)
-    throw damaged(file, line, `this is line ${number}, so lines were lost or moved`)
+  if (line !== undefined && value.line !== line)
+    throw damaged(file, line, `this is line ${value.line}, so lines were lost or moved`)
+  return value
+}
+
+/** Reads one line. Give its number where that is known. */
+const decodeLine = (text: string, file: string, line?: number): Entry => {
+  const { format: _, line: __, sum: ___, at, ...event } = checkLine(text, file, line)
   if (!isEvent(event) || typeof at !== "string") throw damaged(file, line, "the line is no entry")
   return { at, ...event }
 }

@@ -96,6 +96,15 @@ describe("what a snapshot leaves out", () => {
     expect(site.requests.filter(({ path }) => path.endsWith(".css"))).toHaveLength(2)
   })
 
+  it("is what a marked field holds", async () => {
+    const { text, snapshot } = await on(
+      "<input type=password><textarea name=token>LEAK</textarea><p hidden>LEAK</p>",
+      [fill({ css: "input" }, "LEAK"), read("textarea", { as: "held" }), read("p", { timeout: 0 })],
+      { trace: true },
+    )
+    expect([text.includes("LEAK"), marksOf(snapshot.document)]).toEqual([false, ["near <p> paragraph (hidden)"]])
+  })
+
   const PASSWORD = `Tr0ub4dor &3/é"<x>+Zq9Kv7`
   const typing = [fill({ label: "Word" }, "${{ input.password }}"), MISSING]
   const spread = (script) => `<label>Word <input></label><div id=o></div><script>
@@ -135,8 +144,11 @@ describe("what a snapshot leaves out", () => {
     expect(text).not.toMatch(/Zq9|Tr0u/)
   })
 
-  it("is the end of a huge page", async () => {
-    const { snapshot } = await on("<i>a</i>".repeat(31_000), [{ op: "waitFor", url: "/x", timeout: 0 }])
-    expect([snapshot.cut, snapshot.document.nodes.length]).toEqual([true, 60_000])
+  it("is a huge attribute, and the end of a huge page", async () => {
+    const { snapshot } = await on(
+      `<p data-state="${"x".repeat(9e6)}">${`<i class="${"x".repeat(1e5)}">a</i>`.repeat(90)}`,
+      [{ op: "waitFor", url: "/x", timeout: 0 }],
+    )
+    expect([snapshot.cut, snapshot.document.nodes.filter(({ tag }) => tag === "i").length]).toEqual([true, 83])
   })
 })

@@ -1,12 +1,18 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
 import { Effect, Layer, Redacted } from "effect"
+import { onTestFinished } from "vitest"
 import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
 import { KeepSnapshot } from "../../src/capability/Step.js"
 import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { stamp } from "../../src/journal/Entry.js"
+import { encodeLine } from "../../src/journal/Lines.js"
+import { newRunId } from "../../src/journal/RunId.js"
 import { liveBrowser } from "../../src/live/browser/LiveBrowser.js"
 import { liveNet } from "../../src/live/LiveNet.js"
 import { Vault } from "../../src/live/secrets/Vault.js"
 import { serve } from "../support/site.js"
-import { workspace } from "../support/workspace.js"
+import { CLI, workspace } from "../support/workspace.js"
 
 export const PIXEL = {
   headers: { "content-type": "image/png" },
@@ -52,4 +58,27 @@ export const shoot = async (launcher, pages, ops, { trace, secrets = {}, keep = 
   )
   const snapshots = texts.map((text) => JSON.parse(text))
   return { site, output, code, snapshots, snapshot: snapshots.at(-1), text: texts.join("\n") }
+}
+
+/** Starts the inspector in a workspace until the test ends, and gives its process and its address. */
+export const inspect = async (space, ...args) => {
+  const child = spawn(process.execPath, [CLI, "inspect", "--port", "0", "--json", ...args], { cwd: space.folder })
+  onTestFinished(() => void child.kill())
+  const [line] = await once(child.stdout, "data")
+  return { child, ...JSON.parse(line) }
+}
+
+/** Writes a finished Run of a Flow that only gave an output. */
+export const writeRun = (space, { flow = "f", input = {}, output = {}, between = [], diagnostic }) => {
+  const runId = newRunId()
+  const events = [
+    { kind: "run.start", runId, flow },
+    { kind: "flow.start", spec: {}, input },
+    ...between,
+    { kind: "flow.end", output },
+    { kind: "run.end", status: diagnostic ? "failed" : "succeeded", diagnostic },
+  ]
+  const journal = `.browserflow/runs/${runId}/journal.jsonl`
+  space.write(journal, events.map((event, index) => encodeLine(stamp(event), index + 1)).join(""))
+  return { runId, journal }
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs"
 import { join, sep } from "node:path"
 import { Diagnostic } from "../../domain/Diagnostic.js"
-import type { Entry } from "../../journal/Entry.js"
-import { decodeLine } from "../../journal/Lines.js"
+import { isRecord } from "../../domain/Json.js"
+import { checkLine } from "../../journal/Lines.js"
 import { isRunId, startOf } from "../../journal/RunId.js"
 import type { RunSummary } from "../../journal/Store.js"
 import { MIB, showPath } from "../Files.js"
@@ -34,16 +34,20 @@ export const runIds = (workspace: string): ReadonlyArray<string> => {
   return folderNames(workspace).filter((runId) => existsSync(journalOf(runId)))
 }
 
+type Fields = Readonly<Record<string, unknown>>
+
+const ENDINGS = ["succeeded", "failed", "interrupted"] as const
+
 const summaryOf = (workspace: string, runId: string, path: string, readsWhole: boolean): RunSummary => {
-  let start: Entry | undefined
+  let start: Fields | undefined
   const summary = (status: RunSummary["status"], code?: string): RunSummary =>
     start?.kind === "run.start"
-      ? { runId, flow: start.flow, startedAt: start.at, status, code }
+      ? { runId, flow: `${start.flow}`, startedAt: `${start.at}`, status, code }
       : { runId, flow: "", startedAt: startOf(runId).toISOString(), status, code }
-  const lastEntry = (): Entry | undefined => {
+  const lastEntry = (): Fields | undefined => {
     const { first, last } = readEnds(path)
-    if (first !== undefined) start ??= decodeLine(first, path, 1)
-    if (last !== undefined && !readsWhole) return decodeLine(last, path)
+    if (first !== undefined) start ??= checkLine(first, path, 1)
+    if (last !== undefined && !readsWhole) return checkLine(last, path)
     const entries = readJournal(path, showPath(workspace, path))
     start = entries[0]
     return entries.at(-1)
@@ -52,9 +56,12 @@ const summaryOf = (workspace: string, runId: string, path: string, readsWhole: b
     const seen = lastEntry()
     if (seen?.kind !== "run.end" && isLocked(runFolder(workspace, runId))) return summary("running")
     // A Run writes its end before it gives up its lock, and may have done both just now.
-    const last = seen?.kind === "run.end" ? seen : lastEntry()
-    if (last?.kind === "run.end") return summary(last.status, last.diagnostic?.code)
-    return summary(last?.kind === "run.queue" ? "queued" : "interrupted")
+    const { kind, status, diagnostic } = (seen?.kind === "run.end" ? seen : lastEntry()) ?? {}
+    if (kind !== "run.end") return summary(kind === "run.queue" ? "queued" : "interrupted")
+    return summary(
+      ENDINGS.find((ending) => ending === status) ?? "damaged",
+      isRecord(diagnostic) ? `${diagnostic.code}` : undefined,
+    )
   } catch (error) {
     return summary("damaged", Diagnostic.is(error) ? error.code : "file.unreadable")
   }

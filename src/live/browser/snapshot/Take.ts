@@ -95,7 +95,7 @@ const clean = async ({ copy, frames }: Copied, assets: Assets, scrubber: Scrubbe
     // An element that holds only a part of a secret has a name that the scrubber would not know.
     const isWhole =
       name && !copy.nodes.some(({ text }, index) => text?.trim() && text !== texts[index] && name.includes(text.trim()))
-    const label = [short(role), isWhole && note !== "hidden" && `"${short(name)}"`, note && `(${short(note)})`]
+    const label = [short(role), isWhole && `"${short(name)}"`, note && `(${short(note)})`]
     return { kind, node, label: label.filter(Boolean).join(" ") }
   })
   return { quirks: copy.quirks, nodes, marks }

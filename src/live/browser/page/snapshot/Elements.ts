@@ -8,6 +8,8 @@ const ANY_STATE = STATES.map((state) => `:${state}`).join()
 const PICTURE = "img, canvas, video, object, embed, input[type=image]"
 /** A larger drawing may be a QR code of a secret. */
 const ICON_SIZE = 64
+/** A longer one is data for a script, and would only crowd out the rest of the page. */
+const MAX_ATTRIBUTE_LENGTH = 200_000
 
 const rulesOf = (sheet: CSSStyleSheet): ReadonlyArray<CSSRule> | undefined => {
   try {
@@ -58,7 +60,11 @@ const heldBy = (field: HTMLInputElement | HTMLTextAreaElement): string | undefin
 
 /** One element without its children. Whatever draws pixels becomes an image of the same size. */
 export const copyElement = (element: Element, shows: boolean, pictures: boolean): Omit<CopiedNode, "parent"> => {
-  const attributes = Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value]))
+  const attributes = Object.fromEntries(
+    [...element.attributes].flatMap(({ name, value }) =>
+      name === "src" || value.length > MAX_ATTRIBUTE_LENGTH ? [] : [[name, value]],
+    ),
+  )
   if (element.matches(ANY_STATE)) attributes[STATE] = STATES.filter((state) => element.matches(`:${state}`)).join(" ")
   const isDrawing =
     !pictures && element instanceof SVGSVGElement && Math.min(element.clientWidth, element.clientHeight) > ICON_SIZE

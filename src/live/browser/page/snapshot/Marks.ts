@@ -21,11 +21,18 @@ export interface Findings {
   readonly framed: ReadonlyMap<Element, ReadonlyArray<Subject>>
 }
 
+/** A field may be known by what it holds, and what is hidden by a token. Neither is named in a snapshot. */
+const sketchShown = (scan: Scan, element: Element, note: string | undefined): Sketch => {
+  const whole = sketch(scan, element, note)
+  const isTold = scan.visible(element) && (!element.matches("input, textarea") || scan.name(element) !== "")
+  return isTold ? whole : { ...whole, name: undefined }
+}
+
 const marksFor = (scan: Scan, finder: Finder, { op, fields }: Subject, order: Order): ReadonlyArray<Marked> => {
   const mark = (kind: MarkKind, elements: ReadonlyArray<Element>, note?: string): ReadonlyArray<Marked> =>
     [...new Set(elements)]
       .slice(0, MOST_MARKS)
-      .map((element) => ({ kind, element, sketch: sketch(scan, element, note) }))
+      .map((element) => ({ kind, element, sketch: sketchShown(scan, element, note) }))
   const rows = fields && !("locators" in finder) ? query(scan, finder) : []
   if (fields && rows.length > 0) {
     const faulty = order.nearMisses ? rows.find((row) => "field" in readRow(scan, row, fields)) : undefined

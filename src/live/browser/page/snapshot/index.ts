@@ -13,6 +13,7 @@ const copy: Copier = (order) => {
   const sheets = new Map<CSSStyleSheet, number>()
   const frames: Array<Element> = []
   let characters = 0
+  let pictureRoom = order.characters
   let cut = false
 
   const add = (node: CopiedNode): number => {
@@ -38,7 +39,8 @@ const copy: Copier = (order) => {
     if (element instanceof HTMLInputElement && element.type === "hidden") return
     // What does not show is where tokens are kept, so only its shape is taken.
     const shows = parentShows && getComputedStyle(element).display !== "none"
-    const own = copyElement(element, shows, order.pictures)
+    const own = copyElement(element, shows, order.pictures && pictureRoom > 0)
+    pictureRoom -= own.picture?.length ?? 0
     if (UNSAFE_TAG.test(own.tag ?? "")) return
     const index = add({ ...own, parent, sheets: parent < 0 ? numbered(document.adoptedStyleSheets) : undefined })
     places.set(element, index)
