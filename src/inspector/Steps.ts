@@ -82,6 +82,14 @@ const titleOf = ({ effect, request }: EntryOf<"intent">): string => {
   }
 }
 
+/** A reply with an error status is no failure of its effect. But where the step fails right after it, it is the cause. */
+const partOf = (effect: EffectView, failure: DiagnosticData | undefined): PartView => {
+  const { title, status, from, to, diagnostic, output } = effect
+  const part = { title, status, from, to, diagnostic, warnings: [], effects: [effect] }
+  const isRefused = effect.effect === "net.request" && Number(fieldOf(output?.json, "status")) >= 400
+  return failure && isRefused ? { ...part, status: "failed", diagnostic: failure } : part
+}
+
 export const stepViews = ({ entries, recordings, isRunning }: Setting): ReadonlyArray<StepView> => {
   const numbers = new Map(entries.map((entry, index) => [entry, index + 1]))
   const zero = Date.parse(entries[0]?.at ?? "")
@@ -169,10 +177,7 @@ export const stepViews = ({ entries, recordings, isRunning }: Setting): Readonly
       parts:
         recording && (effects.length > 0 || !end?.unrun)
           ? opViews(attempt, effects, recording)
-          : effects.map((effect) => {
-              const { title, status, from, to, diagnostic } = effect
-              return { title, status, from, to, diagnostic, warnings: [], effects: [effect] }
-            }),
+          : effects.map((effect) => partOf(effect, effect === effects.at(-1) ? end?.diagnostic : undefined)),
     }
   }
 

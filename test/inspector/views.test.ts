@@ -81,6 +81,12 @@ describe("a Run's view", () => {
     expect(outline(view)[0]).toBe("a failed: succeeded,failed,unreached,unreached")
   })
 
+  it("blames the reply that a step failed on", () => {
+    const refused = (number) => call("a", number, { method: "GET" }, { output: { status: 503 } }, "net.request")
+    const view = viewOf(start("a", "acme:x@1.0.0"), refused(1), refused(2), fail(fault("tool.http.status")))
+    expect(outline(view)[0]).toBe("a failed: succeeded,failed")
+  })
+
   it("shows effects and entries that it does not know", () => {
     const view = viewOf(
       { kind: "flow.recall", previous: { price: 1 } },

@@ -134,24 +134,17 @@ export const SnapshotPane = ({ runId, shots, route, href }: Props): VNode => {
           .filter(({ kind }, at) => at === 0 || kind !== "element")
           .map(({ kind, label, element }, at, listed) => (
             <li key={at}>
-              <button type="button" class={kind} onClick={() => reveal(element)}>
+              <button type="button" title={label} class={kind} onClick={() => reveal(element)}>
                 <b>
-                  {KINDS[kind]} {kind !== "element" && at + 1}
+                  {kind !== listed[at - 1]?.kind && KINDS[kind]} {kind !== "element" && at + 1}
                 </b>{" "}
                 <bdi>{label}</bdi>
                 {listed.length < marks.length && " and more"}
               </button>
             </li>
           ))}
-        {notes.map(
-          (note) =>
-            note && (
-              <li key={note} class="dim">
-                {note}
-              </li>
-            ),
-        )}
       </ul>
+      {!failure && notes.some(Boolean) && <small class="dim">{notes.filter(Boolean).join(" ")}</small>}
     </section>
   )
 }
