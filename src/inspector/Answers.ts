@@ -85,6 +85,8 @@ export const answer = (source: Source, segments: ReadonlyArray<string>): Work<un
   switch (route) {
     case "runs":
       return store.list()
+    case "newest/*":
+      return store.list(Number(name) || 0)
     case "runs/*":
       return Effect.map(readRun(source, name), runView)
     case "runs/*/entries":

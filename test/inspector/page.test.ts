@@ -213,6 +213,11 @@ it("lists, filters and charts Runs, and shows what is left of a damaged one and 
   await page.reload()
   await shows("tbody tr", [/damaged\s+hurt/, /onerror/, /onerror/, /onerror/, /succeeded\s+huge/])
 
+  space.write(journal, space.read(journal).replace("run.end", "run.enX"))
+  for (let count = 0; count < 120; count++) writeRun(space, {})
+  await page.reload()
+  await shows(".segments a, .more", [/all 125/, /succeeded 124/, /damaged 1/, /25 left/])
+
   await page.getByLabel("Flow").selectOption(HOSTILE)
   await shows(".chart figcaption", [/price.amount.*3 successful Runs.*query=0\s+4.*query=1\s+5/s])
   await page.locator(".plot a").focus()
@@ -223,7 +228,7 @@ it("lists, filters and charts Runs, and shows what is left of a damaged one and 
 
   await page.evaluate(() => location.assign("#/runs?status=damaged"))
   await page.getByRole("link", { name: "hurt" }).press("Enter")
-  await shows(".summary, .notice", [/damaged.*kept/s, /checksum.*line 3, 3 entries can still be read/s])
+  await shows(".summary, .notice", [/damaged.*kept/s, /checksum.*line 3, 2 entries can still be read/s])
 
   await page.evaluate((runId) => location.assign(`#/runs/${runId}`), huge.runId)
   await shows(".shortened", [/Open all of it/])

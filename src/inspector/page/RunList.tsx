@@ -6,6 +6,7 @@ import { Loaded, useAnswer } from "./Load.js"
 import { changed, link, type Route, useTitle } from "./Route.js"
 import { Badge, Command, Empty, useFirst } from "./Widgets.js"
 
+const PAGE = 100
 const STATUSES: ReadonlyArray<RunStatus> = ["succeeded", "failed", "interrupted", "running", "queued", "damaged"]
 
 /** The arrow keys move among the rows' links. */
@@ -19,7 +20,7 @@ export const walkRows = (event: KeyboardEvent): void => {
 }
 
 const Table = ({ runs }: { readonly runs: ReadonlyArray<RunSummary> }): VNode => {
-  const [shown, more] = useFirst(runs, 100)
+  const [shown, more] = useFirst(runs, PAGE)
   return (
     <div class="card">
       <table class="list runs" onKeyDown={walkRows}>
@@ -53,12 +54,17 @@ const Table = ({ runs }: { readonly runs: ReadonlyArray<RunSummary> }): VNode =>
   )
 }
 
-const Runs = ({ runs, route }: { readonly runs: ReadonlyArray<RunSummary>; readonly route: Route }): VNode => {
+interface Props {
+  readonly runs: ReadonlyArray<RunSummary>
+  readonly route: Route
+}
+
+const Runs = ({ runs, route, isPartial }: Props & { readonly isPartial: boolean }): VNode => {
   const [flow, status] = [route.query.get("flow"), route.query.get("status")]
   const flows = [...new Set([...runs.map((run) => run.flow), flow ?? ""])].filter(Boolean).sort()
   const ofFlow = flow ? runs.filter((run) => run.flow === flow) : runs
   const shown = status ? ofFlow.filter((run) => run.status === status) : ofFlow
-  const charted = flow ?? (flows.length === 1 ? flows[0] : undefined)
+  const charted = flow ?? (flows.length === 1 && !isPartial ? flows[0] : undefined)
   const counts = STATUSES.map((name) => [name, ofFlow.filter((run) => run.status === name).length] as const)
   return (
     <>
@@ -82,7 +88,7 @@ const Runs = ({ runs, route }: { readonly runs: ReadonlyArray<RunSummary>; reado
           {[[undefined, ofFlow.length] as const, ...counts.filter(([name, count]) => count > 0 || name === status)].map(
             ([name, count]) => (
               <a key={name} href={changed(route, { status: name })} aria-current={(name ?? null) === status}>
-                {name ?? "all"} <span class="dim">{count.toLocaleString()}</span>
+                {name ?? "all"} <span class="dim">{isPartial ? "…" : count.toLocaleString()}</span>
               </a>
             ),
           )}
@@ -101,17 +107,24 @@ const Runs = ({ runs, route }: { readonly runs: ReadonlyArray<RunSummary>; reado
   )
 }
 
-export const RunList = ({ route }: { readonly route: Route }): VNode => {
-  useTitle("Runs")
-  const answer = useAnswer<ReadonlyArray<RunSummary>>(["runs"], (runs) =>
+/** The newest Runs show at once, while all the others are read. */
+const AllRuns = ({ runs: newest, route }: Props): VNode => {
+  const { value } = useAnswer<ReadonlyArray<RunSummary>>(["runs"], (runs) =>
     runs.some(({ status }) => status === "running"),
   )
+  const isPartial = !value && newest.length === PAGE
+  if (isPartial && route.query.size > 0) return <p class="loading">Loading…</p>
+  return <Runs runs={value ?? newest} route={route} isPartial={isPartial} />
+}
+
+export const RunList = ({ route }: { readonly route: Route }): VNode => {
+  useTitle("Runs")
   return (
     <main class="page">
-      <Loaded answer={answer}>
+      <Loaded answer={useAnswer<ReadonlyArray<RunSummary>>(["newest", `${PAGE}`])}>
         {(runs) =>
           runs.length > 0 ? (
-            <Runs runs={runs} route={route} />
+            <AllRuns runs={runs} route={route} />
           ) : (
             <Empty title="No Runs yet">
               <p>Run a Flow or a Tool in this workspace, and it shows here.</p>
