@@ -6,7 +6,7 @@ import { createServer } from "node:http"
 import { text } from "node:stream/consumers"
 import { fileURLToPath } from "node:url"
 
-export const PORT = 4681
+export const PORT = 4682
 
 // A real portal's codes last 30 seconds. These last 4, so that nobody has to wait long for a new one.
 export const SECRETS = {

@@ -1,10 +1,17 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
+import { PORT as PORTAL_PORT, SECRETS, startPortal } from "../examples/portal.mjs"
 import { PORT, startShop } from "../examples/shop.mjs"
 import { ROOT, workspace } from "./support/workspace.js"
 
-const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+]
 const textOf = (file) => readFileSync(join(ROOT, file), "utf8")
 const blocksOf = (page) =>
   [...textOf(page).matchAll(/^```(sh|yaml)\n(.*?)^```/gms)].map(([, language, code]) => ({ language, code }))
@@ -12,14 +19,18 @@ const blocksOf = (page) =>
 it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s run", async (page) => {
   const shop = await startShop(0)
   onTestFinished(shop.close)
-  const here = (text) => text.replaceAll(PORT, new URL(shop.origin).port)
+  const portal = await startPortal(0)
+  onTestFinished(portal.close)
+  const here = (text) =>
+    text.replaceAll(PORT, new URL(shop.origin).port).replaceAll(PORTAL_PORT, new URL(portal.origin).port)
   const space = workspace()
   cpSync(join(ROOT, "examples"), space.folder, {
     recursive: true,
-    filter: (path) => !path.endsWith("recordings") && (page.includes("library") || !path.endsWith(".config.ts")),
+    filter: (path) => !path.endsWith("recordings") && (page.includes("tools") || !path.endsWith(".config.ts")),
   })
-  space.write("ops/search-price.ops.json", here(space.read("ops/search-price.ops.json")))
+  for (const file of space.list("ops")) space.write(`ops/${file}`, here(space.read(`ops/${file}`)))
   const env = {
+    ...SECRETS,
     BROWSERFLOW_SECRET_WEBHOOK: `${shop.origin}/hooks/key-12345678`,
     BROWSERFLOW_SECRET_TOKEN: "a-long-token",
   }

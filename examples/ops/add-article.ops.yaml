@@ -1,4 +1,4 @@
-- { op: navigate, url: "http://127.0.0.1:4681/articles" }
+- { op: navigate, url: "http://127.0.0.1:4682/articles" }
 - { op: fill, target: { label: SKU }, value: "${{ input.sku }}" }
 - { op: fill, target: { label: Name }, value: "${{ input.name }}" }
 - { op: fill, target: { label: Price }, value: "${{ input.price }}" }

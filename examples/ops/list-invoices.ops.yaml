@@ -1,4 +1,4 @@
-- { op: navigate, url: "http://127.0.0.1:4681/" }
+- { op: navigate, url: "http://127.0.0.1:4682/" }
 - op: extract
   as: invoices
   each: { css: tbody tr }

@@ -1,4 +1,4 @@
-- { op: navigate, url: "http://127.0.0.1:4681/login" }
+- { op: navigate, url: "http://127.0.0.1:4682/login" }
 - { op: failIf, target: { role: alert } }
 - { op: fill, target: { label: Account }, value: corner-shop }
 - { op: fill, target: { label: Password }, value: "${{ input.password }}" }

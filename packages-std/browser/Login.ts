@@ -65,9 +65,7 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
     const credentials = Kit.mapValues(recording.inputs, (_, key) => Kit.own(input, key) ?? "")
     const login: Login = { name, digest: Kit.digestOf(recording), credentials, signs: signsOf(recording) }
     const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> =>
-      isPassing(failure)
-        ? Effect.void
-        : browser.act({ op: "refuseLogin", login, reason: `${failure.code}: ${failure.message}` })
+      isPassing(failure) ? Effect.void : browser.act({ op: "refuseLogin", login, reason: failure.message })
     while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)
       yield* Effect.tapError(Tool.call(loginTool(recording, version, login), credentials), refuse)
   })

@@ -1,4 +1,4 @@
-import { type BrowserService, type Diagnostic, type Json, Kit, Secret } from "browserflow"
+import { type BrowserService, Diagnostic, type Json, Kit, Secret } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { placeOf, play } from "./Player.js"
@@ -8,10 +8,16 @@ import type { Values } from "./Substitution.js"
 export const inputSchema = ({ inputs }: Recording): Schema.Schema<Values["input"]> =>
   Schema.make(Schema.Struct(Kit.mapValues(inputs, ({ secret }) => (secret ? Secret.Ref : Schema.String))).ast)
 
+const withRemedy = (failure: Diagnostic, name: string): Diagnostic => {
+  if (!failure.code.startsWith("tool.browser.locator_")) return failure
+  const hint = [failure.hint, `Mend it:  browserflow repair ${name}`].filter(Boolean).join("\n")
+  return new Diagnostic({ ...failure.toJSON(), hint })
+}
+
 /** Does all the ops of a Recording in the current step's context, and gives what they read. */
 export const playAll = (
   browser: BrowserService,
-  { page, requests, ops }: Recording,
+  { name, page, requests, ops }: Recording,
   input: Values["input"],
 ): Effect.Effect<Values["output"], Diagnostic> =>
   Effect.gen(function* () {
@@ -22,4 +28,4 @@ export const playAll = (
       if ("as" in operation) output[operation.as] = value
     }
     return output
-  })
+  }).pipe(Effect.mapError((failure) => withRemedy(failure, name)))

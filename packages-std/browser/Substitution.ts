@@ -66,7 +66,7 @@ const escapeCss = (value: string): string =>
   value.replace(/^\d|[^\w\u0080-\uffff]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)
 
 /** XPath 1.0 has no escapes, so a text with both kinds of quote must be put together. */
-const xpathString = (value: string): string =>
+export const xpathString = (value: string): string =>
   value.includes('"') ? `concat("${value.replaceAll('"', `", '"', "`)}")` : `"${value}"`
 
 const substituteXpath = (xpath: string, values: Values): string =>

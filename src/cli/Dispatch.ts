@@ -11,6 +11,9 @@ import { type Command, type Result, succeeded } from "./Command.js"
 import { compile } from "./commands/compile.js"
 import { demo } from "./commands/demo.js"
 import { doctor } from "./commands/doctor.js"
+import { exportCommand } from "./commands/export.js"
+import { importCommand } from "./commands/import.js"
+import { inspect } from "./commands/inspect.js"
 import { login } from "./commands/login.js"
 import { prune } from "./commands/prune.js"
 import { record } from "./commands/record.js"
@@ -60,7 +63,10 @@ const COMMANDS: readonly [Command, ...ReadonlyArray<Command>] = [
   compile,
   runs,
   tools,
+  inspect,
   repair,
+  importCommand,
+  exportCommand,
   login,
   rider,
   prune,

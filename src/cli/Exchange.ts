@@ -34,11 +34,22 @@ export interface RecordCommand {
   readonly inputs: Readonly<Record<string, string | undefined>>
   readonly secrets: ReadonlyArray<string>
   readonly page: { readonly [K in keyof PageSettings]?: PageSettings[K] | undefined }
+  readonly login?: string | undefined
   readonly mode: "live" | "offline" | "dry-run"
   readonly workspace: string | undefined
 }
 
-export const recordCommand = ({ name, file, task, inputs, secrets, page, mode, workspace }: RecordCommand): string => {
+export const recordCommand = ({
+  name,
+  file,
+  task,
+  inputs,
+  secrets,
+  page,
+  login,
+  mode,
+  workspace,
+}: RecordCommand): string => {
   const sizeOf = ({ viewport }: RecordCommand["page"]): string | undefined =>
     viewport && `${viewport.width}x${viewport.height}`
   const unusual = (value: string | undefined, usual: string | undefined): string | undefined =>
@@ -56,6 +67,7 @@ export const recordCommand = ({ name, file, task, inputs, secrets, page, mode, w
     option("task", task),
     ...Object.entries(inputs).map(input),
     ...secrets.map((secret) => option("secret", secret)),
+    option("login", login),
     option("locale", unusual(page.locale, DEFAULT_PAGE_SETTINGS.locale)),
     option("timezone", unusual(page.timezone, DEFAULT_PAGE_SETTINGS.timezone)),
     option("viewport", unusual(sizeOf(page), sizeOf(DEFAULT_PAGE_SETTINGS))),

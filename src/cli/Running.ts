@@ -6,7 +6,8 @@ import { variableFor } from "../domain/Secret.js"
 import { execute, type Report } from "../engine/Execution.js"
 import type { Compiled } from "../flow/Compile.js"
 import { secretsOf } from "../flow/FlowSpec.js"
-import { IN_DOUBT } from "../journal/Doubt.js"
+import { History } from "../journal/History.js"
+import { remediesFor } from "../journal/Remedy.js"
 import { newRunId } from "../journal/RunId.js"
 import { LOGIN_KEY } from "../live/logins/Safe.js"
 import { checkSource } from "../live/secrets/Sources.js"
@@ -98,16 +99,28 @@ export const resolveSecrets = (
 export const noteInterrupt = <A, E, R>(runId: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.onInterrupt(work, () => Effect.sync(() => say(`\nInterrupted. Finish it with: browserflow resume ${runId}`)))
 
-const nextStep = ({ runId, diagnostic }: Report): string => {
-  if (!diagnostic) return ` Replay it offline: browserflow replay ${runId}`
-  return diagnostic.code === IN_DOUBT ? "" : ` Go on from the failed step: browserflow resume ${runId}`
-}
-
-export const resultOf = (report: Report, what: "Run" | "Replay of"): Result => ({
+const outputOf = (report: Report): Result => ({
   document: report,
   text: report.output === undefined ? undefined : JSON.stringify(report.output, null, 2),
-  note: `${what} ${report.runId} ${report.status}.${what === "Run" ? nextStep(report) : ""}`,
 })
+
+export const resultOfReplay = (report: Report): Result => ({
+  ...outputOf(report),
+  note: `Replay of ${report.runId} ${report.status}.`,
+})
+
+/** With the commands that lead on from it, as far as its diagnostic has not named them. */
+export const resultOfRun = ({ store }: Context, report: Report): Effect.Effect<Result> =>
+  Effect.gen(function* () {
+    const { runId, diagnostic } = report
+    if (!diagnostic)
+      return { ...outputOf(report), note: `Run ${runId} succeeded. Replay it offline: browserflow replay ${runId}` }
+    const { entries } = yield* Effect.orElseSucceed(store.read(runId), () => ({ entries: [] }))
+    const ways = [{ label: "See it", command: `browserflow inspect ${runId}` }, ...remediesFor(new History(entries))]
+      .filter(({ command }) => !diagnostic.hint?.includes(command))
+      .map(({ label, command }) => `  ${`${label}:`.padEnd(9)} ${command}`)
+    return { ...outputOf(report), note: [...ways, `Run ${runId} failed.`].join("\n") }
+  })
 
 /** A new live Run. */
 export const runLive = (
@@ -120,11 +133,6 @@ export const runLive = (
     const world = yield* worldFor(context, flags)
     yield* resolveSecrets(world, compiled, flags)
     const runId = newRunId()
-    return resultOf(
-      yield* noteInterrupt(
-        runId,
-        execute({ runId, compiled, input }, { store: context.store, world, observe: progress() }),
-      ),
-      "Run",
-    )
+    const executed = execute({ runId, compiled, input }, { store: context.store, world, observe: progress() })
+    return yield* resultOfRun(context, yield* noteInterrupt(runId, executed))
   }).pipe(Effect.scoped)

@@ -27,10 +27,6 @@ export const catalogOf = ({ sources }: Pick<History, "sources">, { catalog, revi
   ...catalog,
 ]
 
-/** Whether a Run did more than one Flow. Only a call that a program made has a colon at the start of its path. */
-export const isProgram = ({ flows, steps }: History): boolean =>
-  flows.length > 1 || [...steps.keys()].some((path) => /^[^/]*:/.test(path))
-
 export interface PastFlow {
   readonly compiled: Compiled
   readonly input: JsonObject
@@ -43,7 +39,7 @@ export const pastFlow = (history: History, location: string, toolbox: Toolbox, e
     const message = `${location} ends before its Run began, so nothing was done.`
     throw new Diagnostic({ code: "journal.invalid", message, hint: "Start a new Run." })
   }
-  if (!flow || isProgram(history)) {
+  if (!flow || history.isProgram) {
     const hint = "Run that program again under Replay.layer, from browserflow/testing."
     throw new Diagnostic({ code: "journal.invalid", message: `${location} is of a program, not of one Flow.`, hint })
   }

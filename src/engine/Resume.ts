@@ -8,7 +8,7 @@ import type { PastStep } from "../journal/History.js"
 import { holdKey } from "../journal/State.js"
 import type { Store } from "../journal/Store.js"
 import { conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
-import { isProgram, pastFlow, type Toolbox } from "./Replay.js"
+import { pastFlow, type Toolbox } from "./Replay.js"
 
 export type Assumption = "done" | "not-done"
 
@@ -59,7 +59,7 @@ export const resume = (runId: string, options: Options): Effect.Effect<Report, D
     const { status = "interrupted", diagnostic } = history.end ?? {}
 
     // There is nothing to run here, but a step's doubt, and with it a once key, can still be settled.
-    if (status === "succeeded" || (settled && isProgram(history))) {
+    if (status === "succeeded" || (settled && history.isProgram)) {
       if (settled) yield* Effect.andThen(settled, open.write({ kind: "run.end", status, diagnostic }, true))
       return report(Either.right(history.flows[0]?.output ?? null))
     }

@@ -40,6 +40,11 @@ export class History {
     for (const entry of entries) this.add(entry)
   }
 
+  /** Whether the Run did more than one Flow. Only a call that a program made has a colon at the start of its path. */
+  get isProgram(): boolean {
+    return this.flows.length > 1 || [...this.steps.keys()].some((path) => /^[^/]*:/.test(path))
+  }
+
   /** The outermost steps that began a commit. */
   get committed(): ReadonlyArray<PastStep> {
     return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commit ? step : []))

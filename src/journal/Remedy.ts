@@ -45,7 +45,7 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
       ...mending,
     ]
   }
-  const isFlow = flows.length === 1 && ![...history.steps.keys()].some((path) => /^[^/]*:/.test(path))
+  const isFlow = flows.length === 1 && !history.isProgram
   // A Run keeps the version that it began with, so resuming would not use a repaired one. A program has no Flow to resume.
   if (mending.length > 0 || !isFlow) return mending
   if (FLOW_FAULT.test(failure?.code ?? ""))

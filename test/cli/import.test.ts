@@ -17,7 +17,7 @@ test("the imported ops record and run", async () => {
       <input id="user" name="user" aria-label="User"> <input id="f2" name="pw" type="password" aria-label="Password">
       <textarea name="note"></textarea> <input type="checkbox" name="ok" aria-label="Agree">
       <div><select name="size"><option value="s">Small<option value="l">Large</select></div>
-      <input type="hidden" name="log"></form>
+      <select id="to" name="to"><option>DE<option value="FR">France</select> <input type="checkbox" id="gift" name="gift"> <input type="hidden" name="log"></form>
       <ul>${["a", "b"].map((id) => `<li>${id} <button>Edit</button><button aria-label="Add" onclick="log('${id}')">+</button>`).join("")}</ul>
       <p onclick="log('text')">Show all the offers</p> <x-box></x-box> <iframe src="/frame"></iframe>
       <button id="open" onclick="window.open('/popup')">Open</button> <b ondblclick="log('double' + event.shiftKey)">Twice</b>
@@ -42,6 +42,10 @@ test("the imported ops record and run", async () => {
     on("change", ['aria/Agree[role="checkbox"]'], { value: "true" }),
     on("click", [["div > select"]]),
     on("change", [["div > select"]], { value: "l" }),
+    on("click", ["#to"]),
+    on("change", ["#to"], { value: "FR" }),
+    on("click", ["#to"]),
+    on("change", ["#gift"], { value: "true" }),
     on("click", [["aria/Add"], ["li:nth-of-type(2) > button:nth-of-type(2)"]]),
     on("click", [["text/all the off"]]),
     on("click", [["x-box", "i"], ["pierce/i"]]),
@@ -63,7 +67,16 @@ test("the imported ops record and run", async () => {
   expect(await paste(space, result.command, env)).toMatchObject({ exit: 0 })
   expect(await space.json("run ann-s-order", { env })).toMatchObject({ status: "succeeded" })
   const log = "b.text.shadow.frame.popup.doubletrue."
-  const form = new URLSearchParams({ user: "ann", pw: "another-one", note: "${{ input.x }}", ok: "on", size: "l", log })
+  const form = new URLSearchParams({
+    user: "ann",
+    pw: "another-one",
+    note: "${{ input.x }}",
+    ok: "on",
+    size: "l",
+    to: "FR",
+    gift: "on",
+    log,
+  })
   expect(site.posts).toEqual([`/save ${form}`, `/save ${form}`])
 })
 

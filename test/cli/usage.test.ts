@@ -59,20 +59,9 @@ it.each([
 it("every command's help fits one screen, and has an example", async () => {
   const { cli } = workspace()
   const names = [...(await cli("--help")).stdout.matchAll(/^ {2}([a-z]+) /gm)].map(([, name]) => name)
-  expect(names).toEqual([
-    "demo",
-    "record",
-    "run",
-    "replay",
-    "resume",
-    "compile",
-    "runs",
-    "tools",
-    "login",
-    "rider",
-    "prune",
-    "doctor",
-  ])
+  expect(names.join(" ")).toBe(
+    "demo record run replay resume compile runs tools inspect repair import export login rider prune doctor",
+  )
   for (const name of names) {
     const { stdout } = await cli([name, "-h"])
     expect(stdout).toContain(`Example:\n  browserflow ${name}`)

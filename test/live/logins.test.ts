@@ -30,12 +30,12 @@ it("a batch behind a login that expires half way logs in twice, saves each row o
   const cookies = new Set()
   const { has } = portal.sessions
   portal.sessions.has = (session) => {
-    if (portal.articles.length === 3 && cookies.size === 1) portal.sessions.delete(session)
+    if (portal.articles.length === 3 && session === [...cookies][0]) portal.sessions.delete(session)
     return has.call(portal.sessions, session) && cookies.add(session)
   }
   portal.attempts = 0
   const batch = await json("run add-articles.yaml --rows articles.csv --concurrency 1")
-  expect({ exit: batch.exit, logins: portal.attempts }).toEqual({ exit: 0, logins: 2 })
+  expect({ exit: batch.exit, logins: portal.attempts }, batch.stderr).toEqual({ exit: 0, logins: 2 })
   expect(portal.articles.map(({ sku, price }) => `${sku} ${price}`)).toEqual([
     "007 61",
     "012 42.5",

@@ -1,7 +1,6 @@
 import { Kit, type Target } from "browserflow"
-import { hasPlaceholder } from "../Substitution.js"
+import { hasPlaceholder, xpathString } from "../Substitution.js"
 import { chainsOf, type Step } from "./RecorderFormat.js"
-import { xpathString } from "./Xpath.js"
 
 /* The Recorder's selectors as targets. */
 

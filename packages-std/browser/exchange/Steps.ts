@@ -1,10 +1,9 @@
 import { Kit, type Target } from "browserflow"
 import type { Operation, OperationOf } from "../Operation.js"
-import { hasPlaceholder } from "../Substitution.js"
+import { hasPlaceholder, xpathString } from "../Substitution.js"
 import { isSameElement, type Step } from "./RecorderFormat.js"
 import { targetOf } from "./Selectors.js"
 import { controlOf, isUserName, TELLING_LENGTH } from "./Typing.js"
-import { xpathString } from "./Xpath.js"
 
 type Ops = ReadonlyArray<Operation>
 

@@ -14,7 +14,14 @@ import importModule from "../import.cjs"
 import { BROWSER_FLAGS } from "../Running.js"
 import { say } from "../Terminal.js"
 
-const FILES = ["shop.mjs", "ops/search-price.ops.json", "daily-price-watch.yaml", "daily-price-watch.ts"]
+const FILES = [
+  "shop.mjs",
+  "ops/search-price.ops.json",
+  "daily-price-watch.yaml",
+  "daily-price-watch.ts",
+  "products.csv",
+  "price-drops.yaml",
+]
 const TASK = "Search for a product and read the first result's price"
 
 interface Shop {

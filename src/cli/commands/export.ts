@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
-import { decodeRecording, type Recording } from "../../../packages-std/browser/Recording.js"
+import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { attempt } from "../../domain/Diagnostic.js"
 import { isObject, type JsonObject, own } from "../../domain/Json.js"
-import { fromValue } from "../../domain/Source.js"
+
 import { suggest } from "../../domain/Suggestion.js"
 import { plural, quote } from "../../domain/Text.js"
 import type { Store } from "../../journal/Store.js"
 import { promised } from "../../live/Promises.js"
-import { recordedEntries } from "../../live/workspace/Recordings.js"
-import * as Catalog from "../../tool/Catalog.js"
+import { findRecording } from "../../live/workspace/Recordings.js"
+
 import { nameOf } from "../../tool/Ref.js"
 import { parsePairs, usage } from "../Arguments.js"
 import { define, type Result } from "../Command.js"
@@ -47,6 +47,9 @@ const asOps = async ({ ref, recording, examples, secrets, out, workspace }: Expo
   const { recipeOf } = await import("../../../packages-std/browser/exchange/Ops.js")
   const { ops, mode } = recipeOf(recording)
   const { name, task, page } = recording
+  const login =
+    recording.login &&
+    ("version" in recording.login ? `${recording.login.name}@${recording.login.version}` : recording.login.name)
   const file = out ?? `${name}.ops.json`
   const lacking = Object.keys(examples).filter((key) => examples[key] === undefined)
   const commits = ops.flatMap(({ commit }, index) => (commit ? index + 1 : []))
@@ -70,7 +73,7 @@ const asOps = async ({ ref, recording, examples, secrets, out, workspace }: Expo
       ...(mode === "offline" ? [] : needs),
       `${out ? "Record" : `Save the ops as ${file}, and record`} them again${risk}:`,
     ],
-    command: recordCommand({ name, file, task, inputs: examples, secrets, page, mode, workspace }),
+    command: recordCommand({ name, file, task, inputs: examples, secrets, page, login, mode, workspace }),
     fields: { ref, format: "ops", warnings: [] },
   })
 }
@@ -110,11 +113,8 @@ export const exportCommand = define({
         return yield* usage(`there is no format ${quote(format)}.`, suggest(format, FORMATS))
       const context = yield* Context.open(flags)
       yield* promised(async () => (await import("../Exchange.js")).checkOut(out, context.workspace))
-      const { contract, source } = yield* attempt(() =>
-        Catalog.find([() => recordedEntries(context.workspace)], `browser:${name.replace(/^browser:/, "")}`),
-      )
-      const { ref } = contract
-      const recording = yield* attempt(() => decodeRecording(fromValue(source)))
+      const { recording, version } = yield* attempt(() => findRecording(context.workspace, name))
+      const ref = `browser:${recording.name}@${version}`
       const secrets = Object.keys(recording.inputs).filter((key) => recording.inputs[key]?.secret)
       const plain = Object.keys(recording.inputs).filter((key) => !secrets.includes(key))
       const given = yield* attempt(() => parsePairs("--input", flags.input))

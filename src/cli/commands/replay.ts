@@ -4,7 +4,7 @@ import { pastFlow, replay as replayJournal } from "../../engine/Replay.js"
 import { History } from "../../journal/History.js"
 import { define } from "../Command.js"
 import { Context } from "../Context.js"
-import { RUN_FLAGS, resultOf, runLive } from "../Running.js"
+import { RUN_FLAGS, resultOfReplay, runLive } from "../Running.js"
 import { progress } from "../Terminal.js"
 
 export const replay = define({
@@ -24,7 +24,7 @@ export const replay = define({
       const toolbox = yield* context.toolbox
       const edited = flags.flow === undefined ? undefined : yield* context.readFlow(flags.flow)
       if (!flags.rerun)
-        return resultOf(yield* replayJournal(journal, { ...toolbox, edited, observe: progress() }), "Replay of")
+        return resultOfReplay(yield* replayJournal(journal, { ...toolbox, edited, observe: progress() }))
       const { compiled, input } = yield* attempt(() =>
         pastFlow(new History(journal.entries), journal.location, toolbox, edited),
       )

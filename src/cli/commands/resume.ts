@@ -11,7 +11,7 @@ import { usage } from "../Arguments.js"
 import { define, type Flags, type Result, type Values } from "../Command.js"
 import { Context } from "../Context.js"
 import { PACE_FLAGS, parsePace } from "../Pace.js"
-import { noteInterrupt, RUN_FLAGS, resolveSecrets, resultOf, worldFor } from "../Running.js"
+import { noteInterrupt, RUN_FLAGS, resolveSecrets, resultOfRun, worldFor } from "../Running.js"
 import { progress } from "../Terminal.js"
 
 const FLAGS = {
@@ -62,7 +62,7 @@ const resumeOne = (context: Context, name: string, flags: Given, assume: Assumpt
       observe: progress(),
       prepare: (compiled) => resolveSecrets(world, compiled, flags),
     })
-    const result = resultOf(yield* noteInterrupt(runId, resumed), "Run")
+    const result = yield* resultOfRun(context, yield* noteInterrupt(runId, resumed))
     const { batch, row } = (yield* startOf(context, runId)) ?? {}
     return batch
       ? {

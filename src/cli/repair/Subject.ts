@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import increment from "semver/functions/inc.js"
 import major from "semver/functions/major.js"
+import { toTool } from "../../../packages-std/browser/RecordedTool.js"
 import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
 import { placeholdersIn, type Values } from "../../../packages-std/browser/Substitution.js"
 import { attempt, type Diagnostic } from "../../domain/Diagnostic.js"
@@ -11,16 +12,8 @@ import { suggest } from "../../domain/Suggestion.js"
 import { LOGIN_KEY } from "../../live/logins/Safe.js"
 import type { FailedRun } from "../../live/repair/FailedRun.js"
 import type { LiveWorld } from "../../live/World.js"
-import {
-  fileOf,
-  findRecording,
-  loadRecording,
-  readIndex,
-  recordedEntries,
-  versionsOf,
-} from "../../live/workspace/Recordings.js"
+import { fileOf, findRecording, readIndex, versionsOf } from "../../live/workspace/Recordings.js"
 import { checkSavable } from "../../live/workspace/Save.js"
-import { find } from "../../tool/Catalog.js"
 import type { Contract } from "../../tool/Contract.js"
 import { parseRef } from "../../tool/Ref.js"
 import { parsePairs, usage } from "../Arguments.js"
@@ -49,17 +42,16 @@ export const subjectOf = (workspace: string, written: string): Subject => {
   const ref = written.includes(":") ? written : `browser:${written}`
   const { kind, name } = parseRef(ref)
   if (kind !== "browser") throw usage(`${ref} is no Recording, so there is nothing in it to repair.`)
-  const { contract } = find([() => recordedEntries(workspace)], ref)
-  const version = parseRef(contract.ref).range
+  const { recording, version } = findRecording(workspace, ref)
   checkSavable(workspace, name, undefined)
   const index = readIndex(workspace)
   const versions = versionsOf(index, name)
   const lastOfLine = versions.findLast((other) => major(other) === major(version)) ?? version
-  const recording = loadRecording(workspace, index, name, version)
+
   return {
     recording,
     newerLogin: newerLogin(workspace, recording),
-    contract,
+    contract: toTool(recording, version).contract,
     path: fileOf(workspace, index, name, version),
     nextVersion: lastOfLine === versions.at(-1) ? undefined : (increment(lastOfLine, "minor") ?? undefined),
   }

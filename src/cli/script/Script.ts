@@ -2,8 +2,10 @@ import { comment, key, literal, object } from "../../../packages-std/browser/exc
 import { bodyOf } from "../../../packages-std/browser/exchange/ScriptOps.js"
 import { toList } from "../../../packages-std/browser/Operation.js"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
+import { placeholdersIn } from "../../../packages-std/browser/Substitution.js"
 import { SIGNS } from "../../../packages-std/browser/values/Currency.js"
 import { variableFor } from "../../domain/Secret.js"
+import { usage } from "../Arguments.js"
 import actions from "./helpers/actions.mjs" with { type: "text" }
 import locators from "./helpers/locators.mjs" with { type: "text" }
 import main from "./helpers/main.mjs" with { type: "text" }
@@ -63,14 +65,27 @@ const helpersFor = (code: string): ReadonlyArray<string> => {
   return [...all].flatMap(([name, source]) => (needed.has(name) ? source : []))
 }
 
+/** A script logs in each time, in the page that it goes on with. */
+const loginOps = ({ login }: Recording): Recording["ops"] => {
+  if (!login) return []
+  if (!("recording" in login)) throw usage(`a script cannot use the login "${login.name}", which was made by hand.`)
+  const { ops } = login.recording
+  const used = placeholdersIn(JSON.stringify(ops)).map((placeholder) => placeholder.split(".", 2).join("."))
+  return ops.filter((operation) =>
+    "as" in operation ? used.includes(`output.${operation.as}`) : operation.op !== "failIf",
+  )
+}
+
 /** A Playwright script that does what a Recording does, and prints the same output. */
-export const scriptOf = ({ name, task, inputs, page, requests, ops }: Recording, ref: string): string => {
+export const scriptOf = (recording: Recording, ref: string): string => {
+  const { name, task, inputs, page, requests } = recording
+  const ops = [...loginOps(recording), ...recording.ops]
   const secrets = Object.keys(inputs).filter((input) => inputs[input]?.secret)
   const plain = Object.keys(inputs).filter((input) => !secrets.includes(input))
   const list = (texts: ReadonlyArray<string>): string => `[${texts.map(literal).join(", ")}]`
   const statuses = new Set(ops.flatMap(({ allowStatus = [] }) => toList(allowStatus)))
   const variables = Object.fromEntries(secrets.map((secret) => [secret, literal(variableFor(secret))]))
-  const usage = [
+  const synopsis = [
     ...secrets.map((secret) => `${variableFor(secret)}=…`),
     `node ${name}.mjs`,
     ...plain.map((input) => `--${input} TEXT`),
@@ -78,7 +93,7 @@ export const scriptOf = ({ name, task, inputs, page, requests, ops }: Recording,
   const head = [
     ...(task ? [...task.split("\n"), ""] : []),
     `Exported from ${ref}. It needs the package playwright or playwright-core, and prints JSON.`,
-    `Usage: ${usage.join(" ")}`,
+    `Usage: ${synopsis.join(" ")}`,
   ]
   const body = bodyOf(ops).join("\n").replace(/^/gm, "  ")
   const settings = [

@@ -31,7 +31,7 @@ const inOtherFrames = async (op: Op, { finder, frame }: Miss): Promise<ReadonlyA
 export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
   const { finder, frame, look } = miss
   const isRecorded = "locators" in finder
-  const again = "If the site has changed, record the task again."
+
   if (look.status === "missing") {
     const near = [
       ...(await inOtherFrames(op, miss)),
@@ -40,7 +40,7 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
     const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${op.timeout > 0 ? ` within ${duration(op.timeout)}` : ""}.`
     const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
     const hint = isWorded ? "Text matches whole, in its own letter case; hasText matches a part." : undefined
-    return failure("locator_missing", withList(message, "Near", near), isRecorded ? again : hint)
+    return failure("locator_missing", withList(message, "Near", near), hint)
   }
   if (look.status === "ambiguous") {
     const matches = [
@@ -55,7 +55,7 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
     return failure(
       "locator_ambiguous",
       message,
-      isRecorded ? again : "Narrow it with within, has or hasText, or pick one with nth.",
+      isRecorded ? undefined : "Narrow it with within, has or hasText, or pick one with nth.",
     )
   }
   const locators = isRecorded ? finder.locators : []
@@ -66,7 +66,6 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
   return failure(
     "locator_ambiguous",
     withList(`the recorded locators disagree on ${frame.url()}, so none was followed.`, "Votes", votes),
-    again,
   )
 }
 
@@ -77,7 +76,7 @@ const noteDrift = (op: Op, finder: Finder, abstained: ReadonlyArray<number>): vo
   op.warn(
     "locator_drifted",
     `${showFinder(finder)} no longer matches. The element was found by ${used.join(" and ")}.`,
-    "Record the task again before those change too.",
+    'Mend it with "browserflow repair" before those change too.',
   )
 }
 

@@ -5,6 +5,7 @@ import * as Secret from "../../domain/Secret.js"
 import type { Aim, Deed } from "./Deed.js"
 import { failure } from "./Failures.js"
 import { prepare } from "./Guards.js"
+import { check, select } from "./Pointer.js"
 import { nextTurn } from "./Settle.js"
 import type { CodeRequest } from "./Totp.js"
 
@@ -33,7 +34,12 @@ const textFor = async (
 }
 
 export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promise<void> => {
-  const aim = await deed.aimKeys(action.target)
+  const { target, value } = action
+  const aim = await deed.aimKeys(target)
+  // Chrome's Recorder does not say whether a value was typed or chosen.
+  if (aim.options && typeof value === "string") return select(deed, { op: "select", target, values: [value] })
+  if (aim.checked !== undefined && /^(true|false|on)$/.test(`${value}`))
+    return check(deed, { op: "check", target, checked: value !== "false" })
   const text = await textFor(deed, aim, action)
   await deed.begin()
   const { op } = deed

@@ -178,7 +178,7 @@ export class Logins {
   refuse(login: Login, vault: Vault, reason: string): Work<void> {
     const diagnostic = new Diagnostic({
       code: "login.failed",
-      message: `the login "${login.name}" is not tried again with the same credentials. It failed with ${reason}`,
+      message: `the login "${login.name}" is not tried again with the same credentials.\nBefore:   ${reason}`,
       hint: "Mend the cause, and resume.",
     })
     return this.endTurn(login, vault, (account) =>

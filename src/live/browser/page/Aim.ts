@@ -101,7 +101,7 @@ export const traitsOf = (element: Element, op: string): Traits => {
         ? control.maxLength - (op === "type" ? control.value.replace(/[^\p{L}\p{N}]/gu, "").length : 0)
         : undefined,
     options:
-      op === "select" && control instanceof HTMLSelectElement
+      (op === "select" || op === "fill") && control instanceof HTMLSelectElement
         ? [...control.options].map(({ label, value, selected }) => ({ label, value, selected }))
         : undefined,
   }
