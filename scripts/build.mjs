@@ -14,7 +14,12 @@ const forCommand = { ...forNode, format: "cjs", outExtension: { ".js": ".cjs" } 
 
 const leaveOut = {
   name: "leave-out",
-  setup: (bundler) => bundler.onResolve({ filter: /\/import\.cjs$/ }, () => ({ path: "./import.cjs", external: true })),
+  setup: (bundler) => {
+    bundler.onResolve({ filter: /\/import\.cjs$/ }, () => ({ path: "./import.cjs", external: true }))
+    // effect/Schema imports it to make up values for tests, which the command never asks for.
+    bundler.onResolve({ filter: /^fast-check$/ }, ({ path }) => ({ path, namespace: "empty" }))
+    bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "module.exports = {}" }))
+  },
 }
 
 // Every document gets the runtime. What only some commands need is a script of its own, in a folder beside it.
@@ -48,8 +53,7 @@ await Promise.all([
     plugins: [leaveOut],
     supported: { "dynamic-import": false },
     mainFields: ["module", "main"],
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     define: { "import.meta.url": "bundleUrl" },
     banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
   }),

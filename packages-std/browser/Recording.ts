@@ -65,7 +65,7 @@ const Task = Schema.Struct({
 
 /** A Recording that logs in is held whole, so that it is pinned and goes wherever this one goes. One made by hand is only named. */
 const Login = Schema.Union(
-  Schema.Struct({ name: Name, version: Schema.String, recording: Task }),
+  Schema.Struct({ name: Name, version: Schema.String, recording: Schema.suspend(() => Task) }),
   Schema.Struct({ name: Name }),
 )
 export type RecordedLogin = typeof Login.Type

@@ -3,7 +3,7 @@ import { Diagnostic } from "../domain/Diagnostic.js"
 import { mapValues, own } from "../domain/Json.js"
 import { nearest, suggest } from "../domain/Suggestion.js"
 import { quote } from "../domain/Text.js"
-import type { Flags, Synopsis } from "./Command.js"
+import type { Command, Flags, Synopsis } from "./Command.js"
 
 /*
  * Left to itself, @effect/cli takes unknown flags for arguments, lets -h and --version win anywhere, and echoes a value
@@ -16,7 +16,7 @@ export const usage = (message: string, hint?: string): Diagnostic =>
 export type Request =
   | { readonly kind: "help"; readonly command: Synopsis | undefined }
   | { readonly kind: "version" }
-  | { readonly kind: "command"; readonly argv: ReadonlyArray<string> }
+  | { readonly kind: "command"; readonly command: Command; readonly argv: ReadonlyArray<string> }
 
 type Token = ReturnType<typeof parseArgs<{ tokens: true; strict: false }>>["tokens"][number]
 
@@ -52,7 +52,7 @@ const spell = (
   return [rawName, JSON.stringify(value)]
 }
 
-export const parseCommandLine = (args: ReadonlyArray<string>, commands: ReadonlyArray<Synopsis>): Request => {
+export const parseCommandLine = (args: ReadonlyArray<string>, commands: ReadonlyArray<Command>): Request => {
   const anyFlags: Flags = Object.assign({}, ...commands.map(({ flags }) => flags))
   const loose = tokensOf(args, anyFlags)
   const [first, second] = loose.filter((token) => token.kind === "positional")
@@ -65,7 +65,7 @@ export const parseCommandLine = (args: ReadonlyArray<string>, commands: Readonly
     if (stray || has("--json")) throw usage("a command is missing.", '"browserflow --help" lists them.')
     return has("--version", "-v") ? { kind: "version" } : { kind: "help", command: undefined }
   }
-  const named = (name: string | undefined): Synopsis | undefined => commands.find((command) => command.name === name)
+  const named = (name: string | undefined): Command | undefined => commands.find((command) => command.name === name)
   if (first.value === "help") return { kind: "help", command: named(second?.value) }
   const command = named(first.value)
   if (!command)
@@ -102,7 +102,7 @@ export const parseCommandLine = (args: ReadonlyArray<string>, commands: Readonly
       example,
     )
   }
-  return { kind: "command", argv: [command.name, ...options, ...given.map((value) => JSON.stringify(value))] }
+  return { kind: "command", command, argv: [command.name, ...options, ...given.map((value) => JSON.stringify(value))] }
 }
 
 /** `NAME=VALUE` pairs. The value is undefined where there is only a name. */

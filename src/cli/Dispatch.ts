@@ -6,24 +6,9 @@ import * as NodeTerminal from "@effect/platform-node/NodeTerminal"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
+import { own } from "../domain/Json.js"
 import { parseCommandLine } from "./Arguments.js"
 import { type Command, type Result, succeeded } from "./Command.js"
-import { compile } from "./commands/compile.js"
-import { demo } from "./commands/demo.js"
-import { doctor } from "./commands/doctor.js"
-import { exportCommand } from "./commands/export.js"
-import { importCommand } from "./commands/import.js"
-import { inspect } from "./commands/inspect.js"
-import { login } from "./commands/login.js"
-import { prune } from "./commands/prune.js"
-import { record } from "./commands/record.js"
-import { repair } from "./commands/repair.js"
-import { replay } from "./commands/replay.js"
-import { resume } from "./commands/resume.js"
-import { rider } from "./commands/rider.js"
-import { run } from "./commands/run.js"
-import { runs } from "./commands/runs.js"
-import { tools } from "./commands/tools.js"
 import { helpFor, overview } from "./Help.js"
 
 const { version }: { readonly version: string } = createRequire(import.meta.url)("browserflow/package.json")
@@ -34,19 +19,21 @@ const environment = Layer.mergeAll(FileSystem.layerNoop({}), Path.layer, NodeTer
 /** Runs one command line. */
 export const dispatch = (args: ReadonlyArray<string>): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
-    const request = yield* attempt(() => parseCommandLine(args, COMMANDS))
+    const named = own(COMMANDS, args[0] ?? "")
+    const commands = yield* Effect.promise(() =>
+      Promise.all((named ? [named] : Object.values(COMMANDS)).map((load) => load())),
+    )
+    const request = yield* attempt(() => parseCommandLine(args, commands))
     if (request.kind === "version") return { document: succeeded({ version }), text: version }
     if (request.kind === "help") {
-      const help = request.command ? helpFor(request.command) : overview(COMMANDS)
+      const help = request.command ? helpFor(request.command) : overview(commands)
       return { document: succeeded({ help }), text: help }
     }
     let result: Result = { document: succeeded({}) }
-    const bind = (command: Command): ReturnType<Command["bind"]> =>
-      command.bind((finished) => {
-        result = finished
-      })
-    const [first, ...others] = COMMANDS
-    const root = Cli.withSubcommands(Cli.make("browserflow"), [bind(first), ...others.map(bind)])
+    const bound = request.command.bind((finished) => {
+      result = finished
+    })
+    const root = Cli.withSubcommands(Cli.make("browserflow"), [bound])
     yield* Cli.run(root, { name: "browserflow", version })(["node", "browserflow", ...request.argv]).pipe(
       Effect.catchAll((error) => (Diagnostic.is(error) ? Effect.fail(error) : Effect.die(error))),
       Effect.provide(environment),
@@ -54,21 +41,22 @@ export const dispatch = (args: ReadonlyArray<string>): Effect.Effect<Result, Dia
     return result
   })
 
-const COMMANDS: readonly [Command, ...ReadonlyArray<Command>] = [
-  demo(dispatch),
-  record,
-  run,
-  replay,
-  resume,
-  compile,
-  runs,
-  tools,
-  inspect,
-  repair,
-  importCommand,
-  exportCommand,
-  login,
-  rider,
-  prune,
-  doctor,
-]
+/** Each is loaded only where it is asked for, since start-up is much of a short Run. */
+const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  demo: async () => (await import("./commands/demo.js")).demo(dispatch),
+  record: async () => (await import("./commands/record.js")).record,
+  run: async () => (await import("./commands/run.js")).run,
+  replay: async () => (await import("./commands/replay.js")).replay,
+  resume: async () => (await import("./commands/resume.js")).resume,
+  compile: async () => (await import("./commands/compile.js")).compile,
+  runs: async () => (await import("./commands/runs.js")).runs,
+  tools: async () => (await import("./commands/tools.js")).tools,
+  inspect: async () => (await import("./commands/inspect.js")).inspect,
+  repair: async () => (await import("./commands/repair.js")).repair,
+  import: async () => (await import("./commands/import.js")).importCommand,
+  export: async () => (await import("./commands/export.js")).exportCommand,
+  login: async () => (await import("./commands/login.js")).login,
+  rider: async () => (await import("./commands/rider.js")).rider,
+  prune: async () => (await import("./commands/prune.js")).prune,
+  doctor: async () => (await import("./commands/doctor.js")).doctor,
+}

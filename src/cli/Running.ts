@@ -11,7 +11,7 @@ import { remediesFor } from "../journal/Remedy.js"
 import { newRunId } from "../journal/RunId.js"
 import { LOGIN_KEY } from "../live/logins/Safe.js"
 import { checkSource } from "../live/secrets/Sources.js"
-import { type LiveWorld, openWorld } from "../live/World.js"
+import type { LiveWorld } from "../live/World.js"
 import { parsePairs, usage } from "./Arguments.js"
 import type { Flags, Result, Values } from "./Command.js"
 import { type Context, STORE_FLAGS } from "./Context.js"
@@ -52,27 +52,27 @@ export const worldFor = (
   { workspace, store }: Context,
   flags: LiveValues & { readonly isAuthoring?: boolean },
 ): Effect.Effect<LiveWorld, Diagnostic, Scope.Scope> =>
-  Effect.flatMap(
-    attempt(() => parseSecrets(flags)),
-    (given) => {
-      const secrets = Object.fromEntries(
-        Object.entries(given).flatMap(([name, source]) => (source === undefined ? [] : [[name, source]])),
-      )
-      const { browser, headed, trace, proxy, isAuthoring } = flags
-      return openWorld({
-        workspace,
-        secrets,
-        browser,
-        headed,
-        trace,
-        proxy,
-        isAuthoring,
-        keptIn: store,
-        notify: say,
-        prompt: secretPrompt(),
-      })
-    },
-  )
+  Effect.gen(function* () {
+    const given = Object.entries(yield* attempt(() => parseSecrets(flags)))
+    const secrets = Object.fromEntries(
+      given.flatMap(([name, source]) => (source === undefined ? [] : [[name, source]])),
+    )
+    const { browser, headed, trace, proxy, isAuthoring } = flags
+    // A replay has these flags too, and no use for all this.
+    const { openWorld } = yield* Effect.promise(() => import("../live/World.js"))
+    const people = { notify: say, prompt: secretPrompt() }
+    return yield* openWorld({
+      workspace,
+      keptIn: store,
+      secrets,
+      browser,
+      headed,
+      trace,
+      proxy,
+      isAuthoring,
+      ...people,
+    })
+  })
 
 /** Resolves a Flow's secrets before it starts, so that a missing one cannot stop it after a commit. */
 export const resolveSecrets = (

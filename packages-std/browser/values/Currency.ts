@@ -39,39 +39,29 @@ export const hasThreeDecimals = (currency: string | null): boolean => THREE_DECI
 /** Codes that are words too count only in capitals. */
 const WORDS = /^(all|top|try|cup|gel|pen|mad|bob|sos|mop|rub|cad|lak|bam|yer|ang|ars|won|cop|nok|sar)$/i
 
-interface Signs {
-  readonly codes: ReadonlySet<string>
-  readonly leading: RegExp
-  readonly trailing: RegExp
-}
+let knownCodes: ReadonlySet<string> | undefined
+const codes = (): ReadonlySet<string> => (knownCodes ??= new Set(Intl.supportedValuesOf("currency")))
 
-let signs: Signs | undefined
-const allSigns = (): Signs => {
-  if (signs) return signs
-  const codes = Intl.supportedValuesOf("currency")
-  const any = [...Object.keys(SIGNS), ...codes]
-    .sort((a, b) => b.length - a.length)
-    .map(Kit.escapeRegExp)
-    .join("|")
-  const letter = "[\\p{Script=Latin}\\p{Script=Cyrillic}]"
-  signs = {
-    codes: new Set(codes),
-    leading: new RegExp(`(?:(?<!${letter})(${any})|(\\p{Sc}))[. -]{0,3}$`, "iu"),
-    trailing: new RegExp(`^(?:[.,]-{1,2})? ?(?:(${any})(?!${letter})|(\\p{Sc}))`, "iu"),
+const LONGEST_SIGN = Math.max(...Object.keys(SIGNS).map(({ length }) => length))
+const LETTER = /[\p{Script=Latin}\p{Script=Cyrillic}]/u
+
+/** The longest sign at one end of a text that is not part of a word, or else any currency symbol there. */
+const signAt = (end: "start" | "end", text: string): string | undefined => {
+  for (let length = Math.min(LONGEST_SIGN, text.length); length > 0; length--) {
+    const [sign, beside] =
+      end === "start" ? [text.slice(0, length), text.at(length)] : [text.slice(-length), text.at(-length - 1)]
+    const isSign = Object.hasOwn(SIGNS, sign.toLowerCase()) || (length === 3 && codes().has(sign.toUpperCase()))
+    if (isSign && !LETTER.test(beside ?? "")) return WORDS.test(sign) && sign !== sign.toUpperCase() ? undefined : sign
   }
-  return signs
-}
-
-const signIn = (pattern: RegExp, text: string): string | undefined => {
-  const [, word, symbol] = pattern.exec(text) ?? []
-  return word && WORDS.test(word) && word !== word.toUpperCase() ? undefined : (word ?? symbol)
+  return (end === "start" ? /^\p{Sc}/u : /\p{Sc}$/u).exec(text)?.[0]
 }
 
 /** The currency signs that stand right before and right after a figure. */
 export const signsAround = (before: string, after: string): ReadonlyArray<string> =>
-  [signIn(allSigns().leading, before.slice(-12)), signIn(allSigns().trailing, after)].filter(
-    (sign) => sign !== undefined,
-  )
+  [
+    signAt("end", before.slice(-12).replace(/[. -]{0,3}$/, "")),
+    signAt("start", after.replace(/^([.,]-{1,2})? ?/, "")),
+  ].filter((sign) => sign !== undefined)
 
 /** English and Spanish name no country, and "$" on such a page settles nothing. */
 const regionOf = (locale: Intl.Locale | undefined): string =>
@@ -80,7 +70,7 @@ const regionOf = (locale: Intl.Locale | undefined): string =>
 /** The ISO code that some signs settle on, as in "$5 CAD" or "5 kr" on a Swedish page. */
 export const currencyOf = (found: ReadonlyArray<string>, locale: Intl.Locale | undefined): string | null => {
   const meanings = found.map((sign) =>
-    allSigns().codes.has(sign.toUpperCase()) ? sign.toUpperCase() : Kit.own(SIGNS, sign.toLowerCase()),
+    sign.length === 3 && codes().has(sign.toUpperCase()) ? sign.toUpperCase() : Kit.own(SIGNS, sign.toLowerCase()),
   )
   const certain = meanings.find((meaning) => typeof meaning === "string")
   return (

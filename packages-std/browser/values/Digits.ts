@@ -16,8 +16,12 @@ export interface Language {
 }
 
 export const localeOf = ({ locale, page }: Language): Intl.Locale | undefined => {
+  const tag = (locale ?? page).replace("_", "-")
   try {
-    const [supported] = Intl.NumberFormat.supportedLocalesOf((locale ?? page).replace("_", "-"))
+    // Listing the supported locales takes longer than all else in a replay.
+    const [supported] = /^(en(-[a-z]{2})?)?$/i.test(tag)
+      ? [tag || undefined]
+      : Intl.NumberFormat.supportedLocalesOf(tag)
     return supported === undefined ? undefined : new Intl.Locale(supported)
   } catch {
     return undefined
