@@ -15,6 +15,9 @@ export default defineConfig({
   },
   test: {
     include: ["test/**/*.test.ts", "examples/*.test.ts"],
+    globalSetup: "test/support/global.ts",
+    // No test may reach the store that its developer works with.
+    env: { BROWSERFLOW_STORE: "" },
     // Generous, since no test measures time: these only end a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,

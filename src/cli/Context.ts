@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs"
-import { join, resolve } from "node:path"
+import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
 import { problemAt } from "../domain/Source.js"
@@ -10,8 +10,8 @@ import type { Draft } from "../flow/Compile.js"
 import type { Journal, Store } from "../journal/Store.js"
 import { MIB, readBytes, showPath } from "../live/Files.js"
 import { promised } from "../live/Promises.js"
-import { fileStore } from "../live/store/FileStore.js"
 import { readJournal } from "../live/store/JournalFile.js"
+import { openStore } from "../live/store/Open.js"
 import { toolboxOf } from "../live/workspace/Toolbox.js"
 import { openWorkspace, readSourceFile } from "../live/workspace/Workspace.js"
 import type { Flags } from "./Command.js"
@@ -25,14 +25,17 @@ export const STORE_FLAGS = {
 
 /** A workspace, as the commands use it. */
 export class Context {
-  readonly store: Store
+  private constructor(
+    readonly workspace: string,
+    readonly store: Store,
+  ) {}
 
-  private constructor(readonly workspace: string) {
-    this.store = fileStore(workspace)
-  }
-
-  static open(flags: { readonly workspace: string | undefined }): Work<Context> {
-    return attempt(() => new Context(openWorkspace(flags.workspace)))
+  /** The store lasts as long as the process. */
+  static open(flags: { readonly workspace: string | undefined; readonly store?: string | undefined }): Work<Context> {
+    return Effect.gen(function* () {
+      const workspace = yield* attempt(() => openWorkspace(flags.workspace))
+      return new Context(workspace, yield* openStore(workspace, flags.store))
+    })
   }
 
   /** A path on the command line starts from the current directory or, where nothing is there, from the workspace. */
@@ -79,7 +82,7 @@ export class Context {
         found.length > 1
           ? `${found.length} Runs start with ${quote(name)}: ${found.slice(0, 4).join(", ")}${found.length > 4 ? ", …" : ""}.`
           : name === "last"
-            ? `there is no Run in ${join(this.workspace, ".browserflow")} yet.`
+            ? `there is no Run in ${this.store.location} yet.`
             : `there is no Run and no Journal ${quote(name, 200)}.`
       return Effect.fail(
         new Diagnostic({

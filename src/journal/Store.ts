@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Diagnostic } from "../domain/Diagnostic.js"
+import { Diagnostic } from "../domain/Diagnostic.js"
 import type { Json } from "../domain/Json.js"
+import { problemAt } from "../domain/Source.js"
 import type { Entry } from "./Entry.js"
 
 type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
@@ -58,6 +59,8 @@ export interface Worker {
 
 /** Where Runs are kept. */
 export interface Store {
+  /** Where it is, as users are told. */
+  readonly location: string
   /** Starts a Journal, or takes over an earlier one. Fails while another process has it. */
   readonly take: (runId: string) => Work<Writer, Scope.Scope>
   readonly read: (runId: string) => Work<Journal>
@@ -79,6 +82,23 @@ export interface Store {
   readonly enqueue: (runId: string) => Work<void>
   /** Hands out queued Runs, oldest first, and those of dead Riders. It ends once the worker has stopped and is idle. */
   readonly serve: (worker: Worker) => Work<void>
+  /** Ends its connections, if it has any. They keep no process alive. */
+  readonly close: Effect.Effect<void>
+}
+
+export const runBusy = (runId: string): Diagnostic =>
+  new Diagnostic({
+    code: "run.busy",
+    message: `the Run ${runId} is being executed by another process.`,
+    hint: "Wait for it, or end that process.",
+  })
+
+export const parseState = (text: string | undefined, location: string): Stored => {
+  try {
+    return { location, value: text === undefined ? undefined : JSON.parse(text) }
+  } catch {
+    throw problemAt({ file: location }, { code: "state.damaged", message: "it is not JSON." })
+  }
 }
 
 /** Undefined where there is no such Run. */

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path"
+import { resolve } from "node:path"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -6,11 +6,13 @@ import type * as Redacted from "effect/Redacted"
 import type { Requirements } from "../capability/Capability.js"
 import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
 import { openRun } from "../engine/Execution.js"
+import { encodeLine } from "../journal/Lines.js"
 import { newRunId } from "../journal/RunId.js"
+import type { Store } from "../journal/Store.js"
 import { CurrentCatalog } from "../tool/Catalog.js"
 import type { Pack } from "../tool/Pack.js"
-import { fileStore } from "./store/FileStore.js"
-import { copyJournal } from "./store/JournalFile.js"
+import { writeWhole } from "./Files.js"
+import { openStore } from "./store/Open.js"
 import { openWorld } from "./World.js"
 import { toolboxOf } from "./workspace/Toolbox.js"
 import { openWorkspace } from "./workspace/Workspace.js"
@@ -29,7 +31,14 @@ export interface Options {
   /** A Chromium executable or a CDP endpoint. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
   readonly browser?: string
   readonly headed?: boolean
+  /** `postgres://…`. By default `BROWSERFLOW_STORE`, and then files in the workspace. */
+  readonly store?: string
 }
+
+const copyJournal = (store: Store, runId: string, path: string): Effect.Effect<void, Diagnostic> =>
+  Effect.flatMap(store.read(runId), ({ entries }) =>
+    attempt(() => writeWhole(path, entries.map((entry, index) => encodeLine(entry, index + 1)).join(""))),
+  )
 
 /** The real browser, network and secrets. The program that it is provided to is one Run, with one Journal. */
 export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnostic> =>
@@ -38,11 +47,12 @@ export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnost
       const { name = "program", packs = [], journal } = options
       const workspace = yield* attempt(() => openWorkspace(options.workspace))
       const { catalog } = yield* attempt(() => toolboxOf(packs, workspace))
-      const world = yield* openWorld({ ...options, workspace })
+      const store = yield* Effect.acquireRelease(openStore(workspace, options.store), ({ close }) => close)
+      const world = yield* openWorld({ ...options, workspace, keptIn: store })
       const runId = newRunId()
-      const open = yield* openRun(runId, { store: fileStore(workspace), world })
+      const open = yield* openRun(runId, { store, world })
       yield* open.write({ kind: "run.start", runId, flow: name })
-      const copy = attempt(() => journal === undefined || copyJournal(join(workspace, open.location), resolve(journal)))
+      const copy = journal === undefined ? Effect.void : copyJournal(store, runId, resolve(journal))
       yield* Effect.addFinalizer((exit) => Effect.orDie(Effect.andThen(open.close(exit), copy)))
       return Context.add(open.services, CurrentCatalog, catalog)
     }),

@@ -15,9 +15,9 @@ export const get = (id, url, more = {}) => ({ id, use: "http:get", with: { url }
 export const post = (id, url, body, more = {}) => ({ id, use: "http:post", with: { url, body }, ...more })
 
 /** Runs, replays and resumes Flows in this process, in a fresh workspace. */
-export const engine = ({ packs = [], secrets } = {}) => {
+export const engine = ({ packs = [], secrets, store: given } = {}) => {
   const space = workspace()
-  const store = fileStore(space.folder)
+  const store = given ?? fileStore(space.folder)
   const toolbox = toolboxOf(packs, space.folder)
   const draft = (flow) => draftOf(fromYaml(JSON.stringify({ name: "flow", ...flow })))
   const finish = (work) =>

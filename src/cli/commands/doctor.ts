@@ -8,7 +8,7 @@ import { unwritable } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import { recordedEntries } from "../../live/workspace/Recordings.js"
 import { define } from "../Command.js"
-import { Context } from "../Context.js"
+import { Context, STORE_FLAGS } from "../Context.js"
 import { BROWSER_FLAGS } from "../Running.js"
 import { table } from "../Terminal.js"
 import { CONFIG_FILE, loadPacks } from "../UserCode.js"
@@ -48,13 +48,13 @@ const checkRuns = ({ store }: Context): Check =>
       const { length } = runs.filter((run) => run.status === status)
       return length > 0 ? `${length} ${status}` : []
     })
-    return [runs.length, ...unwell].join(", ")
+    return [`${runs.length} in ${store.location}`, ...unwell].join(", ")
   })
 
 export const doctor = define({
   name: "doctor",
   summary: "Check the set-up, and say how to mend it",
-  flags: BROWSER_FLAGS,
+  flags: { ...BROWSER_FLAGS, ...STORE_FLAGS },
   example: "browserflow doctor",
   run: (flags) =>
     Effect.gen(function* () {

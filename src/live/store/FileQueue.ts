@@ -16,7 +16,10 @@ export const fileQueue = (workspace: string): Pick<Store, "enqueue" | "serve"> =
   const folder = join(stateFolder(workspace), "queue")
   const waiting = (): Array<string> => (existsSync(folder) ? readdirSync(folder).filter(isRunId).sort().reverse() : [])
   return {
-    enqueue: (runId) => attempt(() => writeWhole(join(folder, runId), "", showPath(workspace, folder))),
+    enqueue: (runId) =>
+      attempt(() => {
+        if (!existsSync(join(folder, runId))) writeWhole(join(folder, runId), "", showPath(workspace, folder))
+      }),
     serve: ({ concurrency, stop, work }) => {
       const taken = new Set<string>()
       let backlog: Array<string> = []

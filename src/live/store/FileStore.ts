@@ -2,14 +2,11 @@ import { existsSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
-
 import type * as Scope from "effect/Scope"
-
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { canonical, sha256 } from "../../domain/Digest.js"
 import type { Json } from "../../domain/Json.js"
-import { problemAt } from "../../domain/Source.js"
-import type { Store, Stored } from "../../journal/Store.js"
+import { parseState, runBusy, type Store, type Stored } from "../../journal/Store.js"
 import { MIB, readBytes, readText, showPath, syncFolder, unreadable, unwritable, writeWhole } from "../Files.js"
 import { journalFile, prepareState, runFolder, stateFolder } from "../workspace/Workspace.js"
 import { fileQueue } from "./FileQueue.js"
@@ -51,11 +48,7 @@ export const fileStore = (workspace: string): Store => {
     const acquire = (): (() => void) => {
       const release = tryLock(folder)
       if (release) return release
-      throw new Diagnostic({
-        code: "run.busy",
-        message: `the Run ${runId} is being executed by another process.`,
-        hint: "Wait for it, or end that process.",
-      })
+      throw runBusy(runId)
     }
     return Effect.acquireRelease(writing(folder, acquire), (release) => Effect.sync(release))
   }
@@ -64,16 +57,14 @@ export const fileStore = (workspace: string): Store => {
 
   const readState = (path: string): Stored => {
     const location = shown(path)
-    if (!existsSync(path)) return { location, value: undefined }
-    const text = readText({ path, file: location, maxBytes: MAX_STATE_BYTES })
-    try {
-      return { location, value: JSON.parse(text) }
-    } catch {
-      throw problemAt({ file: location }, { code: "state.damaged", message: "it is not JSON." })
-    }
+    const text = existsSync(path) ? readText({ path, file: location, maxBytes: MAX_STATE_BYTES }) : undefined
+    return parseState(text, location)
   }
 
+  const queue = fileQueue(workspace)
+
   return {
+    location: state,
     take: (runId) =>
       Effect.gen(function* () {
         yield* lockRun(runId)
@@ -85,7 +76,11 @@ export const fileStore = (workspace: string): Store => {
         return {
           location: shown(path),
           entries: file.entries,
-          append: (entry, sync) => attempt(() => file.append(entry, sync)),
+          append: (entry, sync) => {
+            const append = attempt(() => file.append(entry, sync))
+            // A Run that says that it is queued must be, even if this process dies before `enqueue`.
+            return entry.kind === "run.queue" ? Effect.andThen(queue.enqueue(runId), append) : append
+          },
           saveSnapshot: (digest, snapshot) => {
             const packed = snapshotOf(runId, digest)
             return attempt(() => existsSync(packed) || writeWhole(packed, gzipSync(snapshot), shown(packed)))
@@ -137,17 +132,12 @@ export const fileStore = (workspace: string): Store => {
         yield* Effect.acquireRelease(Effect.interruptible(waiting), (release) => Effect.sync(release))
         const write = (next: Json | undefined): void => {
           if (next === undefined) rmSync(path, { force: true })
-          else
-            writeWhole(
-              path,
-              `${JSON.stringify(next)}
-`,
-              shown(path),
-            )
+          else writeWhole(path, `${JSON.stringify(next)}\n`, shown(path))
           syncFolder(dirname(folder))
         }
         return { ...(yield* attempt(() => readState(path))), set: (next) => writing(path, () => write(next)) }
       }),
-    ...fileQueue(workspace),
+    ...queue,
+    close: Effect.void,
   }
 }

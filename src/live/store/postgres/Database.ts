@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import pg from "pg"
+import type { Address } from "./Address.js"
+import { faultOf, isUnreachable } from "./Faults.js"
+
+const CONNECT_TIMEOUT_MS = 5000
+/** How long a database that has answered before may be away, as for a restart, before what waits for it fails. */
+const PATIENCE_MS = 60_000
+const RETRY_MS = 250
+
+/** A commit is begun on the word of the database, so that must mean the disk, whatever the server's default. */
+const INSIST_ON_DISK = `select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
+
+export interface Options {
+  readonly connections: number
+  /** How long an idle connection is kept; 0 is for ever. */
+  readonly idleMs: number
+  /** How long a statement may take before its connection counts as broken. */
+  readonly answerMs: number
+  /** Is called when a statement is given up, with nobody knowing whether it took effect. */
+  readonly onLoss: () => void
+}
+
+/** For a caller that would rather hear at once that the database is away. */
+export const ONE_TRY: AbortSignal = AbortSignal.abort()
+
+const ignore = (): void => undefined
+
+/**
+ * A pool of connections. Every statement is a transaction by itself, so that a frozen process locks nothing and no caller
+ * keeps a connection. And every one does no harm when it is repeated, since its answer may be lost.
+ */
+export class Database {
+  readonly pool: pg.Pool
+  private readonly names = new Map<string, string>()
+  /** One that has never answered gets no patience. */
+  private awaySince: number | undefined = Number.NEGATIVE_INFINITY
+
+  constructor(
+    readonly address: Address,
+    private readonly options: Options,
+  ) {
+    this.pool = new pg.Pool({
+      connectionString: address.connectionString,
+      fallback_application_name: "browserflow",
+      max: options.connections,
+      idleTimeoutMillis: options.idleMs,
+      query_timeout: options.answerMs,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 30_000,
+      allowExitOnIdle: true,
+      onConnect: (client) => client.on("error", ignore).query(INSIST_ON_DISK),
+    })
+    // A connection that breaks leaves the pool by itself. graphile-worker complains unless both events have a listener.
+    this.pool.on("error", ignore).on("connect", ignore)
+  }
+
+  /** Tries again while the database is away, unless the signal is aborted. It throws only Diagnostics. */
+  async persist<A>(body: () => Promise<A>, signal?: AbortSignal): Promise<A> {
+    for (let failingSince: number | undefined; ; await sleep(RETRY_MS)) {
+      try {
+        const result = await body()
+        this.awaySince = undefined
+        return result
+      } catch (error) {
+        const fault = faultOf(error, this.address)
+        if (!isUnreachable(fault) || this.pool.ending) throw fault
+        this.awaySince ??= performance.now()
+        failingSince ??= this.awaySince
+        const isLost = performance.now() - failingSince > PATIENCE_MS
+        if (isLost) this.options.onLoss()
+        if (isLost || signal?.aborted) throw fault
+      }
+    }
+  }
+
+  async query<Row extends object>(
+    text: string,
+    values: ReadonlyArray<unknown> = [],
+    signal?: AbortSignal,
+  ): Promise<ReadonlyArray<Row>> {
+    // With a name, it is parsed and planned once for each connection.
+    const name = this.names.get(text) ?? `s${this.names.size}`
+    this.names.set(text, name)
+    return (await this.persist(() => this.pool.query({ name, text, values: [...values] }), signal)).rows
+  }
+
+  async close(): Promise<void> {
+    if (!this.pool.ending) await this.pool.end()
+  }
+}

@@ -1,0 +1,64 @@
+import * as FiberRef from "effect/FiberRef"
+import type { Address } from "./Address.js"
+import { Database } from "./Database.js"
+import { migrate } from "./Migrations.js"
+import { Owner } from "./Owner.js"
+
+/** With the owner's own, a process has at most six. A Rider listens for new Runs on one of them. */
+const CONNECTIONS = 5
+
+/** What one process has of a database. Nothing connects until it is needed, and what has failed is tried anew. */
+export class Session {
+  readonly database: Database
+  /** The names of what this process holds, or is about to. */
+  readonly held = new Set<string>()
+  /** The outermost hold that the current work has. */
+  readonly enclosing = FiberRef.unsafeMake<{ readonly owner: Owner | undefined } | undefined>(undefined)
+  private migrated: Promise<void> | undefined
+  private current: { readonly owner: Owner; readonly begun: Promise<void> } | undefined
+
+  constructor(readonly address: Address) {
+    this.database = new Database(address, {
+      connections: CONNECTIONS,
+      idleMs: 10_000,
+      answerMs: 30_000,
+      // A Run whose bookkeeping has a hole must not go on. It is left to be taken over.
+      onLoss: () => this.current?.owner.end(),
+    })
+  }
+
+  private ready(): Promise<void> {
+    this.migrated ??= migrate(this.database).catch((fault) => {
+      this.migrated = undefined
+      throw fault
+    })
+    return this.migrated
+  }
+
+  async query<Row extends object>(
+    text: string,
+    values?: ReadonlyArray<unknown>,
+    signal?: AbortSignal,
+  ): Promise<ReadonlyArray<Row>> {
+    await this.ready()
+    return this.database.query(text, values, signal)
+  }
+
+  async owner(): Promise<Owner> {
+    await this.ready()
+    if (!this.current || this.current.owner.isOver) {
+      const owner = new Owner(this.address)
+      const begun = owner.begin()
+      begun.catch(() => owner.end())
+      this.current = { owner, begun }
+    }
+    const { owner, begun } = this.current
+    await begun
+    return owner
+  }
+
+  close(): Promise<void> {
+    this.current?.owner.end()
+    return this.database.close()
+  }
+}
