@@ -39,5 +39,5 @@ const { stdout } = await run(join(findPostgres(), "pg_dump"), "--no-owner", "--i
 // Without comments and the commands that only psql knows.
 process.stdout.write(stdout.replace(/^(--|\\(un)?restrict ).*\n/gm, "").replace(/\n{2,}/g, "\n"))
 await shop.close()
-server.remove()
+await server.remove()
 rmSync(cwd, { recursive: true })

@@ -1,5 +1,5 @@
 // A PostgreSQL server to throw away, for tests and benchmarks: in a temporary folder, on a free loopback port, with no socket.
-import { execFile, execFileSync } from "node:child_process"
+import { execFile, execFileSync, spawn } from "node:child_process"
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
@@ -10,6 +10,8 @@ import { promisify } from "node:util"
 import pg from "pg"
 
 const DEBIAN = "/usr/lib/postgresql"
+/** The ways to stop it. An immediate one is as good as a crash. */
+const SIGNALS = { fast: "SIGINT", immediate: "SIGQUIT" }
 
 /** The folder with the server's programs, if there is one. */
 export const findPostgres = () => {
@@ -61,30 +63,42 @@ export const startPostgres = async (settings = []) => {
   const user = account()
   if (user) chownSync(folder, user.uid, user.gid)
   const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LC_ALL: "C", PGDATA: "data" } }
-  const run = (program, ...args) => promisify(execFile)(join(programs, program), args, options)
-  const stopAtOnce = () => {
-    if (existsSync(join(folder, "data/postmaster.pid")))
-      execFileSync(join(programs, "pg_ctl"), ["stop", "--mode=immediate"], options)
-    rmSync(folder, { recursive: true, force: true })
+  let server
+  const discard = () => {
+    server?.kill(SIGNALS.immediate)
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
   }
-  process.once("exit", stopAtOnce)
+  process.once("exit", discard)
 
   const [port, password] = [await freePort(), randomBytes(12).toString("hex")]
   writeFileSync(join(folder, "password"), password)
-  await run("initdb", "--no-sync", "--encoding=UTF8", "--username=admin", "--auth=scram-sha-256", "--pwfile=password")
+  const flags = ["--no-sync", "--encoding=UTF8", "--username=admin", "--auth=scram-sha-256", "--pwfile=password"]
+  await promisify(execFile)(join(programs, "initdb"), flags, options)
   const lines = ["listen_addresses = '127.0.0.1'", `port = ${port}`, "unix_socket_directories = ''", ...settings]
   appendFileSync(join(folder, "data/postgresql.conf"), `${lines.join("\n")}\n`)
-  const start = () => run("pg_ctl", "start", "--log=log")
+
+  // Not through pg_ctl, which would put it beyond the reach of Ctrl-C.
+  const start = () =>
+    new Promise((resolve, reject) => {
+      let log = ""
+      server = spawn(join(programs, "postgres"), [], { ...options, stdio: ["ignore", "ignore", "pipe"] })
+      server.on("close", () => reject(new Error(`PostgreSQL did not start:\n${log}`)))
+      server.stderr.on("data", (data) => {
+        log = `${log.slice(-2000)}${data}`
+        if (log.includes("ready to accept connections")) resolve()
+      })
+    })
+  const stop = async (mode) => server.kill(SIGNALS[mode]) && once(server, "close")
   await start()
   return {
     adminUrl: `postgres://admin:${password}@127.0.0.1:${port}/postgres`,
-    folder,
+    pid: () => server.pid,
     start,
-    /** `immediate` is as good as a crash. */
-    stop: (mode = "fast") => run("pg_ctl", "stop", `--mode=${mode}`),
-    remove: () => {
-      process.off("exit", stopAtOnce)
-      stopAtOnce()
+    stop,
+    remove: async () => {
+      process.off("exit", discard)
+      await stop("immediate")
+      discard()
     },
   }
 }

@@ -17,7 +17,7 @@ const REFUSALS: ReadonlyArray<readonly [RegExp, string]> = [
   [/^28|SASL/, "Check the user and the password in the URL. The password may also be in PGPASSWORD."],
   [/^3D000/, "Create the database first. browserflow makes its own tables in it."],
   [/^42501/, "Use a role that owns the database."],
-  [/SSL|certificate/, "Check sslmode and sslrootcert in the URL."],
+  [/not support SSL|certificate/, "Check sslmode and sslrootcert in the URL."],
 ]
 
 export const isUnreachable = (fault: Diagnostic): boolean => fault.code === "store.unreachable"

@@ -5,6 +5,7 @@ import type * as Scope from "effect/Scope"
 import { Diagnostic, messageOf } from "../../../domain/Diagnostic.js"
 import { canonical } from "../../../domain/Digest.js"
 import type { Json } from "../../../domain/Json.js"
+import { isRunId } from "../../../journal/RunId.js"
 import { parseState, runBusy, type Store, type Stored } from "../../../journal/Store.js"
 import { MIB } from "../../Files.js"
 import { promised } from "../../Promises.js"
@@ -90,7 +91,8 @@ export const postgresStore = (url: string, workspace: string): Store => {
       Effect.flatMap(holdRun(runId), (hold) =>
         promised(async () => {
           await hold.write("gone as (delete from browserflow.runs using held where id = $3)", [runId])
-          rmSync(runFolder(workspace, runId), { recursive: true, force: true })
+          // The id has come from a database that others write.
+          if (isRunId(runId)) rmSync(runFolder(workspace, runId), { recursive: true, force: true })
         }),
       ).pipe(Effect.scoped),
     saveSpec: (spec) => promised(async () => `${shown}/documents/${await saveDocument(session, canonical(spec))}`),
