@@ -12,6 +12,8 @@ const RETRY_MS = 250
 const INSIST_ON_DISK = `select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
 
 export interface Options {
+  /** A database that has never answered gets no patience. */
+  readonly hasAnswered: boolean
   readonly connections: number
   /** How long an idle connection is kept; 0 is for ever. */
   readonly idleMs: number
@@ -33,13 +35,13 @@ const ignore = (): void => undefined
 export class Database {
   readonly pool: pg.Pool
   private readonly names = new Map<string, string>()
-  /** One that has never answered gets no patience. */
-  private awaySince: number | undefined = Number.NEGATIVE_INFINITY
+  private awaySince: number | undefined
 
   constructor(
     readonly address: Address,
     private readonly options: Options,
   ) {
+    this.awaySince = options.hasAnswered ? undefined : Number.NEGATIVE_INFINITY
     this.pool = new pg.Pool({
       connectionString: address.connectionString,
       fallback_application_name: "browserflow",

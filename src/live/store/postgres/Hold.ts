@@ -94,9 +94,9 @@ export class Hold {
   }
 
   private attempt(signal: AbortSignal): Promise<boolean> {
-    const attempt = this.session.owner().then(async (owner): Promise<boolean> => {
-      const { session, name, outer = owner } = this
-      if (outer !== owner) throw this.lost()
+    const { session, name, outer } = this
+    const attempt = Promise.resolve(outer ?? session.owner()).then(async (owner): Promise<boolean> => {
+      if (outer?.isOver) throw this.lost()
       if (signal.aborted || (!this.claim && session.held.has(name))) return false
       session.held.add(name)
       const claim: NonNullable<Hold["claim"]> = { owner }

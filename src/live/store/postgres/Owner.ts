@@ -19,7 +19,13 @@ export class Owner {
   private beating: Promise<void> | undefined
 
   constructor(address: Address) {
-    this.line = new Database(address, { connections: 1, idleMs: 0, answerMs: 10_000, onLoss: () => this.end() })
+    this.line = new Database(address, {
+      hasAnswered: true,
+      connections: 1,
+      idleMs: 0,
+      answerMs: 10_000,
+      onLoss: () => this.end(),
+    })
   }
 
   async begin(): Promise<void> {

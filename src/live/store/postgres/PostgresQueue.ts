@@ -75,7 +75,7 @@ export const postgresQueue = (session: Session): Pick<Store, "enqueue" | "serve"
   enqueue: (runId) => Effect.asVoid(promised(() => session.query(ENQUEUE, [runId]))),
   serve: (worker) =>
     Effect.andThen(
-      promised(() => session.owner()),
+      promised(() => session.ready()),
       // graphile-worker stops by itself when any other copy of it migrates in the same database.
       Effect.repeat(shift(session, worker), { until: () => worker.stop.aborted }),
     ),

@@ -19,6 +19,7 @@ export class Session {
 
   constructor(readonly address: Address) {
     this.database = new Database(address, {
+      hasAnswered: false,
       connections: CONNECTIONS,
       idleMs: 10_000,
       answerMs: 30_000,
@@ -27,7 +28,7 @@ export class Session {
     })
   }
 
-  private ready(): Promise<void> {
+  ready(): Promise<void> {
     this.migrated ??= migrate(this.database).catch((fault) => {
       this.migrated = undefined
       throw fault

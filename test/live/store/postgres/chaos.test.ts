@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import { expect, it, onTestFinished } from "vitest"
+import { expect, it, onTestFailed, onTestFinished } from "vitest"
 import { createDatabase, sql, startPostgres } from "../../../../scripts/postgres.mjs"
 import { History } from "../../../../src/journal/History.js"
 import { isUnderWay } from "../../../../src/journal/Store.js"
@@ -64,11 +64,14 @@ it.skipIf(!hasPostgres)(
       ["kill", () => killed.child.kill("SIGKILL")],
       [`${mode} restart`, () => server.stop(mode).then(() => sleep(IS_FULL ? 5000 : 500).then(server.start))],
     ].sort(() => (IS_FULL ? Math.random() - 0.5 : 0))
+    const story = mishaps.map(([name]) => name).join(", ")
+    onTestFailed(() => console.error(story, ...riders.map(({ said }) => `\n\n${said.replace(/^✓.*\n/gm, "")}`)))
     for (const [index, [, happen]] of mishaps.entries()) {
       await until(() => site.posts.length >= (ORDERS * (index + 1)) / 5)
       await happen()
     }
     await allEnded()
+    expect((await killed.ended).signal).toBe("SIGKILL")
 
     // The one that wakes writes nothing more of its old Runs, and is then the only one to do a new one.
     const written = () =>
@@ -101,7 +104,7 @@ it.skipIf(!hasPostgres)(
     }
     // The restart leaves none in doubt: only the two lost Riders' Runs can be.
     expect(inDoubt.length).toBeLessThanOrEqual(2 * CONCURRENCY)
-    if (IS_FULL) console.log(`${mishaps.map(([name]) => name).join(", ")}: ${inDoubt.length} of ${ORDERS} in doubt`)
+    if (IS_FULL) console.log(`${story}: ${inDoubt.length} of ${ORDERS} in doubt`)
   },
   LIMIT_MS,
 )

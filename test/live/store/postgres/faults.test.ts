@@ -35,6 +35,7 @@ const open = async () => {
 
 describe.skipIf(!hasPostgres)("an answer that is lost", () => {
   it.each([
+    ["its first word", /insert into browserflow.owners/],
     ["the hold of the Run", /insert into browserflow.holds/],
     ["the sync of a commit", /"kind\\":\\"commit/],
     ["a once key", /"state":"begun"/],
