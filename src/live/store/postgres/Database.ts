@@ -8,8 +8,12 @@ const CONNECT_TIMEOUT_MS = 5000
 const PATIENCE_MS = 60_000
 const RETRY_MS = 250
 
-/** A commit is begun on the word of the database, so that must mean the disk, whatever the server's default. */
-const INSIST_ON_DISK = `select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
+/**
+ * A commit is begun on the word of the database, so that must mean the disk, whatever the server's default. And compiling a
+ * statement takes longer than any of ours runs.
+ */
+const SETTINGS = `set jit = off;
+  select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
 
 export interface Options {
   /** A database that has never answered gets no patience. */
@@ -52,7 +56,7 @@ export class Database {
       keepAlive: true,
       keepAliveInitialDelayMillis: 30_000,
       allowExitOnIdle: true,
-      onConnect: (client) => client.on("error", ignore).query(INSIST_ON_DISK),
+      onConnect: (client) => client.on("error", ignore).query(SETTINGS),
     })
     // A connection that breaks leaves the pool by itself. graphile-worker complains unless both events have a listener.
     this.pool.on("error", ignore).on("connect", ignore)

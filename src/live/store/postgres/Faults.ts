@@ -30,7 +30,7 @@ export const faultOf = (error: unknown, { shown, scrub }: Address): Diagnostic =
   const [, hint] = REFUSALS.find(([pattern]) => pattern.test(clue)) ?? []
   if (hint) {
     const reason = /password must be/.test(clue) ? "it wants a password" : said
-    return new Diagnostic({ code: "store.refused", message: `the store ${shown} refuses: ${reason}.`, hint })
+    return new Diagnostic({ code: "store.refused", message: `the store ${shown} cannot be used: ${reason}.`, hint })
   }
   if (isAnswer && !PASSING.test(clue))
     return new Diagnostic({ code: "store.failed", message: `the store ${shown} failed: ${said}.` })

@@ -17,22 +17,28 @@ const BURY = `
   buried as (delete from browserflow.owners where id in (select id from dead) and id = any($1))
   select id from dead`
 
-const MEND_QUEUE = [
-  // graphile-worker would keep a dead Rider's jobs locked for four hours.
-  `select browserflow_queue.force_unlock_workers(array_agg(distinct locked_by)) from browserflow_queue.jobs
+/** graphile-worker would keep a dead Rider's jobs locked for four hours. */
+const UNLOCK = `
+  select browserflow_queue.force_unlock_workers(array_agg(distinct locked_by)) from browserflow_queue.jobs
   where locked_by is not null and not exists (select from browserflow.owners where worker_pool = locked_by)
-  having count(*) > 0`,
-  // It would also wait longer after each attempt, up to hours, and give up after 25.
-  `select count(*) from browserflow_queue.reschedule_jobs(
-    array(select id from browserflow_queue.jobs where attempts > 0 and locked_by is null), attempts := 0)`,
-  // A process may have died between writing a Run and adding its job.
-  `select count(*) from (
+  having count(*) > 0`
+
+/** It would also wait longer after each attempt, up to hours, and give up after 25. */
+const FORGET_ATTEMPTS = `
+  select count(*) from browserflow_queue.reschedule_jobs(
+    array(select id from browserflow_queue.jobs where attempts > 0 and locked_by is null), attempts := 0)`
+
+/** A process may have died between writing a Run and adding its job. */
+const ADD_MISSING_JOBS = `
+  select count(*) from (
     select id from browserflow.runs
     where is_queued
       and not exists (select from browserflow_queue.jobs where key = runs.id collate "default")
       and not exists (select from browserflow.holds where name = 'runs/' || runs.id)
-    order by id limit 1000) as orphans, ${addJob("orphans.id")}`,
-]
+    order by id limit 10000) as orphans, ${addJob("orphans.id")}`
+
+/** That is rare, and slow to look for in a long queue. */
+const SWEEPS_PER_SEARCH = 10
 
 /**
  * Gives a function that a Rider calls every few seconds. It tells the others whose jobs are this Rider's. The oldest Rider
@@ -42,6 +48,7 @@ export const sweeper = (session: Session, workerPool: string): (() => Promise<vo
   const { database, address } = session
   // One that has only lost its connection is back before it is seen a second time.
   let suspects: ReadonlyArray<number> = []
+  let sweeps = 0
   return async () => {
     const seenBefore = suspects
     suspects = []
@@ -50,6 +57,8 @@ export const sweeper = (session: Session, workerPool: string): (() => Promise<vo
     const elders = await session.query(REGISTER, [id, workerPool], ONE_TRY)
     if (elders.length > 0) return
     suspects = (await session.query<{ id: number }>(BURY, [seenBefore], ONE_TRY)).map((dead) => dead.id)
-    for (const statement of MEND_QUEUE) await session.query(statement, [], ONE_TRY)
+    const statements = [UNLOCK, FORGET_ATTEMPTS, ...(sweeps++ % SWEEPS_PER_SEARCH === 0 ? [ADD_MISSING_JOBS] : [])]
+    // Not prepared, since a plan that was made for an empty queue is no good for a long one.
+    for (const statement of statements) await database.persist(() => database.pool.query(statement), ONE_TRY)
   }
 }
