@@ -57,7 +57,7 @@ export class JournalWriter {
 
   async append(entry: Entry, sync: boolean): Promise<void> {
     const whole = encodeLine(entry, this.lines + 1).trimEnd()
-    const size = Buffer.byteLength(whole)
+    const size = Buffer.byteLength(whole) + 1
     if (this.bytes + size > MAX_JOURNAL_BYTES) {
       const message = `the Journal of ${this.runId} would be larger than ${MAX_JOURNAL_BYTES / MIB} MiB.`
       this.failure ??= new Diagnostic({ code: "store.failed", message })

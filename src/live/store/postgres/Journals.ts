@@ -1,7 +1,8 @@
 import { Diagnostic } from "../../../domain/Diagnostic.js"
 import { sha256 } from "../../../domain/Digest.js"
+import { isRecord } from "../../../domain/Json.js"
 import { problemAt } from "../../../domain/Source.js"
-import { decodeLine } from "../../../journal/Lines.js"
+import { checkLine, decodeLines } from "../../../journal/Lines.js"
 import { startOf } from "../../../journal/RunId.js"
 import type { Journal, RunSummary } from "../../../journal/Store.js"
 import type { Session } from "./Session.js"
@@ -32,10 +33,10 @@ export const readJournal = async (session: Session, runId: string): Promise<Jour
     "select lines, text from browserflow.runs left join browserflow.journals on run_id = id where id = $1 order by line",
     [runId],
   )
-  const lines = rows.flatMap(({ text }) => text ?? [])
-  const entries = lines.map((text, index) => decodeLine(text, location, index + 1))
+  const whole = rows.map(({ text }) => (text === null ? "" : `${text}\n`)).join("")
+  const entries = decodeLines(whole, location)
   if (entries.length !== (rows[0]?.lines ?? 0)) throw cutShort(location)
-  return { location, entries, bytes: lines.reduce((sum, text) => sum + Buffer.byteLength(text), 0) }
+  return { location, entries, bytes: Buffer.byteLength(whole) }
 }
 
 /** Stores a FlowSpec or a Recording, once for all the Runs that have it, and for good. Gives its digest. */
@@ -71,11 +72,13 @@ const summaryOf = (session: Session, { id: runId, first, last, is_held }: Ends):
   let known = { runId, flow: "", startedAt: startOf(runId).toISOString() }
   try {
     if (first === null || last === null) throw cutShort(location)
-    const start = decodeLine(first, location, 1)
-    if (start.kind === "run.start") known = { runId, flow: start.flow, startedAt: start.at }
-    const end = decodeLine(last, location)
-    if (end.kind === "run.end") return { ...known, status: end.status, code: end.diagnostic?.code }
-    return { ...known, status: is_held ? "running" : end.kind === "run.queue" ? "queued" : "interrupted" }
+    const start = checkLine(first, location, 1)
+    if (start.kind === "run.start") known = { runId, flow: `${start.flow}`, startedAt: `${start.at}` }
+    const { kind, status, diagnostic } = checkLine(last, location)
+    if (kind !== "run.end")
+      return { ...known, status: is_held ? "running" : kind === "run.queue" ? "queued" : "interrupted" }
+    const code = isRecord(diagnostic) ? `${diagnostic.code}` : undefined
+    return { ...known, status: status === "succeeded" || status === "failed" ? status : "interrupted", code }
   } catch (error) {
     if (!Diagnostic.is(error)) throw error
     return { ...known, status: "damaged", code: error.code }

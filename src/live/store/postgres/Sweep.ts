@@ -25,8 +25,8 @@ const UNLOCK = `
 
 /** It would also wait longer after each attempt, up to hours, and give up after 25. */
 const FORGET_ATTEMPTS = `
-  select count(*) from browserflow_queue.reschedule_jobs(
-    array(select id from browserflow_queue.jobs where attempts > 0 and locked_by is null), attempts := 0)`
+  select count(*) from (select id, run_at from browserflow_queue.jobs where attempts > 0 and locked_by is null) as job,
+    browserflow_queue.reschedule_jobs(array[job.id], least(job.run_at, now() + interval '2 seconds'), attempts := 0)`
 
 /** A process may have died between writing a Run and adding its job. */
 const ADD_MISSING_JOBS = `

@@ -189,7 +189,10 @@ describe.skipIf(!hasPostgres)("a store", () => {
 
   it.each([
     ["was deleted", "delete from browserflow_queue._private_jobs"],
-    ["has used up its attempts", "update browserflow_queue._private_jobs set attempts = max_attempts"],
+    [
+      "has used up its attempts",
+      "update browserflow_queue._private_jobs set attempts = max_attempts, run_at = now() + '6 hours'",
+    ],
     [
       "is locked by a Rider that is gone",
       "update browserflow_queue._private_jobs set locked_by = 'pool-1', locked_at = now()",

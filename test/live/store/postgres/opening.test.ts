@@ -153,12 +153,15 @@ describe.skipIf(!hasPostgres)("a database", () => {
       status: "succeeded",
       journal: `postgres://${host}${pathname}/runs/${runId}`,
     })
-    expect(await everything(sql)).not.toMatch(new RegExp(`${LEAK.source}|${password}`))
+    expect((await command(there, "runs")).runs).toMatchObject([{ runId, status: "succeeded" }])
+    await command(there, "inspect last --out run.html")
+    expect(there.read("run.html")).toContain(runId)
+    expect(there.read("run.html") + (await everything(sql))).not.toMatch(new RegExp(`${LEAK.source}|${password}`))
     expect((await command(there, "prune --keep 0")).removed).toEqual([runId])
     expect([await sql("select from browserflow.entries"), here.list(), there.list()]).toEqual([
       [],
       [".browserflow/.gitignore", "flow.json"],
-      [".browserflow/.gitignore"],
+      [".browserflow/.gitignore", "run.html"],
     ])
   })
 
