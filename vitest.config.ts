@@ -16,8 +16,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts", "examples/*.test.ts"],
     globalSetup: "test/support/global.ts",
-    // No test may reach the store that its developer works with.
-    env: { BROWSERFLOW_STORE: "" },
+    // No test may reach the store that its developer works with. Nor does any need certificates, which slow each start of Node.
+    env: { BROWSERFLOW_STORE: "", NODE_EXTRA_CA_CERTS: "" },
     // Generous, since no test measures time: these only end a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -55,6 +55,9 @@ const spell = (
 export const parseCommandLine = (args: ReadonlyArray<string>, commands: ReadonlyArray<Command>): Request => {
   const anyFlags: Flags = Object.assign({}, ...commands.map(({ flags }) => flags))
   const loose = tokensOf(args, anyFlags)
+  // Anywhere else it would be repeated in a message, password and all.
+  if (loose.some((token) => token.kind === "positional" && /^(postgres(ql)?|wss?):\/\//i.test(token.value)))
+    throw usage("a database's URL goes after --store, and a browser's after --browser.")
   const [first, second] = loose.filter((token) => token.kind === "positional")
   const has = (...names: ReadonlyArray<string>): boolean =>
     loose.some((token) => token.kind === "option" && names.includes(token.rawName))

@@ -22,8 +22,11 @@ export type Values<F extends Flags> = {
       : boolean
 }
 
+/** Every command takes these, so that one set of options serves them all. */
 export const COMMON_FLAGS = {
   workspace: { value: "DIR", help: "The folder with recordings/ and .browserflow/ (default: this one)" },
+  browser: { value: "X", repeats: true, help: "A Chromium executable, CDP endpoint or Playwright server" },
+  store: { value: "URL", help: "postgres://… to share Runs between machines" },
   json: { help: "Print exactly one JSON document" },
 } as const satisfies Flags
 

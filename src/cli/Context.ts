@@ -14,14 +14,10 @@ import { readJournal } from "../live/store/JournalFile.js"
 import { openStore } from "../live/store/Open.js"
 import { toolboxOf } from "../live/workspace/Toolbox.js"
 import { openWorkspace, readSourceFile } from "../live/workspace/Workspace.js"
-import type { Flags } from "./Command.js"
+
 import { importDefault, loadPacks } from "./UserCode.js"
 
 type Work<A> = Effect.Effect<A, Diagnostic>
-
-export const STORE_FLAGS = {
-  store: { value: "URL", help: "postgres://… to share Runs between machines (or BROWSERFLOW_STORE)" },
-} as const satisfies Flags
 
 /** A workspace, as the commands use it. */
 export class Context {

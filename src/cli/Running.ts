@@ -13,15 +13,14 @@ import { LOGIN_KEY } from "../live/logins/Safe.js"
 import { checkSource } from "../live/secrets/Sources.js"
 import type { LiveWorld } from "../live/World.js"
 import { parsePairs, usage } from "./Arguments.js"
-import type { Flags, Result, Values } from "./Command.js"
-import { type Context, STORE_FLAGS } from "./Context.js"
+import type { COMMON_FLAGS, Flags, Result, Values } from "./Command.js"
+import type { Context } from "./Context.js"
 import { progress, say, secretPrompt } from "./Terminal.js"
 
 /* What the commands that go live have in common. */
 
 export const BROWSER_FLAGS = {
   headed: { help: "Show the browser's window" },
-  browser: { value: "X", repeats: true, help: "A Chromium executable, CDP endpoint or Playwright server" },
 } as const satisfies Flags
 
 export const LIVE_FLAGS = {
@@ -33,10 +32,11 @@ export const LIVE_FLAGS = {
 export const RUN_FLAGS = {
   ...LIVE_FLAGS,
   trace: { help: "Keep a snapshot of the page at every op, for the inspector" },
-  ...STORE_FLAGS,
 } as const satisfies Flags
 
-export type LiveValues = Omit<Values<typeof LIVE_FLAGS>, "proxy"> & Partial<Values<typeof RUN_FLAGS>>
+export type LiveValues = Omit<Values<typeof LIVE_FLAGS>, "proxy"> &
+  Pick<Values<typeof COMMON_FLAGS>, "browser"> &
+  Partial<Values<typeof RUN_FLAGS>>
 
 /** The secrets that the command line names, each with its source if it gives one. */
 export const parseSecrets = (flags: LiveValues): Readonly<Record<string, string | undefined>> => {

@@ -28,9 +28,13 @@ export interface Options {
   readonly packs?: ReadonlyArray<Pack>
   /** By name: `env:VAR`, `file:PATH`, `cmd:COMMAND`, or the value as a Redacted. By default, `BROWSERFLOW_SECRET_…`. */
   readonly secrets?: Readonly<Record<string, string | Redacted.Redacted<string>>>
-  /** A Chromium executable or a CDP endpoint. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
-  readonly browser?: string
+  /** Executables, CDP endpoints or Playwright servers. By default `BROWSERFLOW_BROWSER`, and then the one installed. */
+  readonly browser?: string | ReadonlyArray<string>
   readonly headed?: boolean
+  /** Keep a snapshot of the page at every op. */
+  readonly trace?: boolean
+  /** Where a proxy's address is: `env:VAR`, `file:PATH` or `cmd:COMMAND`. */
+  readonly proxy?: string
   /** `postgres://…`. By default `BROWSERFLOW_STORE`, and then files in the workspace. */
   readonly store?: string
 }

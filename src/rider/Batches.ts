@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
-import { attempt, Diagnostic } from "../domain/Diagnostic.js"
+import { attempt, Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { type JsonObject, toJson } from "../domain/Json.js"
 import { fromValue } from "../domain/Source.js"
 import { execute, type Job, type Report, reportOf } from "../engine/Execution.js"
@@ -111,6 +111,9 @@ export const rowsInDoubt = (store: Store, { jobs }: OpenBatch): Work<OpenBatch["
     }),
   )
 
+const stopped = (cause: DiagnosticData, { batchId }: OpenBatch): Diagnostic =>
+  new Diagnostic({ ...cause, hint: `The batch has stopped. Finish it with: browserflow resume ${batchId}` })
+
 const unhurried = <A>(work: Work<A>): Work<A> =>
   Effect.acquireUseRelease(Effect.forkDaemon(Effect.interruptible(work)), Fiber.join, (fiber) =>
     Effect.andThen(
@@ -147,6 +150,10 @@ export const runBatch = (batch: OpenBatch, options: Options): Work<void> =>
           // A row whose Journal is damaged stops no other.
           Effect.catchAll((fault) =>
             Effect.succeed(reportOf(Either.left(fault), { runId, journal: "", warnings: [] })),
+          ),
+          // Without its store, every row that is left would fail too.
+          Effect.tap(({ diagnostic }) =>
+            diagnostic?.code.startsWith("store.") ? stopped(diagnostic, batch) : Effect.void,
           ),
           Effect.flatMap((ended) => attempt(() => report({ row, input, ...ended }, wasDone))),
           unhurried,

@@ -7,14 +7,14 @@ import { compile as compileDraft } from "../../flow/Compile.js"
 import { writeWhole } from "../../live/Files.js"
 import { usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
-import { Context, STORE_FLAGS } from "../Context.js"
+import { Context } from "../Context.js"
 import { table } from "../Terminal.js"
 
 export const compile = define({
   name: "compile",
   argument: "FLOW",
   summary: "Check a Flow, pin its Tools, and store its FlowSpec",
-  flags: { out: { value: "FILE", help: "Write the FlowSpec there too" }, ...STORE_FLAGS },
+  flags: { out: { value: "FILE", help: "Write the FlowSpec there too" } },
   example: "browserflow compile daily-price-watch.yaml --out daily-price-watch.json",
   run: (flags, file) =>
     Effect.gen(function* () {

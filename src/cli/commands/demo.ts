@@ -101,6 +101,8 @@ export const demo = (dispatch: (args: ReadonlyArray<string>) => Effect.Effect<Re
             return document
           })
 
+        // Its Runs have no place in a team's database.
+        delete process.env.BROWSERFLOW_STORE
         say(`A shop is open at ${shop.origin}.`)
         const recorded = yield* step(
           "1. Record the task, once.",

@@ -3,12 +3,12 @@ import * as Effect from "effect/Effect"
 import { DEFAULT_PAGE_SETTINGS } from "../../capability/Browser.js"
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { plural } from "../../domain/Text.js"
-import { Launcher } from "../../live/browser/Launcher.js"
+import { browsersIn, Launcher, type Options as LauncherOptions } from "../../live/browser/Launcher.js"
 import { unwritable } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import { recordedEntries } from "../../live/workspace/Recordings.js"
 import { define } from "../Command.js"
-import { Context, STORE_FLAGS } from "../Context.js"
+import { Context } from "../Context.js"
 import { BROWSER_FLAGS } from "../Running.js"
 import { table } from "../Terminal.js"
 import { CONFIG_FILE, loadPacks } from "../UserCode.js"
@@ -23,6 +23,15 @@ const checkBrowser = (launcher: Launcher): Check =>
     const sandbox = sandboxed === undefined ? "" : sandboxed ? "; sandbox on" : `; sandbox off, since ${why}`
     return `Chromium ${browser.version()} at ${place}${sandbox}`
   }).pipe(Effect.ensuring(Effect.promise(() => launcher.close())))
+
+/** One for each of a pool. */
+const browserChecks = (options: LauncherOptions): Readonly<Record<string, Check>> => {
+  const pool = browsersIn(options)
+  if (pool.length < 2) return { browser: checkBrowser(new Launcher(options)) }
+  return Object.fromEntries(
+    pool.map((browser, index) => [`browser ${index + 1}`, checkBrowser(new Launcher({ ...options, browser }))]),
+  )
+}
 
 const checkWorkspace = (workspace: string): Check =>
   Effect.as(
@@ -54,7 +63,7 @@ const checkRuns = ({ store }: Context): Check =>
 export const doctor = define({
   name: "doctor",
   summary: "Check the set-up, and say how to mend it",
-  flags: { ...BROWSER_FLAGS, ...STORE_FLAGS },
+  flags: { ...BROWSER_FLAGS },
   example: "browserflow doctor",
   run: (flags) =>
     Effect.gen(function* () {
@@ -62,7 +71,7 @@ export const doctor = define({
       const { workspace } = context
       const all: Readonly<Record<string, Check>> = {
         node: Effect.succeed(process.version),
-        browser: checkBrowser(new Launcher(flags)),
+        ...browserChecks(flags),
         workspace: checkWorkspace(workspace),
         recordings: checkRecordings(workspace),
         packs: checkPacks(workspace),

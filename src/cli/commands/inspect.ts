@@ -5,7 +5,7 @@ import { writeWhole } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import { parseCount, usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
-import { Context, STORE_FLAGS } from "../Context.js"
+import { Context } from "../Context.js"
 
 const MAX_PORT = 65_535
 
@@ -22,7 +22,6 @@ export const inspect = define({
   flags: {
     out: { value: "FILE.html", help: "Write RUN as one page that loads nothing, and serve none" },
     port: { value: "N", help: "The port on 127.0.0.1 (default: 4681, or else a free one)" },
-    ...STORE_FLAGS,
   },
   example: "browserflow inspect last",
   run: (flags, name) =>

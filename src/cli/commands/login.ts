@@ -13,7 +13,7 @@ import { isEmpty } from "../../live/logins/LoginState.js"
 import { LOGIN_KEY } from "../../live/logins/Safe.js"
 import { usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
-import { Context, STORE_FLAGS } from "../Context.js"
+import { Context } from "../Context.js"
 import { LIVE_FLAGS, worldFor } from "../Running.js"
 import { finishSignal } from "../Signals.js"
 import { say, showDiagnostic } from "../Terminal.js"
@@ -31,7 +31,7 @@ export const login = define({
   name: "login",
   argument: "NAME",
   summary: "Log in by hand in a window (SSO, a captcha), and keep that login",
-  flags: { url: { value: "URL", help: "The login page, or a page that leads to it" }, ...FLAGS, ...STORE_FLAGS },
+  flags: { url: { value: "URL", help: "The login page, or a page that leads to it" }, ...FLAGS },
   example: "browserflow login portal --url https://portal.example/login",
   run: (flags, name) =>
     Effect.gen(function* () {

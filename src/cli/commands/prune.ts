@@ -4,7 +4,7 @@ import { plural, quote } from "../../domain/Text.js"
 import { prune as pruneRuns } from "../../engine/Prune.js"
 import { parseCount, usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
-import { Context, STORE_FLAGS } from "../Context.js"
+import { Context } from "../Context.js"
 
 const UNITS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
 
@@ -21,7 +21,6 @@ export const prune = define({
     "older-than": { value: "AGE", help: "Such as 30d or 12h (default: 30d, unless --keep is given)" },
     keep: { value: "N", help: "Keep the newest N Runs, however old" },
     "dry-run": { help: "Only say what would be deleted" },
-    ...STORE_FLAGS,
   },
   example: "browserflow prune --older-than 7d",
   run: (flags) =>

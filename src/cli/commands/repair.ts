@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import { define } from "../Command.js"
-import { STORE_FLAGS } from "../Context.js"
 import { LIVE_FLAGS } from "../Running.js"
 
 export const repair = define({
@@ -11,7 +10,6 @@ export const repair = define({
     yes: { help: "Ask nothing: save where one candidate clearly wins, and fail otherwise" },
     input: { value: "NAME=VALUE", repeats: true, help: "An input (default: as in its last failed Run)" },
     ...LIVE_FLAGS,
-    ...STORE_FLAGS,
   },
   example: "browserflow repair search-price --yes",
   run: (flags, name) =>

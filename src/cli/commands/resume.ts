@@ -8,7 +8,7 @@ import { isRunId } from "../../journal/RunId.js"
 import { showPath } from "../../live/Files.js"
 import { findBatch, hasWorkLeft, type OpenBatch } from "../../rider/Batches.js"
 import { usage } from "../Arguments.js"
-import { define, type Flags, type Result, type Values } from "../Command.js"
+import { type COMMON_FLAGS, define, type Flags, type Result, type Values } from "../Command.js"
 import { Context } from "../Context.js"
 import { PACE_FLAGS, parsePace } from "../Pace.js"
 import { noteInterrupt, RUN_FLAGS, resolveSecrets, resultOfRun, worldFor } from "../Running.js"
@@ -21,7 +21,7 @@ const FLAGS = {
   ...RUN_FLAGS,
 } as const satisfies Flags
 
-type Given = Values<typeof FLAGS> & { readonly json: boolean }
+type Given = Values<typeof FLAGS & typeof COMMON_FLAGS>
 type Work<A> = Effect.Effect<A, Diagnostic>
 
 const startOf = (context: Context, name: string): Work<History["start"]> =>

@@ -10,7 +10,7 @@ import { newRunId } from "../../journal/RunId.js"
 import { showPath } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import { parsePairs, usage } from "../Arguments.js"
-import { define, type Flags, type Result, succeeded, type Values } from "../Command.js"
+import { type COMMON_FLAGS, define, type Flags, type Result, succeeded, type Values } from "../Command.js"
 import { Context } from "../Context.js"
 import { PACE_FLAGS, parsePace } from "../Pace.js"
 import { parseSecrets, RUN_FLAGS, resolveSecrets, runLive, worldFor } from "../Running.js"
@@ -27,7 +27,7 @@ const FLAGS = {
   ...RUN_FLAGS,
 } as const satisfies Flags
 
-type Given = Values<typeof FLAGS> & { readonly json: boolean }
+type Given = Values<typeof FLAGS & typeof COMMON_FLAGS>
 type Texts = Readonly<Record<string, string>>
 
 const parseInputs = (pairs: ReadonlyArray<string>): Texts =>

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { attempt } from "../../domain/Diagnostic.js"
 import { parseCount } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
-import { Context, STORE_FLAGS } from "../Context.js"
+import { Context } from "../Context.js"
 import { table } from "../Terminal.js"
 
 const DEFAULT_LIMIT = 20
@@ -12,7 +12,6 @@ export const runs = define({
   summary: "List the Runs, newest first",
   flags: {
     limit: { value: "N", help: `The most to list (default: ${DEFAULT_LIMIT}; with --json, all)` },
-    ...STORE_FLAGS,
   },
   example: "browserflow runs --limit 5",
   run: (flags) =>

@@ -3,7 +3,7 @@ import { dirname } from "node:path"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Entry } from "../../journal/Entry.js"
 import { decodeLines, encodeLine } from "../../journal/Lines.js"
-import { MIB, readBytes, syncFolder, unwritable, writeWhole } from "../Files.js"
+import { MIB, readBytes, syncFolder, unwritable } from "../Files.js"
 
 const MAX_JOURNAL_BYTES = 500 * MIB
 const END_BYTES = 16 * 1024
@@ -13,8 +13,6 @@ const read = (path: string, file: string): Buffer => readBytes({ path, file, max
 
 export const readJournal = (path: string, file: string): ReadonlyArray<Entry> =>
   decodeLines(read(path, file).toString(), file)
-
-export const copyJournal = (from: string, to: string): void => writeWhole(to, read(from, from).toString())
 
 const ends = Buffer.allocUnsafe(END_BYTES)
 
