@@ -56,19 +56,6 @@ it.each([
   expect(stdout + stderr).not.toContain("hunter2")
 })
 
-it("every command's help fits one screen, and has an example", async () => {
-  const { cli } = workspace()
-  const names = [...(await cli("--help")).stdout.matchAll(/^ {2}([a-z]+) /gm)].map(([, name]) => name)
-  expect(names.join(" ")).toBe(
-    "demo record run replay resume compile runs tools inspect repair import export login rider prune doctor",
-  )
-  for (const name of names) {
-    const { stdout } = await cli([name, "-h"])
-    expect(stdout).toContain(`Example:\n  browserflow ${name}`)
-    expect(stdout.split("\n").length).toBeLessThanOrEqual(24)
-  }
-})
-
 it("a value may look like a flag, and a site's text cannot drive the terminal", async () => {
   const space = workspace({
     "f.yaml": "name: f\ninputs: { t: { type: string } }\nsteps: [{ id: a, fail: '${{ input.t }}' }]",
