@@ -1,17 +1,28 @@
-/* What a Pack needs in order to read its own files, describe elements and word its messages as the core does. */
-
-export { isCommit } from "./capability/Browser.js"
+/* What the standard Packs, which ship with the core, need of it beyond what users do. Any release may change it. */
+export {
+  type ActionOptions,
+  DEFAULT_PAGE_SETTINGS,
+  isCommit,
+  type KnownRequests,
+  type Login,
+  type Observed,
+  type PageSettings,
+} from "./capability/Browser.js"
 export { decode } from "./domain/Decode.js"
-export { attempt } from "./domain/Diagnostic.js"
+export { attempt, withHint } from "./domain/Diagnostic.js"
 export { digestOf } from "./domain/Digest.js"
 export { type Clue, Evidence } from "./domain/Evidence.js"
 export { refuseNewerFormat } from "./domain/Format.js"
 export { looksGenerated } from "./domain/Generated.js"
-export { isList, isRecord, mapStrings, mapValues, own, type Path, parseJson, toJson } from "./domain/Json.js"
+export { isList, isRecord, mapStrings, mapTexts, mapValues, own, type Path, parseJson, toJson } from "./domain/Json.js"
 export { type By, type Finder, Located, type Locator, showFinder } from "./domain/Locator.js"
+export { placeholder } from "./domain/Secret.js"
 export { fromValue, problemIn, type Source } from "./domain/Source.js"
 export { suggest } from "./domain/Suggestion.js"
 export { frameOf, partsOf } from "./domain/Target.js"
 export { TargetSchema } from "./domain/TargetSchema.js"
 export { collapse, escapeRegExp, hasWords, quote } from "./domain/Text.js"
 export { withinTimeLimit } from "./domain/TimeLimit.js"
+export { isTimezone } from "./domain/Timezone.js"
+export { PASSWORD_NAME } from "./domain/Tokens.js"
+export { named } from "./tool/Tool.js"

@@ -1,20 +1,14 @@
 export {
   type Action,
-  type ActionOptions,
   type ActionOutcome,
   Browser,
   type BrowserService,
-  DEFAULT_PAGE_SETTINGS,
-  type KnownRequests,
-  type Login,
-  type Observed,
-  type PageSettings,
   type Read,
   type ReadOutcome,
 } from "./capability/Browser.js"
 export type { Capability, Requirements } from "./capability/Capability.js"
 export { Net, type NetReply, type NetRequest, type NetService } from "./capability/Net.js"
-export { Secrets, type SecretsService } from "./capability/Secrets.js"
+export { Secrets } from "./capability/Secrets.js"
 export { Diagnostic, type DiagnosticData } from "./domain/Diagnostic.js"
 export type { Json } from "./domain/Json.js"
 export type { SecretRef } from "./domain/Secret.js"
@@ -22,8 +16,8 @@ export type { Target } from "./domain/Target.js"
 export * as Flow from "./engine/Flow.js"
 export type { FlowSpec } from "./flow/FlowSpec.js"
 export { expr } from "./flow/Reference.js"
+/** For the standard Packs. Any release may change it. */
 export * as Kit from "./Kit.js"
-export type { Contract } from "./tool/Contract.js"
 export * as Tool from "./tool/index.js"
 export * as Pack from "./tool/Pack.js"
 export * as Secret from "./tool/Secret.js"

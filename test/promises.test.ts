@@ -13,7 +13,9 @@ const exportsOf = async ([subpath, { default: code, types }]) => {
       ? Object.keys(value).map((key) => `${name}.${key}`)
       : name,
   )
-  const declared = textOf(types).matchAll(/export type \{(.*?)\}|(?:[{,] type|export (?:type|interface)) (\w+)/gs)
+  const declared = textOf(types)
+    .replace(/^import .*/gm, "")
+    .matchAll(/export type \{(.*?)\}|(?:[{,] type|export (?:type|interface)) (\w+)/gs)
   const names = [...declared].flatMap(([, list, name]) => name ?? list.match(/\w+/g))
   return [...values, ...names.map((name) => `type ${name}`)].map(
     (name) => `export ${join("browserflow", subpath)} ${name}`,

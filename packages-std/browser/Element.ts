@@ -40,13 +40,20 @@ const withoutUnused = (evidence: Kit.Evidence, { locators, frame }: Kit.Located)
   }
 }
 
+/** A clue that a secret was scrubbed from matches nothing. A weak password, such as "password", spoils many. */
+const withoutScrubbed = (evidence: Kit.Evidence): Kit.Evidence => ({
+  ...evidence,
+  clues: evidence.clues.filter(({ value }) => !value?.includes(Kit.placeholder("").slice(0, -1))),
+})
+
 /** What a Recording keeps of an element: the evidence that will hold tomorrow, and the locators chosen from it. */
 export const recordElement = (
-  seen: Kit.Evidence,
+  described: Kit.Evidence,
   target: Target,
   use: Use,
   echoes: ReadonlyArray<string>,
 ): RecordedElement => {
+  const seen = withoutScrubbed(described)
   if (runsAsWritten(target)) {
     const clues = seen.clues.filter(({ by }) => LASTING.has(by)).map((clue): Kit.Clue => ({ ...clue, unique: "no" }))
     return { evidence: { tag: seen.tag, role: seen.role, byRole: seen.byRole, clues } }

@@ -1,4 +1,4 @@
-import { Browser, type Diagnostic, Kit, type Login, type Requirements, Tool } from "browserflow"
+import { Browser, type Diagnostic, Kit, type Requirements, Tool } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { inputSchema, playAll } from "./Playback.js"
@@ -40,7 +40,7 @@ const lastSecretField = ({ ops, inputs }: Recording): Kit.Finder | undefined => 
 }
 
 /** The login's Recording as a Tool, so that it is a step with a context of its own. None of its ops is a commit. */
-const loginTool = (recording: Recording, version: string, login: Login): Tool.Defined<Values["input"], object> =>
+const loginTool = (recording: Recording, version: string, login: Kit.Login): Tool.Defined<Values["input"], object> =>
   Tool.make({
     ref: `browser:${recording.name}@${version}`,
     capabilities: ["browser", "secrets"],
@@ -63,7 +63,7 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
     if (!("recording" in from)) return yield* Effect.asVoid(browser.act({ op: "useLogin", login: { name: from.name } }))
     const { name, version, recording } = from
     const credentials = Kit.mapValues(recording.inputs, (_, key) => Kit.own(input, key) ?? "")
-    const login: Login = { name, digest: Kit.digestOf(recording), credentials, signs: signsOf(recording) }
+    const login: Kit.Login = { name, digest: Kit.digestOf(recording), credentials, signs: signsOf(recording) }
     const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> =>
       isPassing(failure) ? Effect.void : browser.act({ op: "refuseLogin", login, reason: failure.message })
     while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)

@@ -1,4 +1,4 @@
-import { type BrowserService, Diagnostic, type Json, Kit, Secret } from "browserflow"
+import { type BrowserService, type Diagnostic, type Json, Kit, Secret } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { placeOf, play } from "./Player.js"
@@ -11,7 +11,7 @@ export const inputSchema = ({ inputs }: Recording): Schema.Schema<Values["input"
 const withRemedy = (failure: Diagnostic, name: string): Diagnostic => {
   if (!failure.code.startsWith("tool.browser.locator_")) return failure
   const hint = [failure.hint, `Mend it:  browserflow repair ${name}`].filter(Boolean).join("\n")
-  return new Diagnostic({ ...failure.toJSON(), hint })
+  return Kit.withHint(failure, hint)
 }
 
 /** Does all the ops of a Recording in the current step's context, and gives what they read. */

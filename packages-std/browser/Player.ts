@@ -1,12 +1,10 @@
 import {
   type Action,
-  type ActionOptions,
   type BrowserService,
   Diagnostic,
   type DiagnosticData,
   type Json,
   Kit,
-  type Observed,
   type ReadOutcome,
   type Target,
   Tool,
@@ -14,7 +12,7 @@ import {
 import * as Effect from "effect/Effect"
 import { readList } from "./List.js"
 import { type OperationOf, showOp, toList } from "./Operation.js"
-import type { RecordedOp } from "./Recording.js"
+import { markOf, type RecordedOp } from "./Recording.js"
 import {
   substitute,
   substituteGlob,
@@ -28,18 +26,20 @@ import { toValue, withPatternLimit } from "./values/Value.js"
 export interface Played {
   /** What an op with `as` gives. */
   readonly value?: Json | undefined
-  readonly observed?: Observed | undefined
+  readonly observed?: Kit.Observed | undefined
 }
 
-const optionsOf = ({ timeout, dialog, commit, allowStatus, recorded }: RecordedOp, values: Values): ActionOptions => ({
-  timeout,
-  dialog: substitute(dialog, values),
-  allowStatus: allowStatus === undefined ? undefined : toList(allowStatus),
-  // What recording did not see happen is known not to. Without evidence, the Browser's cautious defaults hold.
-  commit: commit ?? (recorded && false),
-  opensPage: recorded && (recorded.opensPage ?? false),
-  origin: recorded?.origin,
-})
+const optionsOf = (operation: RecordedOp, values: Values): Kit.ActionOptions => {
+  const { timeout, dialog, allowStatus, recorded } = operation
+  return {
+    timeout,
+    dialog: substitute(dialog, values),
+    allowStatus: allowStatus === undefined ? undefined : toList(allowStatus),
+    commit: markOf(operation),
+    opensPage: recorded && (recorded.opensPage ?? false),
+    origin: recorded?.origin,
+  }
+}
 
 const actionOf = (operation: Exclude<RecordedOp, { readonly op: "extract" }>, values: Values): Action => {
   const find = (target: Target, side: "target" | "to" = "target"): Kit.Finder =>

@@ -1,4 +1,4 @@
-import { DEFAULT_PAGE_SETTINGS, Diagnostic, Kit, type PageSettings, Secret, Tool } from "browserflow"
+import { Diagnostic, Kit, Secret, Tool } from "browserflow"
 import * as Effect from "effect/Effect"
 import { Name, type Operation } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
@@ -15,7 +15,7 @@ export interface RecordRequest {
   readonly inputs?: ReadonlyArray<string> | Readonly<Record<string, string | undefined>> | undefined
   /** The names of the secret inputs. */
   readonly secrets?: ReadonlyArray<string> | undefined
-  readonly page?: { readonly [K in keyof PageSettings]?: PageSettings[K] | undefined } | undefined
+  readonly page?: { readonly [K in keyof Kit.PageSettings]?: Kit.PageSettings[K] | undefined } | undefined
   readonly dryRun?: boolean | undefined
 }
 
@@ -54,7 +54,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source,
   const examples = { ...plain, ...Object.fromEntries(secrets.map((name) => [name, Secret.ref(name)])) }
   for (const name of Object.keys(examples)) checkName(name, "the input")
   const inputs = Kit.mapValues(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
-  const { locale, timezone, viewport } = DEFAULT_PAGE_SETTINGS
+  const { locale, timezone, viewport } = Kit.DEFAULT_PAGE_SETTINGS
   const settings = {
     locale: request.page?.locale ?? locale,
     timezone: request.page?.timezone ?? timezone,

@@ -1,4 +1,4 @@
-import type { Diagnostic, KnownRequests, PageSettings, SecretRef } from "browserflow"
+import type { Diagnostic, Kit, SecretRef } from "browserflow"
 import * as Effect from "effect/Effect"
 import type { Operation } from "./Operation.js"
 import type { RecordedOp } from "./Recording.js"
@@ -7,14 +7,14 @@ export interface Plan {
   readonly ops: ReadonlyArray<Operation>
   /** Each input's example, if it has one, and each secret's reference. */
   readonly examples: Readonly<Record<string, string | SecretRef | undefined>>
-  readonly page: PageSettings
+  readonly page: Kit.PageSettings
   /** Perform nothing from the first op marked `commit: true` on. */
   readonly dryRun: boolean
 }
 
 export interface Take {
   readonly ops: ReadonlyArray<RecordedOp>
-  readonly requests: KnownRequests
+  readonly requests: Kit.KnownRequests
   /** The secret inputs that the driver has come upon, such as a password that a person typed. */
   readonly secrets?: ReadonlyArray<string>
 }
@@ -22,7 +22,7 @@ export interface Take {
 /** Where a Recording's ops and evidence come from. */
 export type RecordDriver<R = never> = (plan: Plan) => Effect.Effect<Take, Diagnostic, R>
 
-export const NO_REQUESTS: KnownRequests = { awaited: [], background: [], failing: [] }
+export const NO_REQUESTS: Kit.KnownRequests = { awaited: [], background: [], failing: [] }
 
 /** Writes the ops as given, and opens no browser. */
 export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: NO_REQUESTS })

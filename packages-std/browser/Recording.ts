@@ -28,23 +28,16 @@ export type RecordedOp = Operation & { readonly recorded?: Recorded | undefined 
 const RecordedOp: Schema.Schema<RecordedOp> = Schema.extend(Operation, Schema.Struct({ recorded: optional(Recorded) }))
 
 /** What recording did not see happen is known not to. Without evidence, the Browser's cautious defaults hold. */
-export const commits = ({ op, commit, recorded }: RecordedOp): boolean =>
-  Kit.isCommit({ op, commit: commit ?? (recorded && false) })
+export const markOf = ({ commit, recorded }: RecordedOp): boolean | undefined => commit ?? (recorded && false)
 
-const isTimezone = (timeZone: string): boolean => {
-  try {
-    return timeZone === "UTC" || Boolean(new Intl.DateTimeFormat("en", { timeZone }))
-  } catch {
-    return false
-  }
-}
+export const commits = (operation: RecordedOp): boolean => Kit.isCommit({ op: operation.op, commit: markOf(operation) })
 
 const Pixels = Schema.Int.pipe(Schema.between(100, 10_000))
 
 export const Page = Schema.Struct({
   locale: Locale,
   timezone: Schema.String.pipe(
-    Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`),
+    Schema.filter((zone) => Kit.isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`),
   ),
   viewport: Schema.Struct({ width: Pixels, height: Pixels }),
 })

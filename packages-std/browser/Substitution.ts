@@ -90,7 +90,4 @@ const substituteString = (text: string, key: string | number | undefined, values
 
 /** Fills in every string of a value that takes no secrets. Each value stays text, wherever it lands. */
 export const substitute = <A>(value: A, values: Values): A =>
-  // Strings are replaced by strings, so the type stays.
-  value === undefined
-    ? value
-    : (Kit.mapStrings(Kit.toJson(value), (text, path) => substituteString(text, path.at(-1), values)) as A)
+  value === undefined ? value : Kit.mapTexts(value, (text, path) => substituteString(text, path.at(-1), values))

@@ -1,4 +1,4 @@
-import { type Diagnostic, Kit, type Observed, type ReadOutcome, Secret, type Target, Tool } from "browserflow"
+import { type Diagnostic, Kit, type ReadOutcome, Secret, type Target, Tool } from "browserflow"
 import * as Effect from "effect/Effect"
 import { recordElement } from "./Element.js"
 import { type Operation, toList } from "./Operation.js"
@@ -20,11 +20,11 @@ export interface Sighting {
 export interface Done {
   readonly sightings: ReadonlyArray<Sighting>
   /** Absent where the op was not performed. */
-  readonly observed?: Observed | undefined
+  readonly observed?: Kit.Observed | undefined
 }
 
-const textsIn = (value: unknown): ReadonlyArray<string> => {
-  if (Secret.isRef(value)) return [Secret.placeholder(value.$secret)]
+export const textsIn = (value: unknown): ReadonlyArray<string> => {
+  if (Secret.isRef(value)) return [Kit.placeholder(value.$secret)]
   return typeof value === "string" ? [value] : Kit.isRecord(value) ? Object.values(value).flatMap(textsIn) : []
 }
 
@@ -34,12 +34,6 @@ interface Hindsight {
   readonly isOriginFixed: boolean
 }
 
-/** A clue that a secret was scrubbed from matches nothing. A weak password, such as "password", spoils many. */
-const withoutScrubbed = (evidence: Kit.Evidence): Kit.Evidence => ({
-  ...evidence,
-  clues: evidence.clues.filter(({ value }) => !value?.includes(Secret.placeholder("").slice(0, -1))),
-})
-
 const withEvidence = (
   operation: Operation,
   { sightings, observed }: Done,
@@ -47,10 +41,7 @@ const withEvidence = (
 ): RecordedOp => {
   const readsText = operation.op === "extract" && operation.attribute === undefined
   const elements: Partial<Record<Side, RecordedElement>> = Object.fromEntries(
-    sightings.map(({ side, target, evidence }) => [
-      side,
-      recordElement(withoutScrubbed(evidence), target, { readsText }, echoes),
-    ]),
+    sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, { readsText }, echoes)]),
   )
   const status = observed?.status
   return {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
+import type { Work } from "../domain/Diagnostic.js"
+import { attempt } from "../domain/Diagnostic.js"
 import { plural } from "../domain/Text.js"
 import { type Assumption, resume } from "../engine/Resume.js"
 import type { LiveWorld } from "../live/World.js"
@@ -14,8 +15,6 @@ import { noteInterrupt } from "./Running.js"
 import { print, say, setStatusLine } from "./Terminal.js"
 
 /* What `run --rows` and `resume` have in common. */
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** One answer cannot be known to hold for several rows. */
 export const settleRow = (context: Context, world: LiveWorld, batch: OpenBatch, assume: Assumption): Work<void> =>

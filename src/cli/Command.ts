@@ -86,7 +86,7 @@ export const define = <const F extends Flags>({ run, ...synopsis }: Definition<F
     ...synopsis,
     flags,
     bind: (finish) =>
-      // Each option was built from its flag, to give the type that `Values` says.
+      // Each option was built from its flag, to give the type that `Values` says. Callers need not know that type.
       Cli.make(synopsis.name, config, (parsed) =>
         Effect.map(run(parsed.flags as Parameters<typeof run>[0], parsed.all[0] ?? "", parsed.all), finish),
       ) as ReturnType<Command["bind"]>,

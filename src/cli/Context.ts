@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs"
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Work } from "../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
 import { problemAt } from "../domain/Source.js"
 import { quote } from "../domain/Text.js"
@@ -16,8 +17,6 @@ import { toolboxOf } from "../live/workspace/Toolbox.js"
 import { openWorkspace, readSourceFile } from "../live/workspace/Workspace.js"
 
 import { importDefault, loadPacks } from "./UserCode.js"
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** A workspace, as the commands use it. */
 export class Context {

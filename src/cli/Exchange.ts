@@ -1,26 +1,14 @@
-import { existsSync, realpathSync } from "node:fs"
-import { basename, dirname, join, resolve } from "node:path"
+import { resolve } from "node:path"
 import { stringify } from "yaml"
 import type { Operation } from "../../packages-std/browser/Operation.js"
 import { DEFAULT_PAGE_SETTINGS, type PageSettings } from "../capability/Browser.js"
 import { toJson } from "../domain/Json.js"
 import { variableFor } from "../domain/Secret.js"
-import { indented, isWithin, writeWhole } from "../live/Files.js"
-import { stateFolder } from "../live/workspace/Workspace.js"
-import { usage } from "./Arguments.js"
+import { indented, writeWhole } from "../live/Files.js"
 import { type Result, succeeded } from "./Command.js"
+import { shellWord } from "./Shell.js"
 
 /* What `import` and `export` have in common. */
-
-/** One word of a POSIX shell. A character that a terminal would act on is left to printf. */
-export const shellWord = (text: string): string => {
-  if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text)) return text
-  const octal = (char: string): string => [...Buffer.from(char)].map((byte) => `\\${byte.toString(8)}`).join("")
-  const quoted = text
-    .replaceAll("'", "'\\''")
-    .replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, (char) => `'"$(printf '${octal(char)}')"'`)
-  return `'${quoted}'`
-}
 
 const option = (flag: string, value: string | undefined): string | undefined =>
   value ? `--${flag}${value.startsWith("-") ? "=" : " "}${shellWord(value)}` : undefined
@@ -84,19 +72,6 @@ export const secretsNote = (secrets: ReadonlyArray<string>): ReadonlyArray<strin
 /** YAML where the file's name asks for it. Otherwise JSON, which is right under either name. */
 export const opsText = (ops: ReadonlyArray<Operation>, out: string | undefined): string =>
   /\.ya?ml$/i.test(out ?? "") ? stringify(toJson(ops), { lineWidth: 0 }) : indented(ops)
-
-const realPath = (path: string): string =>
-  existsSync(path) || dirname(path) === path ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path))
-
-export const checkOut = (out: string | undefined, workspace: string, source?: string): void => {
-  if (out === undefined) return
-  const path = realPath(resolve(out))
-  if (source !== undefined && path === realPath(source)) throw usage("--out would overwrite the file that is read.")
-  const isRecordings = basename(dirname(path)) === "recordings" && existsSync(join(dirname(path), "index.json"))
-  const folders = [join(workspace, "recordings"), stateFolder(workspace)]
-  if (isRecordings || folders.some((folder) => isWithin(realPath(folder), path)))
-    throw usage("--out must not be in recordings/ or .browserflow/, which browserflow keeps.")
-}
 
 export interface Delivery {
   readonly out: string | undefined

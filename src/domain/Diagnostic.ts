@@ -39,6 +39,11 @@ export class Diagnostic extends Data.TaggedError("Diagnostic")<DiagnosticData> {
   }
 }
 
+/** An Effect that can fail only as browserflow does. */
+export type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
+
+export const withHint = (failure: Diagnostic, hint: string): Diagnostic => new Diagnostic({ ...failure.toJSON(), hint })
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
 /** Runs plain code that throws Diagnostics. Anything else that it throws is a defect. */

@@ -33,6 +33,10 @@ export const mapStrings = <A>(value: Json, change: (text: string, path: Path) =>
   return isObject(value) ? mapValues(value, (item, key) => mapStrings(item, change, [...path, key])) : value
 }
 
+/** The same for any value that is JSON but for its undefined fields. Strings are replaced by strings, so its type stays. */
+export const mapTexts = <A>(value: A, change: (text: string, path: Path) => string): A =>
+  mapStrings(toJson(value), change) as A
+
 export const formatPath = (path: Path): string =>
   path.map((key, index) => (typeof key === "number" ? `[${key}]` : index === 0 ? key : `.${key}`)).join("")
 

@@ -15,3 +15,7 @@ const TOKENS = [
 
 export const withoutTokens = (text: string): string =>
   /[=:]|eyJ|Bearer/.test(text) ? TOKENS.reduce((clean, pattern) => clean.replace(pattern, "[token]"), text) : text
+
+/** The name of a field, or a question, that asks a person for a password. */
+export const PASSWORD_NAME =
+  /(?<![a-z])((?<!boarding.)pass|pw|pwd|psw|pswd|pin(?!.?code)|senha)(?![a-z])|pass.?(wor[dt]|wd|code|phrase)|kennwort|contrase|mot.de.passe|wachtwoord|lösenord|has[łl]o|heslo|парол|パスワード|密码|密碼|비밀번호/i

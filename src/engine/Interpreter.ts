@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { Work } from "../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
 import { digestOf } from "../domain/Digest.js"
 import { isList, isObject, type Json, type JsonObject, mapValues, toJson } from "../domain/Json.js"
@@ -14,8 +15,6 @@ import { allows, child, type Shape, UNKNOWN } from "../tool/Shape.js"
 
 const DEFAULT_RETRY_DELAY = "1s"
 const MAX_ITEMS = 100_000
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** A number or a boolean is written out where a Tool wants text. */
 const fit = (value: Json, shape: Shape): Json => {

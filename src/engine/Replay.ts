@@ -21,9 +21,12 @@ export interface Toolbox {
   readonly revive: (ref: string, source: Json) => Implementation
 }
 
-/** The Journal's own Tools, ahead of any others. */
+/** The Journal's own Recordings, ahead of any others. */
 export const catalogOf = ({ sources }: Pick<History, "sources">, { catalog, revive }: Toolbox): Catalog => [
-  () => [...sources].map(([ref, source]) => ({ ref, load: () => revive(ref, source) })),
+  () =>
+    [...sources]
+      .filter(([ref]) => ref.startsWith("browser:"))
+      .map(([ref, source]) => ({ ref, load: () => revive(ref, source) })),
   ...catalog,
 ]
 

@@ -62,6 +62,8 @@ const print = (node: ASTNode, toRun: boolean): string => {
     case "value": {
       if (typeof node.args === "string") return JSON.stringify(node.args)
       if (typeof node.args !== "bigint" && typeof node.args !== "number") return serialize(node)
+      if (typeof node.args === "bigint" && !Number.isSafeInteger(Number(node.args)))
+        throw new Error("a whole number this long must be in quotes")
       const text = `${Number(node.args)}`
       return toRun && /^\d+$/.test(text) ? `${text}.0` : text
     }

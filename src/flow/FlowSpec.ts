@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import type { Json } from "../domain/Json.js"
-import { cronFault, isTimezone } from "./Schedule.js"
+import { isTimezone } from "../domain/Timezone.js"
+import { cronFault } from "./Schedule.js"
 
 export const FORMAT = 1
 const MAX_STEPS = 1000

@@ -1,7 +1,6 @@
 import * as Cron from "effect/Cron"
 import * as DateTime from "effect/DateTime"
 import * as Either from "effect/Either"
-import * as Option from "effect/Option"
 
 const DAY_MS = 86_400_000
 
@@ -22,8 +21,6 @@ export const cronFault = (text: string): string | undefined => {
   }
   return Either.isLeft(Either.try(() => Cron.next(cron.right))) ? "there is no such day" : undefined
 }
-
-export const isTimezone = (name: string): boolean => Option.isSome(DateTime.zoneMakeNamed(name))
 
 /**
  * The first tick after a moment. Where the clocks go forward, a time that is left out comes as much later. Where they go

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { Work } from "../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
 import { refuseNewerFormat } from "../domain/Format.js"
 import { own } from "../domain/Json.js"
@@ -15,8 +16,6 @@ import { entryViews, type Reading, readDespiteDamage, runView } from "./RunView.
 import type { RecordingSummary, RecordingView } from "./Views.js"
 
 /* All that the page can ask. Nothing here writes, and no name reaches a path unless it is a Run's id or in the index. */
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** The name under which the Journal file from the command line is served. */
 export const FILE_RUN = "file"

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { BeforeCommit, CurrentStep, KeepSnapshot } from "../capability/Step.js"
+import type { Work } from "../domain/Diagnostic.js"
 import { Diagnostic } from "../domain/Diagnostic.js"
 import { canonical, digestOf, sha256 } from "../domain/Digest.js"
 import { type Json, toJson } from "../domain/Json.js"
@@ -14,8 +15,6 @@ import type { Store, Writer } from "./Store.js"
 
 /** A server that asks for a longer wait is not tried again in this Run. */
 const MAX_RETRY_DELAY_MS = 3_600_000
-
-type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
 
 export interface Options {
   readonly runId: string

@@ -17,7 +17,7 @@ export const encodeLine = (entry: Entry, line: number): string => {
   return `${body},"sum":"${checksum(body)}"}\n`
 }
 
-const parseJson = (text: string): unknown => {
+const tryParse = (text: string): unknown => {
   try {
     return JSON.parse(text)
   } catch {
@@ -48,7 +48,7 @@ const notAJournal = (file: string): Diagnostic =>
 
 /** The fields of a line that fits its checksum. That is enough for a list of Runs, and half the work of decoding it. */
 export const checkLine = (text: string, file: string, line?: number): Readonly<Record<string, unknown>> => {
-  const value = parseJson(text)
+  const value = tryParse(text)
   refuseNewerFormat({ value, locate: () => ({ file }) }, "Journal", FORMAT)
   if (line === 1 && !text.includes('"run.start"') && !text.includes('"sum":')) throw notAJournal(file)
   if (!isRecord(value)) throw damaged(file, line, "the line is not JSON")

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { CurrentStep } from "../capability/Step.js"
+import type { Work } from "../domain/Diagnostic.js"
 import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { canonical, digestOf } from "../domain/Digest.js"
 import { difference, formatPath, type Json, toJson } from "../domain/Json.js"
@@ -11,8 +12,6 @@ import { IN_DOUBT, showEffect } from "./Doubt.js"
 import { type Entry, type Event, stamp } from "./Entry.js"
 import { type History, hasSucceeded, type PastCall, type PastStep } from "./History.js"
 import { flowPrefix } from "./Journaling.js"
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 interface Result {
   readonly output?: Json | undefined

@@ -8,7 +8,7 @@ import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord, toJson } from "../domain/Json.js"
 import type { Store, Stored } from "./Store.js"
 
-/* What outlasts a Run: once keys, previous outputs, batches, ticks and logins. A store keeps them all alike. */
+/* What outlasts a Run: once keys, previous outputs, batches, ticks, logins and used one-time codes.  */
 
 const FORMAT = 1
 

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Work } from "../domain/Diagnostic.js"
 import { Diagnostic } from "../domain/Diagnostic.js"
 import type { Json } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"
 import type { Entry } from "./Entry.js"
-
-type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
 
 export type RunStatus = "succeeded" | "failed" | "running" | "queued" | "interrupted" | "damaged"
 

@@ -1,16 +1,18 @@
 import { randomUUID } from "node:crypto"
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs"
-import { dirname, isAbsolute, relative, sep } from "node:path"
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path"
 import * as Predicate from "effect/Predicate"
 import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
 
@@ -39,6 +41,10 @@ export const isWithin = (folder: string, path: string): boolean => {
   const way = relative(folder, path)
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }
+
+/** With links followed, also of what does not exist yet. */
+export const realPath = (path: string): string =>
+  existsSync(path) || dirname(path) === path ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path))
 
 /** A path as users are told it: from the folder where it lies inside, and with forward slashes. */
 export const showPath = (folder: string, path: string): string =>

@@ -1,7 +1,7 @@
 import type { Agent } from "node:http"
 import type { BrowserContextOptions } from "playwright-core"
 import { decodePercent } from "../domain/Address.js"
-import { Diagnostic } from "../domain/Diagnostic.js"
+import { Diagnostic, withHint } from "../domain/Diagnostic.js"
 import { readSource } from "./secrets/Sources.js"
 
 /** A proxy's address, as its provider prints it. No message shows it, since it may hold a password. */
@@ -26,7 +26,7 @@ export const readProxy = async (source: string, workspace: string, signal: Abort
   parseProxy(
     await readSource("proxy", source, workspace, signal).catch((error: unknown) => {
       const hint = "Name where its address is: --proxy env:VAR, file:PATH or cmd:COMMAND."
-      throw Diagnostic.is(error) ? new Diagnostic({ ...error.toJSON(), hint }) : error
+      throw Diagnostic.is(error) ? withHint(error, hint) : error
     }),
   )
 

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
+import type { Work } from "../domain/Diagnostic.js"
 import { attempt, Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { type JsonObject, toJson } from "../domain/Json.js"
 import { fromValue } from "../domain/Source.js"
@@ -16,8 +17,6 @@ import { newRunId } from "../journal/RunId.js"
 import { type Store, statusOf } from "../journal/Store.js"
 import { within } from "../live/Promises.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "./Pace.js"
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** After Ctrl-C, how long the rows under way get to finish, so that they are not left in doubt. */
 const GRACE_MS = 5000

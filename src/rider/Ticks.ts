@@ -1,7 +1,8 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { attempt, type Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
+import type { Work } from "../domain/Diagnostic.js"
+import { attempt, type DiagnosticData } from "../domain/Diagnostic.js"
 import type { JsonObject } from "../domain/Json.js"
 import { enqueue } from "../engine/Queue.js"
 import type { Toolbox } from "../engine/Replay.js"
@@ -15,8 +16,6 @@ import { keyOf, shelf } from "../journal/State.js"
 import { isUnderWay, type Store, statusOf } from "../journal/Store.js"
 import { promised } from "../live/Promises.js"
 import { createBatch, enqueueBatch, findBatch } from "./Batches.js"
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** A schedule's state is in the store, so that it fires once however many Riders hold it, and survives them all. */
 const TICKS = shelf(

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
+import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
 import type { Json, JsonObject } from "../domain/Json.js"
 import type { Implementation } from "./Tool.js"
 
@@ -38,8 +38,6 @@ export interface Question {
   readonly kind: string
   readonly request: unknown
 }
-
-type Work<A, R> = Effect.Effect<A, Diagnostic, R>
 
 /** The keeper of one execution. Live, it journals what passes through it; in a replay, it answers from the Journal. */
 export interface Run {

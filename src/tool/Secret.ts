@@ -1,1 +1,1 @@
-export { isRef, OrString, placeholder, Ref, ref, type Text } from "../domain/Secret.js"
+export { isRef, OrString, Ref, ref, type Text } from "../domain/Secret.js"

@@ -1,2 +1,2 @@
 export { call, idempotencyKey, warn } from "./Call.js"
-export { type Defined, type Definition, make, named, type Tool } from "./Tool.js"
+export { type Defined, make, type Tool } from "./Tool.js"

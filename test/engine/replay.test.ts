@@ -152,3 +152,18 @@ describe("a program", () => {
     await expect(replay(call("/a"))).rejects.toThrow("ran in the Journal, and does not now")
   })
 })
+
+it("a custom Tool that names its source is replayed from its Pack", async () => {
+  const tool = Tool.make({
+    ref: "acme:table@1.0.0",
+    capabilities: [],
+    input: Schema.Struct({}),
+    output: Schema.Number,
+    source: { rate: 2 },
+    run: () => Effect.succeed(2),
+  })
+  const { run, replay } = engine({ packs: [Pack.make({ name: "acme", capabilities: [], tools: [tool] })] })
+  expect((await replay(await run({ steps: [{ id: "a", use: "acme:table" }], output: "${{ steps.a }}" }))).output).toBe(
+    2,
+  )
+})

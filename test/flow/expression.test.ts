@@ -26,6 +26,7 @@ it.each([
 it.each([
   ["${{ 1 / 0 }}", "Infinity"],
   ["${{ row.c }}", "No such key: c"],
+  ["${{ n == 9007199254740993 }}", "must be in quotes"],
   ["${{ word + n }}", "no such overload"],
   [`\${{ '${"a".repeat(50)}!'.matches('^(a+)+$') }}`, "stopped after 2 s"],
   [`\${{ ${"[1,2,3,4,5,6,7,8,9].all(x, ".repeat(12)}true${")".repeat(12)} }}`, "stopped after 2 s"],

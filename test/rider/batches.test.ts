@@ -117,7 +117,8 @@ it("--rate spaces the starts, and --concurrency bounds them", async () => {
 it.each([
   ["--rows rows.csv --rate fast", "such as 30/min"],
   ["--rows rows.csv --concurrency 0", "from 1 to"],
-  ["--rows rows.csv --out rows.csv", "overwrite the rows"],
+  ["--rows rows.csv --out rows.csv", "overwrite the file"],
+  ["--rows rows.csv --out .browserflow/runs/X/journal.jsonl", "which browserflow keeps"],
   ["--input n=1 --rate 1/s", "goes with --rows"],
   ["--rows rows.csv --queue --rate 1/s", "browserflow rider"],
 ])("run %s is refused before any Run", async (flags, words) => {

@@ -1,6 +1,6 @@
 import Papa from "papaparse"
 import { expect, test } from "vitest"
-import { checkOut, openOut } from "../../src/rider/rows/Out.js"
+import { checkOutFormat, openOut } from "../../src/rider/rows/Out.js"
 import { workspace } from "../support/workspace.js"
 
 const open = (file) => {
@@ -63,5 +63,5 @@ test("JSON Lines holds each line as it is", () => {
 })
 
 test("another kind of file is refused", () => {
-  expect(() => checkOut("out.xlsx")).toThrow(".csv or .jsonl")
+  expect(() => checkOutFormat("out.xlsx")).toThrow(".csv or .jsonl")
 })

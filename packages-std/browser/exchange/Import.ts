@@ -1,4 +1,4 @@
-import { type DiagnosticData, Kit, type PageSettings, type Target } from "browserflow"
+import { type DiagnosticData, Kit, type Target } from "browserflow"
 import type { Operation } from "../Operation.js"
 import { validateOps } from "../Validate.js"
 import { decodeUserFlow, INVALID, type Step } from "./RecorderFormat.js"
@@ -9,7 +9,7 @@ export interface Imported {
   readonly title: string
   readonly ops: ReadonlyArray<Operation>
   readonly secrets: ReadonlyArray<string>
-  readonly viewport: PageSettings["viewport"] | undefined
+  readonly viewport: Kit.PageSettings["viewport"] | undefined
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
 

@@ -1,9 +1,8 @@
+import { Kit } from "browserflow"
 import { chainsOf, isSameElement, ownSelectors, type Step } from "./RecorderFormat.js"
 
 /* The Recorder notes each keystroke's doings, passwords and all. This leaves one change for each field. */
 
-const PASSWORD =
-  /(?<![a-z])(pass|pw|pwd|psw|pswd|pin|senha)(?![a-z])|pass.?(wor[dt]|wd|code|phrase)|kennwort|contrase|mot.de.passe|wachtwoord|lösenord|has[łl]o|heslo|парол|パスワード|密码|密碼|비밀번호/i
 const OTHER_SECRET = /(?<![a-z])(secret|token|t?otp|cv[vc]|api.?key)(?![a-z])/i
 
 const MODIFIER = /^(Alt|Control|Meta|Shift)(Left|Right)?$/
@@ -29,7 +28,7 @@ export const controlOf = (step: Step): Control => {
 const secretKindOf = (step: Step): string | undefined => {
   if (controlOf(step) !== "other") return undefined
   const words = ownSelectors(step).map((selector) => lastOf(selector).replace(/([a-z])([A-Z])/g, "$1 $2"))
-  if (words.some((text) => PASSWORD.test(text))) return "password"
+  if (words.some((text) => Kit.PASSWORD_NAME.test(text))) return "password"
   return words.some((text) => OTHER_SECRET.test(text)) ? "secret" : undefined
 }
 

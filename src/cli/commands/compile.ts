@@ -5,9 +5,9 @@ import { canonical, digestOf } from "../../domain/Digest.js"
 import { plural } from "../../domain/Text.js"
 import { compile as compileDraft } from "../../flow/Compile.js"
 import { writeWhole } from "../../live/Files.js"
-import { usage } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
+import { checkOutPath } from "../OutPath.js"
 import { table } from "../Terminal.js"
 
 export const compile = define({
@@ -20,8 +20,7 @@ export const compile = define({
     Effect.gen(function* () {
       const { out } = flags
       const context = yield* Context.open(flags)
-      if (out !== undefined && resolve(out) === context.pathOf(file))
-        return yield* usage("--out would overwrite the Flow itself.")
+      yield* attempt(() => checkOutPath(out, context.workspace, context.pathOf(file)))
       const { catalog } = yield* context.toolbox
       const draft = yield* context.readFlow(file)
       const { spec, tools } = yield* attempt(() => compileDraft(draft, catalog))

@@ -12,6 +12,7 @@ import { usage } from "../Arguments.js"
 import { type Command, define, type Result, succeeded } from "../Command.js"
 import importModule from "../import.cjs"
 import { BROWSER_FLAGS } from "../Running.js"
+import { shellWord } from "../Shell.js"
 import { say } from "../Terminal.js"
 
 const FILES = [
@@ -53,8 +54,6 @@ const furnish = (given: string | undefined, adapt: (text: string) => string): st
     return folder
   }
 }
-
-const shellWord = (word: string): string => (/^[\w@=:./-]+$/.test(word) ? word : `"${word}"`)
 
 const nextSteps = (folder: string, origin: string): string => {
   const command = process.env.npm_lifecycle_event ? "npx browserflow" : "browserflow"

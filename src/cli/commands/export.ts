@@ -2,17 +2,17 @@ import * as Effect from "effect/Effect"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { attempt } from "../../domain/Diagnostic.js"
 import { isObject, type JsonObject, own } from "../../domain/Json.js"
-
 import { suggest } from "../../domain/Suggestion.js"
 import { plural, quote } from "../../domain/Text.js"
 import type { Store } from "../../journal/Store.js"
 import { promised } from "../../live/Promises.js"
 import { findRecording } from "../../live/workspace/Recordings.js"
-
 import { nameOf } from "../../tool/Ref.js"
 import { parsePairs, usage } from "../Arguments.js"
 import { define, type Result } from "../Command.js"
 import { Context } from "../Context.js"
+import { checkOutPath } from "../OutPath.js"
+import { shellWord } from "../Shell.js"
 
 const FORMATS = ["ops", "playwright"]
 const MAX_RUNS_SEARCHED = 200
@@ -79,7 +79,7 @@ const asOps = async ({ ref, recording, examples, secrets, out, workspace }: Expo
 }
 
 const asScript = async ({ ref, recording, examples, secrets, out }: Export): Promise<Result> => {
-  const { deliver, secretsNote, shellWord } = await import("../Exchange.js")
+  const { deliver, secretsNote } = await import("../Exchange.js")
   const { scriptOf } = await import("../script/Script.js")
   const file = out ?? `${recording.name}.mjs`
   const given = Object.entries(examples).map(([key, example]) => shellWord(`--${key}=${example ?? "TEXT"}`))
@@ -112,7 +112,7 @@ export const exportCommand = define({
       if (!FORMATS.includes(format))
         return yield* usage(`there is no format ${quote(format)}.`, suggest(format, FORMATS))
       const context = yield* Context.open(flags)
-      yield* promised(async () => (await import("../Exchange.js")).checkOut(out, context.workspace))
+      yield* attempt(() => checkOutPath(out, context.workspace))
       const { recording, version } = yield* attempt(() => findRecording(context.workspace, name))
       const ref = `browser:${recording.name}@${version}`
       const secrets = Object.keys(recording.inputs).filter((key) => recording.inputs[key]?.secret)

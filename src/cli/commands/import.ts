@@ -5,6 +5,7 @@ import { promised } from "../../live/Promises.js"
 import { readSourceFile } from "../../live/workspace/Workspace.js"
 import { define } from "../Command.js"
 import { Context } from "../Context.js"
+import { checkOutPath } from "../OutPath.js"
 import { say, showDiagnostic } from "../Terminal.js"
 
 const toName = (text: string): string =>
@@ -25,10 +26,10 @@ export const importCommand = define({
   run: ({ out, workspace }, file) =>
     Effect.flatMap(Context.open({ workspace }), (context) =>
       promised(async () => {
-        const { checkOut, deliver, opsText, recordCommand, secretsNote } = await import("../Exchange.js")
+        const { deliver, opsText, recordCommand, secretsNote } = await import("../Exchange.js")
         const { importRecorder } = await import("../../../packages-std/browser/exchange/Import.js")
         const path = context.pathOf(file)
-        checkOut(out, context.workspace, path)
+        checkOutPath(out, context.workspace, path)
         const source = readSourceFile(path, file, { code: "import.invalid" })
         const { title, ops, secrets, viewport, warnings } = importRecorder(source)
         for (const warning of warnings) say(showDiagnostic("!", warning))

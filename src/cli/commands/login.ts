@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { Name } from "../../../packages-std/browser/Operation.js"
 import { isWebAddress } from "../../domain/Address.js"
 import { decode } from "../../domain/Decode.js"
-import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
+import { attempt, Diagnostic, withHint } from "../../domain/Diagnostic.js"
 import { variableFor } from "../../domain/Secret.js"
 import { fromValue } from "../../domain/Source.js"
 import { plural, quote } from "../../domain/Text.js"
@@ -46,7 +46,7 @@ export const login = define({
       const { vault, logins, servicesFor } = yield* worldFor(yield* Context.open(flags), { ...flags, headed: true })
       yield* Effect.mapError(vault.resolve(LOGIN_KEY), (missing) => {
         const hint = `A login is kept encrypted with it. Set ${variableFor(LOGIN_KEY)} to a long random text, here and for every Run.`
-        return new Diagnostic({ ...missing.toJSON(), hint })
+        return withHint(missing, hint)
       })
       const { browser } = servicesFor()
       const finish = yield* finishSignal

@@ -4,22 +4,21 @@ import { prepare } from "../../../packages-std/browser/Record.js"
 import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
 import { TEXT_KEYS } from "../../../packages-std/browser/Validate.js"
 import type { PageSettings } from "../../capability/Browser.js"
-import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
+import { attempt } from "../../domain/Diagnostic.js"
 import { variableFor } from "../../domain/Secret.js"
 import { quote } from "../../domain/Text.js"
 import { LOGIN_KEY } from "../../live/logins/Safe.js"
 import { promised } from "../../live/Promises.js"
 import { checkSavable, type Saved, saveRecording } from "../../live/workspace/Save.js"
-import { prepareState, readSourceFile } from "../../live/workspace/Workspace.js"
-import { CurrentRun } from "../../tool/Run.js"
+import { readSourceFile } from "../../live/workspace/Workspace.js"
 import { parsePairs, usage } from "../Arguments.js"
+import { authoring } from "../Authoring.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 import { BROWSER_FLAGS, LIVE_FLAGS, parseSecrets, worldFor } from "../Running.js"
 import { byHand, firstOp, keepOps } from "../record/ByHand.js"
 import { fromOps } from "../record/FromOps.js"
 import { findLogin } from "../record/Login.js"
-import { say, showDiagnostic } from "../Terminal.js"
 import { showContract } from "./tools.js"
 
 const parseViewport = (text: string | undefined): PageSettings["viewport"] | undefined => {
@@ -88,18 +87,11 @@ export const record = define({
       })
       yield* attempt(() => checkSavable(context.workspace, name, version))
 
-      const warnings: Array<DiagnosticData> = []
-      const warn = (warning: DiagnosticData): Effect.Effect<void, Diagnostic> =>
-        Effect.sync(() => {
-          warnings.push(warning)
-          say(showDiagnostic("!", warning))
-        })
+      const { warnings, around } = authoring(context)
       const world = yield* worldFor(context, { ...flags, headed: flags.headed || url !== undefined, isAuthoring: true })
-      yield* Effect.ignore(Effect.try(() => prepareState(context.workspace)))
-      const recording = yield* Effect.provideService(
+
+      const recording = yield* around(
         url === undefined ? fromOps(prepared, world, flags.offline) : byHand(prepared, world, context.workspace),
-        CurrentRun,
-        { ...CurrentRun.defaultValue(), warn },
       )
       const saved = yield* promised(() => saveRecording(context.workspace, recording, version)).pipe(
         Effect.mapError((failure) => (url === undefined ? failure : keepOps(failure, recording, context.workspace))),

@@ -1,6 +1,7 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { attempt, type Diagnostic } from "../../domain/Diagnostic.js"
+import type { Work } from "../../domain/Diagnostic.js"
+import { attempt } from "../../domain/Diagnostic.js"
 import { quote } from "../../domain/Text.js"
 import { type Assumption, resume as resumeRun } from "../../engine/Resume.js"
 import { History } from "../../journal/History.js"
@@ -10,6 +11,7 @@ import { findBatch, hasWorkLeft, type OpenBatch } from "../../rider/Batches.js"
 import { usage } from "../Arguments.js"
 import { type COMMON_FLAGS, define, type Flags, type Result, type Values } from "../Command.js"
 import { Context } from "../Context.js"
+import { checkOutPath } from "../OutPath.js"
 import { PACE_FLAGS, parsePace } from "../Pace.js"
 import { noteInterrupt, RUN_FLAGS, resolveSecrets, resultOfRun, worldFor } from "../Running.js"
 import { progress } from "../Terminal.js"
@@ -22,8 +24,6 @@ const FLAGS = {
 } as const satisfies Flags
 
 type Given = Values<typeof FLAGS & typeof COMMON_FLAGS>
-type Work<A> = Effect.Effect<A, Diagnostic>
-
 const startOf = (context: Context, name: string): Work<History["start"]> =>
   Effect.map(context.readRun(name), ({ entries }) => new History(entries).start)
 
@@ -35,12 +35,13 @@ const batchNamed = (context: Context, name: string): Work<OpenBatch | undefined>
 
 const resumeBatch = (context: Context, batch: OpenBatch, flags: Given, assume: Assumption | undefined): Work<Result> =>
   Effect.gen(function* () {
-    const [{ finishBatch, settleRow }, { checkOut }] = yield* Effect.promise(() =>
+    const [{ finishBatch, settleRow }, { checkOutFormat }] = yield* Effect.promise(() =>
       Promise.all([import("../Batching.js"), import("../../rider/rows/Out.js")]),
     )
     const pace = yield* attempt(() => parsePace(flags))
+    yield* attempt(() => checkOutPath(flags.out, context.workspace))
     const out = flags.out === undefined ? batch.out : showPath(context.workspace, resolve(flags.out))
-    if (out !== undefined) yield* attempt(() => checkOut(out))
+    if (out !== undefined) yield* attempt(() => checkOutFormat(out))
     const world = yield* worldFor(context, flags)
     if (assume || (yield* hasWorkLeft(context.store, batch))) yield* resolveSecrets(world, batch.compiled, flags)
     if (assume) yield* settleRow(context, world, batch, assume)

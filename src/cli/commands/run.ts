@@ -12,9 +12,10 @@ import { promised } from "../../live/Promises.js"
 import { parsePairs, usage } from "../Arguments.js"
 import { type COMMON_FLAGS, define, type Flags, type Result, succeeded, type Values } from "../Command.js"
 import { Context } from "../Context.js"
+import { checkOutPath } from "../OutPath.js"
 import { PACE_FLAGS, parsePace } from "../Pace.js"
+import { openRunnable, type Runnable } from "../Runnable.js"
 import { parseSecrets, RUN_FLAGS, resolveSecrets, runLive, worldFor } from "../Running.js"
-import { openTarget, type Target } from "../Target.js"
 import { say, showDiagnostic } from "../Terminal.js"
 
 const FLAGS = {
@@ -60,7 +61,7 @@ const queued = (count: number, fields: object, flags: Given, warnings: ReadonlyA
   note: `Queued ${plural(count, "Run")} for "browserflow rider"${flags.secret.length > 0 ? ", which reads its own secrets" : ""}.`,
 })
 
-const runOne = (context: Context, target: Target, given: Texts, flags: Given): Effect.Effect<Result, Diagnostic> =>
+const runOne = (context: Context, target: Runnable, given: Texts, flags: Given): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
     const compiled = yield* attempt(() => target.compile(given))
     const input = yield* attempt(() => resolveInputs(compiled.spec, typed(compiled, given)))
@@ -72,13 +73,13 @@ const runOne = (context: Context, target: Target, given: Texts, flags: Given): E
 
 const runRows = (
   context: Context,
-  target: Target,
+  target: Runnable,
   given: Texts,
   flags: Given,
   file: string,
 ): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
-    const [{ inputsOf, readTable }, { createBatch, enqueueBatch }, { checkOut }, { finishBatch }] =
+    const [{ inputsOf, readTable }, { createBatch, enqueueBatch }, { checkOutFormat }, { finishBatch }] =
       yield* Effect.promise(() =>
         Promise.all([
           import("../../rider/rows/Rows.js"),
@@ -90,9 +91,8 @@ const runRows = (
     const path = context.pathOf(file)
     const pace = yield* attempt(() => parsePace(flags))
     const out = flags.out === undefined ? undefined : showPath(context.workspace, resolve(flags.out))
-    if (flags.out !== undefined && resolve(flags.out) === path)
-      return yield* usage("--out would overwrite the rows themselves.")
-    if (out !== undefined) yield* attempt(() => checkOut(out))
+    yield* attempt(() => checkOutPath(flags.out, context.workspace, path))
+    if (out !== undefined) yield* attempt(() => checkOutFormat(out))
     const table = yield* promised(() => readTable({ path, file, encoding: flags.encoding, names: target.inputNames }))
     const compiled = yield* attempt(() => target.compile({ ...table.sample, ...given }))
     const { inputs, warnings } = yield* attempt(() => inputsOf(table, compiled.spec, typed(compiled, given)))
@@ -125,7 +125,7 @@ export const run = define({
       const context = yield* Context.open(flags)
       yield* attempt(() => checkFlags(flags))
       const given = yield* attempt(() => parseInputs(flags.input))
-      const target = yield* openTarget(context, name, yield* attempt(() => Object.keys(parseSecrets(flags))))
+      const target = yield* openRunnable(context, name, yield* attempt(() => Object.keys(parseSecrets(flags))))
       return yield* flags.rows === undefined
         ? runOne(context, target, given, flags)
         : runRows(context, target, given, flags, flags.rows)

@@ -5,7 +5,7 @@ import type * as Scope from "effect/Scope"
 import { type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { isWebAddress } from "../../domain/Address.js"
-import { Diagnostic } from "../../domain/Diagnostic.js"
+import { Diagnostic, withHint } from "../../domain/Diagnostic.js"
 import { fromValue, type Source } from "../../domain/Source.js"
 import { quote } from "../../domain/Text.js"
 import { showOpWithInputs } from "../../live/browser/capture/Show.js"
@@ -88,5 +88,5 @@ export const keepOps = (failure: Diagnostic, { name, ops }: Recording, workspace
   } catch {
     hint = `What you did, to record with --ops:\n${text}`
   }
-  return new Diagnostic({ ...failure.toJSON(), hint: [failure.hint, hint].filter(Boolean).join(" ") })
+  return withHint(failure, [failure.hint, hint].filter(Boolean).join(" "))
 }

@@ -4,14 +4,13 @@ import type { Prepared } from "../../../packages-std/browser/Record.js"
 import type { RecordedLogin } from "../../../packages-std/browser/Recording.js"
 import type { Values } from "../../../packages-std/browser/Substitution.js"
 import { contextOf } from "../../capability/Capability.js"
+import type { Work } from "../../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { mapValues } from "../../domain/Json.js"
 import { idOfHandMade, LOGINS } from "../../live/logins/Safe.js"
 import type { LiveWorld } from "../../live/World.js"
 import { findRecording, readIndex, versionsOf } from "../../live/workspace/Recordings.js"
 import type { Context } from "../Context.js"
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** What `--login` names: a Recording, with a version or without, or else a login that was made by hand. */
 export const findLogin = ({ workspace, store }: Context, written: string, forName: string): Work<RecordedLogin> =>

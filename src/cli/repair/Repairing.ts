@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
-import { attempt, Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
+import { attempt, Diagnostic, type DiagnosticData, withHint } from "../../domain/Diagnostic.js"
 import { showTarget } from "../../domain/Target.js"
 import { plural } from "../../domain/Text.js"
 import { promised } from "../../live/Promises.js"
@@ -8,13 +8,12 @@ import { lastFailedRun } from "../../live/repair/FailedRun.js"
 import type { Break } from "../../live/repair/Mend.js"
 import { type Change, type Repaired, type Request, repair } from "../../live/repair/Repair.js"
 import { saveRecording } from "../../live/workspace/Save.js"
-import { prepareState } from "../../live/workspace/Workspace.js"
-import { CurrentRun } from "../../tool/Run.js"
+import { authoring } from "../Authoring.js"
 import { type Result, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 import { type LiveValues, worldFor } from "../Running.js"
 import { logInTo } from "../record/Login.js"
-import { say, showDiagnostic } from "../Terminal.js"
+import { say } from "../Terminal.js"
 import { ask, canAsk, type Shown, showBreak, shown, stateOf } from "./Proposals.js"
 import { resolveInput, subjectOf } from "./Subject.js"
 
@@ -73,10 +72,7 @@ const outOfReach = (
 
 const inLogin = (fault: Diagnostic, { name, login }: Recording): Diagnostic =>
   /locator_/.test(fault.code)
-    ? new Diagnostic({
-        ...fault.toJSON(),
-        hint: `That is in its login. Repair ${login?.name} first, and then ${name} again.`,
-      })
+    ? withHint(fault, `That is in its login. Repair ${login?.name} first, and then ${name} again.`)
     : fault
 
 const showChange = ({ op, part, before, after }: Change): string => {
@@ -101,12 +97,7 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
       `Trying ${contract.ref}${run && Object.keys(input).length > flags.input.length ? ` with the inputs of Run ${run.runId}` : ""}.`,
     )
 
-    const warnings: Array<DiagnosticData> = []
-    const warn = (warning: DiagnosticData): Effect.Effect<void> =>
-      Effect.sync(() => {
-        warnings.push(warning)
-        say(showDiagnostic("!", warning))
-      })
+    const { warnings, warn, around } = authoring(context)
     const breaks: Array<Report> = []
     const isAsked = !flags.yes && canAsk()
     const choose: Request["choose"] = (broken, place) =>
@@ -139,12 +130,12 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
     }
 
     yield* Effect.forEach(world.takeWarnings(), warn)
-    yield* Effect.ignore(Effect.try(() => prepareState(context.workspace)))
+
     const { browser } = world.servicesFor()
     const outcome = yield* logInTo(world, recording.login, input).pipe(
       Effect.mapError((fault) => inLogin(fault, recording)),
       Effect.andThen(repair({ browser, recording, input, failedOp: failure?.op, choose })),
-      Effect.provideService(CurrentRun, { ...CurrentRun.defaultValue(), warn }),
+      around,
       Effect.either,
     )
     if (outcome._tag === "Left") return failed(outcome.left)
@@ -169,7 +160,7 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
     if (!flags.yes && !isAsked) {
       return failed(
         new Diagnostic({
-          code: "tool.browser.repair_unconfirmed",
+          code: "repair.unconfirmed",
           message: `${changes.length > 0 ? plural(changes.length, "target") : "its login"} can be mended, but there is no terminal to ask on. Nothing was saved.`,
           hint: "To save what is shown above, run this again with --yes.",
         }),

@@ -6,11 +6,13 @@ import { isTimeout, obstacleOf } from "./Failures.js"
 import { prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
-import { check, click, drag, hover, scroll, select } from "./Pointer.js"
+import { check, click, drag, hover, scroll } from "./Pointer.js"
 import { checkResults } from "./Results.js"
+import { select } from "./Select.js"
 import { nextTurn, notSettled } from "./Settle.js"
 import { download, upload } from "./Transfers.js"
-import { turn, waitFor, waitForUrl } from "./Waits.js"
+import { turn } from "./Turn.js"
+import { waitFor, waitForUrl } from "./Waits.js"
 
 export type PageAction = Exclude<Action, { readonly op: "configure" } | LoginAction>
 
@@ -19,6 +21,8 @@ type Yield = Pick<ActionOutcome, "file" | "ended"> | void
 
 const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
   const { op } = deed
+  // These do no deed of their own, but the author's mark holds all the same.
+  if (action.commit && /^(waitFor|waitForUrl|dismiss|failIf)$/.test(action.op)) await deed.begin()
   switch (action.op) {
     case "navigate":
       return navigate(deed, action)

@@ -40,7 +40,7 @@ export const isTimeout = (error: unknown): boolean => error instanceof Error && 
 
 /** The document went away while we spoke to it, so the next look will see its successor. */
 export const isTransient = (error: unknown): boolean =>
-  /context was destroyed|frame (was|got|has been) detached|Cannot find context|has been closed|navigat/i.test(
+  /context was destroyed|frame (was|got|has been) detached|Cannot find context|has been closed|garbage collected|navigat/i.test(
     summaryOf(error),
   )
 

@@ -100,9 +100,11 @@ export class Op {
     } catch (error) {
       if (Diagnostic.is(error)) throw error
       this.session.check()
-      if (isTransient(error)) return undefined
+
       const invalid = /'(.*)' is not a valid (selector|XPath expression)/.exec(summaryOf(error).replace(/^.*?': /, ""))
-      throw invalid ? failure("target_invalid", `${invalid[1]} is not a valid ${invalid[2]}.`) : error
+      if (invalid) throw failure("target_invalid", `${invalid[1]} is not a valid ${invalid[2]}.`)
+      if (isTransient(error)) return undefined
+      throw error
     }
   }
 

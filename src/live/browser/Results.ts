@@ -12,6 +12,7 @@ interface Refusal {
   readonly status: number
 }
 
+/** Logins tell a site that is down, or has logged them out, by the end of this message. */
 const refuse = ({ what, status }: Refusal): never => {
   throw failure(
     "http_status",

@@ -2,6 +2,7 @@ import { resolve } from "node:path"
 import type { Browser, BrowserType } from "playwright-core"
 import { Diagnostic, messageOf } from "../../domain/Diagnostic.js"
 import { findExecutable, findOnPath, isExecutable } from "./Executable.js"
+import { summaryOf } from "./Failures.js"
 import { registerEngine } from "./PageScript.js"
 
 /* Starting one browser, or connecting to one. */
@@ -42,14 +43,9 @@ export const placeOf = (given: string | undefined): string => {
   return URL.canParse(given) ? `${new URL(given).protocol}//${new URL(given).host}` : "that endpoint"
 }
 
-const firstLine = (error: unknown): string =>
-  messageOf(error)
-    .replace(/^browserType\.\w+: /, "")
-    .split("\n")[0] ?? ""
-
 /** Playwright's own words hold the endpoint. */
 const networkFault = (error: unknown): string | undefined =>
-  /\bE[A-Z_]{4,}\b|\b(40[137]|429|5\d\d)\b(?![.:]\d)|Timeout/.exec(firstLine(error).replace(/\w+:\/\/\S+/g, ""))?.[0]
+  /\bE[A-Z_]{4,}\b|\b(40[137]|429|5\d\d)\b(?![.:]\d)|Timeout/.exec(summaryOf(error).replace(/\w+:\/\/\S+/g, ""))?.[0]
 
 /** An address does not tell a CDP endpoint from a Playwright server, but each refuses the other's protocol at once. */
 const connect = async (chromium: BrowserType, endpoint: string): Promise<Started> => {
@@ -109,7 +105,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
       ? start(false)
       : start(true).catch((error) => (/sandbox/i.test(messageOf(error)) ? start(false) : Promise.reject(error)))
   return started.catch((error: unknown) => {
-    throw unavailable(`${executablePath} did not start: ${firstLine(error)}`, INSTALL_HINT)
+    throw unavailable(`${executablePath} did not start: ${summaryOf(error)}.`, INSTALL_HINT)
   })
 }
 

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto"
 import { createReadStream, createWriteStream, existsSync } from "node:fs"
-import { link, mkdir, realpath, rm, stat } from "node:fs/promises"
-import { dirname, extname, join, resolve } from "node:path"
+import { link, mkdir, rm, stat } from "node:fs/promises"
+import { extname, join, resolve } from "node:path"
 import { Readable } from "node:stream"
 import { pipeline } from "node:stream/promises"
 import type { Download } from "playwright-core"
@@ -9,7 +9,7 @@ import type { ActionOf, DownloadedFile } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Finder } from "../../domain/Locator.js"
 import { duration } from "../../domain/Text.js"
-import { codeOf, isWithin, MIB, reasonOf, showPath } from "../Files.js"
+import { codeOf, isWithin, MIB, realPath, reasonOf, showPath } from "../Files.js"
 import { TIMED_OUT, within } from "../Promises.js"
 import type { Deed } from "./Deed.js"
 import { failure, isTimeout, summaryOf } from "./Failures.js"
@@ -24,15 +24,9 @@ const MAX_NAME_BYTES = 200
 /** A download that has begun may take longer than the op's timeout. */
 const TRANSFER_LIMIT_MS = 600_000
 
-/** The real path, links followed, of what need not exist yet. */
-const realPathOf = async (path: string): Promise<string> =>
-  existsSync(path) || dirname(path) === path
-    ? realpath(path)
-    : join(await realPathOf(dirname(path)), path.slice(dirname(path).length))
-
-const insideWorkspace = async (workspace: string, path: string): Promise<string> => {
-  const real = await realPathOf(resolve(workspace, path))
-  if (isWithin(await realpath(workspace), real)) return real
+const insideWorkspace = (workspace: string, path: string): string => {
+  const real = realPath(resolve(workspace, path))
+  if (isWithin(realPath(workspace), real)) return real
   throw failure(
     "path_denied",
     `${path} is outside the workspace.`,
@@ -43,7 +37,7 @@ const insideWorkspace = async (workspace: string, path: string): Promise<string>
 export const upload = async (deed: Deed, { target, files }: ActionOf<"upload">): Promise<void> => {
   const { op } = deed
   const { folders } = deed.means
-  const paths = await Promise.all(files.map((file) => insideWorkspace(folders.workspace, file)))
+  const paths = files.map((file) => insideWorkspace(folders.workspace, file))
   for (const [index, path] of paths.entries()) {
     const reason = await stat(path).then((stats) => (stats.isFile() ? undefined : "it is no file"), reasonOf)
     if (reason)
@@ -129,7 +123,7 @@ const save = async (
         async (error: unknown) =>
           codeOf(error) === "EEXIST" ? (await digestOfFile(path).catch(() => "")) === sha256 : Promise.reject(error),
       )
-      if (isSaved) return { name, path: showPath(await realpath(workspace), path), size, sha256 }
+      if (isSaved) return { name, path: showPath(realPath(workspace), path), size, sha256 }
     }
   } finally {
     await rm(draft, { force: true })
@@ -211,7 +205,7 @@ const nameFrom = async (disposition: string | undefined, address: string): Promi
 export const download = async (deed: Deed, { target, url = "", to }: ActionOf<"download">): Promise<DownloadedFile> => {
   const { op } = deed
   const { folders } = deed.means
-  const folder = to === undefined ? await realPathOf(folders.downloads) : await insideWorkspace(folders.workspace, to)
+  const folder = to === undefined ? realPath(folders.downloads) : insideWorkspace(folders.workspace, to)
   try {
     const { name, content } = await (target ? byClick(deed, target) : byAddress(deed, url))
     const file = await save({ name: op.session.scrubber.text(name), content }, folder, folders.workspace)

@@ -3,6 +3,7 @@ import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import type { Login } from "../../capability/Browser.js"
+import type { Work } from "../../domain/Diagnostic.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { mapValues } from "../../domain/Json.js"
 import { keyOf } from "../../journal/State.js"
@@ -10,8 +11,6 @@ import type { Store } from "../../journal/Store.js"
 import type { Vault } from "../secrets/Vault.js"
 import type { LoginState } from "./LoginState.js"
 import { idOfHandMade, LOGIN_KEY, LOGINS, Safe, type Sealed } from "./Safe.js"
-
-type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
 
 /** A Rider stays up for months. What a site refused an hour ago gets one more try. */
 const REFUSAL_MS = 3_600_000

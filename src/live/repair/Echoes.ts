@@ -1,30 +1,17 @@
 import { recordElement } from "../../../packages-std/browser/Element.js"
 import type { RecordedElement, RecordedOp } from "../../../packages-std/browser/Recording.js"
 import type { Values } from "../../../packages-std/browser/Substitution.js"
-import type { Clue, Evidence } from "../../domain/Evidence.js"
-import { isRecord } from "../../domain/Json.js"
-import * as Secret from "../../domain/Secret.js"
-import type { Target } from "../../domain/Target.js"
+import { type Sighting, textsIn } from "../../../packages-std/browser/Take.js"
+import type { Clue } from "../../domain/Evidence.js"
 import { hasWords } from "../../domain/Text.js"
 
 /* A repair runs on someone's real inputs. Neither they nor what it reads may end up in a file that is committed. */
-
-const textsIn = (value: unknown): ReadonlyArray<string> => {
-  if (Secret.isRef(value)) return [Secret.placeholder(value.$secret)]
-  return typeof value === "string" ? [value] : isRecord(value) ? Object.values(value).flatMap(textsIn) : []
-}
 
 /** Whether a text repeats a value. One that the op held before is a part of the site that a value happens to equal. */
 export const echoTest = (values: Values, before: unknown): ((text: string | undefined) => boolean) => {
   const known = JSON.stringify(before, (key, value) => (key === "why" ? undefined : value))
   const echoes = textsIn(values).filter((echo) => !hasWords(known, echo))
   return (text) => text !== undefined && echoes.some((echo) => hasWords(text, echo))
-}
-
-export interface Sighting {
-  readonly side: "target" | "to"
-  readonly target: Target
-  readonly evidence: Evidence
 }
 
 const isStructural = ({ finder }: RecordedElement): boolean => finder?.locators[0]?.by === "path"

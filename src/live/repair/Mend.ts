@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { withoutFrame } from "../../../packages-std/browser/Locators.js"
 import { substitute, type Values } from "../../../packages-std/browser/Substitution.js"
 import { DEFAULT_TIMEOUT_MS } from "../../capability/Browser.js"
+import type { Work } from "../../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { canonical } from "../../domain/Digest.js"
 import { toJson } from "../../domain/Json.js"
@@ -19,8 +20,6 @@ import { type Wanted, wantedFrom } from "./Wanted.js"
 
 /** How long a settled page gets to show an element, where it is known to have changed and has a clear successor. */
 const SHORT_WAIT_MS = 1000
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 /** A part of an op that no longer finds its element as it did, and what might be that element now. */
 export interface Break extends Ranking {

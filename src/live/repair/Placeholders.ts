@@ -1,5 +1,5 @@
 import { placeholdersIn, substitute, type Values } from "../../../packages-std/browser/Substitution.js"
-import { mapStrings, toJson } from "../../domain/Json.js"
+import { mapStrings, mapTexts, toJson } from "../../domain/Json.js"
 import type { Target } from "../../domain/Target.js"
 import { escapeRegExp } from "../../domain/Text.js"
 
@@ -43,12 +43,11 @@ const restoreText = (text: string, key: string, [oldKey, old]: Written, values: 
 /** Undefined where the new target has no place for one of the old one's placeholders, and so means something else. */
 export const withPlaceholders = (filled: Target, old: Target, values: Values): Target | undefined => {
   const written = stringsIn(old).filter(([, text]) => text.includes("${{"))
-  // Strings are replaced by strings, so the type stays.
-  const target = mapStrings(toJson(filled), (text, path) =>
+  const target = mapTexts(filled, (text, path) =>
     path.at(-1) === "role"
       ? text
       : written.reduce((now, each) => restoreText(now, `${path.at(-1)}`, each, values), text),
-  ) as Target
+  )
   return namesIn(target) === namesIn(old) ? target : undefined
 }
 

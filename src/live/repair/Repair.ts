@@ -2,8 +2,10 @@ import * as Effect from "effect/Effect"
 import { placeOf, play } from "../../../packages-std/browser/Player.js"
 import { commits, decodeRecording, type RecordedOp, type Recording } from "../../../packages-std/browser/Recording.js"
 import { placeholdersIn, substitute, VALUE_MISSING, type Values } from "../../../packages-std/browser/Substitution.js"
+import type { Sighting } from "../../../packages-std/browser/Take.js"
+import type { Work } from "../../domain/Diagnostic.js"
 
-import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
+import { attempt, Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { type Json, toJson } from "../../domain/Json.js"
 import type { Finder } from "../../domain/Locator.js"
 import { fromValue } from "../../domain/Source.js"
@@ -11,7 +13,7 @@ import type { Target } from "../../domain/Target.js"
 import { failure } from "../browser/Failures.js"
 import type { LiveBrowser } from "../browser/LiveBrowser.js"
 import { pageScript } from "../browser/PageScript.js"
-import { echoTest, elementOf, type Sighting } from "./Echoes.js"
+import { echoTest, elementOf } from "./Echoes.js"
 import { Fence } from "./Fence.js"
 import { type Break, mend, type Site } from "./Mend.js"
 import { partsIn, withPart } from "./Parts.js"
@@ -19,8 +21,6 @@ import type { Proposal } from "./Rank.js"
 
 /** How many ops on each side are asked whether a candidate is theirs. */
 const NEIGHBOURS = 10
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 type Place = Pick<DiagnosticData, "op" | "at">
 
 export interface Request {
@@ -111,11 +111,11 @@ const setFence = (fence: Fence, operation: RecordedOp, changes: ReadonlyArray<Ch
 }
 
 const blocked = (what: string): Diagnostic =>
-  failure(
-    "commit_blocked",
-    `the page tried to send ${what}, which this op was not known to do. It was kept back.`,
-    "If that changes nothing, as a search does not, mark the op commit: false, and otherwise commit: true.",
-  )
+  new Diagnostic({
+    code: "repair.commit_blocked",
+    message: `the page tried to send ${what}, which this op was not known to do. It was kept back.`,
+    hint: "If that changes nothing, as a search does not, mark the op commit: false, and otherwise commit: true.",
+  })
 
 /** Does a Recording's ops up to its first commit, and mends each that has broken before it is done. */
 export const repair = (request: Request): Work<Repaired> =>

@@ -56,7 +56,7 @@ export const wantedFrom = (element: RecordedElement | undefined, target: Target)
 const SAID: ReadonlyArray<By> = ["name", "label", "text", "placeholder"]
 const CAPTIONS: ReadonlyArray<By> = ["column", "caption"]
 
-export const IDENTIFIERS = ["testId", "id", "nameAttribute", "destination"] as const
+const IDENTIFIERS = ["testId", "id", "nameAttribute", "destination"] as const
 
 export const isRead = ({ use }: Wanted): boolean => use === "extract"
 

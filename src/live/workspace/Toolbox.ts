@@ -12,7 +12,7 @@ import { recordedEntries } from "./Recordings.js"
 /** The standard Packs, a user's own, and the Recordings of a workspace if there is one. */
 export const toolboxOf = (packs: ReadonlyArray<Pack>, workspace?: string): Toolbox => ({
   catalog: [
-    ...fromPacks([browser, http, ...packs.filter(({ name }) => !name.startsWith("std/"))]),
+    ...fromPacks([browser, http, ...packs.filter(({ name }) => name !== browser.name && name !== http.name)]),
     () => (workspace === undefined ? [] : recordedEntries(workspace)),
   ],
   revive: (ref, source) => toTool(decodeRecording(fromValue(source)), parseRef(ref).range).implementation,

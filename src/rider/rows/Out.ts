@@ -1,21 +1,18 @@
 import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { Diagnostic } from "../../domain/Diagnostic.js"
-import type { JsonObject } from "../../domain/Json.js"
 import { quote } from "../../domain/Text.js"
-import type { Report } from "../../engine/Execution.js"
 import { syncFolder, unwritable } from "../../live/Files.js"
+import type { RowReport } from "../Batches.js"
 import { csvColumns, widen } from "./OutCsv.js"
-
-export type OutLine = Report & { readonly row: number; readonly input: JsonObject }
 
 export interface Out {
   /** Lines come in the order of the rows. Each is on disk when this returns. */
-  readonly append: (line: OutLine) => void
+  readonly append: (line: RowReport) => void
   readonly close: () => void
 }
 
-export const checkOut = (file: string): void => {
+export const checkOutFormat = (file: string): void => {
   if (/\.(csv|jsonl)$/i.test(file)) return
   throw new Diagnostic({
     code: "usage.invalid",
@@ -25,7 +22,7 @@ export const checkOut = (file: string): void => {
 
 /** Starts the file of a batch's results anew. */
 export const openOut = ({ path, file }: { readonly path: string; readonly file: string }): Out => {
-  checkOut(file)
+  checkOutFormat(file)
   const guarded = <A>(write: () => A): A => {
     try {
       return write()

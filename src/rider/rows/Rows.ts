@@ -1,6 +1,7 @@
 import { extname } from "node:path"
 import { Unreadable } from "../../../packages-std/browser/values/Digits.js"
-import { Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
+import type { Diagnostic, DiagnosticData } from "../../domain/Diagnostic.js"
+import { withHint } from "../../domain/Diagnostic.js"
 import { type Json, type JsonObject, own } from "../../domain/Json.js"
 import { plural, quote } from "../../domain/Text.js"
 import type { FlowSpec } from "../../flow/FlowSpec.js"
@@ -90,7 +91,7 @@ const summarise = (first: Diagnostic, rows: ReadonlySet<Row>): Diagnostic => {
   if (others.length === 0) return first
   const spots = `${others.slice(0, 10).map(showSpot).join(", ")}${others.length > 10 ? ", …" : ""}`
   const hint = [first.hint, `${plural(others.length, "more row")} to mend: ${spots}.`].filter(Boolean).join("\n")
-  return new Diagnostic({ ...first.toJSON(), hint })
+  return withHint(first, hint)
 }
 
 /** One checked input for each row. `given` stands in where an input has no column, or its cell is empty. */

@@ -84,7 +84,8 @@ const cellOf = ({ t: type, s: style }: Element["attributes"], stored: string, bo
 
 const linesOf = (xml: Uint8Array | undefined, book: Book): ReadonlyArray<Line> => {
   const lines = new Map<number, Line & { readonly cells: Array<Cell | undefined> }>()
-  let [row, column, cells] = [0, -1, [] as (Cell | undefined)[]]
+  let [row, column] = [0, -1]
+  let cells: Array<Cell | undefined> = []
   let [stored, formula] = ["", ""]
   const store = ({ text }: Element): void => {
     stored = text

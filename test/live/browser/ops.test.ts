@@ -313,3 +313,15 @@ it("a click that the page moves from under the pointer lands on nothing else, an
     <script>a.addEventListener("pointerover", () => a.before(b), { once: true })</script>`
   expect((await on(html, click(button("Save"), { commit: false }))).posts).toEqual(["/log wanted"])
 })
+
+it("a selector that is not valid is said to be so, whatever words it has", async () => {
+  expect((await on("<p>", click({ css: "#navigation >" }))).code).toBe("target_invalid")
+})
+
+it("a glob's /**/ may stand for no segment, and a waitFor may be marked as a commit", async () => {
+  const ops = [
+    { op: "navigate", url: "/done" },
+    { op: "waitFor", url: "/**/done", commit: true },
+  ]
+  expect(await task({ after: { "/done": "<p>" }, ops })).toMatchObject({ output: {}, commits: 1 })
+})

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto"
 import { readFileSync } from "node:fs"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { DEFAULT_PAGE_SETTINGS } from "../../../src/index.js"
+import { DEFAULT_PAGE_SETTINGS } from "../../../src/capability/Browser.js"
 import { Launcher } from "../../../src/live/browser/Launcher.js"
 import { cdpBrowser, playwrightServer } from "../../support/browsers.js"
 import { deadOrigin, NEVER, serve } from "../../support/site.js"

@@ -277,7 +277,7 @@ describe("commits", () => {
     ["a late request", `${POST}<button onclick="setTimeout(post, 300, 'x')">Continue</button>`],
   ])("a new element cannot send %s", async (_, after) => {
     const { refusal, site } = await mend("<button>Next</button>", after, [click(button("Next"))])
-    expect(refusal).toMatch(/commit_blocked.*POST/)
+    expect(refusal).toMatch(/repair.commit_blocked.*POST/)
     expect(site.posts).toEqual([])
   })
 

@@ -67,9 +67,11 @@ export function inColumn(scope, header, tag) {
 
 /** Two stars are anything, one is anything but a slash, and {a,b} is either. A form sends a space as "+". */
 export function urlLike(glob) {
-  const PARTS = { "**": ".*", "*": "[^/]*", "{": "(?:", "}": ")", "%20": "(?:%20|\\+)" }
+  const PARTS = { "/**/": "/(?:.+/)?", "**": ".*", "*": "[^/]*", "{": "(?:", "}": ")", "%20": "(?:%20|\\+)" }
   const toSource = (token) => PARTS[token] ?? (token === "," && glob.includes("{") ? "|" : escapeRegExp(token))
-  return new RegExp(`^${glob.startsWith("/") ? "https?://[^/]+" : ""}${glob.replace(/\*\*|%20|./g, toSource)}$`)
+  return new RegExp(
+    `^${glob.startsWith("/") ? "https?://[^/]+" : ""}${glob.replace(/\/\*\*\/|\*\*|%20|./g, toSource)}$`,
+  )
 }
 
 /** The first of these that matches. */

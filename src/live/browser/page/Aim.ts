@@ -130,7 +130,7 @@ export const aim = (scan: Scan, slot: string, finder: Finder, op: string, elemen
 }
 
 /** The element as it was found, unless the page has changed since: then the same rules find it again, or nothing. */
-export const aimedAt = (slot: string): Element | undefined => {
+const aimedAt = (slot: string): Element | undefined => {
   if (changes.takeRecords().length > 0) markStale()
   const aimed = aims.get(slot)
   if (!aimed?.isStale) return aimed?.element

@@ -7,7 +7,7 @@ import { transform } from "./ShownText.js"
 
 /* Targets, exactly as they are written. */
 
-const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"]
+export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"]
 
 export const testIdOf = (element: Element): string | undefined =>
   TEST_IDS.map((name) => element.getAttribute(name)).find(Boolean) ?? undefined

@@ -6,7 +6,7 @@ import type { Scan } from "./Scan.js"
 
 /* Telling an element from its look-alikes by the text beside it. */
 
-const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
+export const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
 const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]"
 const MAX_DEPTH = 4
 

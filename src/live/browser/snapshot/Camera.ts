@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type { Action, Read } from "../../../capability/Browser.js"
 import { CurrentStep, KeepSnapshot } from "../../../capability/Step.js"
-import type { Diagnostic } from "../../../domain/Diagnostic.js"
+import type { Diagnostic, Work } from "../../../domain/Diagnostic.js"
 import type { Finder } from "../../../domain/Locator.js"
 import { namesIn } from "../../../domain/Secret.js"
 import type { Moment } from "../../../domain/Snapshot.js"
@@ -10,8 +10,6 @@ import { frameFinderOf } from "../Frames.js"
 import type { Op } from "../Op.js"
 import type { Subject } from "../page/snapshot/Copy.js"
 import { Resources } from "./Resources.js"
-
-type Work<A> = Effect.Effect<A, Diagnostic>
 
 interface Call {
   readonly request: Action | Read

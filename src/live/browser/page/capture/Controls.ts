@@ -41,5 +41,3 @@ export const isChecked = (element: Element): boolean | undefined => {
     ? element.ariaChecked === "true"
     : undefined
 }
-
-export const PASSWORD = /pass(word|wort|phrase|code|wd)|\bpwd?\b|mot de passe|contraseña|kennwort/i

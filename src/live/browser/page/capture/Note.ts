@@ -3,7 +3,7 @@ import { after, DOCUMENT, send } from "./Link.js"
 import type { Gesture } from "./Protocol.js"
 
 /** How long after a gesture a change of the page counts as the answer to it. */
-export const ANSWER_MS = 1000
+const ANSWER_MS = 1000
 
 let count = 0
 

@@ -3,11 +3,12 @@ import type { Target } from "../../../../domain/Target.js"
 import { CLUES } from "../Clues.js"
 import { lineOf, ownerOf } from "../Dom.js"
 import { query, testIdOf } from "../Query.js"
+import { ROW } from "../Rows.js"
 import type { Scan } from "../Scan.js"
 
 /* Targets that use none of the page's words. */
 
-export const kindOf = (scan: Scan, element: Element): string => CLUES.kind(scan, element) ?? "*"
+const kindOf = (scan: Scan, element: Element): string => CLUES.kind(scan, element) ?? "*"
 
 const lasting = (value: string | null | undefined): string | undefined =>
   value && !looksGenerated(value) ? value : undefined
@@ -46,7 +47,6 @@ export const pathTo = (element: Element, row?: Element): string => {
   return `${start} > ${stepTo(element)}`
 }
 
-const ROW = "tr, li, article, [role=row], [role=listitem], [role=article], [role=option]"
 const ROW_CLASS = /(^|[-_])(result|item|card|product|entry|hit)$/i
 const NO_ROW = "html, body, main, tbody, td, th, [role=cell], [role=gridcell]"
 
@@ -66,7 +66,7 @@ export const alikesOf = (scan: Scan, element: Element): ReadonlyArray<Element> =
 }
 
 export const isMarkedAsRow = (element: Element): boolean =>
-  element.matches(ROW) || [...element.classList].some((name) => ROW_CLASS.test(name))
+  element.matches(`${ROW}, [role=option]`) || [...element.classList].some((name) => ROW_CLASS.test(name))
 
 /** The element and those of its ancestors that may be a row of a list, nearest first. */
 export const rowsAround = (scan: Scan, element: Element): ReadonlyArray<Element> =>

@@ -1,5 +1,5 @@
 import type { Reading } from "../../../../capability/Browser.js"
-import { mapStrings, toJson } from "../../../../domain/Json.js"
+import { mapTexts } from "../../../../domain/Json.js"
 import type { Target } from "../../../../domain/Target.js"
 import { collapse, hasWords } from "../../../../domain/Text.js"
 import { resolveFor } from "../Aim.js"
@@ -136,13 +136,12 @@ function* candidatesFor(subject: Subject, path: Target): Generator<Target> {
 
 /** A field's own label is no value, whatever the example. */
 const withInputs = (target: Target, { op }: Subject): Target =>
-  // Strings are replaced by strings, so the type stays.
-  mapStrings(toJson(target), (text, path) => {
+  mapTexts(target, (text, path) => {
     const isWords = /^(name|text|label|hasText)$/.test(`${path.at(-1)}`)
     const isOwnLabel = path.length === 1 && /^(fill|press|select|upload|frame)$/.test(op)
     const input = isWords && !isOwnLabel && EXAMPLES.find(({ example }) => example === text)
     return input ? `\${{ input.${input.name} }}` : text
-  }) as Target
+  })
 
 const ids = new WeakMap<Element, string>()
 let count = 0

@@ -1,8 +1,9 @@
+import { PASSWORD_NAME } from "../../../../domain/Tokens.js"
 import { lineOf } from "../Dom.js"
 import { Scan } from "../Scan.js"
 import { approach } from "./Approach.js"
 import { observe, onChange } from "./Changes.js"
-import { fieldOf, PASSWORD, textIn } from "./Controls.js"
+import { fieldOf, textIn } from "./Controls.js"
 import { after, elementOf, listen } from "./Link.js"
 import { Note } from "./Note.js"
 import type { Sighting, Typed } from "./Protocol.js"
@@ -19,7 +20,7 @@ const natureOf = (field: HTMLElement): Pick<Typed, "holds" | "isBox" | "names"> 
   if (!(field instanceof HTMLInputElement)) return { holds: "text", isBox: false, names }
   const words = [...names, attribute("autocomplete")].join(" ")
   const isMasked = getComputedStyle(field).getPropertyValue("-webkit-text-security") !== "none"
-  const isNamedSo = field.type === "text" && PASSWORD.test(words) && !/mail|user|hint/i.test(names[0] ?? "")
+  const isNamedSo = field.type === "text" && PASSWORD_NAME.test(words) && !/mail|user|hint/i.test(names[0] ?? "")
   const isPassword = isMasked || isNamedSo || passwordFields.has(field)
   return {
     holds: ONE_TIME.test(words) ? "code" : isPassword ? "password" : "text",

@@ -1,5 +1,5 @@
+import { PASSWORD_NAME } from "../../../../domain/Tokens.js"
 import { intercept } from "../Work.js"
-import { PASSWORD } from "./Controls.js"
 import { listen, send } from "./Link.js"
 
 /* What the person does outside the page: answers to dialogs, the address bar, Back and Reload. */
@@ -35,7 +35,7 @@ export const watchWindow = (): void => {
     intercept(window, dialog, (call, [question]) => {
       const reply = call()
       const answer = typeof reply === "string" ? reply : reply === true
-      send({ kind: "answered", answer, isPassword: PASSWORD.test(`${question}`) })
+      send({ kind: "answered", answer, isPassword: PASSWORD_NAME.test(`${question}`) })
       return reply
     })
   }

@@ -1,10 +1,10 @@
 import { CLUES } from "../Clues.js"
 import { CONTROL, childrenOf, lineOf, parentOf } from "../Dom.js"
+import { ROW } from "../Rows.js"
 import type { Scan } from "../Scan.js"
 
 /* Where an element stands, on a page whose markup may be all new. */
 
-const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
 const CELL = "td, th, dt, dd, [role=cell], [role=gridcell]"
 const HEADING = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]"
 const LANDMARK = "header, footer, nav, aside, search, dialog"

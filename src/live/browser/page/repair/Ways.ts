@@ -2,7 +2,7 @@ import { looksGenerated } from "../../../../domain/Generated.js"
 import type { Target } from "../../../../domain/Target.js"
 import { CLUES } from "../Clues.js"
 import { lineOf } from "../Dom.js"
-import { query } from "../Query.js"
+import { query, TEST_IDS } from "../Query.js"
 import type { Scan } from "../Scan.js"
 import { rowOf } from "./Places.js"
 
@@ -35,9 +35,10 @@ export const inWords = (scan: Scan, element: Element, isRead: boolean): Readonly
 export const selectorsOf = (scan: Scan, element: Element): ReadonlyArray<string> => {
   const kind = CLUES.kind(scan, element) ?? ""
   const [tag = "", ...classes] = kind.split(".")
-  const testId = element.getAttribute("data-testid")
+  const attribute = TEST_IDS.find((name) => element.hasAttribute(name)) ?? ""
+  const testId = element.getAttribute(attribute)
   return [
-    ...(lasting(testId) ? [`[data-testid="${CSS.escape(testId)}"]`] : []),
+    ...(lasting(testId) ? [`[${attribute}="${CSS.escape(testId)}"]`] : []),
     ...classes.filter((name) => !STYLING.test(name)).map((name) => `.${name}`),
     kind,
     tag,

@@ -7,17 +7,17 @@ import { keysOf } from "../tool/Shape.js"
 import type { Context } from "./Context.js"
 
 /** What `run` was asked to run. */
-export interface Target {
+export interface Runnable {
   readonly inputNames: ReadonlyArray<string>
   /** The Flow of one Tool has those of its optional inputs that there is a text for. */
   readonly compile: (texts: Readonly<Record<string, string>>) => Compiled
 }
 
-export const openTarget = (
+export const openRunnable = (
   context: Context,
   name: string,
   secrets: ReadonlyArray<string>,
-): Effect.Effect<Target, Diagnostic> =>
+): Effect.Effect<Runnable, Diagnostic> =>
   Effect.gen(function* () {
     const { catalog } = yield* context.toolbox
     if (context.isFile(name) || /[/\\]|\.(ya?ml|json|[cm]?[jt]s)$/i.test(name)) {
