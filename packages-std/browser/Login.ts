@@ -5,11 +5,12 @@ import { inputSchema, playAll } from "./Playback.js"
 import type { RecordedLogin, RecordedOp, Recording } from "./Recording.js"
 import { hasPlaceholder, placeholdersIn, type Values } from "./Substitution.js"
 
-/** These say nothing of the credentials, so the next step may try them again. */
-const isPassing = ({ code, message }: Diagnostic): boolean =>
-  /(unreachable|navigation_failed|not_settled|page_crashed|browser_lost)$|^(browser|secret|store|file|replay)\./.test(
-    code,
-  ) ||
+/** Faults on our side, which say nothing of the credentials. */
+const isOurs = ({ code }: Diagnostic): boolean =>
+  /(page_crashed|browser_lost)$|^(browser|secret|store|file|replay)\./.test(code)
+
+const isOutage = ({ code, message }: Diagnostic): boolean =>
+  /(unreachable|navigation_failed|not_settled)$/.test(code) ||
   (code.endsWith("http_status") && /(answered with 5\d\d|got no reply)\.$/.test(message))
 
 const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Kit.Finder> => {
@@ -31,12 +32,12 @@ const signsOf = ({ ops }: Recording): ReadonlyArray<Kit.Finder> => {
   return field ? [field, ...others.filter((other) => Kit.digestOf(other) !== Kit.digestOf(field)).slice(0, 1)] : []
 }
 
-/** The password or the one-time code, whichever comes last. */
-const lastSecretField = ({ ops, inputs }: Recording): Kit.Finder | undefined => {
+/** The ops that give the password or the one-time code, by index. */
+const secretFills = ({ ops, inputs }: Recording): ReadonlyArray<number> => {
   const isSecret = (name: string): boolean => Kit.own(inputs, name.replace("input.", ""))?.secret === true
-  return finderOf(
-    ops.findLast((operation) => isFill(operation) && placeholdersIn(JSON.stringify(operation)).some(isSecret)),
-  )[0]
+  return ops.flatMap((operation, index) =>
+    isFill(operation) && placeholdersIn(JSON.stringify(operation)).some(isSecret) ? [index] : [],
+  )
 }
 
 /** The login's Recording as a Tool, so that it is a step with a context of its own. None of its ops is a commit. */
@@ -51,7 +52,8 @@ const loginTool = (recording: Recording, version: string, login: Kit.Login): Too
       Effect.gen(function* () {
         const ops = recording.ops.map((operation) => ({ ...operation, commit: false }))
         yield* playAll(browser, { ...recording, ops }, input)
-        yield* browser.act({ op: "keepLogin", login, lastField: lastSecretField(recording) })
+        const [lastField] = finderOf(recording.ops[secretFills(recording).at(-1) ?? -1])
+        yield* browser.act({ op: "keepLogin", login, lastField })
         return {}
       }),
   })
@@ -64,8 +66,14 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
     const { name, version, recording } = from
     const credentials = Kit.mapValues(recording.inputs, (_, key) => Kit.own(input, key) ?? "")
     const login: Kit.Login = { name, digest: Kit.digestOf(recording), credentials, signs: signsOf(recording) }
-    const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> =>
-      isPassing(failure) ? Effect.void : browser.act({ op: "refuseLogin", login, reason: failure.message })
+    const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> => {
+      const refusal = { op: "refuseLogin", login, reason: failure.message } as const
+      if (isOurs(failure)) return Effect.void
+      if (!isOutage(failure)) return browser.act(refusal)
+      // Some sites answer a wrong password slowly, or with an error page.
+      const mayBeSent = (failure.op ?? Number.POSITIVE_INFINITY) - 1 > (secretFills(recording)[0] ?? 0)
+      return mayBeSent ? browser.act({ ...refusal, isDoubtful: true }) : Effect.void
+    }
     while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)
       yield* Effect.tapError(Tool.call(loginTool(recording, version, login), credentials), refuse)
   })

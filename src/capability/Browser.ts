@@ -74,6 +74,8 @@ export type LoginAction = { readonly login: Login } & (
       /** The site has turned these credentials down, so they are not to be tried again. */
       readonly op: "refuseLogin"
       readonly reason: string
+      /** It got them, and then failed in a way that may pass. They get one more try. */
+      readonly isDoubtful?: boolean | undefined
     }
 )
 

@@ -74,15 +74,15 @@ export const worldFor = (
     })
   })
 
-/** Resolves a Flow's secrets before it starts, so that a missing one cannot stop it after a commit. */
+/** Resolves a Flow's secrets before it starts, and refuses a `--secret` that is none of them. */
 export const resolveSecrets = (
-  { vault }: LiveWorld,
+  world: LiveWorld,
   { spec }: Compiled,
   flags: LiveValues,
 ): Effect.Effect<void, Diagnostic> => {
   const names = secretsOf(spec)
   const stray = Object.entries(parseSecrets(flags)).find(([name]) => !names.includes(name) && name !== LOGIN_KEY)
-  if (!stray) return Effect.forEach(names, (name) => vault.resolve(name), { discard: true })
+  if (!stray) return world.prepare(spec)
   // A word without a source may be the secret itself.
   const which = stray[1] === undefined ? "that --secret names" : `"${stray[0]}"`
   return Effect.fail(

@@ -3,6 +3,9 @@ import type * as Scope from "effect/Scope"
 
 const STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
+/** `npx` passes on a signal that the terminal has sent to the whole group already. */
+const ECHO_MS = 250
+
 let finishing: AbortController | undefined
 
 /**
@@ -23,6 +26,12 @@ export const finishSignal: Effect.Effect<AbortSignal, never, Scope.Scope> = Effe
 /** `interrupt` gets the exit status that the signal calls for. */
 export const onSignal = (interrupt: (status: number) => void): void => {
   for (const [signal, status] of Object.entries(STATUSES)) {
-    process.on(signal, () => (finishing?.signal.aborted === false ? finishing.abort() : interrupt(status)))
+    let deafUntil = 0
+    process.on(signal, () => {
+      if (performance.now() < deafUntil) return
+      deafUntil = performance.now() + ECHO_MS
+      if (finishing?.signal.aborted === false) finishing.abort()
+      else interrupt(status)
+    })
   }
 }

@@ -5,6 +5,7 @@ import type { Services } from "../capability/Capability.js"
 import type { Diagnostic } from "../domain/Diagnostic.js"
 import { duration } from "../domain/Text.js"
 import type { World } from "../engine/Execution.js"
+import { type FlowSpec, secretsOf } from "../flow/FlowSpec.js"
 import type { Store } from "../journal/Store.js"
 import { browsersIn, Launcher, type Options as LauncherOptions } from "./browser/Launcher.js"
 import { type LiveBrowser, liveBrowser } from "./browser/LiveBrowser.js"
@@ -12,6 +13,7 @@ import { isEndpoint } from "./browser/Start.js"
 import { type CodeRequest, oneTimeCode } from "./browser/Totp.js"
 import { liveNet } from "./LiveNet.js"
 import { Logins } from "./logins/Logins.js"
+import { LOGIN_KEY } from "./logins/Safe.js"
 import { promised } from "./Promises.js"
 import { forBrowser, readProxy } from "./Proxy.js"
 import { watchForLeaks } from "./secrets/Leaks.js"
@@ -24,6 +26,8 @@ export interface LiveWorld extends World {
   readonly logins: Logins
   readonly launcher: Launcher
   readonly servicesFor: (runId?: string) => Services & { readonly browser: LiveBrowser }
+  /** Resolves all that a Flow will ask for, so that a missing secret cannot stop it after a commit. */
+  readonly prepare: (spec: FlowSpec) => Effect.Effect<void, Diagnostic>
   /** The same browsers and logins, with the secrets read afresh. */
   readonly renew: Effect.Effect<LiveWorld, never, Scope.Scope>
 }
@@ -73,6 +77,12 @@ export const openWorld = (options: Options): Effect.Effect<LiveWorld, Diagnostic
           vault,
           logins,
           launcher,
+          prepare: (spec) =>
+            Effect.forEach(
+              [...secretsOf(spec), ...(vault.has(LOGIN_KEY) ? [LOGIN_KEY] : [])],
+              (name) => vault.resolve(name),
+              { discard: true },
+            ),
           scrub: vault.scrubber.value,
           takeWarnings: () => [...vault.warnings.splice(0), ...launcher.warnings.splice(0)],
           renew: Effect.suspend(() => worldWith(vault.renewed())),

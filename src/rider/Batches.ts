@@ -76,7 +76,13 @@ export const holdBatch = (store: Store, batchId: string): Effect.Effect<unknown,
         message: `the batch ${batchId} is being executed by another process.`,
         hint: "Wait for it, or end that process.",
       }),
-  })
+  }).pipe(
+    // Its finished rows have been deleted too, and would be done again.
+    Effect.filterOrFail(
+      ({ current }) => current !== undefined,
+      () => new Diagnostic({ code: "run.unknown", message: `the batch ${batchId} has been pruned meanwhile.` }),
+    ),
+  )
 
 /** How one row ended: a line of the `--out` file. */
 export interface RowReport extends Report {

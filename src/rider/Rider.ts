@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
 import { type TakenUp, takeUp } from "../engine/Queue.js"
 import type { Toolbox } from "../engine/Replay.js"
-import { secretsOf } from "../flow/FlowSpec.js"
+
 import type { Store } from "../journal/Store.js"
 import type { LiveWorld } from "../live/World.js"
 import { entryOf } from "../tool/Catalog.js"
@@ -71,7 +71,7 @@ export const ride = (options: Options): Effect.Effect<void, Diagnostic> => {
         ...toolbox,
         store,
         world: fresh,
-        prepare: ({ spec }) => Effect.forEach(secretsOf(spec), (name) => fresh.vault.resolve(name), { discard: true }),
+        prepare: ({ spec }) => fresh.prepare(spec),
       })
       if (!report) return true
       onEnd(report)

@@ -64,7 +64,11 @@ export const inputsFor = (
 const isBusy = (store: Store, { id, rows }: { id: string; rows?: number | undefined }): Work<boolean> =>
   // The last rows are the likeliest to be unfinished.
   Effect.exists(rows === undefined ? [id] : runIdsOf(id, rows).toReversed(), (runId) =>
-    Effect.map(statusOf(store, runId), isUnderWay),
+    statusOf(store, runId).pipe(
+      // One that a `resume` left unfinished is in no queue, and would hold up every later tick.
+      Effect.tap((status) => (status === "interrupted" ? store.enqueue(runId) : Effect.void)),
+      Effect.map(isUnderWay),
+    ),
   )
 
 /**

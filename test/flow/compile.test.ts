@@ -4,7 +4,7 @@ import { http } from "../../packages-std/http/index.js"
 import { canonical } from "../../src/domain/Digest.js"
 import { draftOf } from "../../src/flow/Builder.js"
 import { compile } from "../../src/flow/Compile.js"
-import { expr, Flow, Pack, Secret, Tool } from "../../src/index.js"
+import { expr, Flow, Kit, Pack, Secret, Tool } from "../../src/index.js"
 import { fromPacks } from "../../src/tool/Catalog.js"
 
 const find = (version) =>
@@ -128,7 +128,7 @@ output: { sent: "\${{ steps.b }}" }`
   const flow = Flow.make("f", { inputs: { q: { type: "string" }, token: { type: "string", secret: true } } })
     .step(
       "a",
-      Tool.named("acme:find@1").with((c) => ({ query: `q=${c.input.q}`, key: c.input.token })),
+      Kit.named("acme:find@1").with((c) => ({ query: `q=${c.input.q}`, key: c.input.token })),
     )
     .each((c) => c.steps.a.rows)
     .step(

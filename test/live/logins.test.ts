@@ -64,7 +64,7 @@ const intranet = async () => {
     "/login": ({ method, body }) => {
       if (method === "GET") return state.form
       state.logins++
-      if (!body.includes("right-password")) return state.form
+      if (!body.includes("right-password")) return state.refusal ?? state.form
       const headers = { "set-cookie": `sid=${TOKEN}${++state.valid}; HttpOnly` }
       return { headers, body: `<script>sessionStorage.tab = "kept"; location = "/"</script>` }
     },
@@ -74,6 +74,7 @@ const intranet = async () => {
            <p>${request.headers.cookie} <script>document.write(sessionStorage.tab)</script>`
         : toLogin,
     "/save": toLogin,
+    "/record": (request) => (`${request.url}`.endsWith("secret") ? { status: 401, body: "No" } : "<p>Yes"),
   })
   const task = [
     { op: "navigate", url: site.origin },
@@ -82,6 +83,7 @@ const intranet = async () => {
   const space = workspace({
     "rows.csv": "email\na\na\na\na\nb",
     "task.json": task,
+    "entry.json": [{ op: "navigate", url: `${site.origin}/record?id=\${{ input.id }}` }, task[1]],
     "save.json": [task[0], { op: "click", target: { text: "Save" } }],
     "login.json": [
       { op: "navigate", url: `${site.origin}/login` },
@@ -91,9 +93,9 @@ const intranet = async () => {
     ],
   })
   const json = (line, env) => space.json(line, { env: { ...PASSWORD, ...env } })
-  const recordOffline = async (name) => {
+  const recordOffline = async (name, ...flags) => {
     await json("record login --ops login.json --input email --secret password")
-    await json(`record ${name} --ops ${name}.json --login login`)
+    await json([`record ${name} --ops ${name}.json --login login`, ...flags].join(" "))
   }
   return { site, state, space, json, recordOffline }
 }
@@ -132,6 +134,45 @@ describe("a recorded login", () => {
     state.valid++
     expect(await run()).toEqual([SAID, 2])
     expect(await run("another-long-key")).toEqual([SAID, 3])
+  })
+
+  it("is tried twice at most where a wrong password gets an error page", async () => {
+    const { json, state, recordOffline, space } = await intranet()
+    await recordOffline("task")
+    space.write("rows.csv", "email\na\na\na\na")
+    state.refusal = { status: 500, body: "Oops" }
+    const { failed } = await json("run task --rows rows.csv", { BROWSERFLOW_SECRET_PASSWORD: "wrong-password" })
+    expect([failed, state.logins]).toEqual([4, 2])
+  })
+
+  it("is not given up over records that the account may not see", async () => {
+    const { json, state, recordOffline, space } = await intranet()
+    await recordOffline("entry", "--input id")
+    space.write("rows.csv", "email,id\na,secret\na,secret\na,secret\na,open")
+    const { results } = await json("run entry --rows rows.csv --concurrency 1")
+    expect(results.map(({ output, diagnostic }) => output?.said ?? diagnostic.code)).toEqual([
+      ...Array(3).fill("tool.browser.http_status"),
+      "Yes",
+    ])
+    expect(state.logins).toBe(2)
+  })
+
+  it("is made again by a Rider whose own has expired, as has the one that another process kept", async () => {
+    const { json, state, recordOffline, space } = await intranet()
+    await recordOffline("task")
+    const env = { ...PASSWORD, BROWSERFLOW_SECRET_LOGIN_KEY: "a-long-login-key" }
+    const rider = space.start(["rider"], { env })
+    onTestFinished(() => rider.child.kill("SIGTERM"))
+    const ride = async () => {
+      await json("run task --input email=a --queue")
+      const statusOfLast = async () => (await json("runs")).runs[0].status.match(/succeeded|failed/)?.[0]
+      return vi.waitUntil(statusOfLast, { timeout: 60_000 })
+    }
+    await ride()
+    state.valid++
+    await json("run task --input email=a", env)
+    state.valid++
+    expect([await ride(), state.logins]).toEqual(["succeeded", 3])
   })
 
   it("that expires at a commit stops the step, which is then in doubt", async () => {

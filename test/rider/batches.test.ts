@@ -86,7 +86,9 @@ it("Ctrl-C lets the rows under way finish, and starts no other", async () => {
   const { start, json, site, saved, numbers } = await orders(6, { save: () => ({ delay: 700 }) })
   const { child, ended } = start("run flow.json --rows rows.csv --concurrency 2")
   await until(() => site.posts.length === 2)
+  // Under npx it comes twice: from the terminal, and from npm.
   child.kill("SIGINT")
+  setTimeout(() => child.kill("SIGINT"), 20)
   const { exit, stdout, stderr } = await ended
   expect({ exit, saved: saved(), printed: stdout.trim().split("\n").length }).toEqual({
     exit: 130,

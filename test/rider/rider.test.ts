@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs"
 import { Effect } from "effect"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { takeUp } from "../../src/engine/Queue.js"
@@ -55,6 +56,18 @@ it("a tick fires once, waits for a slow Run, and is made up once however many we
   expect(await at("09T12:00")).toBe(3)
   await work()
   expect(await at("09T12:01")).toBe(3)
+})
+
+it("a Run that a resume has left unfinished goes back to the queue, and holds up no tick for ever", async () => {
+  const { at, space } = daily({ input: { n: 1 } })
+  await at("01T09:00")
+  await at("02T08:00")
+  const [queued] = space.list().filter((file) => file.includes("/queue/"))
+  const journal = queued.replace("queue", "runs").concat("/journal.jsonl")
+  space.write(journal, space.read(journal).replace(/.*run\.queue.*\n/, ""))
+  rmSync(space.path(queued))
+  await at("03T08:00")
+  expect(space.list()).toContain(queued)
 })
 
 it("rows are read at each tick, and a Rider that dies while it queues them neither loses nor doubles one", async () => {

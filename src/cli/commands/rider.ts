@@ -4,7 +4,7 @@ import { problemAt } from "../../domain/Source.js"
 import { plural } from "../../domain/Text.js"
 import type { TakenUp } from "../../engine/Queue.js"
 import { compile } from "../../flow/Compile.js"
-import { secretsOf } from "../../flow/FlowSpec.js"
+
 import { nextTick } from "../../flow/Schedule.js"
 import { ride } from "../../rider/Rider.js"
 import { inputsFor, type Scheduled } from "../../rider/Ticks.js"
@@ -58,7 +58,7 @@ export const rider = define({
       for (const flow of flows) {
         const { name } = flow.compiled.spec
         const inputs = yield* inputsFor(flow, { workspace, warn })
-        yield* Effect.forEach(secretsOf(flow.compiled.spec), (secret) => world.vault.resolve(secret))
+        yield* world.prepare(flow.compiled.spec)
         say(
           `${name}: ${plural(inputs.length, "Run")} at each tick; the next is at ${showTime(nextTick(flow.schedule, Date.now()))}.`,
         )

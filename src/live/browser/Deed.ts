@@ -35,6 +35,9 @@ export interface Aim extends Traits {
   readonly locator: Locator
 }
 
+const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>
+  inert ? "a dialog is in the way" : disabled ? "it is not enabled" : undefined
+
 /** One action under way: what it may reveal, and the way from finding its element to doing it. */
 export class Deed {
   /** Where its secrets went. */
@@ -68,8 +71,17 @@ export class Deed {
 
   /** For keys, which go wherever the focus is: a dialog in the way would get them. */
   aimKeys(finder: Finder): Promise<Aim> {
-    return this.aimWhenFree(finder, ({ inert, disabled }) =>
-      inert ? "a dialog is in the way" : disabled ? "it is not enabled" : undefined,
+    return this.aimWhenFree(finder, obstacleToKeys)
+  }
+
+  /** As `aimKeys`, and gives it the focus. */
+  focus(finder: Finder): Promise<Aim> {
+    const keepsFocus = async ({ frame }: Aim): Promise<boolean> =>
+      (await this.op.ask(frame, "losesFocus", "target")) === false
+    return this.aimWhenFree(
+      finder,
+      async (aim) =>
+        obstacleToKeys(aim) ?? ((await keepsFocus(aim)) ? undefined : "a dialog or a script takes the focus from it"),
     )
   }
 

@@ -1,5 +1,4 @@
 import type { ActionOf } from "../../capability/Browser.js"
-
 import { showFinder } from "../../domain/Locator.js"
 import * as Secret from "../../domain/Secret.js"
 import type { Aim, Deed } from "./Deed.js"
@@ -44,20 +43,21 @@ export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   const text = await textFor(deed, aim, action)
   await deed.begin()
   const { op } = deed
-  const isSelected = text !== "" && (await op.ask(aim.frame, "selectText", "target"))
-  await (isSelected
-    ? op.bounded(op.session.page.keyboard.insertText(text))
-    : aim.locator.fill(text, { timeout: op.remaining }))
+  if (text !== "" && (await op.ask(aim.frame, "selectText", "target")))
+    return op.bounded(op.session.page.keyboard.insertText(text))
+  // Playwright would type wherever the focus has gone.
+  const focused = await deed.focus(target)
+  deed.allow(focused.origin, value)
+  await focused.locator.fill(text, { timeout: op.remaining })
 }
 
 /** A mask or a list of suggestions sets itself up on focus, and would lose the keys that came sooner. */
 export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promise<void> => {
   const { op } = deed
-  await (await deed.aimKeys(action.target)).locator.focus({ timeout: op.remaining })
+  await deed.focus(action.target)
   await nextTurn(op)
-  const aim = await deed.aimKeys(action.target)
+  const aim = await deed.focus(action.target)
   const text = await textFor(deed, aim, action)
-  await aim.locator.focus({ timeout: op.remaining })
   await op.ask(aim.frame, "moveCaretToEnd", "target")
   await deed.begin()
   await op.bounded(op.session.page.keyboard.type(text), text.length * KEY_MS)
@@ -66,7 +66,7 @@ export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
 
 export const press = async (deed: Deed, { key, target }: ActionOf<"press">): Promise<void> => {
   const { op } = deed
-  if (target) await (await deed.aimKeys(target)).locator.focus({ timeout: op.remaining })
+  if (target) await deed.focus(target)
   else await prepare(op)
   await deed.begin()
   await op.bounded(op.session.page.keyboard.press(key))

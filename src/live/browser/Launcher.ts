@@ -3,7 +3,7 @@ import type { PageSettings } from "../../capability/Browser.js"
 import { Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { duration } from "../../domain/Text.js"
 import { TIMED_OUT, within } from "../Promises.js"
-import { summaryOf } from "./Failures.js"
+import { failure, summaryOf } from "./Failures.js"
 import { hasDisplay, isEndpoint, placeOf, type Started, startBrowser, unavailable } from "./Start.js"
 
 const CONTEXT_TIMEOUT_MS = 15_000
@@ -19,10 +19,11 @@ export interface Options {
   readonly headed?: boolean | undefined
 }
 
-/** In the variable, commas or line breaks keep them apart. */
+/** A line break, or a comma that is not inside an endpoint's query. */
+const SEPARATOR = /\s*\n\s*|\s*,\s+|,(?=\/|[a-z][\w+.-]+:\/\/)|(?<!\?\S*),/i
 export const browsersIn = ({ browser = [] }: Options): ReadonlyArray<string> => {
   const given = [browser].flat()
-  return given.length > 0 ? given : (process.env.BROWSERFLOW_BROWSER ?? "").split(/\s*[,\n]\s*/).filter(Boolean)
+  return given.length > 0 ? given : (process.env.BROWSERFLOW_BROWSER ?? "").split(SEPARATOR).filter(Boolean)
 }
 
 export const canShowWindow = (options: Options): boolean => hasDisplay() || browsersIn(options).some(isEndpoint)
@@ -79,7 +80,13 @@ class Member {
       throw silent
     } catch (error) {
       this.load--
-      throw this.diagnose(error)
+      const isLost =
+        !Diagnostic.is(error) &&
+        (await started.then(
+          ({ browser }) => !browser.isConnected(),
+          () => false,
+        ))
+      throw isLost ? failure("browser_lost", `${placeOf(this.given)} has gone.`) : this.diagnose(error)
     }
   }
 
@@ -143,7 +150,9 @@ export class Launcher {
         failures.push(error)
       }
     }
-    throw unavailable(failures.map(({ message }) => message).join("\n"), failures[0]?.hint)
+    // A step starts again after a browser is lost, and so does the browser.
+    const lost = failures.find(({ code }) => code.endsWith("browser_lost"))
+    throw lost ?? unavailable(failures.map(({ message }) => message).join("\n"), failures[0]?.hint)
   }
 
   /** A browser that has failed is tried again in the background, and gets a step only where no other is left. */

@@ -41,7 +41,7 @@ const takeLogin = async (op: Op, { login, lastField }: ActionOf<"keepLogin">): P
     if (op.elapsed > LEAVING_MS) throw failed(`${routeOf(op.session.url)} still asks for it`)
     await op.pause()
   }
-  const state = await stateOf(op.session, {})
+  const state = await op.bounded(stateOf(op.session, {}), LEAVING_MS)
   if (isEmpty(state)) throw failed("the site has set no cookie, and stored nothing")
   return state
 }
@@ -60,7 +60,7 @@ export const actOnLogin = (
       const message = `the login "${login.name}" is only for a Tool that declares the secrets capability.`
       return yield* new Diagnostic({ code: "secret.denied", message })
     }
-    if (action.op === "refuseLogin") return yield* Effect.as(logins.refuse(login, vault, action.reason), NOTHING)
+    if (action.op === "refuseLogin") return yield* Effect.as(logins.refuse(action, vault), NOTHING)
     if (action.op === "keepLogin") {
       const state = yield* seat.watch(action, (op) => takeLogin(op, action))
       scrub(state)

@@ -40,7 +40,8 @@ const SAYS_LOGGED_OUT = /answered with 401\.$|is a web page, not the file/
 /** Fails where the page of the step's login has come back. */
 export const checkLogin = async (op: Op, fault?: Diagnostic): Promise<void> => {
   const { pass, session } = op
-  if (pass && fault && SAYS_LOGGED_OUT.test(fault.message)) throw pass.lapse(fault.message)
+  const lapsed = fault && SAYS_LOGGED_OUT.test(fault.message) && pass?.suspect(fault.message)
+  if (lapsed) throw lapsed
   if (pass && (await isLoginPage(op, pass.login, pass.state.page)))
     throw pass.lapse(`its page has come back, at ${routeOf(session.url)}.`)
 }

@@ -77,10 +77,12 @@ export class Op {
     this.warnings.push(failure(code, message, hint).toJSON())
   }
 
-  /** Playwright's keyboard and mouse have no timeout, and wait for ever for a handler that does not end. */
-  async bounded(input: Promise<void>, allowance = 0): Promise<void> {
+  /** Playwright's keyboard, mouse and storage state have no timeout, and wait for ever for a script that does not end. */
+  async bounded<A>(call: Promise<A>, allowance = 0): Promise<A> {
     const limit = this.remaining + allowance
-    if ((await within(limit, input)) === TIMED_OUT) throw unresponsive(this.session.url, limit)
+    const result = await within(limit, call)
+    if (result === TIMED_OUT) throw unresponsive(this.session.url, limit)
+    return result
   }
 
   /** Calls the page's runtime. Gives undefined where the document is going away or has yet to come. */

@@ -4,9 +4,10 @@ import type * as Exit from "effect/Exit"
 import type { BrowserContext } from "playwright-core"
 import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
+import { duration } from "../../domain/Text.js"
 import { restore } from "../logins/LoginState.js"
 import type { Pass } from "../logins/Logins.js"
-import { promised, within } from "../Promises.js"
+import { promised, TIMED_OUT, within } from "../Promises.js"
 import type { Scrubber } from "../secrets/Scrubber.js"
 import { failure, summaryOf } from "./Failures.js"
 import type { Launcher } from "./Launcher.js"
@@ -15,6 +16,7 @@ import { Op } from "./Op.js"
 import { type Configuration, Session } from "./Session.js"
 import { Camera } from "./snapshot/Camera.js"
 
+const OPEN_TIMEOUT_MS = 60_000
 const CLOSE_TIMEOUT_MS = 5000
 const LAST_WORDS_MS = 200
 
@@ -44,13 +46,15 @@ export class Seat {
     const state = this.pass?.state
     this.context = this.launcher.newContext(this.configuration.page, state?.storage)
     const context = await this.context
-    try {
-      const session = await Session.open(context, this.scrubber, this.configuration)
+    const lost = (reason: string): never => {
+      throw failure("browser_lost", `the browser opened no page: ${reason}.`)
+    }
+    const opening = Session.open(context, this.scrubber, this.configuration).then(async (session) => {
       if (state) await restore(session, state)
       return session
-    } catch (error) {
-      throw failure("browser_lost", `the browser opened no page: ${summaryOf(error)}.`)
-    }
+    })
+    const session = await within(OPEN_TIMEOUT_MS, opening).catch((error: unknown) => lost(summaryOf(error)))
+    return session === TIMED_OUT ? lost(`it has not answered for ${duration(OPEN_TIMEOUT_MS)}`) : session
   }
 
   run<A>({ timeout }: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {

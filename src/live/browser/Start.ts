@@ -39,7 +39,8 @@ export const isEndpoint = (given: string): boolean => /^[a-z][\w+.-]+:\/\//i.tes
 /** All of an endpoint but its origin may be a token. */
 export const placeOf = (given: string | undefined): string => {
   if (given === undefined) return "the installed browser"
-  if (!isEndpoint(given)) return given
+  // It may be an endpoint that lacks its scheme.
+  if (!isEndpoint(given)) return given.replace(/^[^/]*:[^/]*@/, "…@").replace(/(:\d+\/|[?&=]).+/s, "$1…")
   return URL.canParse(given) ? `${new URL(given).protocol}//${new URL(given).host}` : "that endpoint"
 }
 
@@ -77,7 +78,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
     throw unavailable(
       given === undefined
         ? "no Chromium or Chrome was found."
-        : `the browser ${given} is no executable file and no endpoint.`,
+        : `the browser ${placeOf(given)} is no executable file and no endpoint.`,
       INSTALL_HINT,
     )
   }

@@ -49,8 +49,10 @@ export const oneTimeCode = (
     const { current, set } = yield* CODES.hold(store, keyOf([request.origin, sha256(totp.secret.hex).slice(0, 6)]))
     const now = Date.now()
     const lapsesAt = now - (now % period) + period
-    const isSpent = lapsesAt === current?.usedUntil
-    const timestamp = isSpent || lapsesAt - now < MIN_LIFE_MS ? lapsesAt : now
+    const { usedUntil = 0 } = current ?? {}
+    // Another machine's clock may be a little ahead. One that was far ahead has been set right since.
+    const unusedFrom = usedUntil <= lapsesAt + period ? usedUntil : 0
+    const timestamp = Math.max(unusedFrom, lapsesAt - now < MIN_LIFE_MS ? lapsesAt : now)
     if (timestamp - now > MIN_LIFE_MS) onWait?.(timestamp - now)
     yield* Effect.sleep(timestamp - now)
     yield* set({ usedUntil: timestamp - (timestamp % period) + period })

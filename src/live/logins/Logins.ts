@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
-import type { Login } from "../../capability/Browser.js"
+import type { ActionOf, Login } from "../../capability/Browser.js"
 import type { Work } from "../../domain/Diagnostic.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { mapValues } from "../../domain/Json.js"
@@ -16,6 +16,10 @@ import { idOfHandMade, LOGIN_KEY, LOGINS, Safe, type Sealed } from "./Safe.js"
 const REFUSAL_MS = 3_600_000
 /** So many logins in a row that served no step are as good as a wrong password. */
 const MOST_LAPSES = 2
+/** So many logins in a row that the site gave no clear answer to are too. */
+const MOST_DOUBTS = 2
+/** A login as young as this has not expired. */
+const FRESH_MS = 60_000
 
 /** One login with one set of credentials. */
 interface Account {
@@ -26,7 +30,10 @@ interface Account {
   turn?: { readonly scope: Scope.CloseableScope; readonly save: (state: LoginState) => Work<void> } | undefined
   /** The sealed login that was last read or written. Once that has lapsed, only another is worth trying. */
   seen?: Sealed | undefined
+  /** When this process made it. Undefined for one that was read from the store. */
+  madeAt?: number | undefined
   lapses: number
+  doubts: number
   refusal?: { readonly diagnostic: Diagnostic; readonly until: number } | undefined
 }
 
@@ -36,6 +43,8 @@ export interface Pass {
   readonly state: LoginState
   /** The login is over, as this sentence shows. Gives the failure. */
   readonly lapse: (sign: string) => Diagnostic
+  /** As `lapse`, for a sign that may be about one record alone. Gives undefined where logging in again has not cured it. */
+  readonly suspect: (sign: string) => Diagnostic | undefined
   /** The step has ended. */
   readonly giveBack: () => void
 }
@@ -70,6 +79,7 @@ export class Logins {
         fingerprint,
         inTurn: Effect.unsafeMakeSemaphore(1),
         lapses: 0,
+        doubts: 0,
       }
       this.accounts.set(fingerprint, account)
       return account
@@ -93,6 +103,7 @@ export class Logins {
       const look = Effect.gen(this, function* () {
         yield* Effect.acquireRelease(Effect.interruptible(account.inTurn.take(1)), () => account.inTurn.release(1))
         if (login.digest === undefined) yield* this.loadHandMade(login, account, vault)
+        else if (account.state && vault.has(LOGIN_KEY)) yield* this.dropIfReplaced(account, vault)
         if (!account.state && account.refusal && account.refusal.until > Date.now())
           return yield* account.refusal.diagnostic
         const save = account.state || !vault.has(LOGIN_KEY) ? undefined : yield* this.load(account, vault)
@@ -106,6 +117,14 @@ export class Logins {
     })
   }
 
+  /** Another process logs in only once the kept login has expired, and ours is no younger than that one. */
+  private dropIfReplaced(account: Account, vault: Vault): Work<void> {
+    return Effect.gen(this, function* () {
+      const kept = yield* LOGINS.read(this.store, (yield* this.safeOf(vault)).idOf(account.fingerprint))
+      if (kept && kept.tag !== account.seen?.tag) account.state = undefined
+    })
+  }
+
   /** It is held meanwhile, so that other processes wait for this login too. Gives the way to replace it. */
   private load(account: Account, vault: Vault): Work<(state: LoginState) => Work<void>, Scope.Scope> {
     return Effect.gen(this, function* () {
@@ -114,6 +133,7 @@ export class Logins {
       const { current, set } = yield* LOGINS.hold(this.store, id)
       if (current && !this.isWary && current.tag !== account.seen?.tag) account.state = safe.unseal(id, current)
       account.seen = current
+      account.madeAt = undefined
       return (state) => {
         account.seen = safe.seal(id, state)
         return set(account.seen)
@@ -138,22 +158,29 @@ export class Logins {
   }
 
   private passFor(login: Login, account: Account, state: LoginState): Pass {
-    let hasLapsed = false
+    let hasServed = true
+    const lapse = (sign: string): Diagnostic => {
+      const diagnostic = expired(login, `the login "${login.name}" has expired: ${sign}`, state)
+      hasServed = false
+      // Another step may have found that out, and logged in again, already.
+      if (account.state !== state) return diagnostic
+      account.state = undefined
+      if (account.madeAt !== undefined) account.lapses++
+      if (account.lapses >= MOST_LAPSES || login.digest === undefined)
+        account.refusal = { diagnostic, until: Date.now() + REFUSAL_MS }
+      return diagnostic
+    }
     return {
       login,
       state,
-      lapse: (sign) => {
-        const diagnostic = expired(login, `the login "${login.name}" has expired: ${sign}`, state)
-        hasLapsed = true
-        // Another step may have found that out, and logged in again, already.
-        if (account.state !== state) return diagnostic
-        account.state = undefined
-        if (++account.lapses >= MOST_LAPSES || login.digest === undefined)
-          account.refusal = { diagnostic, until: Date.now() + REFUSAL_MS }
-        return diagnostic
+      lapse,
+      suspect: (sign) => {
+        hasServed = false
+        const isRenewed = account.state === state && account.lapses > 0 && (account.madeAt ?? 0) > Date.now() - FRESH_MS
+        return isRenewed ? undefined : lapse(sign)
       },
       giveBack: () => {
-        if (hasLapsed) return
+        if (!hasServed) return
         account.lapses = 0
         if (login.digest !== undefined && account.refusal?.diagnostic.code === "login.expired")
           account.refusal = undefined
@@ -169,12 +196,12 @@ export class Logins {
 
   keep(login: Login, vault: Vault, state: LoginState): Work<void> {
     return this.endTurn(login, vault, (account) => {
-      account.state = state
+      Object.assign(account, { state, madeAt: Date.now(), doubts: 0 })
       return account.turn?.save(state) ?? Effect.void
     })
   }
 
-  refuse(login: Login, vault: Vault, reason: string): Work<void> {
+  refuse({ login, reason, isDoubtful }: ActionOf<"refuseLogin">, vault: Vault): Work<void> {
     const diagnostic = new Diagnostic({
       code: "login.failed",
       message: `the login "${login.name}" is not tried again with the same credentials.\nBefore:   ${reason}`,
@@ -182,7 +209,8 @@ export class Logins {
     })
     return this.endTurn(login, vault, (account) =>
       Effect.sync(() => {
-        account.refusal = { diagnostic, until: Date.now() + REFUSAL_MS }
+        if (!isDoubtful || ++account.doubts >= MOST_DOUBTS)
+          account.refusal = { diagnostic, until: Date.now() + REFUSAL_MS }
       }),
     )
   }

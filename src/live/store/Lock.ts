@@ -1,5 +1,15 @@
 import { randomUUID } from "node:crypto"
-import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs"
 import { hostname } from "node:os"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
@@ -31,9 +41,12 @@ const birthOf = (pid: number): string | undefined => {
   }
 }
 
+/** Where process ids mean the same. Containers may share a host name, and not those. */
+const HOME = `${hostname()}${existsSync("/proc/self/ns/pid") ? `/${statSync("/proc/self/ns/pid").ino}` : ""}`
+
 const isAlive = (path: string, holder: string): boolean => {
   const [host, pid, birth] = holder.split(" ")
-  if (host === hostname()) return birthOf(Number(pid)) === birth
+  if (host === HOME) return birthOf(Number(pid)) === birth
   return holder !== "" && Date.now() - statSync(path).mtimeMs < FOREIGN_STALE_MS
 }
 
@@ -64,7 +77,7 @@ export const tryLock = (folder: string): (() => void) | undefined => {
   const draft = join(folder, `${randomUUID()}.tmp`)
   try {
     // Linked into place, so that nobody ever sees it empty.
-    writeFileSync(draft, `${hostname()} ${process.pid} ${birthOf(process.pid)}`)
+    writeFileSync(draft, `${HOME} ${process.pid} ${birthOf(process.pid)}`)
     linkSync(draft, path)
   } catch (error) {
     if (codeOf(error) === "EEXIST") return undefined

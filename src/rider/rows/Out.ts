@@ -7,7 +7,7 @@ import type { RowReport } from "../Batches.js"
 import { csvColumns, widen } from "./OutCsv.js"
 
 export interface Out {
-  /** Lines come in the order of the rows. Each is on disk when this returns. */
+  /** Lines come in the order of the rows. They are synced only at the end, since `resume` writes them all again. */
   readonly append: (line: RowReport) => void
   readonly close: () => void
 }
@@ -33,13 +33,14 @@ export const openOut = ({ path, file }: { readonly path: string; readonly file: 
   const columns = /\.csv$/i.test(file) ? csvColumns() : undefined
   let descriptor: number | undefined
   const close = (): void => {
-    if (descriptor !== undefined) closeSync(descriptor)
+    if (descriptor === undefined) return
+    fdatasyncSync(descriptor)
+    closeSync(descriptor)
     descriptor = undefined
   }
   const write = (text: string): void => {
     descriptor ??= openSync(path, "a")
     writeFileSync(descriptor, text)
-    fdatasyncSync(descriptor)
   }
   guarded(() => {
     mkdirSync(dirname(path), { recursive: true })

@@ -122,6 +122,15 @@ describe("a one-time code", () => {
     expect(first).not.toBe(second)
   })
 
+  it("is not given again on a machine whose clock is behind", async () => {
+    const [seed, store] = [`otpauth://totp/x?secret=${SEED}&period=3`, fileStore(workspace().folder)]
+    const codeAt = (now) => {
+      vi.useFakeTimers({ now, toFake: ["Date"] })
+      return codeOf(seed, store).finally(vi.useRealTimers)
+    }
+    expect(await codeAt(3000)).not.toBe(await codeAt(2900))
+  })
+
   it("is the same however the seed is printed", async () => {
     vi.useFakeTimers({ now: 1_111_111_111_000, toFake: ["Date"] })
     const codes = await Promise.all(

@@ -33,6 +33,17 @@ describe("fill and type", () => {
   )
 
   it.each([
+    { op: "fill", value: "x" },
+    { op: "type", value: "x" },
+    { op: "press", key: "x" },
+  ])("$op sends no key to a pop-up that traps the focus", async (op) => {
+    const html = `${POST}<input id=mine><div role=dialog><input id=its oninput="post('its')"></div>
+        <script>addEventListener("focusin", () => its.focus())</script>`
+    const { code, posts } = await on(html, { ...op, target: { css: "#mine" }, timeout: 300 })
+    expect([code, posts]).toEqual(["not_actionable", []])
+  })
+
+  it.each([
     `<input id="f" value="ab">`,
     `<input id="f" type="email" value="ab">`,
     `<textarea id="f">ab</textarea>`,

@@ -102,7 +102,8 @@ it("an endpoint's token and password are never shown or stored", async () => {
   const space = await recorded([{ op: "navigate", url: site.origin }])
   const endpoints = [
     `${dead.replace("http://", "ws://me:hunter2hunter2@")}/?token=t0ken12345678`,
-    `${site.origin}/?token=t0ken12345678`,
+    `${site.origin}/?launch={"a":1,"b":2}&token=t0ken12345678`,
+    ` ${new URL(dead).host}/t0ken12345678`,
   ]
   const env = { DEBUG: "pw:*", BROWSERFLOW_BROWSER: endpoints.join(",") }
   const { exit, diagnostic, stdout, stderr, journal } = await space.json("run task", { env })

@@ -152,6 +152,21 @@ export const traitsNow = (slot: string): Traits | undefined => {
   return aimed?.element.isConnected ? traitsOf(aimed.element, aimed.op) : undefined
 }
 
+/** Focuses the element, and says whether the page has at once sent the focus elsewhere, as a pop-up's trap does. */
+export const losesFocus = (slot: string): boolean => {
+  const element = aimedAt(slot)
+  const control = element && controlOf(element)
+  if (!(control instanceof HTMLElement || control instanceof SVGElement)) return control === undefined
+  let hadFocus = false
+  const note = (event: Event): void => {
+    hadFocus ||= event.composedPath().includes(control)
+  }
+  addEventListener("focus", note, true)
+  control.focus()
+  removeEventListener("focus", note, true)
+  return hadFocus && !control.matches(":focus-within")
+}
+
 /** Where typing goes on: after all that is there. */
 export const moveCaretToEnd = (slot: string): void => {
   const element = aimedAt(slot)

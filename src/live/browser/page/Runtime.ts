@@ -5,6 +5,7 @@ import type { Target } from "../../../domain/Target.js"
 import { activity, nextTurn, watchActivity } from "./Activity.js"
 import {
   aim,
+  losesFocus,
   moveCaretToEnd,
   resolveFor,
   restoreFocus,
@@ -109,6 +110,7 @@ const runtime = {
   hasMissed,
   selectText,
   traitsNow,
+  losesFocus,
   moveCaretToEnd,
   restoreFocus,
   readRows,
@@ -123,6 +125,5 @@ if (!Reflect.has(window, Symbol.for(RUNTIME))) {
   Object.defineProperty(window, Symbol.for(RUNTIME), { value: runtime })
   screenPresses()
   watchActivity()
-
   watchFocus()
 }

@@ -176,8 +176,9 @@ it("frames and pop-ups", async () => {
       const [pick] = await Promise.all([page.waitForEvent("popup"), button(page, "Choose").click()])
       await Promise.all([
         pick.waitForEvent("close"),
+        // A person's press lasts a moment. What a page says in the instant of its closing may be lost.
         button(pick, "This one")
-          .click()
+          .click({ delay: 150 })
           .catch(() => undefined),
       ])
       await button(page, "End").click()
