@@ -121,6 +121,29 @@ describe("--format playwright", () => {
     expect(await paste(space, "node task.mjs")).toMatchObject({ exit: 1, stderr: "Give --my-query TEXT.\n" })
   })
 
+  test("a Tool behind a login logs in, and its ops are recorded again behind the same one", async () => {
+    const site = await serve({
+      "/login": ({ body }) =>
+        body.includes(env.BROWSERFLOW_SECRET_TOKEN)
+          ? { headers: { "set-cookie": "in=yes" }, body: "Welcome" }
+          : `<form method="post"><input name="key" aria-label="Key"><button>In</button></form>`,
+      "/": ({ headers }) => `<h1>${headers.cookie}</h1>`,
+    })
+    const space = workspace({
+      "login.json": [
+        { op: "navigate", url: `${site.origin}/login` },
+        { op: "fill", target: { label: "Key" }, value: "${{ input.token }}" },
+        click("In"),
+      ],
+      "ops.json": [{ op: "navigate", url: site.origin }, read("cookie", "h1")],
+    })
+    await space.json("record door --ops login.json --secret token", { env })
+    const { digest } = await space.json("record task --ops ops.json --login door", { env })
+    expect((await compare(space)).output).toEqual({ cookie: "in=yes" })
+    const { command } = await space.json("export task --out again.json")
+    expect(JSON.parse((await paste(space, `${command} --json`, env)).stdout)).toMatchObject({ digest })
+  })
+
   test("a pop-up that closes itself, headings, a chooser and a list that grows", async () => {
     const site = await serve({
       "/": `<button onclick="window.open('/popup')">Log in</button><output></output><input type="file" hidden id="f" onchange="log(this.files[0].name)">
