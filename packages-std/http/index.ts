@@ -66,6 +66,7 @@ const send = (
     return yield* new Diagnostic({
       code: "tool.http.status",
       message: `${method} to ${place} was answered with ${reply.status}${reply.body ? `: ${Kit.quote(Kit.collapse(reply.body), 200)}` : "."}`,
+      hint: reply.status === 407 ? "The proxy asks for another user or password." : undefined,
       retryAfter: retryAfter(reply),
     })
   })

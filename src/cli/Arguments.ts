@@ -52,7 +52,11 @@ const spell = (
   return [rawName, JSON.stringify(value)]
 }
 
-export const parseCommandLine = (args: ReadonlyArray<string>, commands: ReadonlyArray<Command>): Request => {
+/** How a report names a Journal in the database. Wherever a Journal's path will do, so does that. */
+const STORED_JOURNAL = /^postgres:\/\/\S*\/runs\/(?=\w{26}$)/
+
+export const parseCommandLine = (words: ReadonlyArray<string>, commands: ReadonlyArray<Command>): Request => {
+  const args = words.map((word) => word.replace(STORED_JOURNAL, ""))
   const anyFlags: Flags = Object.assign({}, ...commands.map(({ flags }) => flags))
   const loose = tokensOf(args, anyFlags)
   // Anywhere else it would be repeated in a message, password and all.
@@ -65,7 +69,8 @@ export const parseCommandLine = (args: ReadonlyArray<string>, commands: Readonly
     const stray = loose.find(
       (token) => token.kind === "option" && !/^(--help|-h|--version|-v|--json)$/.test(token.rawName),
     )
-    if (stray || has("--json")) throw usage("a command is missing.", '"browserflow --help" lists them.')
+    if (stray || (has("--json") && !has("--help", "-h", "--version", "-v")))
+      throw usage("a command is missing.", '"browserflow --help" lists them.')
     return has("--version", "-v") ? { kind: "version" } : { kind: "help", command: undefined }
   }
   const named = (name: string | undefined): Command | undefined => commands.find((command) => command.name === name)

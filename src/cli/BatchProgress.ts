@@ -17,7 +17,7 @@ const showTime = (ms: number): string => {
 /** Follows a batch: with a bar on a terminal, and with a line for each row elsewhere. */
 export class BatchProgress {
   succeeded = 0
-  failed = 0
+  readonly failedRows = new Set<number>()
   /** Those that had succeeded before this process, and so say nothing of its speed. */
   private earlier = 0
   private readonly startedAt = Date.now()
@@ -30,7 +30,7 @@ export class BatchProgress {
 
   readonly onEnd = ({ row, runId, diagnostic, warnings }: RowReport, wasDone: boolean): void => {
     const place = `row ${row} of ${this.total}`
-    if (diagnostic) this.failed++
+    if (diagnostic) this.failedRows.add(row)
     else this.succeeded++
     if (wasDone) this.earlier++
     for (const warning of wasDone ? [] : warnings) {
@@ -49,19 +49,19 @@ export class BatchProgress {
   }
 
   private draw(): void {
-    const ended = this.succeeded + this.failed
-    const filled = Math.floor((ended / this.total) * BAR_WIDTH)
+    const failed = this.failedRows.size
+    const ended = this.succeeded + failed
     const timed = ended - this.earlier
-    setStatusLine(
-      [
-        "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled),
-        `${ended}/${this.total}`,
-        this.failed > 0 && `${this.failed} failed`,
-        timed > 0 && `${showTime(((Date.now() - this.startedAt) / timed) * (this.total - ended))} left`,
-      ]
-        .filter(Boolean)
-        .join("  "),
-    )
+    const figures = [
+      `${ended}/${this.total}`,
+      failed > 0 && `${failed} failed`,
+      timed > 0 && `${showTime(((Date.now() - this.startedAt) / timed) * (this.total - ended))} left`,
+    ]
+      .filter(Boolean)
+      .join("  ")
+    const width = Math.max(0, Math.min(BAR_WIDTH, (process.stderr.columns || 80) - figures.length - 3))
+    const filled = Math.floor((ended / this.total) * width)
+    setStatusLine(`${"█".repeat(filled)}${"░".repeat(width - filled)}  ${figures}`.trim())
   }
 
   get summary(): string {

@@ -16,6 +16,21 @@ import { print, say, setStatusLine } from "./Terminal.js"
 
 /* What `run --rows` and `resume` have in common. */
 
+const MOST_LISTED = 10
+
+const howToSettle = ({ row, runId }: OpenBatch["jobs"][number]): string =>
+  `Row ${row}: browserflow resume ${runId} --assume done|not-done`
+
+const howToGoOn = ({ batchId }: OpenBatch, inDoubt: OpenBatch["jobs"]): string =>
+  [
+    ...(inDoubt.length > 0
+      ? [`${plural(inDoubt.length, "row")} had begun a commit. Look at the site, and settle each:`]
+      : []),
+    ...inDoubt.slice(0, MOST_LISTED).map((job) => `  ${howToSettle(job)}`),
+    `${inDoubt.length > 0 ? "Then finish it:  " : "Try those again: "} browserflow resume ${batchId}`,
+    "See them:         browserflow inspect",
+  ].join("\n")
+
 /** One answer cannot be known to hold for several rows. */
 export const settleRow = (context: Context, world: LiveWorld, batch: OpenBatch, assume: Assumption): Work<void> =>
   Effect.gen(function* () {
@@ -23,9 +38,7 @@ export const settleRow = (context: Context, world: LiveWorld, batch: OpenBatch, 
     const [job, ...others] = yield* rowsInDoubt(store, batch)
     if (!job) return yield* usage(`no row of the batch ${batch.batchId} is in doubt.`, "Leave out --assume.")
     if (others.length > 0) {
-      const commands = [job, ...others].map(
-        ({ row, runId }) => `Row ${row}: browserflow resume ${runId} --assume done|not-done`,
-      )
+      const commands = [job, ...others].map(howToSettle)
       return yield* usage(
         `${commands.length} rows are in doubt, and each may have gone either way.`,
         ["Look at the site, settle each, and then resume the batch:", ...commands].join("\n"),
@@ -61,16 +74,27 @@ export const finishBatch = (context: Context, world: LiveWorld, batch: OpenBatch
       interval,
       onEnd: progress.onEnd,
       inOrder: (line) => (out ? out.append(line) : isJson ? void results.push(line) : print(JSON.stringify(line))),
-    }).pipe((work) => noteInterrupt(batchId, work))
+    }).pipe((work) => noteInterrupt(context, { batchId }, work))
 
-    const { succeeded, failed, summary } = progress
-    const fields = { batchId, rows: jobs.length, succeeded, failed, ...(out ? { out: file } : { results }) }
+    const { succeeded, failedRows, summary } = progress
+    const failed = failedRows.size
+    const fields = {
+      batchId,
+      rows: jobs.length,
+      succeeded,
+      failed,
+      ...(out ? { out: file } : { results }),
+      warnings: [],
+    }
     const note = `Batch ${batchId}: ${summary}${out ? ` The results are in ${file}.` : ""}`
     if (failed === 0) return { document: { status: "succeeded", ...fields }, note } satisfies Result
     const diagnostic = {
       code: "batch.failed",
       message: `${failed} of ${plural(jobs.length, "row")} failed.`,
-      hint: `Try those again:  browserflow resume ${batchId}\nSee them:         browserflow inspect`,
+      hint: howToGoOn(
+        batch,
+        yield* rowsInDoubt(context.store, { ...batch, jobs: jobs.filter(({ row }) => failedRows.has(row)) }),
+      ),
     }
     return { document: { status: "failed", diagnostic, ...fields }, note } satisfies Result
   }).pipe(Effect.scoped)

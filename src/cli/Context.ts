@@ -8,6 +8,8 @@ import { quote } from "../domain/Text.js"
 import type { Toolbox } from "../engine/Replay.js"
 import { draftOf, isFlow } from "../flow/Builder.js"
 import type { Draft } from "../flow/Compile.js"
+import { BATCHES } from "../journal/Batch.js"
+import { isRunId } from "../journal/RunId.js"
 import type { Journal, Store } from "../journal/Store.js"
 import { MIB, readBytes, showPath } from "../live/Files.js"
 import { promised } from "../live/Promises.js"
@@ -15,7 +17,6 @@ import { readJournal } from "../live/store/JournalFile.js"
 import { openStore } from "../live/store/Open.js"
 import { toolboxOf } from "../live/workspace/Toolbox.js"
 import { openWorkspace, readSourceFile } from "../live/workspace/Workspace.js"
-
 import { importDefault, loadPacks } from "./UserCode.js"
 
 /** A workspace, as the commands use it. */
@@ -68,24 +69,26 @@ export class Context {
 
   /** An id, a unique prefix of one, or `last`. */
   findRun(name: string): Work<string> {
-    return Effect.flatMap(this.store.ids, (ids) => {
+    return Effect.gen(this, function* () {
+      const ids = yield* this.store.ids
       const found =
         name === "last" ? ids.slice(0, 1) : ids.filter((id) => name !== "" && id.startsWith(name.toUpperCase()))
       const [id] = found
-      if (id !== undefined && found.length === 1) return Effect.succeed(id)
+      if (id !== undefined && found.length === 1) return id
+      const isBatch = isRunId(name) && (yield* BATCHES.read(this.store, name)) !== undefined
       const message =
         found.length > 1
           ? `${found.length} Runs start with ${quote(name)}: ${found.slice(0, 4).join(", ")}${found.length > 4 ? ", …" : ""}.`
           : name === "last"
             ? `there is no Run in ${this.store.location} yet.`
-            : `there is no Run and no Journal ${quote(name, 200)}.`
-      return Effect.fail(
-        new Diagnostic({
-          code: found.length > 1 ? "run.ambiguous" : "run.unknown",
-          message,
-          hint: '"browserflow runs" lists the Runs.',
-        }),
-      )
+            : isBatch
+              ? `${name} is a batch, and each of its rows is a Run with an id of its own.`
+              : `there is no Run and no Journal ${quote(name, 200)}.`
+      return yield* new Diagnostic({
+        code: found.length > 1 ? "run.ambiguous" : "run.unknown",
+        message,
+        hint: '"browserflow runs" lists the Runs.',
+      })
     })
   }
 

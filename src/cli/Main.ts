@@ -7,7 +7,7 @@ import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic
 import { scrubEverywhere } from "../live/secrets/Leaks.js"
 import type { Result } from "./Command.js"
 import { dispatch } from "./Dispatch.js"
-import { onSignal } from "./Signals.js"
+import { onSignal, unfinished } from "./Signals.js"
 import { print, say, showDiagnostic } from "./Terminal.js"
 
 /** What went wrong although the command line and the files were right. */
@@ -60,7 +60,7 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
   const ended = await Effect.runPromise(Fiber.await(fiber))
   const exit = stray ? Exit.fail(stray) : ended
   const { document, text, note, staysUp }: Result = Exit.getOrElse(exit, (cause) => ({
-    document: { status: "failed", diagnostic: diagnosticOf(cause) },
+    document: { status: "failed", diagnostic: diagnosticOf(cause), ...unfinished },
   }))
 
   if (isJson) print(JSON.stringify(document))

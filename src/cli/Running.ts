@@ -15,6 +15,7 @@ import type { LiveWorld } from "../live/World.js"
 import { parsePairs, usage } from "./Arguments.js"
 import type { COMMON_FLAGS, Flags, Result, Values } from "./Command.js"
 import type { Context } from "./Context.js"
+import { unfinished } from "./Signals.js"
 import { progress, say, secretPrompt } from "./Terminal.js"
 
 /* What the commands that go live have in common. */
@@ -95,9 +96,19 @@ export const resolveSecrets = (
   )
 }
 
-/** Says how to go on, should Ctrl-C end a Run. */
-export const noteInterrupt = <A, E, R>(runId: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.onInterrupt(work, () => Effect.sync(() => say(`\nInterrupted. Finish it with: browserflow resume ${runId}`)))
+/** Says how to go on, should Ctrl-C end a Run or a batch. */
+export const noteInterrupt = <A, E, R>(
+  { store }: Context,
+  what: { readonly runId: string } | { readonly batchId: string },
+  work: Effect.Effect<A, E, R>,
+): Effect.Effect<A, E, R> =>
+  Effect.onInterrupt(work, () =>
+    Effect.sync(() => {
+      const isRun = "runId" in what
+      Object.assign(unfinished, what, isRun && { journal: store.locationOf(what.runId) })
+      say(`\nInterrupted. Finish it with: browserflow resume ${isRun ? what.runId : what.batchId}`)
+    }),
+  )
 
 const outputOf = (report: Report): Result => ({
   document: report,
@@ -134,5 +145,5 @@ export const runLive = (
     yield* resolveSecrets(world, compiled, flags)
     const runId = newRunId()
     const executed = execute({ runId, compiled, input }, { store: context.store, world, observe: progress() })
-    return yield* resultOfRun(context, yield* noteInterrupt(runId, executed))
+    return yield* resultOfRun(context, yield* noteInterrupt(context, { runId }, executed))
   }).pipe(Effect.scoped)

@@ -6,6 +6,9 @@ const STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 /** `npx` passes on a signal that the terminal has sent to the whole group already. */
 const ECHO_MS = 250
 
+/** The fields that name what a signal has cut off, for the JSON document. */
+export const unfinished: object = {}
+
 let finishing: AbortController | undefined
 
 /**

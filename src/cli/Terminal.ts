@@ -69,15 +69,18 @@ const UNRUN = { once: "skipped: its once key was used before", assumed: "assumed
 /** Says each step's end, and each warning, as it happens. */
 export const progress = (): ((entry: Entry) => void) => {
   const starts = new Map<string, Entry & { readonly kind: "step.start" }>()
+  const failures = new Map<string, string>()
   return (entry) => {
     if (entry.kind === "warning") say(showDiagnostic("!", entry.diagnostic))
     if (!("step" in entry) || entry.step.includes("/")) return
     if (entry.kind === "step.skip") say(`– ${entry.step}  skipped`)
     if (entry.kind === "step.start") {
-      if (starts.has(entry.step)) say(`– ${entry.step}  failed; attempt ${entry.attempt} follows`)
+      if (failures.has(entry.step))
+        say(`– ${entry.step}  ${failures.get(entry.step)}; attempt ${entry.attempt} follows`)
       starts.set(entry.step, entry)
     }
-    if (entry.kind !== "step.end" || entry.diagnostic) return
+    if (entry.kind !== "step.end") return
+    if (entry.diagnostic) return void failures.set(entry.step, entry.diagnostic.code)
     const start = starts.get(entry.step)
     const detail = start?.tool ? `  ${start.tool}  ${duration(Date.parse(entry.at) - Date.parse(start.at))}` : ""
     say(entry.unrun ? `– ${entry.step}  ${UNRUN[entry.unrun]}` : `✓ ${entry.step}${detail}`)

@@ -60,6 +60,8 @@ export interface Worker {
 export interface Store {
   /** Where it is, as users are told. */
   readonly location: string
+  /** Of a Run's Journal. */
+  readonly locationOf: (runId: string) => string
   /** Starts a Journal, or takes over an earlier one. Fails while another process has it. */
   readonly take: (runId: string) => Work<Writer, Scope.Scope>
   readonly read: (runId: string) => Work<Journal>

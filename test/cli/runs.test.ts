@@ -97,7 +97,9 @@ describe.runIf(process.platform === "linux")("a signal", () => {
     expect(await space.json("resume last")).toMatchObject({ exit: 1, diagnostic: { code: "run.busy" } })
     child.kill(signal)
     const { exit, stdout } = await ended
-    expect([exit, JSON.parse(stdout).status, browsers.length > 0]).toEqual([status, "failed", true])
+    const { runId, journal, ...rest } = JSON.parse(stdout)
+    expect([exit, rest.status, browsers.length > 0]).toEqual([status, "failed", true])
+    expect(space.read(journal)).toContain(runId)
     await vi.waitFor(() => expect(browsers.filter(isAlive)).toEqual([]), { timeout: 5000 })
     expect((await space.json("runs")).runs[0].status).toBe("interrupted")
     expect((await space.json("replay last")).diagnostic.code).toBe("replay.incomplete")

@@ -183,6 +183,28 @@ describe("a recorded login", () => {
     expect(site.posts.filter((post) => post.startsWith("/save"))).toHaveLength(1)
   })
 
+  it("that another step has found expired begins no commit, and is made again first", async () => {
+    const { json, site, space, state, recordOffline } = await intranet()
+    const [home, saved] = [site.pages["/"], []]
+    let hasExpired = false
+    // The first form to be served reaches its row only after the other row has logged in again.
+    site.pages["/"] = async (request) => {
+      const page = home(request)
+      if (!request.query.has("id") || hasExpired) return page
+      hasExpired = true
+      state.valid++
+      await vi.waitUntil(() => state.logins === 2, { timeout: 60_000 })
+      return page
+    }
+    site.pages["/save"] = ({ headers }) => `<p>${saved.push(headers.cookie)}`
+    const ops = JSON.parse(space.read("save.json"))
+    space.write("save.json", [{ op: "navigate", url: `${site.origin}/?id=\${{ input.id }}`, timeout: 60_000 }, ops[1]])
+    space.write("rows.csv", "email,id\na,1\na,2")
+    await recordOffline("save", "--input id")
+    expect((await json("run save --rows rows.csv")).exit).toBe(0)
+    expect(saved).toEqual(Array(2).fill(`sid=${TOKEN}3`))
+  })
+
   it("is repaired once, and then pinned anew in the Tools behind it", async () => {
     const { json, state } = await intranet()
     await json("record login --ops login.json --input email=a --secret password")

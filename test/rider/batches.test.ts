@@ -73,7 +73,13 @@ it("a killed batch is finished without its rows file, is not pruned meanwhile, a
 
   const refused = await json("resume last --assume done")
   expect(refused).toMatchObject({ exit: 2, diagnostic: { message: expect.stringContaining("2 rows are in doubt") } })
-  expect(await json("resume last")).toMatchObject({ exit: 1, succeeded: 6, failed: 2 })
+  expect(await json("resume last")).toMatchObject({
+    exit: 1,
+    succeeded: 6,
+    failed: 2,
+    warnings: [],
+    diagnostic: { hint: expect.stringMatching(/Row 3: .*--assume.*\n.*Row 4: /) },
+  })
   expect(lines()[2].diagnostic.code).toBe("run.step.in_doubt")
   expect((await json(`resume ${lines()[2].runId} --assume done`)).exit).toBe(0)
   expect(await json("resume last --assume done")).toMatchObject({ exit: 0, succeeded: 8 })

@@ -7,6 +7,7 @@ import { type Assumption, resume as resumeRun } from "../../engine/Resume.js"
 import { History } from "../../journal/History.js"
 import { isRunId } from "../../journal/RunId.js"
 import { showPath } from "../../live/Files.js"
+import { stateFolder } from "../../live/workspace/Workspace.js"
 import { findBatch, hasWorkLeft, type OpenBatch } from "../../rider/Batches.js"
 import { usage } from "../Arguments.js"
 import { type COMMON_FLAGS, define, type Flags, type Result, type Values } from "../Command.js"
@@ -35,13 +36,17 @@ const batchNamed = (context: Context, name: string): Work<OpenBatch | undefined>
 
 const resumeBatch = (context: Context, batch: OpenBatch, flags: Given, assume: Assumption | undefined): Work<Result> =>
   Effect.gen(function* () {
-    const [{ finishBatch, settleRow }, { checkOutFormat }] = yield* Effect.promise(() =>
+    const [{ finishBatch, settleRow }, { checkOutFormat, holdsOther }] = yield* Effect.promise(() =>
       Promise.all([import("../Batching.js"), import("../../rider/rows/Out.js")]),
     )
     const pace = yield* attempt(() => parsePace(flags))
     yield* attempt(() => checkOutPath(flags.out, context.workspace))
     const out = flags.out === undefined ? batch.out : showPath(context.workspace, resolve(flags.out))
     if (out !== undefined) yield* attempt(() => checkOutFormat(out))
+    // A batch in a shared store may have begun in another workspace.
+    const mayBeStrange = flags.out === undefined && context.store.location !== stateFolder(context.workspace)
+    if (out !== undefined && mayBeStrange && holdsOther(resolve(context.workspace, out), batch.jobs[0]?.runId ?? ""))
+      return yield* usage(`${out} here is not the file that this batch began.`, "Name the one to write with --out.")
     const world = yield* worldFor(context, flags)
     if (assume || (yield* hasWorkLeft(context.store, batch))) yield* resolveSecrets(world, batch.compiled, flags)
     if (assume) yield* settleRow(context, world, batch, assume)
@@ -63,7 +68,7 @@ const resumeOne = (context: Context, name: string, flags: Given, assume: Assumpt
       observe: progress(),
       prepare: (compiled) => resolveSecrets(world, compiled, flags),
     })
-    const result = yield* resultOfRun(context, yield* noteInterrupt(runId, resumed))
+    const result = yield* resultOfRun(context, yield* noteInterrupt(context, { runId }, resumed))
     const { batch, row } = (yield* startOf(context, runId)) ?? {}
     return batch
       ? {

@@ -125,7 +125,13 @@ export class Deed {
   /** The last moment before the action. From here on, a commit has begun. */
   async begin(): Promise<void> {
     this.op.checkAlive()
-    if (isCommit(this.action) && !this.hasBegun) await this.means.beforeCommit()
+    if (isCommit(this.action) && !this.hasBegun) {
+      // After a first commit, stopping would leave as much doubt as going on.
+      const expiry = !this.op.session.hasCommitted && this.op.pass?.end()
+      if (expiry) throw expiry
+      this.op.session.hasCommitted = true
+      await this.means.beforeCommit()
+    }
     if (this.op.session.observer) this.op.session.observer.action++
     this.hasBegun = true
     this.op.restart()

@@ -25,10 +25,16 @@ const engine = (): object => {
   return { queryAll, query: (root: Node, selector: string) => queryAll(root, selector)[0] ?? null }
 }
 
-export const registerEngine = (selectors: Selectors): Promise<void> =>
-  selectors.register(RUNTIME, engine).catch((error: unknown) => {
+let registered: Promise<void> | undefined
+
+/** Once for the process: Playwright lets two calls at the same time both through, and then gives no context ever again. */
+export const registerEngine = (selectors: Selectors): Promise<void> => {
+  registered ??= selectors.register(RUNTIME, engine).catch((error: unknown) => {
+    // By another copy of this module, as the command and a user's file each have.
     if (!/already registered/.test(`${error}`)) throw error
   })
+  return registered
+}
 
 /** The element that was last aimed at. The page checks it again at the moment of the action. */
 export const aimed = (frame: Frame, slot: Slot): Locator => frame.locator(`${RUNTIME}=${RUNTIME} ${slot}`)

@@ -17,7 +17,9 @@ const refuse = ({ what, status }: Refusal): never => {
   throw failure(
     "http_status",
     `${what} ${status === 0 ? "got no reply" : `was answered with ${status}`}.`,
-    `If that is as it should be, give the op allowStatus: [${status}].`,
+    status === 407
+      ? "The proxy asks for another user or password."
+      : `If that is as it should be, give the op allowStatus: [${status}].`,
   )
 }
 

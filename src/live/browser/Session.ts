@@ -25,6 +25,7 @@ export class Session {
   dialog: ActionOptions["dialog"]
   /** A person is at the browser, and answers its dialogs. */
   isAttended = false
+  hasCommitted = false
   readonly banners: Array<Target> = []
   readonly alarms: Array<Target> = []
   /** The origin of the latest `url`, which is where secrets go unless an op says otherwise. */

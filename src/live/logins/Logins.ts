@@ -45,6 +45,8 @@ export interface Pass {
   readonly lapse: (sign: string) => Diagnostic
   /** As `lapse`, for a sign that may be about one record alone. Gives undefined where logging in again has not cured it. */
   readonly suspect: (sign: string) => Diagnostic | undefined
+  /** What another step has found, if it has seen the login page come back. No commit is begun with such a login. */
+  readonly end: () => Diagnostic | undefined
   /** The step has ended. */
   readonly giveBack: () => void
 }
@@ -52,19 +54,16 @@ export interface Pass {
 const logInAgain = ({ name }: Login, state?: LoginState): string =>
   `Log in by hand: browserflow login ${name} --url ${state?.page.route ?? "URL"}`
 
-const expired = (login: Login, message: string, state?: LoginState): Diagnostic =>
-  new Diagnostic({
-    code: "login.expired",
-    message,
-    hint:
-      login.digest === undefined
-        ? logInAgain(login, state)
-        : "If the site ends a login when another begins, use --concurrency 1. A task must not log out.",
-  })
+const expired = (login: Login, message: string, state: LoginState, isRepeated: boolean): Diagnostic => {
+  const whyRepeated = "If the site ends a login when another begins, use --concurrency 1. A task must not log out."
+  const hint = login.digest === undefined ? logInAgain(login, state) : isRepeated ? whyRepeated : undefined
+  return new Diagnostic({ code: "login.expired", message, hint })
+}
 
 /** The logins of a process. It logs in once for each set of credentials, and keeps the result in memory. */
 export class Logins {
   private readonly accounts = new Map<string, Account>()
+  private readonly ends = new WeakMap<LoginState, Diagnostic>()
   private readonly safes = new Map<string, Safe>()
 
   constructor(
@@ -160,7 +159,12 @@ export class Logins {
   private passFor(login: Login, account: Account, state: LoginState): Pass {
     let hasServed = true
     const lapse = (sign: string): Diagnostic => {
-      const diagnostic = expired(login, `the login "${login.name}" has expired: ${sign}`, state)
+      const diagnostic = expired(
+        login,
+        `the login "${login.name}" has expired: ${sign}`,
+        state,
+        account.state === state && account.lapses > 0,
+      )
       hasServed = false
       // Another step may have found that out, and logged in again, already.
       if (account.state !== state) return diagnostic
@@ -173,7 +177,15 @@ export class Logins {
     return {
       login,
       state,
-      lapse,
+      lapse: (sign) => {
+        const diagnostic = lapse(sign)
+        this.ends.set(state, diagnostic)
+        return diagnostic
+      },
+      end: () => {
+        hasServed &&= !this.ends.has(state)
+        return this.ends.get(state)
+      },
       suspect: (sign) => {
         hasServed = false
         const isRenewed = account.state === state && account.lapses > 0 && (account.madeAt ?? 0) > Date.now() - FRESH_MS

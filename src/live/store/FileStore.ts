@@ -65,6 +65,7 @@ export const fileStore = (workspace: string): Store => {
 
   return {
     location: state,
+    locationOf: (runId) => shown(journalOf(runId)),
     take: (runId) =>
       Effect.gen(function* () {
         yield* lockRun(runId)

@@ -1,4 +1,4 @@
-import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from "node:fs"
+import { closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { quote } from "../../domain/Text.js"
@@ -18,6 +18,12 @@ export const checkOutFormat = (file: string): void => {
     code: "usage.invalid",
     message: `--out takes a .csv or .jsonl file, not ${quote(file, 200)}.`,
   })
+}
+
+/** Whether a file holds something other than the results, so far, of the batch whose first Run this is. */
+export const holdsOther = (path: string, firstRunId: string): boolean => {
+  const text = existsSync(path) ? readFileSync(path, "utf8") : ""
+  return text !== "" && text !== csvColumns().header() && !text.includes(firstRunId)
 }
 
 /** Starts the file of a batch's results anew. */

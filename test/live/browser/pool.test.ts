@@ -7,11 +7,22 @@ import { cdpBrowser, playwrightServer } from "../../support/browsers.js"
 import { deadOrigin, NEVER, serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
 
-const recorded = async (ops, files) => {
+const recorded = async (ops, files, ...flags) => {
   const space = workspace({ "ops.json": ops, ...files })
-  await space.json("record task --ops ops.json --offline")
+  await space.json(["record task --ops ops.json --offline", ...flags].join(" "))
   return space
 }
+
+it("a new process starts its browsers at the same time, and gives each some rows", async () => {
+  const [a, b, site] = await Promise.all([cdpBrowser({ name: "a" }), cdpBrowser({ name: "b" }), serve("<p>Here")])
+  const space = await recorded(
+    [{ op: "navigate", url: `${site.origin}/?n=\${{ input.n }}` }],
+    { "rows.csv": "n\n1\n2\n3\n4" },
+    "--input n",
+  )
+  expect(await space.json(`run task --rows rows.csv --browser ${a.http} --browser ${b.ws}`)).toMatchObject({ exit: 0 })
+  expect(new Set(site.requests.map(({ headers }) => headers["user-agent"]))).toEqual(new Set(["a", "b"]))
+})
 
 it("a context goes to the least busy browser, and one that has died gets none until it is back", async () => {
   const [a, b] = await Promise.all([cdpBrowser({ name: "a" }), cdpBrowser({ name: "b" })])

@@ -11,7 +11,7 @@ import type { Session } from "./Session.js"
 
 export const runName = (runId: string): string => `runs/${runId}`
 
-const locationOf = (session: Session, runId: string): string => `${session.address.shown}/${runName(runId)}`
+export const locationOf = (session: Session, runId: string): string => `${session.address.shown}/${runName(runId)}`
 
 const cutShort = (file: string): Diagnostic =>
   problemAt(

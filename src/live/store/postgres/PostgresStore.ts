@@ -12,7 +12,7 @@ import { promised } from "../../Promises.js"
 import { prepareState, runFolder } from "../../workspace/Workspace.js"
 import { parseAddress } from "./Address.js"
 import { Hold } from "./Hold.js"
-import { listRuns, readJournal, runName, saveDocument, summarize, unknownRun } from "./Journals.js"
+import { listRuns, locationOf, readJournal, runName, saveDocument, summarize, unknownRun } from "./Journals.js"
 import { JournalWriter } from "./JournalWriter.js"
 import { postgresQueue } from "./PostgresQueue.js"
 import { Session } from "./Session.js"
@@ -46,6 +46,7 @@ export const postgresStore = (url: string, workspace: string): Store => {
 
   return {
     location: shown,
+    locationOf: (runId) => locationOf(session, runId),
     take: (runId) =>
       Effect.gen(function* () {
         const hold = yield* holdRun(runId)

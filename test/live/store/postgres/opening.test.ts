@@ -149,10 +149,8 @@ describe.skipIf(!hasPostgres)("a database", () => {
     await expect.poll(() => rider.said, PATIENTLY).toContain(`f  ${runId}`)
     rider.child.kill("SIGTERM")
     const { host, pathname, password } = new URL(url)
-    expect(await command(there, "replay last")).toMatchObject({
-      status: "succeeded",
-      journal: `postgres://${host}${pathname}/runs/${runId}`,
-    })
+    const journal = `postgres://${host}${pathname}/runs/${runId}`
+    expect(await command(there, `replay ${journal}`)).toMatchObject({ status: "succeeded", journal })
     expect((await command(there, "runs")).runs).toMatchObject([{ runId, status: "succeeded" }])
     await command(there, "inspect last --out run.html")
     expect(there.read("run.html")).toContain(runId)
@@ -163,6 +161,16 @@ describe.skipIf(!hasPostgres)("a database", () => {
       [".browserflow/.gitignore", "flow.json"],
       [".browserflow/.gitignore", "run.html"],
     ])
+  })
+
+  it("lets a batch be resumed elsewhere, but not over a stranger's file of the same name", async () => {
+    const { url } = await database()
+    const flow = { name: "f", inputs: { n: { type: "number" } }, steps: [] }
+    const [here, there] = [workspace({ "flow.json": flow, "rows.csv": "n\n1" }), workspace({ "out.csv": "mine" })]
+    await here.json(`run flow.json --rows rows.csv --out out.csv --store ${url}`)
+    const resume = async (space, more = "") => (await space.json(`resume last --store ${url}${more}`)).exit
+    expect([await resume(here), await resume(there), await resume(there, " --out new.csv")]).toEqual([0, 2, 0])
+    expect([there.read("out.csv"), there.read("new.csv")]).toEqual(["mine", here.read("out.csv")])
   })
 
   it("fires a schedule once a tick for two Riders", async () => {
