@@ -81,5 +81,5 @@ export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun })
       if ("as" in operation) output[operation.as] = value
       if (sightings) seen.set(index, { sightings, observed })
     }
-    return yield* takeOf(ops, seen, values, learned)
+    return { ...(yield* takeOf(ops, seen, values, learned)), output }
   })

@@ -1,4 +1,4 @@
-import { Browser, type Diagnostic, Kit, type Requirements, Tool } from "browserflow"
+import { Browser, Diagnostic, Kit, type Requirements, Tool } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { inputSchema, playAll } from "./Playback.js"
@@ -13,6 +13,12 @@ const isOutage = ({ code, message }: Diagnostic): boolean =>
   /(unreachable|navigation_failed|not_settled)$/.test(code) ||
   (code.endsWith("http_status") && /(answered with 5\d\d|got no reply)\.$/.test(message))
 
+/** The hint of a status would have the user allow it. */
+const asRefusal = (failure: Diagnostic): Diagnostic =>
+  failure.code.endsWith("http_status") && /answered with (400|401|403|422)\.$/.test(failure.message)
+    ? new Diagnostic({ ...failure.toJSON(), code: "login.failed", hint: "Check the login's credentials." })
+    : failure
+
 const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Kit.Finder> => {
   const target = operation && "target" in operation ? operation.target : undefined
   const finder = operation?.recorded?.target?.finder ?? target
@@ -21,15 +27,13 @@ const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Kit.Finder> 
 
 const isFill = ({ op, optional }: RecordedOp): boolean => (op === "fill" || op === "type") && !optional
 
-/** A form behind the login may well have an Email field too, so the element that follows it is part of the sign. */
+/** A form behind the login may well have an Email and a Password too, so all up to the first button is the sign. */
 const signsOf = ({ ops }: Recording): ReadonlyArray<Kit.Finder> => {
   const first = ops.findIndex(isFill)
-  const [field] = finderOf(ops[first])
-  const others = ops
-    .slice(first + 1)
-    .filter((operation) => isFill(operation) || (operation.op === "click" && !operation.optional))
-    .flatMap(finderOf)
-  return field ? [field, ...others.filter((other) => Kit.digestOf(other) !== Kit.digestOf(field)).slice(0, 1)] : []
+  if (finderOf(ops[first]).length === 0) return []
+  const last = ops.findIndex(({ op, optional }, index) => index > first && /^(click|press)$/.test(op) && !optional)
+  const form = ops.slice(first, last < 0 ? undefined : last + 1).filter((each) => isFill(each) || each === ops[last])
+  return [...new Map(form.flatMap(finderOf).map((finder) => [Kit.digestOf(finder), finder])).values()]
 }
 
 /** The ops that give the password or the one-time code, by index. */
@@ -74,6 +78,7 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
       const mayBeSent = (failure.op ?? Number.POSITIVE_INFINITY) - 1 > (secretFills(recording)[0] ?? 0)
       return mayBeSent ? browser.act({ ...refusal, isDoubtful: true }) : Effect.void
     }
+    const call = Tool.call(loginTool(recording, version, login), credentials)
     while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)
-      yield* Effect.tapError(Tool.call(loginTool(recording, version, login), credentials), refuse)
+      yield* call.pipe(Effect.mapError(asRefusal), Effect.tapError(refuse))
   })

@@ -78,10 +78,10 @@ export const recordPrepared = <R>(
   driver: RecordDriver<R>,
 ): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.gen(function* () {
-    const { secrets = [], ...take } = yield* driver(plan)
+    const { secrets = [], ops, requests } = yield* driver(plan)
     const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
     const used = [
-      ...placeholdersIn(JSON.stringify(take.ops)),
+      ...placeholdersIn(JSON.stringify(ops)),
       ...Object.keys(inputsOf(head.login)).map((name) => `input.${name}`),
     ]
     for (const name of Object.keys(head.inputs).filter((name) => !used.includes(`input.${name}`))) {
@@ -92,7 +92,7 @@ export const recordPrepared = <R>(
       })
     }
     return yield* Kit.attempt(() =>
-      decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, inputs, page: plan.page, ...take }))),
+      decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, inputs, page: plan.page, ops, requests }))),
     )
   })
 

@@ -1,4 +1,4 @@
-import type { Diagnostic, Kit, SecretRef } from "browserflow"
+import type { Diagnostic, Json, Kit, SecretRef } from "browserflow"
 import * as Effect from "effect/Effect"
 import type { Operation } from "./Operation.js"
 import type { RecordedOp } from "./Recording.js"
@@ -17,6 +17,8 @@ export interface Take {
   readonly requests: Kit.KnownRequests
   /** The secret inputs that the driver has come upon, such as a password that a person typed. */
   readonly secrets?: ReadonlyArray<string>
+  /** What the ops gave, for the author to check. No Recording keeps it. */
+  readonly output?: Readonly<Record<string, Json>>
 }
 
 /** Where a Recording's ops and evidence come from. */

@@ -1,4 +1,5 @@
 import { plural } from "../domain/Text.js"
+import type { Entry } from "../journal/Entry.js"
 import type { RowReport } from "../rider/Batches.js"
 import { say, setStatusLine, showDiagnostic } from "./Terminal.js"
 
@@ -20,12 +21,18 @@ export class BatchProgress {
   readonly failedRows = new Set<number>()
   /** Those that had succeeded before this process, and so say nothing of its speed. */
   private earlier = 0
+  /** Steps that were skipped for their once key. */
+  private repeats = 0
   private readonly startedAt = Date.now()
   /** What has been said in full. Five hundred rows may well have one and the same cause. */
   private readonly said = new Set<string>()
 
   constructor(private readonly total: number) {
     this.draw()
+  }
+
+  readonly observe = (entry: Entry): void => {
+    if (entry.kind === "step.end" && entry.unrun === "once" && !entry.diagnostic) this.repeats++
   }
 
   readonly onEnd = ({ row, runId, diagnostic, warnings }: RowReport, wasDone: boolean): void => {
@@ -66,6 +73,8 @@ export class BatchProgress {
 
   get summary(): string {
     const earlier = this.earlier > 0 ? ` (${this.earlier} of them before)` : ""
-    return `${this.succeeded} of ${plural(this.total, "row")} succeeded${earlier}, in ${showTime(Date.now() - this.startedAt)}.`
+    const repeats =
+      this.repeats > 0 ? ` Skipped for a once key that was used before: ${plural(this.repeats, "step")}.` : ""
+    return `${this.succeeded} of ${plural(this.total, "row")} succeeded${earlier}, in ${showTime(Date.now() - this.startedAt)}.${repeats}`
   }
 }

@@ -72,6 +72,7 @@ export const finishBatch = (context: Context, world: LiveWorld, batch: OpenBatch
       world,
       concurrency,
       interval,
+      observe: progress.observe,
       onEnd: progress.onEnd,
       inOrder: (line) => (out ? out.append(line) : isJson ? void results.push(line) : print(JSON.stringify(line))),
     }).pipe((work) => noteInterrupt(context, { batchId }, work))

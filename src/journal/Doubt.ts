@@ -36,10 +36,11 @@ export const stepInDoubt = (runId: string, { start, commit, end }: PastStep): Di
     hint: howToSettle(runId),
   })
 
-export const keyInDoubt = (step: string, runId: string): Diagnostic =>
+/** It is settled through the Run that has met it, since that of the holder would send its old inputs again. */
+export const keyInDoubt = (step: string, holder: string, runId: string): Diagnostic =>
   new Diagnostic({
     code: IN_DOUBT,
     step,
-    message: `the Run ${runId} began a commit with the same once key, and did not finish the step. It may or may not have taken effect.`,
+    message: `the Run ${holder} began a commit with the same once key, and did not finish the step. It may or may not have taken effect.`,
     hint: howToSettle(runId),
   })

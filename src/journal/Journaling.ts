@@ -108,7 +108,7 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       yield* write(start)
       if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
       if (key?.current) {
-        const doubt = keyInDoubt(step, key.current.runId)
+        const doubt = keyInDoubt(step, key.current.runId, runId)
         return yield* Effect.andThen(
           end({ diagnostic: doubt.toJSON(), unrun: "once", keyHolder: key.current.runId }),
           doubt,

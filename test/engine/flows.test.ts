@@ -155,7 +155,11 @@ describe("once", () => {
     const { run, resume } = engine()
     const first = await run(flowOn(site))
     const second = await run(flowOn(site))
-    expect(second.diagnostic).toMatchObject({ code: "run.step.in_doubt", hint: expect.stringContaining(first.runId) })
+    expect(second.diagnostic).toMatchObject({
+      code: "run.step.in_doubt",
+      message: expect.stringContaining(first.runId),
+      hint: expect.stringContaining(`resume ${second.runId} --assume not-done`),
+    })
     await resume(first, assume)
     expect([(await resume(second)).status, site.posts.length]).toEqual(["succeeded", count])
   })

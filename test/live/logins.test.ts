@@ -47,7 +47,8 @@ it("a batch behind a login that expires half way logs in twice, saves each row o
   expect(everythingIn(space)).not.toMatch(new RegExp([...cookies].join("|")))
   expect((await space.json(`replay ${batch.results[3].runId}`)).output).toEqual({ number: 4 })
 
-  expect((await json("run add-articles.yaml --rows articles.csv")).exit).toBe(0)
+  const again = await space.cli("run add-articles.yaml --rows articles.csv", { env: SECRETS })
+  expect(again).toMatchObject({ exit: 0, stderr: expect.stringContaining("used before: 6 steps") })
   expect([portal.articles.length, portal.attempts]).toEqual([6, 2])
 })
 
@@ -55,7 +56,7 @@ const FORM = `<form method=post action=/login><label>Email <input name=email></l
 const TOKEN = "f00dfeed1234abcd5678"
 const PASSWORD = { BROWSERFLOW_SECRET_PASSWORD: "right-password" }
 
-/** A site whose page behind the login has an Email field too, echoes the session's token, and needs sessionStorage. */
+/** A site whose page behind the login has an Email and a Password too, echoes the session's token, and needs sessionStorage. */
 const intranet = async () => {
   const state = { logins: 0, valid: 0, form: FORM }
   const isIn = ({ headers }) => headers.cookie === `sid=${TOKEN}${state.valid}`
@@ -66,13 +67,15 @@ const intranet = async () => {
       state.logins++
       if (!body.includes("right-password")) return state.refusal ?? state.form
       const headers = { "set-cookie": `sid=${TOKEN}${++state.valid}; HttpOnly` }
-      return { headers, body: `<script>sessionStorage.tab = "kept"; location = "/"</script>` }
+      return { headers, body: `<script>sessionStorage.tab = "kept"; location = "/welcome"</script>` }
     },
     "/": (request) =>
       isIn(request)
-        ? `<form method=post action=/save><label>Email <input name=email></label><button>Save</button></form>
+        ? `<form method=post action=/save><label>Email <input name=email></label>
+           <label>Password <input type=password name=password></label><button>Save</button></form>
            <p>${request.headers.cookie} <script>document.write(sessionStorage.tab)</script>`
         : toLogin,
+    "/welcome": "Welcome",
     "/save": toLogin,
     "/record": (request) => (`${request.url}`.endsWith("secret") ? { status: 401, body: "No" } : "<p>Yes"),
   })
@@ -143,6 +146,9 @@ describe("a recorded login", () => {
     state.refusal = { status: 500, body: "Oops" }
     const { failed } = await json("run task --rows rows.csv", { BROWSERFLOW_SECRET_PASSWORD: "wrong-password" })
     expect([failed, state.logins]).toEqual([4, 2])
+    state.refusal.status = 403
+    const { diagnostic } = await json("run task --input email=a", { BROWSERFLOW_SECRET_PASSWORD: "wrong-password" })
+    expect(diagnostic).toMatchObject({ code: "login.failed", hint: expect.stringContaining("credentials") })
   })
 
   it("is not given up over records that the account may not see", async () => {
@@ -206,12 +212,14 @@ describe("a recorded login", () => {
   })
 
   it("is repaired once, and then pinned anew in the Tools behind it", async () => {
-    const { json, state } = await intranet()
+    const { json, state, space } = await intranet()
     await json("record login --ops login.json --input email=a --secret password")
     await json("record task --ops task.json --login login --input email=a")
     state.form = FORM.replace("Sign in", "Sign in now")
     expect((await json("run task --input email=a")).diagnostic).toMatchObject({ step: "task/browser:login", op: 4 })
-    expect((await json("repair login --yes")).ref).toBe("browser:login@1.1.0")
+    expect((await space.cli("repair login --yes", { env: PASSWORD })).stdout).toMatch(
+      /login@1\.1\.0.*browserflow repair task/s,
+    )
     expect((await json("repair task --yes")).ref).toBe("browser:task@1.1.0")
     expect((await json("run task --input email=a")).output).toEqual(SAID)
   })
@@ -238,7 +246,7 @@ it("a login made by hand needs loginKey, serves Runs, and says so when it has ex
   )
   await page.getByLabel("Password").fill("right-password")
   await page.getByRole("button").click()
-  await page.getByText("kept").waitFor()
+  await page.getByText("Welcome").waitFor()
   child.kill("SIGINT")
   expect((await ended).exit).toBe(0)
 

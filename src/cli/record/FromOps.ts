@@ -1,13 +1,16 @@
 import * as Effect from "effect/Effect"
 import { chromium } from "../../../packages-std/browser/ChromiumDriver.js"
 import { type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
-import { scripted } from "../../../packages-std/browser/RecordDriver.js"
+import { scripted, type Take } from "../../../packages-std/browser/RecordDriver.js"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { Browser } from "../../capability/Browser.js"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { isList } from "../../domain/Json.js"
 import { isRef, variableFor } from "../../domain/Secret.js"
+import { plural, quote } from "../../domain/Text.js"
 import type { LiveWorld } from "../../live/World.js"
 import { warn } from "../../tool/Call.js"
+import { say } from "../Terminal.js"
 import { logInToRecord } from "./Login.js"
 
 /** Why the ops cannot really be done, and what would make it possible. */
@@ -36,6 +39,16 @@ const obstacleTo = (
     return undefined
   })
 
+/** A target that finds the wrong thing, or a Next that turns no page, shows at once in what was read. */
+const showOutput = ({ output = {} }: Take): void => {
+  for (const [name, value] of Object.entries(output)) {
+    const isRows = isList(value) && value.length > 0
+    say(
+      `Read ${name}: ${isRows ? `${plural(value.length, "row")}, the first ${quote(value[0], 160)}` : quote(value, 160)}`,
+    )
+  }
+}
+
 /** Does the ops in Chromium where that is possible, and otherwise writes them as given. */
 export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean): Effect.Effect<Recording, Diagnostic> =>
   Effect.gen(function* () {
@@ -51,7 +64,7 @@ export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean):
     yield* Effect.forEach(world.takeWarnings(), warn)
     if (!obstacle) yield* logInToRecord(world, prepared)
 
-    return yield* recordPrepared(prepared, obstacle ? scripted : chromium).pipe(
+    return yield* recordPrepared(prepared, obstacle ? scripted : (plan) => Effect.tap(chromium(plan), showOutput)).pipe(
       Effect.provideService(Browser, world.servicesFor().browser),
     )
   })

@@ -15,7 +15,7 @@ import { type LiveValues, worldFor } from "../Running.js"
 import { logInTo } from "../record/Login.js"
 import { say } from "../Terminal.js"
 import { ask, canAsk, type Shown, showBreak, shown, stateOf } from "./Proposals.js"
-import { resolveInput, subjectOf } from "./Subject.js"
+import { leftBehind, resolveInput, subjectOf } from "./Subject.js"
 
 interface Flags extends LiveValues {
   readonly yes: boolean
@@ -66,7 +66,7 @@ const outOfReach = (
 ): Diagnostic | undefined => {
   const { op = 0, code = "" } = failure ?? {}
   if (!failure || stoppedAt === undefined || op <= stoppedAt || !/locator_|extract_invalid/.test(code)) return undefined
-  const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.`
+  const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.\nIf op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
 
@@ -81,6 +81,13 @@ const showChange = ({ op, part, before, after }: Change): string => {
 }
 
 const GO_ON = "Run it again to use this version. A Flow that pins the old one, and a Run that is resumed, keep that."
+
+const showLeftBehind = (workspace: string, login: string): ReadonlyArray<string> => {
+  const commands = leftBehind(workspace, login).map((name) => `  browserflow repair ${name}`)
+  return commands.length > 0
+    ? ["Each Tool behind this login holds an older version of it, until you run:", ...commands]
+    : []
+}
 
 export const repairing = (flags: Flags, written: string): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
@@ -155,7 +162,8 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
       const beyond = outOfReach(repaired, failure)
       if (beyond) return failed(beyond)
       const extent = unchecked ? ` up to op ${repaired.stoppedAt}` : ""
-      return { document: documentFor(subject), text: `✓ ${contract.ref} has nothing to repair${extent}.` }
+      const head = `✓ ${contract.ref} has nothing to repair${extent}.`
+      return { document: documentFor(subject), text: [head, ...showLeftBehind(context.workspace, name)].join("\n") }
     }
     if (!flags.yes && !isAsked) {
       return failed(
@@ -169,5 +177,6 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
     const saved = yield* promised(() => saveRecording(context.workspace, repaired.recording, subject.nextVersion))
     const head = `✓ ${saved.contract.ref} ${saved.isNew ? "is saved in" : "has this repair already, in"} ${saved.path}`
     const pinned = newerLogin && "version" in newerLogin ? [`  login  ${newerLogin.name}@${newerLogin.version}`] : []
-    return { document: documentFor(saved), text: [head, ...pinned, ...changes.map(showChange), GO_ON].join("\n") }
+    const lines = [head, ...pinned, ...changes.map(showChange), GO_ON, ...showLeftBehind(context.workspace, name)]
+    return { document: documentFor(saved), text: lines.join("\n") }
   }).pipe(Effect.scoped)

@@ -38,6 +38,17 @@ const newerLogin = (workspace: string, { login }: Recording): Recording["login"]
   return isFit && version !== login.version ? { name: login.name, version, recording } : undefined
 }
 
+/** The Recordings that hold an older version of this login. */
+export const leftBehind = (workspace: string, login: string): ReadonlyArray<string> =>
+  Object.keys(readIndex(workspace)).filter((name) => {
+    try {
+      return newerLogin(workspace, findRecording(workspace, name).recording)?.name === login
+    } catch {
+      // Its own commands will say what is wrong with it.
+      return false
+    }
+  })
+
 export const subjectOf = (workspace: string, written: string): Subject => {
   const ref = written.includes(":") ? written : `browser:${written}`
   const { kind, name } = parseRef(ref)

@@ -17,7 +17,9 @@ export const routeOf = (url: string): string =>
 export const shows = async (op: Op, finder: Finder): Promise<boolean> => {
   const frame = await frameFor(op, finder)
   const look = "look" in frame ? undefined : await op.ask(frame, "read", finder, { attribute: "id" })
-  return look?.status === "found" || look?.status === "ambiguous"
+  // A field that is sent under another name belongs to another form, whatever its label says.
+  const isOther = (index: number): boolean => "locators" in finder && finder.locators[index]?.by === "nameAttribute"
+  return look?.status === "ambiguous" || (look?.status === "found" && !look.abstained.some(isOther))
 }
 
 export const isLoginPage = async (
@@ -28,10 +30,10 @@ export const isLoginPage = async (
   const isThere = routeOf(op.session.url) === route
   // Many sites have their login and their home page at one address.
   if (digest === undefined) return isThere && (!hasPassword || shows(op, PASSWORD_FIELD))
-  const [field, next] = signs
-  if (!field || !(await shows(op, field))) return false
   // A password field may stay hidden until a name has been typed.
-  return !next || (await shows(op, { ...next, hidden: true }))
+  for (const [index, sign] of signs.entries())
+    if (!(await shows(op, index === 0 ? sign : { ...sign, hidden: true }))) return false
+  return signs.length > 0
 }
 
 /** A site may also say so by a status, or by a page in place of a file. */

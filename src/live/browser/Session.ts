@@ -41,6 +41,8 @@ export class Session {
   readonly waitedFor = new Map<string, number>()
   /** Those that an earlier op has answered for. */
   readonly knownMishaps = new Set<string>()
+  /** The targets that have turned the page of a list. */
+  readonly turnedWith = new Set<string>()
   private fault: Diagnostic | undefined
   private readonly crashed = new WeakSet<Page>()
 

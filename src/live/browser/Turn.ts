@@ -1,7 +1,7 @@
 import type { Frame } from "playwright-core"
 import type { ActionOf } from "../../capability/Browser.js"
 import { showTarget, type Target } from "../../domain/Target.js"
-import { hasWords } from "../../domain/Text.js"
+
 import type { Deed } from "./Deed.js"
 import { settledFrameFor, showSketch } from "./Find.js"
 import { frameFor, MISSING } from "./Frames.js"
@@ -13,11 +13,10 @@ import { nextTurn } from "./Settle.js"
 /** How long a settled list may still take to turn, through a long timer or a socket, before it counts as ended. */
 const LATE_ROWS_MS = 2000
 
+/** A Next that has turned a page and then goes has done its job. One that was never there may have been renamed. */
 const warnOfRenamedNext = async (op: Op, frame: Frame, next: Target): Promise<void> => {
-  const wanted = next.name ?? next.text ?? ""
-  const near = (await op.ask(frame, "nearMisses", next))?.find(
-    ({ name = "", note }) => !note && name !== wanted && hasWords(name, wanted),
-  )
+  if (op.session.turnedWith.has(showTarget(next))) return
+  const near = await op.ask(frame, "wayOnward", next)
   if (near)
     op.warn(
       "list_cut_short",
@@ -49,6 +48,7 @@ export const turn = async (deed: Deed, { rows, next }: ActionOf<"turn">): Promis
     if (look?.status === "missing" && !("look" in frame)) await warnOfRenamedNext(op, frame, next)
     if (look?.status === "missing" || (look?.status === "found" && (look.disabled || look.looksDisabled))) return true
     await click(deed, { target: next })
+    op.session.turnedWith.add(showTarget(next))
     await nextTurn(op)
   }
   await prepare(op)

@@ -108,10 +108,17 @@ it("a Next above and below the list is one", async () => {
 
 it.each([
   ["Next has another name", paged(["a"], `<a href="/2">Next page</a>`)],
+  ["Next is translated", paged(["a"], `<button name="fn[next]">Volgende</button>`)],
+  ["Next is an arrow", paged(["a"], `<a href="/2">»</a>`)],
   ["a page has no rows", paged(["a", ""])],
 ])("a list that ends because %s has a warning", async (_, pages) =>
   expect((await on(pages, list(NEXT))).warnings).toEqual(["list_cut_short"]),
 )
+
+it("a list's last page has no warning, whatever else leads onward from it", async () => {
+  const pages = { "/": `${items("a")}<a href="/2">Next</a>`, "/2": `${items("b")}<button>Next slide</button>` }
+  expect((await on(pages, list(NEXT))).warnings).toEqual([])
+})
 
 it("rows that a chain of timers adds one by one are all read", async () => {
   const html = `<ul id="u"></ul><script>${DRAW}; const rest = [..."abcdefghijklmnopqrstuvwxyz"]

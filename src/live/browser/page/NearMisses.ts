@@ -2,6 +2,8 @@ import { distance } from "fastest-levenshtein"
 import type { Finder } from "../../../domain/Locator.js"
 import { showTarget, type Target } from "../../../domain/Target.js"
 import { loosen, words } from "../../../domain/Text.js"
+import { traitsOf } from "./Aim.js"
+import { captionOf } from "./Clues.js"
 import { COMBINATOR, queryCss, splitSelector } from "./Css.js"
 import { closest, lineOf } from "./Dom.js"
 import { innermost, query, testIdOf } from "./Query.js"
@@ -79,7 +81,9 @@ const byWords = (scan: Scan, { role, name, label, placeholder, text, testId }: T
           ? "input, select, textarea, [contenteditable]"
           : "a, button, input, select, textarea, [role], [onclick]",
       )
-    return isCandidate && scan.visible(element) ? scan.name(element) || scan.text(element) : ""
+    if (!isCandidate || !scan.visible(element)) return ""
+    // A field may have its label only in the cell beside it.
+    return scan.name(element) || (label !== undefined && captionOf(scan, element)?.text) || scan.text(element)
   }
   const scores = new Map(scan.inside().map((element) => [element, likeness(wanted, textOf(element))]))
   const alike = innermost(
@@ -166,3 +170,22 @@ export const nearMisses = (scan: Scan, finder: Finder): ReadonlyArray<Sketch> =>
     ...sketch(scan, element, note),
     ...(kind && { kind }),
   }))
+
+const ONWARD = /^(next|forward|older|weiter|n[äa]chste|suivant|siguiente|(load|show|see) more)\b|^[›»>→]+$/i
+
+/** What looks as if it would turn a page, where the list's own `next` matches nothing. */
+export const wayOnward = (scan: Scan, { name, text }: Target): Sketch | undefined => {
+  const wanted = words(name ?? text ?? "")
+  const leadsOn = (element: Element): boolean => {
+    const own = scan.name(element)
+    const code = ["rel", "name", "id", "class"].map((attribute) => element.getAttribute(attribute) ?? "").join(" ")
+    const shared = wanted.filter((word) => words(own).includes(word))
+    return ONWARD.test(own) || shared.length > wanted.length / 2 || /(^|[^a-z])next([^a-z]|$)/i.test(code)
+  }
+  const isUsable = (element: Element): boolean => {
+    const { disabled, looksDisabled } = traitsOf(element, "turn")
+    return scan.visible(element) && !disabled && !looksDisabled
+  }
+  const found = [...scan.withRole("link"), ...scan.withRole("button")].find((each) => leadsOn(each) && isUsable(each))
+  return found && sketch(scan, found)
+}

@@ -19,7 +19,7 @@ import {
 import { describe } from "./Describe.js"
 import { closest } from "./Dom.js"
 import { fingerprint, readRows, scrollList, scrollToEnd } from "./Lists.js"
-import { nearMisses, type Sketch, sketch, sketchAll } from "./NearMisses.js"
+import { nearMisses, type Sketch, sketch, sketchAll, wayOnward } from "./NearMisses.js"
 import { RUNTIME } from "./Protocol.js"
 import { query } from "./Query.js"
 import { readCell } from "./Read.js"
@@ -104,6 +104,7 @@ const runtime = {
   },
   count: (target: Target): number => query(new Scan(), target).length,
   nearMisses: (finder: Finder): ReadonlyArray<Sketch> => nearMisses(new Scan(), finder),
+  wayOnward: (next: Target): Sketch | undefined => wayOnward(new Scan(), next),
   surroundings,
   surfaceAt,
   pointAt,
