@@ -5,7 +5,6 @@ import { isList, isRecord } from "../domain/Json.js"
 import { type Position, problemAt } from "../domain/Source.js"
 import { escapeRegExp } from "../domain/Text.js"
 import type { Pack } from "../tool/Pack.js"
-
 import importModule from "./import.cjs"
 
 export const CONFIG_FILE = "browserflow.config.ts"

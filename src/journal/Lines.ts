@@ -1,7 +1,6 @@
 import { hash } from "node:crypto"
 import * as Schema from "effect/Schema"
 import { Diagnostic } from "../domain/Diagnostic.js"
-
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"

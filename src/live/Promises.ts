@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-
 import { BeforeCommit } from "../capability/Step.js"
 import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
 

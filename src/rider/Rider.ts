@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
 import { type TakenUp, takeUp } from "../engine/Queue.js"
 import type { Toolbox } from "../engine/Replay.js"
-
 import type { Store } from "../journal/Store.js"
 import type { LiveWorld } from "../live/World.js"
 import { entryOf } from "../tool/Catalog.js"

@@ -4,7 +4,6 @@ import { problemAt } from "../../domain/Source.js"
 import { plural } from "../../domain/Text.js"
 import type { TakenUp } from "../../engine/Queue.js"
 import { compile } from "../../flow/Compile.js"
-
 import { nextTick } from "../../flow/Schedule.js"
 import { ride } from "../../rider/Rider.js"
 import { inputsFor, type Scheduled } from "../../rider/Ticks.js"

@@ -1,7 +1,6 @@
 import type { Frame } from "playwright-core"
 import type { ActionOf } from "../../capability/Browser.js"
 import { showTarget, type Target } from "../../domain/Target.js"
-
 import type { Deed } from "./Deed.js"
 import { settledFrameFor, showSketch } from "./Find.js"
 import { frameFor, MISSING } from "./Frames.js"

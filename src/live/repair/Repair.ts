@@ -4,7 +4,6 @@ import { commits, decodeRecording, type RecordedOp, type Recording } from "../..
 import { placeholdersIn, substitute, VALUE_MISSING, type Values } from "../../../packages-std/browser/Substitution.js"
 import type { Sighting } from "../../../packages-std/browser/Take.js"
 import type { Work } from "../../domain/Diagnostic.js"
-
 import { attempt, Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { type Json, toJson } from "../../domain/Json.js"
 import type { Finder } from "../../domain/Locator.js"
