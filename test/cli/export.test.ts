@@ -209,6 +209,7 @@ describe("--format playwright", () => {
       { op: "type", target: { placeholder: "City" }, value: "me" },
       { op: "press", key: "Escape" },
       { op: "check", target: { label: "Agree" } },
+      { op: "waitFor", target: { css: "select > option", nth: 1 } },
       { op: "select", target: { name: "Size" }, value: "Large" },
       { op: "upload", target: { css: "[type=file]" }, files: "ops.json" },
       { op: "download", as: "file", target: { text: "Invoice" }, to: "saved" },

@@ -45,7 +45,8 @@ const wayOf = (target: Target, scope: Scope): string => {
     if (css !== undefined) return call(`${root}.locator`, strings.css(css.trim().replace(/^>/, ":scope >")))
     return call(`${root}.locator`, strings.xpath(xpath.replace(/^(\(+)\//, "$1./")))
   }
-  return shown(other(), scope)
+  // An option shows where its select does, but Playwright takes it for hidden.
+  return /(^|[\s>/])option\b[^\s>/]*$/.test(css ?? xpath) ? other() : shown(other(), scope)
 }
 
 export const fromTarget = (target: Target, outer: Scope): string => {

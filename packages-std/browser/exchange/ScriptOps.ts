@@ -52,8 +52,9 @@ const deedOf = (op: Exclude<RecordedOp, { readonly op: "extract" }>, it: string,
     case "navigate":
       return call("page.goto", strings.url(op.url), '{ waitUntil: "commit" }')
     case "fill": {
-      const value = op.totp ? `await oneTimeCode(${strings.text(op.totp)})` : strings.text(op.value ?? "")
-      return call(`${it}.${op.recorded?.target?.evidence.tag === "select" ? "selectOption" : "fill"}`, value)
+      if (op.totp) return call("fillCode", it, `await oneTimeCode(${strings.text(op.totp)})`)
+      const method = op.recorded?.target?.evidence.tag === "select" ? "selectOption" : "fill"
+      return call(`${it}.${method}`, strings.text(op.value ?? ""))
     }
     case "type":
       return call("typeInto", it, strings.text(op.value))

@@ -114,7 +114,11 @@ export class Deed {
   }
 
   notActionable(finder: Finder, reason: string): Diagnostic {
-    const hint = /covers|dialog/.test(reason) ? "If that is a banner, add a dismiss op for its button." : undefined
+    const hint = reason.includes("focus")
+      ? "If that is a banner, add a dismiss op for its button. If it opens another field, click it and fill that one."
+      : /covers|dialog/.test(reason)
+        ? "If that is a banner, add a dismiss op for its button."
+        : undefined
     return failure(
       "not_actionable",
       `${showFinder(finder)} was found, but ${reason}, and stayed so for ${duration(this.op.elapsed)}.`,

@@ -30,6 +30,7 @@ const textFor = async (
   throw failure(
     "value_rejected",
     `${showFinder(target)} has room for ${room} characters, and would have cut the value short.`,
+    room === 1 ? "For a row of boxes, use type on the first." : undefined,
   )
 }
 
@@ -40,6 +41,7 @@ export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   if (aim.options && typeof value === "string") return select(deed, { op: "select", target, values: [value] })
   if (aim.checked !== undefined && /^(true|false|on)$/.test(`${value}`))
     return check(deed, { op: "check", target, checked: value !== "false" })
+  if (action.totp && aim.room === 1) return type(deed, { ...action, op: "type" })
   const text = await textFor(deed, aim, action)
   await deed.begin()
   const { op } = deed
@@ -58,10 +60,17 @@ export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   await nextTurn(op)
   const aim = await deed.focus(action.target)
   const text = await textFor(deed, aim, action)
-  await op.ask(aim.frame, "moveCaretToEnd", "target")
+  await op.ask(aim.frame, "placeCaret", "target")
+  const before = await op.ask(aim.frame, "lineIn", "target")
   await deed.begin()
   await op.bounded(op.session.page.keyboard.type(text), text.length * KEY_MS)
   op.restart()
+  // An empty field may pass its keys on, and a line break may send and reset one.
+  if (!before || !/^.*[\p{L}\p{N}].*$/u.test(text)) return
+  await nextTurn(op)
+  if (aim.frame.isDetached() || (await op.ask(aim.frame, "lineIn", "target")) !== before) return
+  const hint = "If it is full already, or has a mask, use fill."
+  throw failure("value_rejected", `${showFinder(action.target)} took none of the keys.`, hint)
 }
 
 export const press = async (deed: Deed, { key, target }: ActionOf<"press">): Promise<void> => {

@@ -141,6 +141,16 @@ describe("a one-time code", () => {
     expect(codes).toEqual(["050471", "050471", "14050471"])
   })
 
+  it("goes digit by digit into a row of boxes", async () => {
+    const box = `<input maxlength=1 oninput="nextElementSibling.focus()" name=d>`
+    const { posts } = await task({
+      after: `<form method=post action=/in>${box.repeat(6)}<button>In</button></form>`,
+      ops: [open, { op: "fill", target: { css: "input", nth: 0 }, totp: "${{ input.seed }}" }, click({ text: "In" })],
+      secrets: { seed: SEED },
+    })
+    expect(posts[0]).toMatch(/^\/in d=\d(&d=\d){5}$/)
+  })
+
   it("reaches the site, and is scrubbed from addresses and controls", async () => {
     const after = {
       "/": `<form action="/in"><input name="otp"><button>Go</button></form>`,

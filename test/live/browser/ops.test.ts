@@ -32,6 +32,22 @@ describe("fill and type", () => {
     expect(await logged(html, fill({ css: "input" }, "x", { timeout: 300 }))).toBe("not_actionable"),
   )
 
+  const mask = (blanks) => `<input id=f value="${blanks}" onkeypress="
+    const at = value.slice(selectionStart).search(/[${blanks.match(/[_#a-z]/g).join("")}]/) + selectionStart
+    if (at >= selectionStart) setRangeText(event.key, at, at + 1, 'end')
+    return false">`
+
+  it.each([
+    [mask("+1 (__) __"), "1234", "+1 (12) 34"],
+    [mask("dd/mm/yy"), "010226", "01/02/26"],
+    [mask("##-##"), "1234", "value_rejected"],
+    [`<input id=f value="snake_">`, "case", "snake_case"],
+    [`<input id=f type=date>`, "03152026", "2026-03-15"],
+  ])("type enters its text or stops, in %s", async (html, value, expected) => {
+    const typed = await on(html, { op: "type", target: { css: "#f" }, value }, read("#f"))
+    expect(typed.code ?? typed.value).toBe(expected)
+  })
+
   it.each([
     { op: "fill", value: "x" },
     { op: "type", value: "x" },

@@ -1,9 +1,20 @@
-/** Key by key, at the end of the field. A mask sets itself up on focus, so that comes first. */
+/** Key by key, at the field's end or a mask's first blank. A mask sets itself up on focus, so that comes first. */
 export async function typeInto(field, text) {
   await field.focus()
   await settle(field.page())
-  await field.evaluate(() => getSelection().modify("move", "forward", "documentboundary"))
+  await field.evaluate((element) => {
+    if (/^(date|time|month|week)/.test(element.type)) return
+    const shown = element.matches("input") ? Reflect.get(HTMLInputElement.prototype, "value", element) : ""
+    const blank = shown.search(/_[\W_]*_[\W_]*$|^([dmyhs]{2,4}\W)+[dmyhs]{2,4}$/i)
+    if (blank >= 0) element.setSelectionRange(blank, blank)
+    else getSelection().modify("move", "forward", "documentboundary")
+  })
   await field.page().keyboard.type(text)
+}
+
+/** A row of one-character boxes takes a code key by key. */
+export async function fillCode(field, code) {
+  await ((await field.getAttribute("maxlength")) === "1" ? typeInto(field, code) : field.fill(code))
 }
 
 /** The real box is often hidden behind its label. */

@@ -164,7 +164,7 @@ export class Capture {
     )
     const settings: Settings = { binding: BINDING, token: this.token, examples: this.setting.examples }
     await context.addInitScript({
-      content: `((BROWSERFLOW_CAPTURE) => {${pageScript("capture")}})(${JSON.stringify(settings)})`,
+      content: `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript("capture")}})())(${JSON.stringify(settings)})`,
     })
   }
 

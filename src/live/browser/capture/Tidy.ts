@@ -16,6 +16,8 @@ const isNeeded = (step: Step, before: Step | undefined, after: Step | undefined,
   const doubt = doubtOf(step)
   if (doubt === undefined) return true
   if (!isHeeded(step, isCommit)) return false
+  // A field that hands the focus on to another, as in a search overlay.
+  if (doubt === "enters" && isText(after)) return elementOf(after) !== elementOf(step)
   // A field that opens a calendar or a list when it is clicked.
   if (doubt === "enters")
     return after?.deed.op === "click" && !after.deed.doubt && !(isText(before) && elementOf(before) === elementOf(step))

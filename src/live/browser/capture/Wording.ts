@@ -52,11 +52,11 @@ export class Wording {
     const typed = kept.flatMap(({ deed }) => this.names.get(deed.value) ?? [])
     const fragments = all.filter(({ deed }) => deed.value.length >= SHORTEST_FRAGMENT)
     for (const step of [...kept, ...fragments]) {
-      const { keys, holds, isBox } = step.deed
+      const { keys, holds } = step.deed
       const value = keys || step.deed.value
       const example = keyOf(known.examples, (text) => text === value)
       const seed = this.seedOf(step)
-      const isSecret = holds === "password" || (holds === "code" && !example) || (isBox && this.seedFor(step))
+      const isSecret = holds === "password" || (holds === "code" && !example)
       if (seed) this.scrubber.addCode(seed, value.replaceAll(" ", ""))
       else if (isSecret && value !== "" && !this.names.has(value)) {
         const name = example ?? unused(nameOfField(step), [...typed, ...Object.keys(known.examples)])
@@ -82,9 +82,8 @@ export class Wording {
 
   /** For a one-time code: the secret that it comes from, or else one that a Run will have to be given. */
   seedOf(step: TextStep): string | undefined {
-    const { value, holds, isBox } = step.deed
-    if (isBox || !/^\d{3,4} ?\d{3,4}$/.test(value) || Object.values(this.known.secrets).includes(value))
-      return undefined
+    const { value, holds } = step.deed
+    if (!/^\d{3,4} ?\d{3,4}$/.test(value) || Object.values(this.known.secrets).includes(value)) return undefined
     const isAssumed = holds === "code" && !Object.values(this.known.examples).includes(value)
     return this.seedFor(step) ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
   }

@@ -47,7 +47,8 @@ const surfaceOf = (element: Element, op: string): Element => {
   return firstBox(label && (!isVisible(element) || isCovered(element)) ? label : element)
 }
 
-const controlOf = (element: Element): Element => (element instanceof HTMLLabelElement && element.control) || element
+export const controlOf = (element: Element): Element =>
+  (element instanceof HTMLLabelElement && element.control) || element
 
 const isDisabled = (element: Element): boolean =>
   closest(element, ":is(button, input, select, textarea):disabled, [aria-disabled=true]") !== undefined
@@ -130,7 +131,7 @@ export const aim = (scan: Scan, slot: string, finder: Finder, op: string, elemen
 }
 
 /** The element as it was found, unless the page has changed since: then the same rules find it again, or nothing. */
-const aimedAt = (slot: string): Element | undefined => {
+export const aimedAt = (slot: string): Element | undefined => {
   if (changes.takeRecords().length > 0) markStale()
   const aimed = aims.get(slot)
   if (!aimed?.isStale) return aimed?.element
@@ -151,47 +152,3 @@ export const traitsNow = (slot: string): Traits | undefined => {
   const aimed = aims.get(slot)
   return aimed?.element.isConnected ? traitsOf(aimed.element, aimed.op) : undefined
 }
-
-/** Focuses the element, and says whether the page has at once sent the focus elsewhere, as a pop-up's trap does. */
-export const losesFocus = (slot: string): boolean => {
-  const element = aimedAt(slot)
-  const control = element && controlOf(element)
-  if (!(control instanceof HTMLElement || control instanceof SVGElement)) return control === undefined
-  let hadFocus = false
-  const note = (event: Event): void => {
-    hadFocus ||= event.composedPath().includes(control)
-  }
-  addEventListener("focus", note, true)
-  control.focus()
-  removeEventListener("focus", note, true)
-  return hadFocus && !control.matches(":focus-within")
-}
-
-/** Where typing goes on: after all that is there. */
-export const moveCaretToEnd = (slot: string): void => {
-  const element = aimedAt(slot)
-  const control = element && controlOf(element)
-  if (control instanceof HTMLElement && control.isContentEditable) {
-    getSelection()?.selectAllChildren(control)
-    getSelection()?.collapseToEnd()
-  } else if (control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement) {
-    // Email and number fields have no selection of their own, but the document's moves in them too.
-    getSelection()?.modify("move", "forward", "documentboundary")
-  }
-}
-
-const focused: Array<HTMLElement> = []
-
-export const watchFocus = (): void =>
-  addEventListener(
-    "focusin",
-    (event) => {
-      const [element] = event.composedPath()
-      if (element instanceof HTMLElement) focused.unshift(element)
-      focused.length = Math.min(focused.length, 10)
-    },
-    true,
-  )
-
-/** After a banner is gone, the focus returns to where the last op left it. */
-export const restoreFocus = (): void => focused.find((element) => element.isConnected && isVisible(element))?.focus()

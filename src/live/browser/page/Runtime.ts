@@ -3,21 +3,10 @@ import type { Evidence } from "../../../domain/Evidence.js"
 import type { Finder } from "../../../domain/Locator.js"
 import type { Target } from "../../../domain/Target.js"
 import { activity, nextTurn, watchActivity } from "./Activity.js"
-import {
-  aim,
-  losesFocus,
-  moveCaretToEnd,
-  resolveFor,
-  restoreFocus,
-  type Slot,
-  surfaceAt,
-  type Traits,
-  traitsNow,
-  traitsOf,
-  watchFocus,
-} from "./Aim.js"
+import { aim, resolveFor, type Slot, surfaceAt, type Traits, traitsNow, traitsOf } from "./Aim.js"
 import { describe } from "./Describe.js"
 import { closest } from "./Dom.js"
+import { lineIn, losesFocus, placeCaret, restoreFocus, watchFocus } from "./Focus.js"
 import { fingerprint, readRows, scrollList, scrollToEnd } from "./Lists.js"
 import { nearMisses, type Sketch, sketch, sketchAll, wayOnward } from "./NearMisses.js"
 import { RUNTIME } from "./Protocol.js"
@@ -112,7 +101,8 @@ const runtime = {
   selectText,
   traitsNow,
   losesFocus,
-  moveCaretToEnd,
+  lineIn,
+  placeCaret,
   restoreFocus,
   readRows,
   fingerprint,

@@ -176,9 +176,8 @@ it("frames and pop-ups", async () => {
       const [pick] = await Promise.all([page.waitForEvent("popup"), button(page, "Choose").click()])
       await Promise.all([
         pick.waitForEvent("close"),
-        // A person's press lasts a moment. What a page says in the instant of its closing may be lost.
         button(pick, "This one")
-          .click({ delay: 150 })
+          .click()
           .catch(() => undefined),
       ])
       await button(page, "End").click()
@@ -189,6 +188,32 @@ it("frames and pop-ups", async () => {
   expect(ops[1].target.frame).toEqual({ css: 'iframe[name="inner"]', frame: { name: "Card" } })
   expect(recording.ops.flatMap(({ recorded }, index) => (recorded.opensPage ? index : []))).toEqual([3, 6])
   expect((await runWith({ card: "7" })).posts).toEqual(["/log 7"])
+})
+
+it("a pop-up is followed even where its first page takes over the blank one's window", async () => {
+  const { ops } = await captured(
+    {
+      // Touching the blank page gives it its scripts.
+      "/": `<button onclick="window.open('/pick').document.title">Choose</button>`,
+      "/pick": { body: "<input aria-label=Who>", delay: 300 },
+    },
+    async (page) => {
+      const [pick] = await Promise.all([page.waitForEvent("popup"), button(page, "Choose").click()])
+      await pick.getByLabel("Who").pressSequentially("Ann")
+    },
+  )
+  expect(ops).toMatchObject([click("Choose"), { op: "fill", value: "Ann" }])
+})
+
+it("a click on a field stays where it opens the one that is typed into", async () => {
+  const { ops } = await captured(
+    `<input aria-label=City onfocus="search.hidden = false; search.focus()"><input id=search aria-label=Search hidden>`,
+    async (page) => {
+      await page.getByLabel("City").click()
+      await page.keyboard.type("Oslo")
+    },
+  )
+  expect(ops).toMatchObject([{ op: "click" }, { op: "fill", value: "Oslo" }])
 })
 
 it("a hover is an op only where it opens the menu that is then used", async () => {

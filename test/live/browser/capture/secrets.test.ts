@@ -64,6 +64,20 @@ it("a named secret is known by its value, and a one-time code by its seed", asyn
   ])
 })
 
+it("a one-time code in a row of boxes is one op, from its seed", async () => {
+  const seed = "JBSWY3DPEHPK3PXP"
+  const { ops } = await captured(
+    "<input maxlength=1 oninput='nextSibling?.focus()'>".repeat(6),
+    (page) =>
+      page
+        .locator("input")
+        .first()
+        .pressSequentially(new TOTP({ secret: seed }).generate()),
+    { secrets: { seed }, isRepeatable: false },
+  )
+  expect(ops).toMatchObject([{ op: "fill", totp: "${{ input.seed }}" }])
+})
+
 it("a one-time code with no seed is not kept, nor a PIN in boxes, nor a file from outside the workspace", async () => {
   const box = "<input type=password maxlength=1 name=pin oninput='nextSibling.focus()'>"
   const { ops, warnings } = await captured(

@@ -1,6 +1,8 @@
 import type { Envelope, Message, Settings, View } from "./Protocol.js"
 
 declare const BROWSERFLOW_CAPTURE: Settings
+/** Runs this whole script again. */
+declare const BROWSERFLOW_START: () => void
 
 const { binding, token } = BROWSERFLOW_CAPTURE
 
@@ -10,8 +12,13 @@ export const DOCUMENT = crypto.getRandomValues(new Uint32Array(2)).join("-")
 
 const deliver: (envelope: Envelope) => Promise<View | undefined> = Reflect.get(window, binding)
 
-/** A new window's first page takes over the `window` of the blank one before it, and gets this script anew. */
 const own = document
+const STARTED = Symbol.for("browserflow.capture")
+Reflect.set(own, STARTED, true)
+
+// A new window's first page takes over the `window` of the blank one before it, and the browser may not run this again.
+for (const type of ["load", "pointerover", "focusin"])
+  addEventListener(type, () => STARTED in document || BROWSERFLOW_START(), true)
 
 /** The message is out of the page by the time this returns, so a navigation cannot lose it. */
 export const send = (message: Message): Promise<View | undefined> =>
