@@ -254,6 +254,15 @@ describe("a value is known", () => {
     expect(await across(before, after, read(target, NOW))).toMatchObject({ value: wanted, warnings: [] }),
   )
 
+  it.each([
+    ["an id", `<h1 id="ueber_uns1">Über uns</h1>`, /uns/],
+    ["a test id that is cut short", `<h1 data-testid="how-to-peel-a-pe">How to peel a pear</h1>`, /peel/],
+    ["a class", `<h1 class="state state-paid">Paid</h1>`, /paid/],
+  ])("not by %s that is made from its text", async (_, before, slug) => {
+    const { recording } = await task({ before, ops: [open, read(":nth-child(1 of h1)")] })
+    expect(JSON.stringify(recording)).not.toMatch(slug)
+  })
+
   it("by its place alone only where nothing else will do, with a warning", async () => {
     const { recording, recordWarnings } = await task({
       before: "<div><b>1</b><b>2</b></div>",

@@ -7,6 +7,7 @@ import { CLUES, captionOf } from "./Clues.js"
 import { locate, single } from "./Resolve.js"
 import { Neighbourhood } from "./Rows.js"
 import type { Scan } from "./Scan.js"
+import { isSlugOf, withoutSlugs } from "./Slugs.js"
 
 const MAX_CLUE_LENGTH = 200
 
@@ -46,6 +47,7 @@ const factsOf = (scan: Scan, element: Element, reads: Reading | undefined): Read
     // A row is named by all that is in it, values and all.
     ...(!isNamedByOthers && !element.matches("iframe") && !WIDGET.test(scan.role(element)) ? ["name"] : []),
   ])
+  const read = readsText ? scan.text(element) : ""
   const facts = new Map<By, string>()
   for (const [key, clueOf] of Object.entries(CLUES)) {
     // The keys of CLUES are of this type.
@@ -53,8 +55,10 @@ const factsOf = (scan: Scan, element: Element, reads: Reading | undefined): Read
     const value = skipped.has(by) ? undefined : clueOf(scan, element)
     if (!value || (by !== "path" && value.length > MAX_CLUE_LENGTH) || (MACHINE_MADE.has(by) && looksGenerated(value)))
       continue
+    if (MACHINE_MADE.has(by) && isSlugOf(value, read)) continue
     const repeatsName = (by === "text" || by === "label" || by === "placeholder") && value === facts.get("name")
-    if (!repeatsName && (attribute === undefined || value !== element.getAttribute(attribute))) facts.set(by, value)
+    if (!repeatsName && (attribute === undefined || value !== element.getAttribute(attribute)))
+      facts.set(by, by === "kind" ? withoutSlugs(value, read) : value)
   }
   // In a table with column headers, the cell before a value is another value.
   if (facts.has("column") && captionOf(scan, element)?.loose) facts.delete("caption")
