@@ -117,10 +117,12 @@ export class Reader {
     } else if (message.kind === "point") {
       if (message.mode !== "next") this.complete()
       this.mode = message.mode
+    } else if (message.kind === "next" && !message.on) {
+      this.complaint = "That number leads to one page only. Click Next or its arrow, or Cancel"
     } else {
       if (message.kind === "rows") this.list = { each: message.each, count: message.count, place, fields: {} }
       else if (this.list)
-        this.list.next = message.kind === "next" ? { on: message.on, document: place.document } : "scroll"
+        this.list.next = message.kind === "next" && message.on ? { on: message.on, document: place.document } : "scroll"
       this.mode = this.list && "field"
     }
   }

@@ -1,8 +1,10 @@
+import { runsAsWritten } from "../../../../packages-std/browser/Locators.js"
 import type { Operation } from "../../../../packages-std/browser/Operation.js"
 import type { Done, Sighting as Seen, Side } from "../../../../packages-std/browser/Take.js"
 import type { DiagnosticData } from "../../../domain/Diagnostic.js"
-import type { Json } from "../../../domain/Json.js"
+import { type Json, mapValues } from "../../../domain/Json.js"
 import { variableFor } from "../../../domain/Secret.js"
+import { partsOf, type Target } from "../../../domain/Target.js"
 import type { ChosenFile, Sighting } from "../page/capture/Protocol.js"
 import { unused } from "./Names.js"
 import { type Deed, isText, type Step, type TextStep } from "./Step.js"
@@ -50,6 +52,16 @@ export class Transcript {
     this.warnings.push({ ...warning, op: this.ops.length + 1 })
   }
 
+  /** For a target that runs as written. Of any other, the choice of locators warns. */
+  private warnOfPlace(what: string, target: Target | undefined): void {
+    if (!target || !partsOf(target).some(({ css }) => css?.includes(":nth-of-type("))) return
+    this.warn({
+      code: "record.locator_structural",
+      message: `nothing identifies ${what} but its place, so a change of layout may make it another one.`,
+      hint: "Export the ops, give it a target that does not count elements, and record them.",
+    })
+  }
+
   private frameOf(document = ""): Seen | undefined {
     const outer = this.timeline.frames.get(document)
     return outer && this.place(outer.on, outer.document)
@@ -81,6 +93,7 @@ export class Transcript {
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,
       status,
     }
+    for (const { target } of sightings) if (runsAsWritten(target)) this.warnOfPlace("this element", target)
     this.seen.set(this.ops.length, { sightings, observed })
     this.ops.push({ ...operation, dialog: answer, timeout })
   }
@@ -180,9 +193,14 @@ export class Transcript {
       case "extract": {
         const { operation, next, value } = deed
         this.output[operation.as] = wording.scrubber.value(value)
+        for (const [name, field] of Object.entries(operation.fields ?? {}))
+          this.warnOfPlace(`the field "${name}"`, field.target)
         return {
           op: "extract",
           ...operation,
+          fields:
+            operation.fields &&
+            mapValues(operation.fields, (field) => ({ ...field, target: wording.scrubber.value(field.target) })),
           target: on?.target,
           each: operation.each && { ...operation.each, frame: this.frameOf(step.document)?.target },
           next: typeof next === "object" ? this.place(next.on, next.document).target : next,

@@ -57,6 +57,7 @@ export const captionOf = (scan: Scan, element: Element): Caption | undefined => 
 }
 
 const CELL = "td, [role=cell], [role=gridcell]"
+export const TABLE = "table, [role=table], [role=grid], [role=treegrid]"
 
 /** Where cells span rows or columns, counting fails, and only where they are drawn tells. */
 const drawnAbove = (cell: Element, headers: ReadonlyArray<Element>): Element | undefined => {
@@ -68,15 +69,19 @@ const drawnAbove = (cell: Element, headers: ReadonlyArray<Element>): Element | u
   })
 }
 
-const columnOf = (scan: Scan, element: Element): string | undefined => {
-  const cell = element.closest(CELL)
-  const table = cell?.closest("table, [role=table], [role=grid], [role=treegrid]")
+export const headerOf = (scan: Scan, cell: Element): Element | undefined => {
+  const table = cell.closest(TABLE)
   const headers = table ? scan.headersOf(table) : []
-  if (!cell || headers.includes(cell)) return undefined
+  if (headers.includes(cell)) return undefined
   const cells = [...(cell.parentElement?.children ?? [])]
   const isRegular =
     cells.length === headers.length && headers.every((header) => header.parentElement === headers[0]?.parentElement)
-  const header = isRegular ? headers[cells.indexOf(cell)] : drawnAbove(cell, headers)
+  return isRegular ? headers[cells.indexOf(cell)] : drawnAbove(cell, headers)
+}
+
+const columnOf = (scan: Scan, element: Element): string | undefined => {
+  const cell = element.closest(CELL)
+  const header = cell ? headerOf(scan, cell) : undefined
   return header && scan.text(header)
 }
 

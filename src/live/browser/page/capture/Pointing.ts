@@ -5,11 +5,14 @@ import { closest, contains } from "../Dom.js"
 import { query } from "../Query.js"
 import { readCell } from "../Read.js"
 import { Scan } from "../Scan.js"
+import { isSlugOf } from "../Slugs.js"
 import { announceFrame, approach } from "./Approach.js"
+import { columnIn } from "./Columns.js"
 import { controlAt } from "./Controls.js"
 import { layer, make, mount, withoutToolbar } from "./Host.js"
 import { elementOf, listen, send } from "./Link.js"
-import type { Mode, Picked, Pointed, Source } from "./Protocol.js"
+import { isPageNumber, pageAfterCurrent } from "./Pager.js"
+import type { Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
 import { alikesOf, codeTargets, isMarkedAsRow, pathTo, rowsAround, targetOfRows } from "./Selectors.js"
 import { sight } from "./Targets.js"
 
@@ -66,7 +69,12 @@ const rowAt = (scan: Scan, element: Element): Element | undefined => {
 }
 
 /** A target that finds at most one element in each row, and this one in its own. */
-const inRow = (scan: Scan, element: Element, row: Element): Pick<Source, "target" | "optional"> => {
+const inRow = (
+  scan: Scan,
+  element: Element,
+  row: Element,
+  { attribute }: Reading,
+): Pick<Source, "target" | "optional"> => {
   if (element === row) return {}
   const counts = (target: Target): ReadonlyArray<number> => rows.map((each) => query(scan, target, each).length)
   const fits = (target: Target): boolean => {
@@ -75,14 +83,26 @@ const inRow = (scan: Scan, element: Element, row: Element): Pick<Source, "target
     const isShared = found.filter(Boolean).length > 1 || rows.length === 1 || /^\w+\./.test(target.css ?? "")
     return query(scan, target, row)[0] === element && found.every((count) => count <= 1) && isShared
   }
-  const target = codeTargets(scan, element, true).find(fits) ?? { css: pathTo(element, row) }
+  const column = columnIn(scan, element, row)
+  const within = column?.target
+  const place = { css: pathTo(element, column?.cell ?? row), within }
+  // `.paid` is a value where other rows have `.open` in its place. Where they have something else, it marks a badge.
+  const isBadge = rows
+    .flatMap((each) => query(scan, place, each))
+    .some((other) => ![...other.classList].some((name) => isSlugOf(name, scan.text(other))))
+  const coded = [
+    ...codeTargets(scan, element, attribute ? "" : scan.text(element), true),
+    ...(isBadge ? codeTargets(scan, element, "", true) : []),
+  ]
+  const target =
+    column?.cell === element ? column.target : (coded.map((own) => ({ ...own, within })).find(fits) ?? place)
   return { target, optional: counts(target).includes(0) || undefined }
 }
 
 const pointedAt = (scan: Scan, element: Element, row: Element | undefined): Pointed => {
   const source = (own: Element, reading: Reading): Source => ({
     cell: readCell(scan, own, reading) ?? "",
-    ...(row ? inRow(scan, own, row) : { on: approach(own, "extract", reading) }),
+    ...(row ? inRow(scan, own, row, reading) : { on: approach(own, "extract", reading) }),
   })
   const link = closest(element, "a[href]") ?? element.querySelector("a[href]:only-child")
   const captions = [scan.labels(element)[0], CLUES.column(scan, element), !row && captionOf(scan, element)?.text]
@@ -106,9 +126,15 @@ const subjectsAt = (element: Element): ReadonlyArray<Element> => {
   return row ? alikesOf(scan, row) : []
 }
 
+const nextAt = (scan: Scan, control: Element): Sighting | undefined => {
+  if (!isPageNumber(scan, control)) return sight(control, "turn")
+  const target = pageAfterCurrent(scan, control)
+  return target && { ...sight(control, "turn"), targets: [target] }
+}
+
 const pick = (element: Element): Picked | undefined => {
   const scan = new Scan()
-  if (mode === "next") return { kind: "next", on: sight(controlAt(element), "turn") }
+  if (mode === "next") return { kind: "next", on: nextAt(scan, controlAt(element)) }
   if (mode === "row") {
     const row = rowAt(scan, element)
     if (!row) return undefined

@@ -99,7 +99,8 @@ export type Command =
 export type Picked =
   | { readonly kind: "pointed"; readonly pointed: Pointed }
   | { readonly kind: "rows"; readonly each: Target; readonly count: number }
-  | { readonly kind: "next"; readonly on: Sighting }
+  /** Without a sighting, it was a page's number that cannot stand for the next page. */
+  | { readonly kind: "next"; readonly on: Sighting | undefined }
 
 export type Message =
   /** A later one with the same id takes its place, and one without a gesture takes it back. */

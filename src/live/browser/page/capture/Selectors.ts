@@ -5,16 +5,18 @@ import { lineOf, ownerOf } from "../Dom.js"
 import { query, testIdOf } from "../Query.js"
 import { ROW } from "../Rows.js"
 import type { Scan } from "../Scan.js"
+import { isSlugOf, withoutSlugs } from "../Slugs.js"
 
 /* Targets that use none of the page's words. */
 
 const kindOf = (scan: Scan, element: Element): string => CLUES.kind(scan, element) ?? "*"
 
-const lasting = (value: string | null | undefined): string | undefined =>
-  value && !looksGenerated(value) ? value : undefined
+/** `text` is what the element says today and will not tomorrow. No name that is made from it lasts. */
+const lasting = (value: string | null | undefined, text = ""): string | undefined =>
+  value && !looksGenerated(value) && !isSlugOf(value, text) ? value : undefined
 
-const idOf = (element: Element): string | undefined => {
-  const id = lasting(element.getAttribute("id"))
+const idOf = (element: Element, text = ""): string | undefined => {
+  const id = lasting(element.getAttribute("id"), text)
   return id && `#${CSS.escape(id)}`
 }
 
@@ -22,12 +24,12 @@ const idOf = (element: Element): string | undefined => {
 const TELLING_KIND = /[.[-]|^(h1|output|input|select|textarea|iframe|table|time)$/
 
 /** What the site's code calls an element. */
-export const codeTargets = (scan: Scan, element: Element, isInRow = false): ReadonlyArray<Target> => {
-  const testId = lasting(testIdOf(element))
-  const name = lasting(element.getAttribute("name"))
-  const kind = kindOf(scan, element)
+export const codeTargets = (scan: Scan, element: Element, text = "", isInRow = false): ReadonlyArray<Target> => {
+  const testId = lasting(testIdOf(element), text)
+  const name = lasting(element.getAttribute("name"), text)
+  const kind = withoutSlugs(kindOf(scan, element), text)
   const selectors = [
-    idOf(element),
+    idOf(element, text),
     name && `${CSS.escape(element.localName)}[name=${JSON.stringify(name)}]`,
     (isInRow ? !/^(div|span)$/.test(kind) : TELLING_KIND.test(kind)) && kind,
   ]
@@ -40,10 +42,10 @@ export const stepTo = (element: Element): string => {
 }
 
 /** From a row, or else from the nearest ancestor with an id. */
-export const pathTo = (element: Element, row?: Element): string => {
+export const pathTo = (element: Element, row?: Element, text = ""): string => {
   const owner = ownerOf(element)
   if (!owner || element === document.body) return element.localName
-  const start = owner === row ? ":scope" : (!row && idOf(owner)) || pathTo(owner, row)
+  const start = owner === row ? ":scope" : (!row && idOf(owner, text)) || pathTo(owner, row, text)
   return `${start} > ${stepTo(element)}`
 }
 

@@ -1,17 +1,18 @@
 import type { Reading } from "../../../../capability/Browser.js"
 import { mapTexts } from "../../../../domain/Json.js"
 import type { Target } from "../../../../domain/Target.js"
-import { collapse, hasWords } from "../../../../domain/Text.js"
 import { resolveFor } from "../Aim.js"
 import { CLUES, captionOf } from "../Clues.js"
 import { describe } from "../Describe.js"
 import { CONTROL, lineOf } from "../Dom.js"
 import { query } from "../Query.js"
 import { Scan } from "../Scan.js"
+import { columnIn } from "./Columns.js"
+import { EXAMPLES, holdsExample, rowsOfExamples, speaksOfRow } from "./Examples.js"
 import { withoutToolbar } from "./Host.js"
-import { DOCUMENT, examples } from "./Link.js"
+import { DOCUMENT } from "./Link.js"
 import type { Sighting } from "./Protocol.js"
-import { codeTargets, isMarkedAsRow, pathTo, rowsAround, stepTo, targetOfRows } from "./Selectors.js"
+import { codeTargets, pathTo, stepTo } from "./Selectors.js"
 
 /* The target that a person would write for an element. The recorder then treats it as it does any author's. */
 
@@ -24,16 +25,18 @@ interface Subject {
   readonly element: Element
   readonly op: string
   readonly reads: Reading | undefined
+  /** The text that the op reads, if it reads one. */
+  readonly read: string
 }
 
 const isShort = (text: string | undefined): text is string => Boolean(text) && `${text}`.length <= MAX_WORDS_LENGTH
 
-const wordedTargets = ({ scan, element, reads }: Subject): ReadonlyArray<Target> => {
+const wordedTargets = ({ scan, element, op, reads }: Subject): ReadonlyArray<Target> => {
   const [role, name, text, [label]] = [scan.role(element), scan.name(element), scan.text(element), scan.labels(element)]
   const placeholder = CLUES.placeholder(scan, element)
   const isField = element.matches("input:not([type=submit], [type=button]), select, textarea, [contenteditable]")
   const mayShowWords = !reads && !isField && scan.pieces(element).length <= 2
-  return [
+  const targets = [
     isShort(label) && (isField || reads) && { label },
     isShort(placeholder) && { placeholder },
     isShort(name) && !NAMED_BY_ALL_IT_HOLDS.test(role) && (!reads || label) && { role, name },
@@ -41,43 +44,27 @@ const wordedTargets = ({ scan, element, reads }: Subject): ReadonlyArray<Target>
     isShort(name) && element.matches("iframe[title]") && { name },
     isShort(text) && mayShowWords && { text },
   ].flatMap((target) => target || [])
+  // A Next that is labelled "Next, page 2" has another label on the next page.
+  const uncounted = targets.filter((target) => !/\d/.test(JSON.stringify(target)))
+  return op === "turn" && uncounted.length > 0 ? uncounted : targets
 }
 
-const EXAMPLES = Object.entries(examples)
-  .map(([name, example]) => ({ name, example: collapse(example) }))
-  .filter(({ example }) => example !== "")
+const codedIn = (scan: Scan, element: Element, text: string): ReadonlyArray<Target> =>
+  codeTargets(scan, element, text, true).filter(({ css }) => !css?.startsWith("#"))
 
-/** Whether this page is the answer to a search for a text. */
-const wasSearchedFor = (text: string): boolean =>
-  [
-    ...new URLSearchParams(location.search).values(),
-    ...[...document.querySelectorAll("input")].map(({ value }) => value),
-  ]
-    .map(collapse)
-    .includes(text)
-
-/** The row that an example names: by one of its texts, by a part of one, or as the result of a search for it. */
-function* rowsOfExamples({ scan, element }: Subject): Generator<readonly [Element, Target]> {
-  if (EXAMPLES.length === 0) return
-  const around = rowsAround(scan, element)
-  const rows = around.filter((row, index) => isMarkedAsRow(row) || (index < 2 && row.classList.length > 0)).slice(0, 2)
-  for (const row of rows) {
-    for (const { example } of EXAMPLES)
-      if (scan.pieces(row).includes(example)) yield [row, { ...targetOfRows(scan, row), has: { text: example } }]
-  }
-  for (const row of rows) {
-    for (const { example } of EXAMPLES) {
-      // A short one, such as a quantity, is a part of many texts by chance.
-      if (example.length < 3 || !hasWords(scan.text(row), example)) continue
-      const each = targetOfRows(scan, row)
-      const containing = { ...each, hasText: example }
-      if (wasSearchedFor(example) && isMarkedAsRow(row)) {
-        const isFirst = query(scan, each)[0] === row
-        const matches = isFirst || !scan.text(row).includes(example) ? each : containing
-        yield [row, { ...matches, nth: query(scan, matches).indexOf(row) }]
-      } else yield [row, containing]
-    }
-  }
+/** These run as written in whichever row the input names, so nothing in them may hold for today's row alone. */
+function* inRowOfExample(subject: Subject, row: Element, within: Target): Generator<Target> {
+  const { scan, element, reads, read } = subject
+  if (row === element) yield within
+  const isOwn = !reads && speaksOfRow(scan, element, row, within.nth !== undefined)
+  for (const own of isOwn ? [] : wordedTargets(subject))
+    if (!holdsExample(own.name ?? own.text ?? own.label ?? "")) yield { ...own, within }
+  const column = columnIn(scan, element, row)
+  const box = column ? { ...column.target, within } : within
+  if (column?.cell === element) yield box
+  const coded = codedIn(scan, element, isOwn ? scan.text(element) : read)
+  for (const own of [...coded, { css: stepTo(element) }, { css: pathTo(element, column?.cell ?? row) }])
+    yield { ...own, within: box }
 }
 
 /** As XPath, where the recorder is left free: a `within` would tie every locator to the box's classes. */
@@ -96,29 +83,16 @@ function* besideText({ scan, element }: Subject, text: string | undefined): Gene
 }
 
 function* candidatesFor(subject: Subject, path: Target): Generator<Target> {
-  const { scan, element, reads } = subject
+  const { scan, element, reads, read } = subject
   const worded = wordedTargets(subject)
-  const coded = codeTargets(scan, element)
+  const coded = codeTargets(scan, element, read)
   const inside = (within: Target): ReadonlyArray<Target> =>
-    [
-      ...worded,
-      ...codeTargets(scan, element, true).filter(({ css }) => !css?.startsWith("#")),
-      { css: stepTo(element) },
-    ].map((own) => ({
-      ...own,
-      within,
-    }))
+    [...worded, ...codedIn(scan, element, read), { css: stepTo(element) }].map((own) => ({ ...own, within }))
   const hasExample = (target: Target): boolean =>
     EXAMPLES.some(({ example }) => Object.values(target).includes(example))
 
   yield* worded.filter(hasExample)
-  for (const [row, target] of rowsOfExamples(subject)) {
-    if (row === element) yield target
-    // Words that hold the example will be others with the next input.
-    const isLasting = ({ name, text, label }: Target): boolean =>
-      !EXAMPLES.some(({ example }) => hasWords(name ?? text ?? label ?? "", example))
-    yield* [...inside(target).filter(isLasting), { css: pathTo(element, row), within: target }]
-  }
+  for (const [row, target] of rowsOfExamples(scan, element)) yield* inRowOfExample(subject, row, target)
   yield* worded
   // The id or the class of one row's button may well hold the row's number.
   if (worded.length === 0) yield* coded
@@ -150,14 +124,18 @@ let count = 0
 export const sight = (element: Element, op: string, reads?: Reading): Sighting =>
   withoutToolbar(() => {
     const scan = new Scan()
-    const subject = { scan, element, op, reads }
+    const read = reads && reads.attribute === undefined ? scan.text(element) : ""
+    const subject = { scan, element, op, reads, read }
     const finds = (target: Target): boolean => {
       if (JSON.stringify(target).includes("${{")) return false
       const found = resolveFor(scan, target, op)
       return found.status === "found" && found.element === element
     }
     const whole = { css: CLUES.path(scan, element), hidden: !scan.visible(element) || undefined }
-    const path = [{ css: pathTo(element) }, whole].find(finds) ?? { ...whole, nth: query(scan, whole).indexOf(element) }
+    const path = [{ css: pathTo(element, undefined, read) }, whole].find(finds) ?? {
+      ...whole,
+      nth: query(scan, whole).indexOf(element),
+    }
     let best: Target | undefined
     for (const candidate of candidatesFor(subject, path)) {
       best = finds(candidate) ? candidate : undefined
@@ -167,7 +145,7 @@ export const sight = (element: Element, op: string, reads?: Reading): Sighting =
     ids.set(element, id)
     return {
       element: id,
-      targets: [withInputs(best ?? path, subject), ...codeTargets(scan, element).filter(finds), path, whole],
+      targets: [withInputs(best ?? path, subject), ...codeTargets(scan, element, read).filter(finds), path, whole],
       evidence: describe(scan, element, best ?? path, reads),
     }
   })
