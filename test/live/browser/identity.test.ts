@@ -237,6 +237,13 @@ describe("a value is known", () => {
       "11",
     ],
     [
+      "by its column, where it is its row's header",
+      "<table><tr><th>Code<th>Owner<tr><td>Pen<th>Ada<tr><td>Ink<th>Bo</table>",
+      "<table><tr><th>Code<th>Maker<th>Owner<tr><td>Ink<th>Cy<th>Di<tr><td>Pen<th>Ed<th>Flo</table>",
+      "tr:nth-child(3) th",
+      "Di",
+    ],
+    [
       "by its column in a grid of spans",
       grid(["Name", "Stock", "Sold"], ["Axle", 5, 9], ["Bolt", 6, 8]),
       grid(["Name", "Sold", "Stock"], ["Bolt", 18, 16], ["Axle", 19, 15]),

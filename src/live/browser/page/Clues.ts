@@ -56,7 +56,7 @@ export const captionOf = (scan: Scan, element: Element): Caption | undefined => 
   return undefined
 }
 
-const CELL = "td, [role=cell], [role=gridcell]"
+const CELL = "td, th, [role=rowheader], [role=cell], [role=gridcell]"
 export const TABLE = "table, [role=table], [role=grid], [role=treegrid]"
 
 /** Where cells span rows or columns, counting fails, and only where they are drawn tells. */
