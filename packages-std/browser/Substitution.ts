@@ -65,16 +65,12 @@ const replace = (text: string, values: Values, encode: (value: string, isFirst: 
 const escapeCss = (value: string): string =>
   value.replace(/^\d|[^\w\u0080-\uffff]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)
 
-/** XPath 1.0 has no escapes, so a text with both kinds of quote must be put together. */
-export const xpathString = (value: string): string =>
-  value.includes('"') ? `concat("${value.replaceAll('"', `", '"', "`)}")` : `"${value}"`
-
 const substituteXpath = (xpath: string, values: Values): string =>
   xpath.replace(/"[^"]*"|'[^']*'|\$\{\{.*?\}\}/gs, (token) => {
     if (!hasPlaceholder(token)) return token
     const isBare = token.startsWith("$")
     const value = replace(isBare ? token : token.slice(1, -1), values, (plain) => plain)
-    return isBare && /^\d+$/.test(value) ? value : xpathString(value)
+    return isBare && /^\d+$/.test(value) ? value : Kit.xpathString(value)
   })
 
 export const substituteGlob = (glob: string, values: Values): string =>

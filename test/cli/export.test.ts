@@ -181,7 +181,7 @@ describe("--format playwright", () => {
         <label><input type="checkbox" hidden onchange="log('box')">Agree</label>
         <select aria-label="Size" onchange="log(this.value)"><option>S<option value="l">Large</select>
         <input type="file" hidden onchange="log(this.files[0].name)"><a href="/file">Invoice</a>
-        <table><tr><th>Name<th>Stock<th></tr>${["Nut", "Bolt"].map((name) => `<tr><td>${name}<td>${name.length}<td><button onclick="log('${name}')">Add</button>`).join("")}</table>
+        <table><tr><th>Name<th><a>Stock</a><i hidden>sort</i><th></tr>${["Nut", "Bolt"].map((name) => `<tr><td>${name}<td>${name.length}<td><button onclick="log('${name}')">Add</button>`).join("")}</table>
         ${["Red", "Blue"].map((name) => `<div><span>${name}</span> <button onclick="log('${name}')">Pick</button></div>`).join("")}
         <dl><dt>Due<dd>03.04.2025 14:30<dt>Count<dd>1.234</dl><iframe title="Pay" src="OTHER/frame"></iframe>
         <button onclick="log(prompt('Name?'))">Ask</button><button onclick="window.open('/popup')">Open</button>

@@ -18,6 +18,9 @@ const EXACT = "{ exact: true }"
 const shown = (locator: string, { hidden }: Scope): string =>
   hidden ? locator : `${locator}.filter({ visible: true })`
 
+/** An option shows where its select does, but Playwright takes it for hidden. */
+export const namesOption = ({ css, xpath = "" }: Target): boolean => /(^|[\s>/])option\b[^\s>/]*$/.test(css ?? xpath)
+
 const byRole = ({ root, hidden }: Scope, role: string, name: string | undefined): string =>
   call(
     `${root}.getByRole`,
@@ -45,8 +48,7 @@ const wayOf = (target: Target, scope: Scope): string => {
     if (css !== undefined) return call(`${root}.locator`, strings.css(css.trim().replace(/^>/, ":scope >")))
     return call(`${root}.locator`, strings.xpath(xpath.replace(/^(\(+)\//, "$1./")))
   }
-  // An option shows where its select does, but Playwright takes it for hidden.
-  return /(^|[\s>/])option\b[^\s>/]*$/.test(css ?? xpath) ? other() : shown(other(), scope)
+  return namesOption(target) ? other() : shown(other(), scope)
 }
 
 export const fromTarget = (target: Target, outer: Scope): string => {
@@ -100,7 +102,7 @@ const clueOf = ({ by, value, role }: Kit.Locator, tag: string, scope: Scope): st
     id: select(/^[a-z][\w-]*$/i.test(value) ? `#${value}` : `[id=${cssString(value)}]`),
     nameAttribute: select(`${tag}[name=${cssString(name)}]${choice ? `[value=${cssString(choice)}]` : ""}`),
     caption: call("afterCaption", root, text, literal(tag)),
-    column: call("inColumn", root, text, tag === "td" ? undefined : literal(tag)),
+    column: call("inColumn", root, text, /^t[dh]$/.test(tag) ? undefined : literal(tag)),
   }
   return shown(ways[by] ?? select(value), scope)
 }

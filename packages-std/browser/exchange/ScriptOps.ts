@@ -3,7 +3,7 @@ import type { Field, OperationOf } from "../Operation.js"
 import type { RecordedOp, Recording } from "../Recording.js"
 import { placeholdersIn } from "../Substitution.js"
 import { call, indent, key, literal, member, object, Strings } from "./Code.js"
-import { fromTarget, locatorOf } from "./ScriptLocators.js"
+import { fromTarget, locatorOf, namesOption } from "./ScriptLocators.js"
 
 /* Each op as statements. */
 
@@ -88,6 +88,8 @@ const deedOf = (op: Exclude<RecordedOp, { readonly op: "extract" }>, it: string,
       return op.url ? call("downloadFrom", "page", strings.url(op.url), folder) : call("download", it, folder)
     }
     case "waitFor":
+      if (op.target && namesOption(op.target))
+        return call(`${it}.first().waitFor`, `{ state: "${op.state === "hidden" ? "detached" : "attached"}" }`)
       if (op.target) return call(`${it}.first().waitFor`, op.state === "hidden" ? '{ state: "hidden" }' : undefined)
       return call("page.waitForURL", call("urlLike", strings.url(op.url ?? "")), '{ waitUntil: "commit" }')
     case "dismiss":

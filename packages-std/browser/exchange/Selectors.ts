@@ -1,5 +1,5 @@
 import { Kit, type Target } from "browserflow"
-import { hasPlaceholder, xpathString } from "../Substitution.js"
+import { hasPlaceholder } from "../Substitution.js"
 import { chainsOf, type Step } from "./RecorderFormat.js"
 
 /* The Recorder's selectors as targets. */
@@ -16,7 +16,7 @@ const ariaTarget = (selector: string): Target => {
 
 /** The innermost elements that hold a text, of which `text/` may give only a part. */
 const holding = (text: string): Target => {
-  const holds = `[contains(normalize-space(), ${xpathString(text)})]`
+  const holds = `[contains(normalize-space(), ${Kit.xpathString(text)})]`
   return { xpath: `//*${holds}[not(*${holds})]` }
 }
 

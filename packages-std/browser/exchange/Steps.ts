@@ -1,6 +1,6 @@
 import { Kit, type Target } from "browserflow"
 import type { Operation, OperationOf } from "../Operation.js"
-import { hasPlaceholder, xpathString } from "../Substitution.js"
+import { hasPlaceholder } from "../Substitution.js"
 import { isSameElement, type Step } from "./RecorderFormat.js"
 import { targetOf } from "./Selectors.js"
 import { controlOf, isUserName, TELLING_LENGTH } from "./Typing.js"
@@ -87,7 +87,7 @@ const waitFor = (step: Step, whole: Target, { warn }: Scene): Ops => {
   const textKey = Object.keys(properties).find((key) => key === "innerText" || key === "textContent")
   const { [textKey ?? ""]: text, ...others } = properties
   const tests = Object.entries(attributes).map(
-    ([name, value]) => `[@*[name()=${xpathString(name)}]=${xpathString(value)}]`,
+    ([name, value]) => `[@*[name()=${Kit.xpathString(name)}]=${Kit.xpathString(value)}]`,
   )
   const narrowed: Target = {
     ...whole,

@@ -60,8 +60,10 @@ export function afterCaption(scope, caption, tag) {
 
 /** The cells under a header, or the elements in them that have a tag. */
 export function inColumn(scope, header, tag) {
-  const heading = `ancestor::table[1]//*[self::th or ancestor::thead][normalize-space()=${xpathText(header)}]`
-  const cells = `//td[${heading}][count(preceding-sibling::*) = count(${heading}/preceding-sibling::*)]`
+  const says = `normalize-space()=${xpathText(header)}`
+  const heading = `ancestor::table[1]/*/tr/*[self::th or ancestor::thead][${says} or .//text()[${says}]]`
+  const isUnder = `count(preceding-sibling::*) = count(${heading}/preceding-sibling::*)`
+  const cells = `//tr[td][not(parent::thead)]/*[${heading}][${isUnder}]`
   return scope.locator(`xpath=${cells}${tag ? `//${tag}` : ""}`)
 }
 

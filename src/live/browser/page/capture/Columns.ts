@@ -1,14 +1,11 @@
 import type { Target } from "../../../../domain/Target.js"
+import { xpathString } from "../../../../domain/Text.js"
 import { headerOf, TABLE } from "../Clues.js"
 import { isText, lineOf } from "../Dom.js"
 import { query } from "../Query.js"
 import type { Scan } from "../Scan.js"
 
 /* A cell by its column's header, in a target that runs as written. */
-
-/** XPath 1.0 has no escapes. */
-const quoted = (text: string): string =>
-  text.includes('"') ? `concat("${text.replaceAll('"', `", '"', "`)}")` : `"${text}"`
 
 const textsIn = (scan: Scan, element: Element): ReadonlyArray<string> =>
   scan.visible(element) && !element.matches("select, textarea")
@@ -22,7 +19,7 @@ const testFor = (scan: Scan, header: Element): string => {
   const texts = textsIn(scan, header).map((text) => text.replace(/^ | $/g, ""))
   const worded = texts.filter((text) => /\p{L}/u.test(text))
   return (worded.length > 0 ? worded : texts.filter((text) => /[\p{N}\p{Sc}#%]/u.test(text)))
-    .map((text) => `[.//text()[normalize-space()=${quoted(text)}]]`)
+    .map((text) => `[.//text()[normalize-space()=${xpathString(text)}]]`)
     .join("")
 }
 
