@@ -63,7 +63,7 @@ export function inColumn(scope, header, tag) {
   const says = `normalize-space()=${xpathText(header)}`
   const heading = `ancestor::table[1]/*/tr/*[self::th or ancestor::thead][${says} or .//text()[${says}]]`
   const isUnder = `count(preceding-sibling::*) = count(${heading}/preceding-sibling::*)`
-  const cells = `//tr[td][not(parent::thead)]/*[${heading}][${isUnder}]`
+  const cells = `//*[parent::tr/td][not(../parent::thead)][${heading}][${isUnder}]`
   return scope.locator(`xpath=${cells}${tag ? `//${tag}` : ""}`)
 }
 
