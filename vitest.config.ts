@@ -21,6 +21,7 @@ export default defineConfig({
     // Generous, since no test measures time: these only end a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 100 } },
     // Files share their modules, and so one browser for each worker.
     isolate: false,
     minWorkers: 2,

@@ -100,7 +100,7 @@ describe.runIf(process.platform === "linux")("a signal", () => {
     const { runId, journal, ...rest } = JSON.parse(stdout)
     expect([exit, rest.status, browsers.length > 0]).toEqual([status, "failed", true])
     expect(space.read(journal)).toContain(runId)
-    await vi.waitFor(() => expect(browsers.filter(isAlive)).toEqual([]), { timeout: 5000 })
+    await expect.poll(() => browsers.filter(isAlive)).toEqual([])
     expect((await space.json("runs")).runs[0].status).toBe("interrupted")
     expect((await space.json("replay last")).diagnostic.code).toBe("replay.incomplete")
     site.pages = "<p>back</p>"

@@ -49,6 +49,9 @@ export const startBrowser = async () => {
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true })
 
+/** Digits looked for as text would also be found in the toolbar, which shows the site's random port. */
+export const cell = (page, name) => page.getByRole("cell", { name, exact: true })
+
 /** Names what has just been pointed at. */
 export const nameIt = async (page, name, type) => {
   const toolbar = page.getByRole("toolbar", { name: "browserflow" })

@@ -9,8 +9,6 @@ import { openStore } from "../../src/live/store/Open.js"
 
 export const hasPostgres = inject("postgres") !== undefined
 
-export const PATIENTLY = { timeout: 60_000, interval: 100 }
-
 /** A new database on the tests' own server. */
 export const database = async (options) => {
   const url = await createDatabase(inject("postgres"), options)

@@ -8,7 +8,6 @@ import {
   failureOf,
   hasPostgres,
   keep,
-  PATIENTLY,
   QUEUED,
   run,
   START,
@@ -108,7 +107,7 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       const { store, other } = await open()
       const runId = newRunId()
       await run((await keep(store.take(runId))).append(START(runId), false))
-      await expect.poll(() => run(other.list()), PATIENTLY).toMatchObject([{ flow: "f", status: "running" }])
+      await expect.poll(() => run(other.list())).toMatchObject([{ flow: "f", status: "running" }])
     })
 
     it("lets a Run have one writer", async () => {
@@ -194,7 +193,7 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       for (const runId of [...ids, ids[0]]) await run(store.enqueue(runId))
       const seen = []
       const { stop, complaints } = serveQueue(other, (runId) => seen.push(runId) !== 2)
-      await expect.poll(() => seen.length, PATIENTLY).toBe(4)
+      await expect.poll(() => seen.length).toBe(4)
       await stop()
       expect([seen, complaints]).toEqual([[...ids, ids[1]], []])
     })
@@ -213,7 +212,7 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       const finished = new Promise((done) => (finish = done))
       const work = async () => ++counts.begun && (await finished) && ++counts.ended > 0
       const { stop } = serveQueue(store, work, 3)
-      await expect.poll(() => counts.begun, PATIENTLY).toBe(3)
+      await expect.poll(() => counts.begun).toBe(3)
       void sleep(200).then(() => finish(true))
       await stop()
       expect(counts).toEqual({ begun: 3, ended: 3 })

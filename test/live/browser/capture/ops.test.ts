@@ -269,7 +269,7 @@ it("drags, uploads and downloads", async () => {
       const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Attach").click()])
       await chooser.setFiles(space.path("in/b.txt"))
       await page.getByRole("link", { name: "Report" }).click()
-      await expect.poll(() => page.getByRole("toolbar").innerText(), { timeout: 20_000 }).toContain("download")
+      await expect.poll(() => page.getByRole("toolbar").innerText()).toContain("download")
       expect(site.posts).toHaveLength(3)
     },
     { files: { "in/a.txt": "a", "in/b.txt": "bb", "c.txt": "c" }, inputs: { photo: "in/a.txt" } },
@@ -339,7 +339,7 @@ it("at any speed, a commit or a download is put down to the op that a Run would 
       const texts = ["Buy", "Look", "Save", "Look"]
       const boxes = await Promise.all(texts.map((text) => page.getByText(text, { exact: true }).boundingBox()))
       for (const { x, y } of boxes) await page.mouse.click(x + 5, y + 5)
-      await expect.poll(() => page.getByRole("toolbar").innerText(), { timeout: 20_000 }).toContain("download")
+      await expect.poll(() => page.getByRole("toolbar").innerText()).toContain("download")
     },
   )
   expect(ops.map(({ op, commit }) => (commit ? `${op}!` : op)).join(" ")).toBe("fill fill! click! click download click")

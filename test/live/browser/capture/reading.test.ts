@@ -1,6 +1,6 @@
 import { expect, it } from "vitest"
 import { POST } from "../../../support/browser.js"
-import { button, nameIt, readValue, useCapture } from "../../../support/capture.js"
+import { button, cell, nameIt, readValue, useCapture } from "../../../support/capture.js"
 
 const { captured } = useCapture()
 
@@ -53,7 +53,7 @@ it("the row that an example names is the row of the input", async () => {
       )
       .join("")}</table>`,
     async (page) => {
-      await readValue(page, page.getByRole("cell", { name: "7" }), "due", "number")
+      await readValue(page, cell(page, "7"), "due", "number")
       await button(page, "Pay").first().click()
     },
     { inputs: { invoice: "INV-1" } },

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { button, nameIt, readValue, useCapture } from "../../../support/capture.js"
+import { button, cell, nameIt, readValue, useCapture } from "../../../support/capture.js"
 
 const { captured } = useCapture()
 
@@ -84,8 +84,8 @@ it("a value in the row of an input is known by its header too, or else with a wa
   const { runWith, warnings } = await captured(
     { "/": () => body },
     async (page) => {
-      await readValue(page, page.getByText("11"), "due")
-      await readValue(page, page.getByText("31"), "bare")
+      await readValue(page, cell(page, "11"), "due")
+      await readValue(page, cell(page, "31"), "bare")
     },
     { inputs: { invoice: "INV-1" } },
   )

@@ -3,7 +3,7 @@ import { expect, it, onTestFailed, onTestFinished } from "vitest"
 import { createDatabase, sql, startPostgres } from "../../../../scripts/postgres.mjs"
 import { History } from "../../../../src/journal/History.js"
 import { isUnderWay } from "../../../../src/journal/Store.js"
-import { background, hasPostgres, PATIENTLY, run, storeAt } from "../../../support/postgres.js"
+import { background, hasPostgres, run, storeAt } from "../../../support/postgres.js"
 import { post } from "../../../support/runs.js"
 import { serve } from "../../../support/site.js"
 import { workspace } from "../../../support/workspace.js"
@@ -86,7 +86,7 @@ it.skipIf(!hasPostgres)(
     expect((await spared.ended).exit, spared.said).toBe(0)
     stopped.child.kill("SIGCONT")
     const { runId } = await space.json("run flow.json --input n=last --queue", { env })
-    await expect.poll(async () => (await run(store.summarize(runId))).status, PATIENTLY).toBe("succeeded")
+    await expect.poll(async () => (await run(store.summarize(runId))).status).toBe("succeeded")
     stopped.child.kill("SIGTERM")
     expect((await stopped.ended).exit, stopped.said).toBe(0)
     expect(await written()).toEqual(before)

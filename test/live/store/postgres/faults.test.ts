@@ -9,7 +9,6 @@ import {
   failureOf,
   hasPostgres,
   keep,
-  PATIENTLY,
   QUEUED,
   relay,
   run,
@@ -65,8 +64,8 @@ describe.skipIf(!hasPostgres)("an answer that is lost", () => {
     const seen = []
     const { complaints } = serveQueue(store, (id) => seen.push(id) > 0)
     await cut
-    await expect.poll(() => sql("select from browserflow_queue.jobs"), PATIENTLY).toEqual([])
-    await expect.poll(() => [seen, complaints], PATIENTLY).toEqual([[runId], ["store.unreachable"]])
+    await expect.poll(() => sql("select from browserflow_queue.jobs")).toEqual([])
+    await expect.poll(() => [seen, complaints]).toEqual([[runId], ["store.unreachable"]])
   })
 })
 
@@ -116,8 +115,8 @@ describe.skipIf(!hasPostgres)("with real processes", () => {
       ],
     })
     const first = background(place.space, ["run", "flow.json"], place.env)
-    await expect.poll(() => site.requests.length, PATIENTLY).toBe(1)
-    await expect.poll(() => run(place.other.list()), PATIENTLY).toMatchObject([{ status: "running" }])
+    await expect.poll(() => site.requests.length).toBe(1)
+    await expect.poll(() => run(place.other.list())).toMatchObject([{ status: "running" }])
     site.pages["/stock"] = { json: 1 }
     return { ...place, site, first }
   }
@@ -149,7 +148,7 @@ describe.skipIf(!hasPostgres)("a store", () => {
     const writer = await keep(store.take(runId))
     await sql("select pg_terminate_backend(pid) from pg_stat_activity where usename = user and pid <> pg_backend_pid()")
     await run(writer.append(START(runId), true))
-    await expect.poll(() => run(other.list()), PATIENTLY).toMatchObject([{ status: "running" }])
+    await expect.poll(() => run(other.list())).toMatchObject([{ status: "running" }])
     expect((await failureOf(other.take(runId))).code).toBe("run.busy")
   })
 

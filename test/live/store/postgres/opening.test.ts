@@ -6,16 +6,7 @@ import { http } from "../../../../packages-std/http/index.js"
 import { Tool } from "../../../../src/index.js"
 import { openStore } from "../../../../src/live/store/Open.js"
 import { Live } from "../../../../src/node.js"
-import {
-  background,
-  database,
-  failureOf,
-  hasPostgres,
-  listen,
-  PATIENTLY,
-  run,
-  storeAt,
-} from "../../../support/postgres.js"
+import { background, database, failureOf, hasPostgres, listen, run, storeAt } from "../../../support/postgres.js"
 import { post } from "../../../support/runs.js"
 import { deadOrigin, serve } from "../../../support/site.js"
 import { ROOT, workspace } from "../../../support/workspace.js"
@@ -126,7 +117,7 @@ describe.skipIf(!hasPostgres)("a database", () => {
     const { url, sql } = await database()
     const space = workspace()
     const rider = background(space, ["rider", "--store", url])
-    await expect.poll(() => rider.said, PATIENTLY).toContain("ready")
+    await expect.poll(() => rider.said).toContain("ready")
     await sql("insert into browserflow.migrations values (1000)")
     expect((await rider.ended).stderr).toContain("format.too_new")
     const before = await everything(sql)
@@ -146,7 +137,7 @@ describe.skipIf(!hasPostgres)("a database", () => {
     const command = (space, line) => space.json(`${line} --store ${url}`, { env })
     const { runId } = await command(here, "run flow.json --queue")
     const rider = background(there, ["rider", "--store", url], env)
-    await expect.poll(() => rider.said, PATIENTLY).toContain(`f  ${runId}`)
+    await expect.poll(() => rider.said).toContain(`f  ${runId}`)
     rider.child.kill("SIGTERM")
     const { host, pathname, password } = new URL(url)
     const journal = `postgres://${host}${pathname}/runs/${runId}`
@@ -181,15 +172,15 @@ describe.skipIf(!hasPostgres)("a database", () => {
     })
     const riders = async () => {
       const both = [1, 2].map(() => background(space, ["rider", "flow.json", "--store", url]))
-      await expect.poll(() => both.every(({ said }) => said.includes("ready")), PATIENTLY).toBe(true)
+      await expect.poll(() => both.every(({ said }) => said.includes("ready"))).toBe(true)
       return () => Promise.all(both.map(({ child, ended }) => child.kill("SIGTERM") && ended))
     }
     const stopFirst = await riders()
-    await expect.poll(() => sql("select from browserflow.state"), PATIENTLY).toHaveLength(1)
+    await expect.poll(() => sql("select from browserflow.state")).toHaveLength(1)
     await stopFirst()
     await sql(`update browserflow.state set value = '{"format":1,"until":0}'`)
     const stop = await riders()
-    await expect.poll(() => site.posts, PATIENTLY).toEqual(["/tell"])
+    await expect.poll(() => site.posts).toEqual(["/tell"])
     await stop()
     expect(await sql("select from browserflow.runs")).toHaveLength(1)
   })
@@ -215,7 +206,7 @@ describe.skipIf(!hasPostgres)("a database", () => {
     expect([queued.status, failed.code, succeeded.status]).toEqual(["queued", "flow.failed", "succeeded"])
     expect((await space.json(`replay ${succeeded.runId}`, { env })).output).toEqual({ price: 24.99, before: null })
     const rider = background(space, ["rider"], env)
-    await expect.poll(() => rider.said, PATIENTLY).toContain(queued.runId)
+    await expect.poll(() => rider.said).toContain(queued.runId)
     // Its shop is gone, so only a step that is skipped can succeed.
     expect((await space.json(`replay ${queued.runId}`, { env })).output).toEqual({ price: null, before: 24.99 })
   })
