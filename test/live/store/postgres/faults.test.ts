@@ -121,11 +121,13 @@ describe.skipIf(!hasPostgres)("with real processes", () => {
     return { ...place, site, first }
   }
 
-  it("a Run that is killed is interrupted at once, and another machine resumes it", async () => {
-    const { first, other, env, site } = await stuck()
+  it("a Run that is killed is interrupted whatever its heartbeat says, and another machine resumes it", async () => {
+    const { first, other, env, site, sql } = await stuck()
     first.child.kill("SIGKILL")
     await first.ended
-    expect(await run(other.list())).toMatchObject([{ status: "interrupted" }])
+    await sql("update browserflow.owners set beat_at = now() + interval '1 hour'")
+    // The server sees a connection end a moment after its process has.
+    await expect.poll(() => run(other.list())).toMatchObject([{ status: "interrupted" }])
     expect([(await workspace().json("resume last", { env })).status, site.posts]).toEqual(["succeeded", ["/order"]])
   })
 
@@ -146,7 +148,10 @@ describe.skipIf(!hasPostgres)("a store", () => {
     const { store, other, sql } = await open()
     const runId = newRunId()
     const writer = await keep(store.take(runId))
-    await sql("select pg_terminate_backend(pid) from pg_stat_activity where usename = user and pid <> pg_backend_pid()")
+    // With a time limit, it waits until each connection is gone, and its lock with it.
+    await sql(
+      "select pg_terminate_backend(pid, 60000) from pg_stat_activity where usename = user and pid <> pg_backend_pid()",
+    )
     await run(writer.append(START(runId), true))
     await expect.poll(() => run(other.list())).toMatchObject([{ status: "running" }])
     expect((await failureOf(other.take(runId))).code).toBe("run.busy")
