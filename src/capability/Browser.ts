@@ -220,6 +220,8 @@ export interface ReadOutcome extends Outcome {
   readonly appended?: boolean | undefined
   /** The language that the page declares. */
   readonly language: string
+  /** For a figure: the codes of three capitals that stand beside it or, with none there, that the page's markup gives its prices in. */
+  readonly currencies?: ReadonlyArray<string> | undefined
   /** What the page's relative addresses start from. */
   readonly base: string
 }
