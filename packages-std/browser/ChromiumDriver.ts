@@ -1,10 +1,11 @@
-import { Browser, type BrowserService, Diagnostic, type Json, Kit, type ReadOutcome, type Target } from "browserflow"
+import { Browser, type BrowserService, Diagnostic, type Json, Kit, type Target } from "browserflow"
 import * as Effect from "effect/Effect"
+import { plainInputs } from "./Known.js"
 import type { Operation } from "./Operation.js"
-import { placeOf, play, watching } from "./Player.js"
+import { placeOf, play } from "./Player.js"
 import { NO_REQUESTS, type RecordDriver } from "./RecordDriver.js"
 import { substitute, type Values } from "./Substitution.js"
-import { type Done, type Side, type Sighting, takeOf } from "./Take.js"
+import { type Done, type Side, type Sighting, takenOf, takeOf, textsIn } from "./Take.js"
 
 /** The targets that name one element. Those of lists, dismiss, failIf and waitFor are conditions, and need not match now. */
 const targetsOf = (operation: Operation): ReadonlyArray<readonly [Side, Target]> => {
@@ -40,13 +41,7 @@ const look = (
 /** Really does the ops, once, with each input's example, and gathers the evidence for each element. */
 export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun }) =>
   Effect.gen(function* () {
-    let learned: NonNullable<ReadOutcome["learned"]> = { ...NO_REQUESTS, commits: [] }
-    // Any call may be the one that waits for a request, and so learns about it.
-    const browser = watching(yield* Browser, (outcome) =>
-      Effect.sync(() => {
-        learned = outcome.learned ?? learned
-      }),
-    )
+    const browser = yield* Browser
     const input = Object.fromEntries(
       Object.entries(examples).flatMap(([name, example]) => (example === undefined ? [] : [[name, example]])),
     )
@@ -63,7 +58,7 @@ export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun })
     const values: Values = { input, output }
     const seen = new Map<number, Done>()
 
-    yield* browser.act({ op: "configure", page, observe: true })
+    yield* browser.act({ op: "configure", page, observe: true, known: { inputs: plainInputs(input) } })
     for (const [index, operation] of ops.entries()) {
       const place = placeOf(ops, index)
       const sightings = yield* look(browser, operation, values).pipe(
@@ -77,9 +72,12 @@ export const chromium: RecordDriver<Browser> = ({ ops, examples, page, dryRun })
         if (sightings) seen.set(index, { sightings })
         break
       }
-      const { value = null, observed } = sightings ? yield* play(browser, operation, values, place) : {}
+      const { value = null, observed } = sightings
+        ? yield* play(browser, operation, { ops, index, values, isRecording: true })
+        : {}
       if ("as" in operation) output[operation.as] = value
       if (sightings) seen.set(index, { sightings, observed })
     }
-    return { ...(yield* takeOf(ops, seen, values, learned)), output }
+    const { learned } = yield* browser.act({ op: "conclude", ops: takenOf(ops, seen), outputs: textsIn(output) })
+    return { ...(yield* takeOf(ops, seen, values, learned ?? { requests: NO_REQUESTS, ops: [] })), output }
   })

@@ -30,12 +30,14 @@ const withoutEchoes = (
 /** A path changes with every advertisement, and a row's text with the data. Each is kept only where it is used. */
 const withoutUnused = (evidence: Kit.Evidence, { locators, frame }: Kit.Located): Kit.Evidence => {
   const usesRow = locators.some(({ row }) => row)
+  const usesPath = locators.some(({ by }) => by === "path")
   return {
     ...evidence,
     clues: evidence.clues
-      .filter(({ by }) => by !== "path" || locators.some((locator) => locator.by === "path"))
+      .filter(({ by }) => by !== "path" || usesPath)
       .map((clue) => (clue.unique === "row" && !usesRow ? { ...clue, unique: "no" } : clue)),
     row: usesRow ? evidence.row : undefined,
+    outline: usesPath ? evidence.outline : undefined,
     frame: evidence.frame && frame && "locators" in frame ? withoutUnused(evidence.frame, frame) : undefined,
   }
 }

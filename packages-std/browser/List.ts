@@ -1,118 +1,117 @@
 import { type BrowserService, Diagnostic, type Json, Kit, type ReadOutcome, type Target } from "browserflow"
 import * as Effect from "effect/Effect"
+import { isFigure } from "./Known.js"
+import { doubtAbout, type Ending, type Progress, totalOf } from "./ListEnd.js"
 import { type OperationOf, toList } from "./Operation.js"
-import { toValue, withPatternLimit } from "./values/Value.js"
+import { Pages, type Row } from "./Pages.js"
+import { toValue } from "./values/Value.js"
 
 const MAX_ROWS = 200_000
 const MAX_TURNS = 5000
 
-type Row = ReadOutcome["rows"][number]
+/** Its placeholders are filled in already. */
+type ListOp = OperationOf<"extract"> & { readonly each: Target }
 
-/** Follows a list from turn to turn, and tells which of the rows now showing have not been read. */
-class Pages {
-  private readonly earlier = new Set<string>()
-  private showing: ReadonlyArray<string> = []
+export interface List {
+  readonly items: ReadonlyArray<Json>
+  /** How it ended, for a Recording. */
+  readonly proof?: Kit.Proof | undefined
+}
 
-  constructor(private readonly scrolls: boolean) {}
+const incomplete = ({ as }: ListOp, rows: number, reason: string, hint: string): Diagnostic =>
+  new Diagnostic({
+    code: "tool.browser.list_incomplete",
+    message: `the list "${as}" stopped after ${Kit.plural(rows, "row")}, without proof of its end: ${reason}.`,
+    hint,
+  })
 
-  fresh({ rows, appended }: ReadOutcome): ReadonlyArray<Row> {
-    const before = this.showing
-    const read = rows.map((row) => JSON.stringify(row))
-    this.showing = appended ? [...before, ...read] : read
-    if (appended) return rows
-    const page = Kit.digestOf(read)
-    if (this.earlier.has(page) || `${before}` === `${read}`) return []
-    this.earlier.add(page)
-    return rows.slice(this.overlap(before, read))
+const HINT =
+  "If the list ends like that, record its ops again, which teaches the Recording so. For only some rows, give it a limit; for rows that move, a key."
+
+/** The rows as the op gives them: typed, and each key once. */
+class Items {
+  readonly all: Array<Json> = []
+  private readonly keys = new Set<string>()
+
+  constructor(private readonly operation: ListOp) {}
+
+  get isFull(): boolean {
+    return this.all.length === this.operation.limit
   }
 
-  /** A list that is drawn anew with more rows starts with all the old ones; one that scrolls, with the last of them. */
-  private overlap(before: ReadonlyArray<string>, now: ReadonlyArray<string>): number {
-    const continues = (start: number): boolean =>
-      before.length - start <= now.length && before.every((row, index) => index < start || row === now[index - start])
-    const start = before.findIndex((_, index) => (index === 0 || this.scrolls) && continues(index))
-    return start < 0 ? 0 : before.length - start
+  add(outcome: ReadOutcome, rows: ReadonlyArray<Row>): void {
+    const { fields = {}, locale, key } = this.operation
+    const columns = Object.entries(fields).map(([name, field]) => ({ name, locale, ...field }))
+    for (const row of rows) {
+      if (this.isFull) return
+      const entries = columns.map((column, index): [string, Json] => [
+        column.name,
+        toValue(row[index] ?? null, column, outcome, `"${column.name}" in row ${this.all.length + 1}`),
+      ])
+      const item = Object.fromEntries(entries)
+      const identity = key === undefined || item[key] === null ? undefined : JSON.stringify(item[key])
+      if (identity !== undefined && this.keys.has(identity)) continue
+      if (identity !== undefined) this.keys.add(identity)
+      this.all.push(item)
+    }
   }
 }
 
-/** Reads a list across its pages. The op's placeholders are filled in already. */
+/** Reads a list across its pages. `proof` is absent while recording. */
 export const readList = (
   browser: BrowserService,
-  {
-    each,
-    fields = {},
-    next,
-    limit,
-    key,
-    empty,
-    timeout,
-    locale,
-    as,
-    dialog,
-    commit,
-    allowStatus = [],
-  }: OperationOf<"extract"> & { readonly each: Target },
-): Effect.Effect<ReadonlyArray<Json>, Diagnostic> =>
+  operation: ListOp,
+  proof: Kit.Proof | undefined,
+): Effect.Effect<List, Diagnostic> =>
   Effect.gen(function* () {
-    const columns = Object.entries(fields).map(([name, field]) => ({ name, locale, ...field }))
-    const readings = columns.map(({ name, target, attribute, optional, type }) => ({
-      name,
-      target,
-      attribute,
-      optional,
-      figure: type === "money" || type === "number" || undefined,
-    }))
+    const { each, fields = {}, next, limit, key, empty, timeout, dialog, commit, allowStatus = [] } = operation
+    const readings = Object.entries(fields).map(([name, field]) => {
+      const { target, attribute, optional } = field
+      return { name, target, attribute, optional, figure: isFigure(field) }
+    })
     const pages = new Pages(next === "scroll")
-    const keys = new Set<string>()
-    const items: Array<Json> = []
+    const items = new Items(operation)
+    let progress: Progress | undefined
 
-    const take = (outcome: ReadOutcome, rows: ReadonlyArray<Row>): void => {
-      for (const row of rows) {
-        if (items.length === limit) return
-        const entries = columns.map((column, index): [string, Json] => [
-          column.name,
-          toValue(row[index] ?? null, column, outcome, `"${column.name}" in row ${items.length + 1}`),
-        ])
-        const item = Object.fromEntries(entries)
-        const identity = key === undefined || item[key] === null ? undefined : JSON.stringify(item[key])
-        if (identity !== undefined && keys.has(identity)) continue
-        if (identity !== undefined) keys.add(identity)
-        items.push(item)
-      }
+    const end = (ending: Ending): Effect.Effect<List, Diagnostic> => {
+      // The Journals of format 1 hold nothing of a page but its rows.
+      if (!progress) return Effect.succeed({ items: items.all })
+      const doubt = doubtAbout(ending, progress, proof)
+      if (doubt) return incomplete(operation, items.all.length, doubt, HINT)
+      const seen = ending === "empty" || ending === "scrolled" ? undefined : ending
+      return Effect.succeed({ items: items.all, proof: { end: seen, total: totalOf(progress) } })
     }
 
-    for (let turns = 0; turns <= MAX_TURNS && items.length <= MAX_ROWS; turns++) {
+    for (let turns = 0; turns <= MAX_TURNS && items.all.length <= MAX_ROWS; turns++) {
       const continued = turns > 0 || undefined
       // Rows past the limit are left unread, so that a fault in one of them stops nothing. Repeats make the count unknown.
       const most = key === undefined && !continued ? limit : undefined
-      const outcome = yield* browser.read({
-        op: "rows",
-        each,
-        fields: readings,
-        empty,
-        timeout,
-        continued,
-        limit: most,
-      })
+      const request = { each, fields: readings, empty, timeout, continued, limit: most }
+      const outcome = yield* browser.read({ op: "rows", ...request })
+      const { list } = outcome
       const rows = pages.fresh(outcome)
-      yield* Kit.attempt(() => withPatternLimit(columns, () => take(outcome, rows)))
-      if (next === undefined || rows.length === 0 || items.length === limit) return items
-      if (
-        (yield* browser.act({
-          op: "turn",
-          rows: each,
-          next,
-          timeout,
-          dialog,
-          commit,
-          allowStatus: toList(allowStatus),
-        })).ended
-      )
-        return items
+      yield* Kit.attempt(() => items.add(outcome, rows))
+      if (items.isFull) return { items: items.all }
+      if (list?.hasUndrawn && next !== "scroll")
+        return yield* incomplete(
+          operation,
+          items.all.length,
+          "the page draws only the rows that are in view",
+          "Give it next: scroll, or a limit.",
+        )
+      if (next === undefined) return { items: items.all }
+      if (outcome.rows.length === 0) return yield* end(list?.saysEmpty ? "empty" : "blank")
+      const hasTwins = pages.hasTwins && key === undefined
+      const turned = (progress?.pages ?? 0) + (rows.length > 0 ? 1 : 0)
+      progress = list && { rows: pages.count, pages: turned, first: progress?.first ?? list, last: list, hasTwins }
+      if (rows.length === 0) return yield* end(next === "scroll" ? "scrolled" : "repeat")
+      const options = { timeout, dialog, commit, allowStatus: toList(allowStatus) }
+      const turn = yield* browser.act({ op: "turn", rows: each, next, ...options })
+      if (turn.ended) return yield* end(turn.end ?? "missing")
     }
     return yield* new Diagnostic({
       code: "tool.browser.list_too_long",
-      message: `the list "${as}" had not ended after ${items.length} rows. The most is ${MAX_ROWS} rows on ${MAX_TURNS} pages.`,
+      message: `the list "${operation.as}" had not ended after ${items.all.length} rows. The most is ${MAX_ROWS} rows on ${MAX_TURNS} pages.`,
       hint: "Give it a limit.",
     })
   })

@@ -25,12 +25,6 @@ const OPAQUE: ReadonlySet<Kit.By> = new Set(["id", "nameAttribute", "target", "k
 
 const PRESSABLE = /^(link|button|tab|menuitem\w*|option|treeitem)$/
 
-const POSITIONAL_CSS = /:(nth-|first-|last-|only-)/
-const POSITIONAL_XPATH = /\[\s*\d+\s*\]|\b(last|position)\(\)/
-
-const isPositional = (target: Target): boolean =>
-  Kit.partsOf(target).some(({ css = "", xpath = "" }) => POSITIONAL_CSS.test(css) || POSITIONAL_XPATH.test(xpath))
-
 const selectorsOf = (target: Target): string =>
   Kit.partsOf(target)
     .map(({ css = "", xpath = "" }) => `${css} ${xpath}`)
@@ -86,7 +80,7 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
   const hasDigit = ({ value }: Kit.Clue): boolean => /\d/.test(value ?? selectorsOf(target).replace(/\bh[1-6]\b/g, ""))
 
   const holdsValue = readsText && (target.text !== undefined || target.name !== undefined)
-  const isSoundTarget = !isPositional(target) && !holdsValue && !isGenerated(target, ID_OR_CLASS)
+  const isSoundTarget = !Kit.isPositional(target) && !holdsValue && !isGenerated(target, ID_OR_CLASS)
   const isSolidTarget = isSoundTarget && !isGenerated(target, ATTRIBUTE_VALUE) && !repeatsAClue(target, evidence)
   const solid = usable.filter(({ by }) => REASONS.has(by) && (by !== "target" || isSolidTarget))
 
@@ -95,12 +89,12 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
     clue.unique === "page" && !hasDigit(clue) && (readsText || clue.by === "destination")
   // The only row of today may be one of many, or another one, tomorrow.
   const isPickedByRow =
-    isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
+    Kit.isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
   const isAmongAlikes = (evidence.repeated === true || isPickedByRow) && !(readsText && solid.some(standsAlone))
 
   const { within } = target
   const scope =
-    within && speaks(within) && !isPositional(within) && !isGenerated(within, ID_OR_CLASS) ? within : undefined
+    within && speaks(within) && !Kit.isPositional(within) && !isGenerated(within, ID_OR_CLASS) ? within : undefined
   const namesItsRow = isSoundTarget && (scope !== undefined || speaks({ ...target, css: target.css ?? "" }))
 
   const toLocator = (clue: Kit.Clue, why: string): Kit.Locator => {
@@ -117,6 +111,7 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
       row: needsRow ? row : undefined,
       within: by === "target" ? undefined : scope,
       whileNamed: needsName && !(evidence.looseCaption && readsText) ? name : undefined,
+      outline: by === "path" ? evidence.outline : undefined,
       why: needsRow
         ? `${why}, and ${row.heading ? "its heading" : "the text beside it"} tells it from its look-alikes`
         : why,

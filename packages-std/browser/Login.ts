@@ -11,7 +11,7 @@ const isOurs = ({ code }: Diagnostic): boolean =>
 
 const isOutage = ({ code, message }: Diagnostic): boolean =>
   /(unreachable|navigation_failed|not_settled)$/.test(code) ||
-  (code.endsWith("http_status") && /(answered with 5\d\d|got no reply)\.$/.test(message))
+  (/(http_status|not_confirmed)$/.test(code) && /(answered with 5\d\d|got no reply)\b/.test(message))
 
 /** The hint of a status would have the user allow it. */
 const asRefusal = (failure: Diagnostic): Diagnostic =>

@@ -31,6 +31,7 @@ const common = {
   dialog: optional(Schema.Union(Schema.Literal("accept", "dismiss"), Schema.Struct({ text: Schema.String }))),
   commit: optional(Schema.Boolean),
   allowStatus: optional(Schema.Union(Schema.Int, Schema.Array(Schema.Int))),
+  expect: optional(Target),
 }
 
 const op = <Op extends string, Fields extends Schema.Struct.Fields>(
@@ -80,7 +81,7 @@ export const Operation = Schema.Union(
     url: optional(Schema.String),
   }),
   op("dismiss", { target: Target }),
-  op("failIf", { target: Target }),
+  op("failIf", { target: Target, rejected: optional(Schema.Boolean) }),
   op("close", {}),
   op("setCookie", credential),
   op("setHeader", credential),

@@ -1,7 +1,8 @@
 import { type BrowserService, type Diagnostic, type Json, Kit, Secret } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { placeOf, play } from "./Player.js"
+import { configurationOf } from "./Known.js"
+import { play } from "./Player.js"
 import type { Recording } from "./Recording.js"
 import type { Values } from "./Substitution.js"
 
@@ -17,15 +18,16 @@ const withRemedy = (failure: Diagnostic, name: string): Diagnostic => {
 /** Does all the ops of a Recording in the current step's context, and gives what they read. */
 export const playAll = (
   browser: BrowserService,
-  { name, page, requests, ops }: Recording,
+  recording: Recording,
   input: Values["input"],
 ): Effect.Effect<Values["output"], Diagnostic> =>
   Effect.gen(function* () {
-    yield* browser.act({ op: "configure", page, requests })
+    const { ops } = recording
+    yield* browser.act(configurationOf(recording, input))
     const output: Record<string, Json> = {}
     for (const [index, operation] of ops.entries()) {
-      const { value = null } = yield* play(browser, operation, { input, output }, placeOf(ops, index))
+      const { value = null } = yield* play(browser, operation, { ops, index, values: { input, output } })
       if ("as" in operation) output[operation.as] = value
     }
     return output
-  }).pipe(Effect.mapError((failure) => withRemedy(failure, name)))
+  }).pipe(Effect.mapError((failure) => withRemedy(failure, recording.name)))

@@ -5,14 +5,14 @@ import {
   type DiagnosticData,
   type Json,
   Kit,
-  type ReadOutcome,
   type Target,
   Tool,
 } from "browserflow"
 import * as Effect from "effect/Effect"
+import { isFigure, knownOf, type Position } from "./Known.js"
 import { readList } from "./List.js"
 import { type OperationOf, showOp, toList } from "./Operation.js"
-import { markOf, type RecordedOp } from "./Recording.js"
+import { markOf, mergeProofs, type RecordedOp } from "./Recording.js"
 import {
   substitute,
   substituteGlob,
@@ -21,7 +21,7 @@ import {
   VALUE_MISSING,
   type Values,
 } from "./Substitution.js"
-import { toValue, withPatternLimit } from "./values/Value.js"
+import { toValue } from "./values/Value.js"
 
 export interface Played {
   /** What an op with `as` gives. */
@@ -30,11 +30,12 @@ export interface Played {
 }
 
 const optionsOf = (operation: RecordedOp, values: Values): Kit.ActionOptions => {
-  const { timeout, dialog, allowStatus, recorded } = operation
+  const { timeout, dialog, allowStatus, expect, recorded } = operation
   return {
     timeout,
     dialog: substitute(dialog, values),
     allowStatus: allowStatus === undefined ? undefined : toList(allowStatus),
+    expect: substitute(expect, values),
     commit: markOf(operation),
     opensPage: recorded && (recorded.opensPage ?? false),
     origin: recorded?.origin,
@@ -88,8 +89,9 @@ const actionOf = (operation: Exclude<RecordedOp, { readonly op: "extract" }>, va
         : { op: "waitForUrl", glob: substituteGlob(url, values) }
     }
     case "dismiss":
+      return { op: "dismiss", target: fill(operation.target) }
     case "failIf":
-      return { op: operation.op, target: fill(operation.target) }
+      return { op: "failIf", target: fill(operation.target), rejected: operation.rejected }
     case "close":
       return { op: "close" }
     default:
@@ -102,33 +104,50 @@ const actionOf = (operation: Exclude<RecordedOp, { readonly op: "extract" }>, va
   }
 }
 
+type Result = Pick<Played, "value"> & { readonly proof?: Kit.Proof | undefined }
+
 const extract = (
   browser: BrowserService,
   { recorded, ...written }: RecordedOp & OperationOf<"extract">,
-  values: Values,
-): Effect.Effect<Json, Diagnostic> =>
+  { values, isRecording }: Position,
+): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
     const operation = yield* Kit.attempt(() => substitute(written, values))
-    const { each, target = {}, attribute, type, timeout } = operation
-    if (each) return yield* readList(browser, { ...operation, each })
-    const figure = type === "money" || type === "number" || undefined
+    const { each, target = {}, attribute, timeout, expect } = operation
+    if (expect) yield* browser.act({ op: "waitFor", target: expect, expect, timeout })
+    if (each) {
+      const { items, proof } = yield* readList(
+        browser,
+        { ...operation, each },
+        isRecording ? undefined : { ...recorded?.proof },
+      )
+      return { value: items, proof }
+    }
+    const finder = recorded?.target?.finder ?? target
     const outcome = yield* browser.read({
       op: "value",
-      target: recorded?.target?.finder ?? target,
+      target: finder,
       attribute,
-      figure,
+      figure: isFigure(operation),
       timeout,
     })
-    const read = (): Json => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${operation.as}"`)
-    return yield* Kit.attempt(() => withPatternLimit([operation], read))
+    return {
+      value: yield* Kit.attempt(() => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${operation.as}"`)),
+    }
   })
 
-const perform = (browser: BrowserService, operation: RecordedOp, values: Values): Effect.Effect<Played, Diagnostic> =>
+const perform = (
+  browser: BrowserService,
+  operation: RecordedOp,
+  position: Position,
+): Effect.Effect<Result, Diagnostic> =>
   operation.op === "extract"
-    ? Effect.map(extract(browser, operation, values), (value) => ({ value }))
-    : Kit.attempt((): Action => ({ ...optionsOf(operation, values), ...actionOf(operation, values) })).pipe(
+    ? extract(browser, operation, position)
+    : Kit.attempt(
+        (): Action => ({ ...optionsOf(operation, position.values), ...actionOf(operation, position.values) }),
+      ).pipe(
         Effect.flatMap(browser.act),
-        Effect.map(({ file, observed }) => ({ value: file && { ...file }, observed })),
+        Effect.map(({ file }) => ({ value: file && { ...file } })),
       )
 
 /** Where an op stands, for its diagnostics. */
@@ -137,38 +156,47 @@ export const placeOf = (ops: ReadonlyArray<RecordedOp>, index: number): Pick<Dia
   return { op: index + 1, at: `op ${index + 1} of ${ops.length}: ${operation && showOp(operation)}` }
 }
 
-/** The same Browser, with the outcome of each action and read shown to `watch` first. */
-export const watching = (
-  browser: BrowserService,
-  watch: (outcome: Pick<ReadOutcome, "warnings" | "learned">) => Effect.Effect<unknown, Diagnostic>,
-): BrowserService => ({
-  ...browser,
-  act: (action) => Effect.tap(browser.act(action), watch),
-  read: (read) => Effect.tap(browser.read(read), watch),
-})
+/** A list is many calls. What its first page taught is what counts. */
+const joined = (all: ReadonlyArray<Kit.Observed>, proof: Kit.Proof | undefined): Kit.Observed | undefined =>
+  all[0] && {
+    ...all[0],
+    numbers: all.flatMap(({ numbers }) => numbers),
+    proof: mergeProofs(...all.map((observed) => observed.proof).toReversed(), proof),
+  }
+
+/** `optional` excuses an element that is absent. A value whose recorded locators disagree is as good as absent, but is told of. */
+const excuseOf = (operation: RecordedOp, { code }: Diagnostic): "absent" | "disputed" | undefined => {
+  if (!operation.optional) return undefined
+  if (code === "tool.browser.locator_missing" || code === VALUE_MISSING) return "absent"
+  const isFound = operation.op === "extract" && operation.recorded?.target?.finder !== undefined
+  return isFound && code === "tool.browser.locator_ambiguous" ? "disputed" : undefined
+}
 
 /** Does one op, and passes on the Browser's warnings. An optional op that cannot be done gives null. */
 export const play = (
   browser: BrowserService,
   operation: RecordedOp,
-  values: Values,
-  place: Pick<DiagnosticData, "op" | "at">,
+  position: Position,
 ): Effect.Effect<Played, Diagnostic> => {
+  const place = placeOf(position.ops, position.index)
   const warn = (warning: DiagnosticData): Effect.Effect<void, Diagnostic> => Tool.warn({ ...warning, ...place })
-  const placed: BrowserService = {
-    ...browser,
-    act: (action) => browser.act({ ...action, place: place.op }),
-    read: (read) => browser.read({ ...read, place: place.op }),
+  const seen: Array<Kit.Observed> = []
+  const note = ({ warnings, observed }: Kit.Outcome): Effect.Effect<unknown, Diagnostic> => {
+    if (observed) seen.push(observed)
+    return Effect.forEach(warnings, warn)
   }
-  const watched = watching(placed, ({ warnings }) => Effect.forEach(warnings, warn))
-  return perform(watched, operation, values).pipe(
+  const placed = (known: Kit.Known): BrowserService => ({
+    ...browser,
+    act: (action) => Effect.tap(browser.act({ ...action, place: place.op, known }), note),
+    read: (read) => Effect.tap(browser.read({ ...read, place: place.op, known }), note),
+  })
+  return Kit.attempt(() => knownOf(operation, position)).pipe(
+    Effect.flatMap((known) => perform(placed(known), operation, position)),
+    Effect.map(({ value, proof }): Played => ({ value, observed: joined(seen, proof) })),
     Effect.catchAll((failure): Effect.Effect<Played, Diagnostic> => {
-      const isAbsent = failure.code === "tool.browser.locator_missing" || failure.code === VALUE_MISSING
-      const isInDispute =
-        failure.code === "tool.browser.locator_ambiguous" && operation.recorded?.target?.finder !== undefined
-      if (!operation.optional || !(isAbsent || isInDispute))
-        return Effect.fail(new Diagnostic({ ...failure.toJSON(), ...place }))
-      return Effect.as(isInDispute ? warn(failure.toJSON()) : Effect.void, { value: null })
+      const excuse = excuseOf(operation, failure)
+      if (!excuse) return Effect.fail(new Diagnostic({ ...failure.toJSON(), ...place }))
+      return Effect.as(excuse === "disputed" ? warn(failure.toJSON()) : Effect.void, { value: null })
     }),
   )
 }

@@ -1,4 +1,4 @@
-import { Diagnostic, Kit, Secret, Tool } from "browserflow"
+import { Diagnostic, Kit, Secret } from "browserflow"
 import * as Effect from "effect/Effect"
 import { Name, type Operation } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
@@ -73,24 +73,30 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source,
   return { head: { name, task, inputs, login }, ops, examples, page, dryRun }
 }
 
+/** A Run would take such an input, and do with the example's value all the same. */
+export const checkInputsUsed = (
+  { inputs, login }: Prepared["head"],
+  ops: ReadonlyArray<Operation>,
+): Effect.Effect<void, Diagnostic> => {
+  const used = placeholdersIn(JSON.stringify(ops))
+  const unused = Object.keys(inputs).filter((name) => !used.includes(`input.${name}`) && !(name in inputsOf(login)))
+  if (unused.length === 0) return Effect.void
+  return new Diagnostic({
+    code: "record.input_unused",
+    message: `no op uses the input${unused.length > 1 ? "s" : ""} ${unused.map((name) => `"${name}"`).join(" and ")}, so every Run would do the same, whatever it is given.`,
+    hint: `Write \${{ input.${unused[0]} }} in the op that it belongs in, or leave the input out.`,
+  })
+}
+
 export const recordPrepared = <R>(
   { head, ...plan }: Prepared,
   driver: RecordDriver<R>,
 ): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.gen(function* () {
-    const { secrets = [], ops, requests } = yield* driver(plan)
+    const { secrets = [], ops, requests, refusal } = yield* driver(plan)
+    if (refusal) return yield* refusal
+    yield* checkInputsUsed(head, ops)
     const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
-    const used = [
-      ...placeholdersIn(JSON.stringify(ops)),
-      ...Object.keys(inputsOf(head.login)).map((name) => `input.${name}`),
-    ]
-    for (const name of Object.keys(head.inputs).filter((name) => !used.includes(`input.${name}`))) {
-      yield* Tool.warn({
-        code: "record.input_unused",
-        message: `no op uses the input "${name}".`,
-        hint: `Write it as \${{ input.${name} }}.`,
-      })
-    }
     return yield* Kit.attempt(() =>
       decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, inputs, page: plan.page, ops, requests }))),
     )

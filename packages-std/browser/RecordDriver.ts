@@ -19,12 +19,14 @@ export interface Take {
   readonly secrets?: ReadonlyArray<string>
   /** What the ops gave, for the author to check. No Recording keeps it. */
   readonly output?: Readonly<Record<string, Json>>
+  /** A commit was refused or never answered, so the ops can be kept and no Recording can. */
+  readonly refusal?: Diagnostic | undefined
 }
 
 /** Where a Recording's ops and evidence come from. */
 export type RecordDriver<R = never> = (plan: Plan) => Effect.Effect<Take, Diagnostic, R>
 
-export const NO_REQUESTS: Kit.KnownRequests = { awaited: [], background: [], failing: [] }
+export const NO_REQUESTS: Kit.KnownRequests = { awaited: [], background: [] }
 
 /** Writes the ops as given, and opens no browser. */
 export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: NO_REQUESTS })

@@ -4,7 +4,7 @@ import { Locale, Name, Operation } from "./Operation.js"
 
 const { optional } = Schema
 
-export const FORMAT = 1
+export const FORMAT = 2
 
 export const RecordedElement = Schema.Struct({
   evidence: Kit.Evidence,
@@ -20,6 +20,7 @@ const Recorded = Schema.Struct({
   opensPage: optional(Schema.Boolean),
   /** The only origin that may get its secrets. */
   origin: optional(Schema.String),
+  proof: optional(Kit.Proof),
 })
 export type Recorded = typeof Recorded.Type
 
@@ -32,6 +33,10 @@ export const markOf = ({ commit, recorded }: RecordedOp): boolean | undefined =>
 
 export const commits = (operation: RecordedOp): boolean => Kit.isCommit({ op: operation.op, commit: markOf(operation) })
 
+/** A later one's parts take the place of an earlier one's. */
+export const mergeProofs = (...proofs: ReadonlyArray<Kit.Proof | undefined>): Kit.Proof =>
+  Object.fromEntries(proofs.flatMap((proof) => Object.entries(proof ?? {})).filter(([, part]) => part !== undefined))
+
 const Pixels = Schema.Int.pipe(Schema.between(100, 10_000))
 
 export const Page = Schema.Struct({
@@ -43,7 +48,7 @@ export const Page = Schema.Struct({
 })
 
 const Task = Schema.Struct({
-  format: Schema.Literal(FORMAT),
+  format: Schema.Literal(1, FORMAT),
   name: Name,
   task: Schema.String,
   inputs: Schema.Record({ key: Schema.String, value: Schema.Struct({ secret: optional(Schema.Boolean) }) }),
@@ -51,7 +56,8 @@ const Task = Schema.Struct({
   requests: Schema.Struct({
     awaited: Schema.Array(Schema.String),
     background: Schema.Array(Schema.String),
-    failing: Schema.Array(Schema.String),
+    aside: optional(Schema.Array(Schema.String)),
+    failing: optional(Schema.Array(Schema.String)),
   }),
   ops: Schema.Array(RecordedOp),
 })

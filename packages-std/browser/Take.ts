@@ -1,10 +1,10 @@
-import { type Diagnostic, Kit, type ReadOutcome, Secret, type Target, Tool } from "browserflow"
+import { Diagnostic, Kit, Secret, type Target, Tool } from "browserflow"
 import * as Effect from "effect/Effect"
 import { recordElement } from "./Element.js"
 import { type Operation, toList } from "./Operation.js"
 import { placeOf } from "./Player.js"
 import type { Take } from "./RecordDriver.js"
-import type { RecordedElement, RecordedOp } from "./Recording.js"
+import { mergeProofs, type RecordedElement, type RecordedOp } from "./Recording.js"
 import type { Values } from "./Substitution.js"
 
 /* From what was seen to what is recorded, whether a driver did the ops or a person did. */
@@ -30,28 +30,31 @@ export const textsIn = (value: unknown): ReadonlyArray<string> => {
 
 interface Hindsight {
   readonly echoes: ReadonlyArray<string>
-  readonly commits: ReadonlyArray<number | undefined>
+  readonly lesson: Kit.Lesson | undefined
   readonly isOriginFixed: boolean
 }
 
 const withEvidence = (
   operation: Operation,
   { sightings, observed }: Done,
-  { echoes, commits, isOriginFixed }: Hindsight,
+  { echoes, lesson, isOriginFixed }: Hindsight,
 ): RecordedOp => {
   const readsText = operation.op === "extract" && operation.attribute === undefined
   const elements: Partial<Record<Side, RecordedElement>> = Object.fromEntries(
     sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, { readsText }, echoes)]),
   )
-  const status = observed?.status
+  // Only its author may allow a commit an error.
+  const status = lesson?.commits ? undefined : observed?.status
+  const proof = mergeProofs(observed?.proof, lesson?.proof)
   return {
     ...operation,
-    commit: operation.commit ?? ((commits.includes(observed?.number) && operation.op !== "navigate") || undefined),
+    commit: operation.commit ?? (lesson?.commits || undefined),
     allowStatus: status === undefined ? operation.allowStatus : [...toList(operation.allowStatus ?? []), status],
     recorded: {
       ...elements,
       opensPage: observed?.opensPage || undefined,
       origin: isOriginFixed ? observed?.origin : undefined,
+      proof: Object.keys(proof).length > 0 ? proof : undefined,
     },
   }
 }
@@ -65,16 +68,27 @@ const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; mes
     .map(() => ({
       code: "record.locator_structural",
       message:
-        "nothing identifies this element but its place in the page, so a change of layout may make it another one.",
+        "nothing identifies this element but its place in the page, so Runs will stop once the elements around it change.",
       hint: "Target it by a label, a test id or a text nearby; or say with nth that its place is what you mean.",
     }))
+
+/** The ops as the Browser needs them to conclude. A page that is opened or turned is a commit only on its author's word. */
+export const takenOf = (ops: ReadonlyArray<Operation>, seen: ReadonlyMap<number, Done>): ReadonlyArray<Kit.Taken> =>
+  ops.map(({ op, commit, allowStatus = [], expect }, index) => ({
+    op,
+    numbers: seen.get(index)?.observed?.numbers ?? [],
+    element: seen.get(index)?.observed?.element,
+    commit: commit ?? (op === "navigate" || op === "extract" ? false : undefined),
+    allowStatus: toList(allowStatus),
+    hasExpect: expect !== undefined,
+  }))
 
 /** `seen` goes by the index of each op. */
 export const takeOf = (
   ops: ReadonlyArray<Operation>,
   seen: ReadonlyMap<number, Done>,
   values: Values,
-  learned: NonNullable<ReadOutcome["learned"]>,
+  learned: Kit.Learned,
 ): Effect.Effect<Take, Diagnostic> =>
   Effect.gen(function* () {
     const echoes = textsIn(values)
@@ -83,14 +97,13 @@ export const takeOf = (
       if (operation.op !== "waitFor" && "url" in operation && operation.url)
         isOriginFixed = !takesOriginFromInput(operation.url)
       const done = seen.get(index)
-      return done ? withEvidence(operation, done, { echoes, isOriginFixed, commits: learned.commits }) : operation
+      return done ? withEvidence(operation, done, { echoes, isOriginFixed, lesson: learned.ops[index] }) : operation
     })
     for (const [index, operation] of recorded.entries()) {
       yield* Effect.forEach(warningsOf(operation), (warning) => Tool.warn({ ...warning, ...placeOf(ops, index) }))
     }
-    const { awaited, background, failing } = learned
-    return {
-      ops: recorded,
-      requests: { awaited: awaited.toSorted(), background: background.toSorted(), failing: failing.toSorted() },
-    }
+    const [refusal] = learned.ops.flatMap(({ refusal }, index) =>
+      refusal ? new Diagnostic({ ...refusal, ...placeOf(ops, index) }) : [],
+    )
+    return { ops: recorded, requests: learned.requests, refusal }
   })

@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
 import type { Evidence } from "../domain/Evidence.js"
 import type { Finder } from "../domain/Locator.js"
+import type { Proof } from "../domain/Proof.js"
 import type { SecretRef, Text } from "../domain/Secret.js"
 import type { Target } from "../domain/Target.js"
 
@@ -23,12 +24,35 @@ export const DEFAULT_PAGE_SETTINGS: PageSettings = {
 
 /** What recording taught about a site's requests, each as `METHOD origin/path`. */
 export interface KnownRequests {
-  /** Requests to other sites whose reply the page read. They are waited for like its own. */
+  /** Those that a value or a form came from. They must end, and must not fail. */
   readonly awaited: ReadonlyArray<string>
-  /** Requests that never ended. They are not waited for. */
+  /** Those that never ended, or changed nothing. They are not waited for. */
   readonly background: ReadonlyArray<string>
-  /** Requests that failed. That they fail again stops nothing. */
-  readonly failing: ReadonlyArray<string>
+  /** The site's others. They get the op's time, and may fail. Absent where recording has not sorted the requests. */
+  readonly aside?: ReadonlyArray<string> | undefined
+  /** In format 1: those that failed while recording. They may fail again, unless they are a commit's own. */
+  readonly failing?: ReadonlyArray<string> | undefined
+}
+
+/** What a Recording says of the op that a call is for. No Journal holds it with the call, since the Tool's digest pins it. */
+export interface Known extends Proof {
+  /** The op was really done while recording. */
+  readonly isRecorded?: boolean | undefined
+  readonly isOptional?: boolean | undefined
+  /** Its author has said that what it sends changes nothing. */
+  readonly isHarmless?: boolean | undefined
+  readonly isLast?: boolean | undefined
+  /** The name that its element must still have. */
+  readonly name?: string | undefined
+  /** The header that its cell must still have. */
+  readonly column?: string | undefined
+  readonly hasNext?: boolean | undefined
+  /** The values that the ops after it read, where those may go again before the page has settled. */
+  readonly glimpses?: ReadonlyArray<Reading & { readonly target: Finder }> | undefined
+  /** For `configure`: the Run's inputs, and whether any op is a commit or has `sources`. */
+  readonly inputs?: ReadonlyArray<string> | undefined
+  readonly hasCommits?: boolean | undefined
+  readonly hasSources?: boolean | undefined
 }
 
 export interface Timed {
@@ -36,6 +60,7 @@ export interface Timed {
   readonly timeout?: number | undefined
   /** The op of its Recording that the call is for, from 1. The inspector groups calls by it. */
   readonly place?: number | undefined
+  readonly known?: Known | undefined
 }
 
 export interface ActionOptions extends Timed {
@@ -46,6 +71,8 @@ export interface ActionOptions extends Timed {
   readonly opensPage?: boolean | undefined
   /** Error statuses that a page it leads to, or a request that it causes, may have. 0 is no reply. */
   readonly allowStatus?: ReadonlyArray<number> | undefined
+  /** It must show once the action is done, if only for a moment. */
+  readonly expect?: Target | undefined
   /** The only origin that may get its secrets. By default, that of the latest `url`. */
   readonly origin?: string | undefined
 }
@@ -91,6 +118,13 @@ export type Action = ActionOptions &
         /** Report what each action was seen to do, for a Recording. */
         readonly observe?: boolean | undefined
       }
+    | {
+        /** Ends a recording, and gives what it has taught. */
+        readonly op: "conclude"
+        readonly ops: ReadonlyArray<Taken>
+        /** The texts that the ops have read. */
+        readonly outputs: ReadonlyArray<string>
+      }
     | LoginAction
     | { readonly op: "navigate"; readonly url: Text }
     | {
@@ -121,7 +155,13 @@ export type Action = ActionOptions &
       }
     | { readonly op: "waitFor"; readonly target: Target; readonly state?: "visible" | "hidden" | undefined }
     | { readonly op: "waitForUrl"; readonly glob: string }
-    | { readonly op: "dismiss" | "failIf"; readonly target: Target }
+    | { readonly op: "dismiss"; readonly target: Target }
+    | {
+        readonly op: "failIf"
+        readonly target: Target
+        /** That it shows during a commit means that nothing was done. */
+        readonly rejected?: boolean | undefined
+      }
     | { readonly op: "close" }
     | {
         readonly op: "setCookie" | "setHeader" | "setStorage"
@@ -150,21 +190,38 @@ export interface DownloadedFile {
   readonly sha256: string
 }
 
-/** What one action was seen to do. */
+/** What one call was seen to do. */
 export interface Observed {
-  /** Its number among the context's actions, if it did anything. */
-  readonly number?: number | undefined
-  readonly opensPage: boolean
+  /** Its numbers among the context's actions. A read has none. */
+  readonly numbers: ReadonlyArray<number>
+  readonly proof: Proof
+  /** Tells the control that it entered something into from any other. */
+  readonly element?: string | undefined
+  readonly opensPage?: boolean | undefined
   /** The origin that its secrets went to. */
   readonly origin?: string | undefined
   /** The status of the page that it led to, where that was 400 or more. */
   readonly status?: number | undefined
 }
 
-/** All that a context has been seen to do so far. */
-export interface Learned extends KnownRequests {
-  /** The numbers of the actions that changed something outside, which may show only while a later op waits. */
-  readonly commits: ReadonlyArray<number>
+/** An op that was done while recording. */
+export interface Taken extends Pick<Observed, "numbers" | "element">, Pick<ActionOptions, "commit" | "allowStatus"> {
+  readonly op: string
+  readonly hasExpect: boolean
+}
+
+/** What shows of an op only once all are done, since a write or its answer may come while a later one waits. */
+export interface Lesson {
+  readonly commits: boolean
+  readonly proof: Proof
+  /** Why its commit teaches nothing. */
+  readonly refusal?: DiagnosticData | undefined
+}
+
+export interface Learned {
+  readonly requests: KnownRequests
+  /** One for each op that was taken. */
+  readonly ops: ReadonlyArray<Lesson>
 }
 
 export interface Outcome {
@@ -174,14 +231,16 @@ export interface Outcome {
   /** The indexes of the locators that matched nothing. */
   readonly abstained?: ReadonlyArray<number> | undefined
   /** Where the context was told to `observe`. */
-  readonly learned?: Learned | undefined
+  readonly observed?: Observed | undefined
 }
 
 export interface ActionOutcome extends Outcome {
   readonly file?: DownloadedFile | undefined
   readonly ended?: boolean | undefined
+  /** What has become of `next`, where a list has `ended`. */
+  readonly end?: "missing" | "disabled" | undefined
   readonly isLoggedIn?: boolean | undefined
-  readonly observed?: Observed | undefined
+  readonly learned?: Learned | undefined
 }
 
 /** What to take from an element. By default, its text as shown or a control's current value. */
@@ -213,7 +272,22 @@ export type Read = Timed &
       }
   )
 
+/** What a page of a list tells, beyond its fields. */
+export interface ListFacts {
+  /** Each whole row, as a short text. */
+  readonly identities: ReadonlyArray<string>
+  /** The texts with a figure that stand around the list, the nearest first. */
+  readonly captions: ReadonlyArray<string>
+  /** The number of rows, by ARIA. */
+  readonly size?: number | undefined
+  /** Room is kept for rows that are not drawn. */
+  readonly hasUndrawn: boolean
+  /** The target of `empty` shows. */
+  readonly saysEmpty?: boolean | undefined
+}
+
 export interface ReadOutcome extends Outcome {
+  readonly list?: ListFacts | undefined
   /** One row of one cell for a value. A cell is null where its attribute, or an optional field, is absent. */
   readonly rows: ReadonlyArray<ReadonlyArray<string | null>>
   /** The rows were added to those of the last read, which are not given again. */

@@ -1,5 +1,3 @@
-import { looksGenerated } from "./Generated.js"
-
 const TRACKING = /^(utm_\w+|pf_rd_\w+|pd_rd_\w+|mc_[ce]id|[a-z]+clid|_ga|_gl|ref_?|spm|_encoding|[io]e|utf8)$/i
 
 /** Unlike `decodeURIComponent`, it leaves a stray % as it is. */
@@ -26,13 +24,6 @@ export const destinationOf = (href: string, base: string): string | undefined =>
     .map((pair) => pair.join("="))
     .sort()
   return `${host}${path || "/"}${query.length > 0 ? `?${query.join("&")}` : ""}${decodePercent(url.hash)}`
-}
-
-/** What a request is known by: method, origin and path, without id-like segments, and without the page's own origin. */
-export const requestKey = (method: string, address: string, pageOrigin: string): string => {
-  const { origin, pathname } = new URL(address)
-  const path = pathname.split("/").map((segment) => (/^\d+$/.test(segment) || looksGenerated(segment) ? "*" : segment))
-  return `${method.toUpperCase()} ${origin === pageOrigin ? "" : origin}${path.join("/")}`
 }
 
 export const isWebAddress = (address: string): boolean => /^https?:\/\//i.test(address) && URL.canParse(address)

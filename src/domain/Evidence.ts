@@ -23,6 +23,8 @@ export interface Evidence {
   readonly repeated?: boolean | undefined
   /** A loose piece of text before the element, rather than a `dt`, a `th` or a text with a colon, is its caption. */
   readonly looseCaption?: boolean | undefined
+  /** The elements around it, for a locator that has only its path to go by. */
+  readonly outline?: string | undefined
   readonly frame?: Evidence | undefined
 }
 
@@ -34,5 +36,6 @@ export const Evidence: Schema.Schema<Evidence> = Schema.Struct({
   row: Schema.optional(Row),
   repeated: Schema.optional(Schema.Boolean),
   looseCaption: Schema.optional(Schema.Boolean),
+  outline: Schema.optional(Schema.String),
   frame: Schema.optional(Schema.suspend((): Schema.Schema<Evidence> => Evidence)),
 })

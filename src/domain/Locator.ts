@@ -43,6 +43,8 @@ export const Locator = Schema.Struct({
   within: Schema.optional(TargetSchema),
   /** With no other locator behind it, this one counts only while the element's name still holds this. */
   whileNamed: Schema.optional(Schema.String),
+  /** A path counts only while the elements around it are still these. */
+  outline: Schema.optional(Schema.String),
   why: Schema.optional(Schema.String),
 })
 export type Locator = typeof Locator.Type
@@ -52,6 +54,8 @@ export interface Located {
   readonly locators: ReadonlyArray<Locator>
   readonly frame?: Finder | undefined
   readonly hidden?: boolean | undefined
+  /** The name that the element must have, apart from figures. No Recording holds it here. */
+  readonly named?: string | undefined
 }
 
 export type Finder = Target | Located

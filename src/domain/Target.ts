@@ -6,6 +6,8 @@ export interface Target {
   readonly placeholder?: string | undefined
   readonly text?: string | undefined
   readonly testId?: string | undefined
+  /** The header of a table's column, for the cells under it. */
+  readonly column?: string | undefined
   readonly css?: string | undefined
   readonly xpath?: string | undefined
   /** Targets, of which the first that matches counts. */
@@ -21,7 +23,18 @@ export interface Target {
   readonly hidden?: boolean | undefined
 }
 
-export const WAYS = ["role", "name", "label", "placeholder", "text", "testId", "css", "xpath", "anyOf"] as const
+export const WAYS = [
+  "role",
+  "name",
+  "label",
+  "placeholder",
+  "text",
+  "testId",
+  "column",
+  "css",
+  "xpath",
+  "anyOf",
+] as const
 
 export const frameOf = (target: Target): Target | undefined => target.frame ?? (target.within && frameOf(target.within))
 
@@ -30,6 +43,13 @@ export const partsOf = (target: Target): ReadonlyArray<Target> => [
   target,
   ...[target.has, target.within, ...(target.anyOf ?? [])].flatMap((inner) => (inner ? partsOf(inner) : [])),
 ]
+
+const POSITIONAL_CSS = /:(nth-|first-|last-|only-)/
+const POSITIONAL_XPATH = /\[\s*\d+\s*\]|\b(last|position)\(\)/
+
+/** Whether a selector in it counts elements. */
+export const isPositional = (target: Target): boolean =>
+  partsOf(target).some(({ css = "", xpath = "" }) => POSITIONAL_CSS.test(css) || POSITIONAL_XPATH.test(xpath))
 
 /** A target in words: `button "Delete" in row with text "Washer"`. */
 export const showTarget = (target: Target): string => {

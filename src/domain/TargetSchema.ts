@@ -24,6 +24,7 @@ export const TargetSchema: Schema.Schema<Target> = Schema.Struct({
   placeholder: Words,
   text: Words,
   testId: Words,
+  column: Words,
   css: Words,
   xpath: Words,
   anyOf: Schema.optional(Schema.Array(Inner).pipe(Schema.minItems(1))),

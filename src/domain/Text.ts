@@ -22,6 +22,14 @@ export const hasWords = (whole: string, part: string): boolean => {
   return wanted.length > 0 && ` ${words(whole).join(" ")} `.includes(` ${wanted.join(" ")} `)
 }
 
+const PLURAL_VERBS: Readonly<Record<string, string>> = { are: "is", were: "was", have: "has", wurden: "wurde" }
+
+/** A word as it is beside any count: "1 entry was" and "2 entries were" come out the same. */
+export const uncounted = (word: string): string =>
+  (Object.hasOwn(PLURAL_VERBS, word) ? `${PLURAL_VERBS[word]}` : word)
+    .replace(/(?<=..)ies$/, "y")
+    .replace(/(?<=...)(e?s|e)$/, "")
+
 export const clip = (text: string, length = 80): string =>
   text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text
 

@@ -8,10 +8,13 @@ import { CurrentRun, type Run } from "../tool/Run.js"
 /** The three services, with every call going through the Run. A replay has no world behind them. */
 export const servicesOf = (run: Run, world?: Services): Context.Context<Requirements> => {
   const through =
-    <Request, A>(kind: string, perform: ((request: Request) => Effect.Effect<A, Diagnostic>) | undefined) =>
+    <Request extends object, A>(
+      kind: string,
+      perform: ((request: Request) => Effect.Effect<A, Diagnostic>) | undefined,
+    ) =>
     (request: Request): Effect.Effect<A, Diagnostic> =>
       run.ask(
-        { kind, request },
+        { kind, request: "known" in request ? { ...request, known: undefined } : request },
         Effect.suspend(() => perform?.(request) ?? Effect.dieMessage(`${kind} has no world to ask`)),
       )
   const requireInStep = through("secrets.require", world?.secrets.require)

@@ -8,16 +8,17 @@ export interface Recipe {
 }
 
 /** The index of the op at which a dry run stopped. A Recording does not say so, but what it lacks does. */
-const dryStopOf = ({ ops, requests }: Recording): number | undefined => {
+const dryStopOf = ({ format, ops, requests }: Recording): number | undefined => {
   const last = ops.findLastIndex(({ recorded }) => recorded)
   const stop = ops.findIndex(({ commit }, index) => commit && index >= last)
   if (stop < 0) return undefined
   if (ops.slice(last + 1).some(({ optional }) => !optional)) return stop
-  // The task ends in a commit. Where that left no trace, both ways give these bytes, and a dry run orders nothing.
+  if (format > 1) return ops[stop]?.recorded?.proof?.confirmation ? undefined : stop
+  // The task ends in a commit. Format 1 kept no confirmation. Where that left no trace, both ways give these bytes, and a dry run orders nothing.
   const { recorded, allowStatus } = ops[stop] ?? {}
   const hasTrace =
     Boolean(recorded?.opensPage || recorded?.origin || allowStatus) ||
-    [...requests.awaited, ...requests.background, ...requests.failing].some((key) => !key.startsWith("GET "))
+    [...requests.awaited, ...requests.background, ...(requests.failing ?? [])].some((key) => !key.startsWith("GET "))
   return hasTrace || ops.slice(0, stop).some(({ commit }) => commit) ? undefined : stop
 }
 

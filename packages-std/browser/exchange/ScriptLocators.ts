@@ -29,7 +29,7 @@ const byRole = ({ root, hidden }: Scope, role: string, name: string | undefined)
   )
 
 const wayOf = (target: Target, scope: Scope): string => {
-  const { role, name, label, placeholder, text, testId, css, xpath = "", anyOf } = target
+  const { role, name, label, placeholder, text, testId, column, css, xpath = "", anyOf } = target
   const { strings, root } = scope
   if (anyOf) {
     const alternatives = anyOf.map((alternative) => fromTarget(alternative, scope))
@@ -45,6 +45,7 @@ const wayOf = (target: Target, scope: Scope): string => {
     if (placeholder !== undefined) return call(`${root}.getByPlaceholder`, strings.text(placeholder), EXACT)
     if (text !== undefined) return call(`${root}.getByText`, strings.text(text), EXACT)
     if (testId !== undefined) return call("byTestId", root, strings.text(testId))
+    if (column !== undefined) return call("inColumn", root, strings.text(column))
     if (css !== undefined) return call(`${root}.locator`, strings.css(css.trim().replace(/^>/, ":scope >")))
     return call(`${root}.locator`, strings.xpath(xpath.replace(/^(\(+)\//, "$1./")))
   }

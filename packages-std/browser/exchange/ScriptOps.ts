@@ -138,7 +138,9 @@ const statementsOf = (op: RecordedOp, setting: Setting): Lines => {
   const { dialog } = op
   const answer = typeof dialog === "object" ? strings.text(dialog.text) : `${dialog === "accept"}`
   const action = actionOf(op, mayLack ? "element" : (locator ?? ""), setting)
-  const body = dialog ? [`dialogs.answer = ${answer}`, ...action, "dialogs.answer = undefined"] : action
+  const answered = dialog ? [`dialogs.answer = ${answer}`, ...action, "dialogs.answer = undefined"] : action
+  const expected = op.expect && `await ${fromTarget(op.expect, { strings, root: "page" })}.first().waitFor()`
+  const body = expected ? [...answered, expected] : answered
 
   const used = placeholdersIn(JSON.stringify(op)).map((placeholder) => placeholder.split(".", 2).join("."))
   const needs = ops.flatMap((other) =>

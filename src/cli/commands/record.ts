@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { showOp } from "../../../packages-std/browser/Operation.js"
 import { prepare } from "../../../packages-std/browser/Record.js"
-import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
+import { commits, type RecordedOp, type Recording } from "../../../packages-std/browser/Recording.js"
 import { TEXT_KEYS } from "../../../packages-std/browser/Validate.js"
 import type { PageSettings } from "../../capability/Browser.js"
 import { attempt } from "../../domain/Diagnostic.js"
@@ -17,6 +17,7 @@ import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 import { BROWSER_FLAGS, LIVE_FLAGS, parseSecrets, worldFor } from "../Running.js"
 import { byHand, firstOp, keepOps } from "../record/ByHand.js"
+import { showConfirmation } from "../record/Confirmation.js"
 import { fromOps } from "../record/FromOps.js"
 import { findLogin } from "../record/Login.js"
 import { showContract } from "./tools.js"
@@ -28,8 +29,8 @@ const parseViewport = (text: string | undefined): PageSettings["viewport"] | und
   return { width: Number(width), height: Number(height) }
 }
 
-const commitsOf = ({ ops }: Recording): ReadonlyArray<{ readonly op: number; readonly text: string }> =>
-  ops.flatMap((operation, index) => (commits(operation) ? { op: index + 1, text: showOp(operation) } : []))
+const commitsOf = ({ ops }: Recording): ReadonlyArray<{ readonly op: number; readonly operation: RecordedOp }> =>
+  ops.flatMap((operation, index) => (commits(operation) ? { op: index + 1, operation } : []))
 
 const show = ({ contract, path, isNew }: Saved, recording: Recording): string => {
   const inputs = Object.entries(recording.inputs).flatMap(([name, { secret }]) => (secret ? [] : ` --input ${name}=…`))
@@ -37,7 +38,11 @@ const show = ({ contract, path, isNew }: Saved, recording: Recording): string =>
   return [
     `✓ ${contract.ref} ${isNew ? "is recorded in" : "is unchanged in"} ${path}`,
     showContract(contract),
-    ...commitsOf(recording).map(({ op, text }) => `  commit  op ${op}: ${text}`),
+    ...commitsOf(recording).flatMap(({ op, operation }) => [
+      `  commit  op ${op}: ${showOp(operation)}`,
+      `          ${showConfirmation(operation)}`,
+    ]),
+    ...recording.requests.background.map((key) => `  ignores ${key}, which was seen to change nothing`),
     `Run it: browserflow run browser:${recording.name}${inputs.join("")}`,
     ...(variables.length > 0 ? [`It reads its secrets from ${variables.join(", ")}.`] : []),
   ].join("\n")

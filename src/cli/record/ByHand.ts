@@ -66,8 +66,9 @@ export const byHand = (
       Effect.andThen((second) => second.addEventListener("abort", () => again.abort())),
       Effect.forkScoped,
     )
-    const recording = yield* recordPrepared(prepared, captureIn(world, workspace, { signal, onOpen }, again.signal))
-    const { name, ops } = recording
+    const take = yield* captureIn(world, workspace, { signal, onOpen }, again.signal)(prepared)
+    const { name } = prepared.head
+    const { ops } = take
     if (ops.length === 1) {
       const idle = { code: "record.nothing_done", message: "nothing was done after the page had opened." }
       if (versionsOf(readIndex(workspace), name).length > 0)
@@ -75,18 +76,24 @@ export const byHand = (
       yield* warn(idle)
     }
     say(ops.map((operation, index) => `${`${index + 1}`.padStart(3)}  ${showOpWithInputs(operation)}`).join("\n"))
-    return recording
+    return yield* recordPrepared(prepared, () => Effect.succeed(take)).pipe(
+      Effect.mapError((failure) => keepOps(failure, { name, ops }, workspace)),
+    )
   })
 
 /** Where the Recording could not be saved, the person's work is not lost with it. */
-export const keepOps = (failure: Diagnostic, { name, ops }: Recording, workspace: string): Diagnostic => {
+export const keepOps = (
+  failure: Diagnostic,
+  { name, ops }: Pick<Recording, "name" | "ops">,
+  workspace: string,
+): Diagnostic => {
   const file = `.browserflow/${name}.ops.json`
   const text = indented(ops.map(({ recorded: _, ...operation }) => operation))
-  let hint = `What you did is in ${file}, to record with --ops.`
+  let hint = `What you did is in ${file}. To go on from it, mend it there, and record again with --ops ${file} in place of --url.`
   try {
     writeWhole(join(workspace, file), text)
   } catch {
     hint = `What you did, to record with --ops:\n${text}`
   }
-  return withHint(failure, [failure.hint, hint].filter(Boolean).join(" "))
+  return withHint(failure, [failure.hint, hint].filter(Boolean).join("\n"))
 }

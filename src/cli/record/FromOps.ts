@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { chromium } from "../../../packages-std/browser/ChromiumDriver.js"
-import { type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
+import { checkInputsUsed, type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
 import { scripted, type Take } from "../../../packages-std/browser/RecordDriver.js"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { Browser } from "../../capability/Browser.js"
@@ -52,6 +52,8 @@ const showOutput = ({ output = {} }: Take): void => {
 /** Does the ops in Chromium where that is possible, and otherwise writes them as given. */
 export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean): Effect.Effect<Recording, Diagnostic> =>
   Effect.gen(function* () {
+    // Before any commit is done for nothing.
+    yield* checkInputsUsed(prepared.head, prepared.ops)
     const obstacle = yield* obstacleTo(prepared, offline, world)
     if (obstacle) {
       const message = `no browser was opened, because ${obstacle[0]}. The ops will run on their targets as written.`

@@ -103,7 +103,7 @@ export const scriptOf = (recording: Recording, ref: string): string => {
     `const TIMEOUT = ${ops.reduce((most, { timeout = 0 }) => Math.max(most, timeout), DEFAULT_TIMEOUT)}`,
     `const ALLOWED_STATUSES = [${[...statuses].join(", ")}]`,
     "/** Requests to wait for although another site answers them, those that never end, and those that may fail. */",
-    `const REQUESTS = ${object({ awaited: list(requests.awaited), background: list(requests.background), failing: list(requests.failing) })}`,
+    `const REQUESTS = ${object({ awaited: list(requests.awaited), background: list(requests.background), failing: list([...(requests.failing ?? []), ...(requests.aside ?? []), ...requests.background]) })}`,
   ]
   const sections = [
     head.map(comment).join("\n"),

@@ -1,23 +1,27 @@
-import type { Action, ActionOutcome, LoginAction } from "../../capability/Browser.js"
+import { confirm, explainCommit } from "../../browser/outcome/Commit.js"
+import { conclude } from "../../browser/outcome/Conclusion.js"
+import { checkResults } from "../../browser/outcome/Results.js"
+import { nextTurn, notSettled } from "../../browser/outcome/Settle.js"
+import { lookAtAnswer, stopWatching } from "../../browser/outcome/Watch.js"
+import type { Action, ActionOf, ActionOutcome, Learned, LoginAction } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { setCredential } from "./Credentials.js"
 import type { Deed } from "./Deed.js"
 import { isTimeout, obstacleOf } from "./Failures.js"
-import { prepare, settleWatchfully } from "./Guards.js"
+import { awaitLateWrite, prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
+import type { Op } from "./Op.js"
 import { check, click, drag, hover, scroll } from "./Pointer.js"
-import { checkResults } from "./Results.js"
 import { select } from "./Select.js"
-import { nextTurn, notSettled } from "./Settle.js"
 import { download, upload } from "./Transfers.js"
 import { turn } from "./Turn.js"
 import { waitFor, waitForUrl } from "./Waits.js"
 
-export type PageAction = Exclude<Action, { readonly op: "configure" } | LoginAction>
+export type PageAction = Exclude<Action, { readonly op: "configure" | "conclude" } | LoginAction>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
-type Yield = Pick<ActionOutcome, "file" | "ended"> | void
+type Yield = Pick<ActionOutcome, "file" | "ended" | "end"> | void
 
 const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
   const { op } = deed
@@ -52,11 +56,15 @@ const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
       return waitFor(op, action)
     case "waitForUrl":
       return waitForUrl(op, action)
-    case "turn":
-      return { ended: await turn(deed, action) }
+    case "turn": {
+      const end = await turn(deed, action)
+      return { ended: end !== undefined, end }
+    }
     case "dismiss":
+      op.session.banners.push(action.target)
+      return prepare(op)
     case "failIf":
-      op.session[action.op === "dismiss" ? "banners" : "alarms"].push(action.target)
+      op.session.alarms.push(action)
       return prepare(op)
     case "close":
       return close(deed)
@@ -79,35 +87,76 @@ const explainTimeout = (deed: Deed, action: PageAction, error: unknown): unknown
   return target ? deed.notActionable(target, obstacleOf(error)) : error
 }
 
-/** Does an action, and waits until all that it has set going has finished. */
+/** Where nothing tells whether the page will put off a write, as for a chance to undo. */
+const mayWriteLate = ({ session, known, hasCommitted }: Op, { op, commit }: PageAction): boolean =>
+  session.isLearning
+    ? op !== "navigate" && !known.isHarmless
+    : hasCommitted && !known.confirmation && Boolean(commit || known.isLast)
+
+const awaitExpected = async (op: Op, { expect }: PageAction): Promise<void> => {
+  const { answers, ledger } = op.session
+  if (!expect || (op.hasActed && answers.to([ledger.action]).hasExpected)) return
+  await waitFor(op, { op: "waitFor", target: expect }, () => op.hasActed && answers.to([ledger.action]).hasExpected)
+}
+
+/** Waits until all that an action has set going has finished. Says whether it has opened a page. */
+const finish = async (deed: Deed, action: PageAction): Promise<boolean> => {
+  const { op } = deed
+  await nextTurn(op)
+  await settleWatchfully(op)
+  if (mayWriteLate(op, action)) await awaitLateWrite(op)
+  const opensPage = action.op !== "download" && (await followNewPage(deed, action.opensPage))
+  if (opensPage) {
+    await nextTurn(op)
+    await settleWatchfully(op)
+  }
+  return opensPage
+}
+
+/** While recording, only what an action sends tells that it is a commit. */
+const isCommitByNow = async (op: Op, action: PageAction): Promise<boolean> => {
+  const { writes, ledger, isLearning } = op.session
+  await writes.drain()
+  const mayCommit = op.hasActed && action.op !== "navigate" && !op.known.isHarmless
+  // The first request of a page that is only opening gets past the gate.
+  const hasWritten = ledger.writesOf([ledger.action]).some(({ kind }) => isLearning || kind === "document")
+  if (mayCommit && hasWritten && (isLearning || op.session.opened.length > 0)) await op.commit()
+  return op.hasCommitted
+}
+
+/** Does an action, and waits for its outcome. */
 export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome> => {
   const { op } = deed
   const { session } = op
   session.dialog = action.dialog
   const page = session.active
-  const result = await perform(deed, action).catch(async (error: unknown) => {
-    // A pop-up's own button may close it before Playwright has heard back.
-    if (deed.hasBegun && session.hasPage && page?.isClosed() && !Diagnostic.is(error)) return
-    // A page that hangs keeps Playwright waiting too, and this says so.
-    if (isTimeout(error)) await op.ask(session.check().mainFrame(), "surroundings")
-    throw explainTimeout(deed, action, error)
-  })
-  if (action.op === "close" && !session.hasPage) return op.outcome
-
-  const finish = async (): Promise<void> => {
-    await nextTurn(op)
-    await settleWatchfully(op)
+  let result: Yield
+  let opensPage = false
+  try {
+    result = await perform(deed, action).catch(async (error: unknown) => {
+      // A pop-up's own button may close it before Playwright has heard back.
+      if (op.hasActed && session.hasPage && page?.isClosed() && !Diagnostic.is(error)) return
+      // A page that hangs keeps Playwright waiting too, and this says so.
+      if (isTimeout(error)) await op.ask(session.check().mainFrame(), "surroundings")
+      throw explainTimeout(deed, action, error)
+    })
+    if (action.op === "close" && !session.hasPage) return op.outcome
+    opensPage = op.hasActed && (await finish(deed, action))
+  } catch (error) {
+    if (op.hasActed && (await isCommitByNow(op, action))) await explainCommit(op, action, error)
+    throw error
   }
-  if (deed.hasBegun) await finish()
-  const opensPage = deed.hasBegun && action.op !== "download" && (await followNewPage(deed, action.opensPage))
-  if (opensPage) await finish()
+  if (await isCommitByNow(op, action)) await confirm(op, action, () => settleWatchfully(op))
+  else await lookAtAnswer(op)
   const status = checkResults(op, action)
+  await awaitExpected(op, action)
+  await stopWatching(op)
   session.check()
-  const observed = session.observer && {
-    number: deed.hasBegun ? session.observer.action : undefined,
-    opensPage,
-    origin: deed.secretOrigin,
-    status,
-  }
-  return { ...op.outcome, ...result, observed }
+  const { observed, ...outcome } = op.outcome
+  return { ...outcome, ...result, observed: observed && { ...observed, opensPage, origin: deed.secretOrigin, status } }
+}
+
+export const concludeOps = async (op: Op, { ops, outputs }: ActionOf<"conclude">): Promise<Learned> => {
+  if (op.session.hasPage) await settleWatchfully(op)
+  return conclude(op.session, ops, outputs)
 }

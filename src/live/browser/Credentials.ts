@@ -1,4 +1,3 @@
-import type { Page } from "playwright-core"
 import type { ActionOf } from "../../capability/Browser.js"
 import { originOf } from "../../domain/Address.js"
 import type { Deed } from "./Deed.js"
@@ -6,30 +5,10 @@ import { failure } from "./Failures.js"
 import { addressFor } from "./Navigation.js"
 import type { Session } from "./Session.js"
 
-/**
- * Adds the session's headers to each request for their origin. Only CDP's Fetch domain sees every hop of a redirect by
- * itself: Playwright's extra headers go to every origin, and those of a route follow redirects.
- */
-const sendHeaders = async (session: Session, page: Page): Promise<void> => {
-  const cdp = await session.context.newCDPSession(page)
-  cdp.on("Fetch.requestPaused", ({ requestId, request }) => {
-    const added = session.headers.get(originOf(request.url))
-    const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
-    const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
-    // The request may have been called off meanwhile.
-    cdp.send("Fetch.continueRequest", { requestId, headers }).catch(() => undefined)
-  })
-  await cdp.send("Fetch.enable")
-}
-
 export const setHeader = async (session: Session, origin: string, name: string, value: string): Promise<void> => {
   if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[\0\r\n]/.test(value))
     throw failure("value_rejected", `the header ${session.quote(name)} has a name or a value that HTTP forbids.`)
-  if (session.headers.size === 0) {
-    session.context.on("page", (page) => sendHeaders(session, page).catch(() => undefined))
-    await Promise.all(session.context.pages().map((page) => sendHeaders(session, page)))
-  }
-  session.headers.set(origin, new Map(session.headers.get(origin)).set(name.toLowerCase(), value))
+  await session.gate.setHeader(origin, name, value)
 }
 
 /** Storage can be set only from a page of its origin. This one is made up, so the site gets no request. */

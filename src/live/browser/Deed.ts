@@ -1,4 +1,6 @@
 import type { Frame, Locator } from "playwright-core"
+import { checkEntries } from "../../browser/actions/ReadBack.js"
+import { startWatching } from "../../browser/outcome/Watch.js"
 import { type Action, isCommit } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { type Finder, showFinder } from "../../domain/Locator.js"
@@ -11,6 +13,7 @@ import type { Op } from "./Op.js"
 import { aimed } from "./PageScript.js"
 import type { Slot, Traits } from "./page/Aim.js"
 import type { Point } from "./page/Ready.js"
+import { vouchForAbsence } from "./Reads.js"
 import type { CodeRequest } from "./Totp.js"
 
 /** While the way is blocked, how often to look for a banner or an error instead. */
@@ -25,7 +28,6 @@ export interface Folders {
 /** What an action has of the world beyond its page. */
 export interface Means {
   readonly reveal: Reveal
-  readonly beforeCommit: () => Promise<void>
   readonly codeFor: (request: CodeRequest) => Promise<string>
   readonly folders: Folders
 }
@@ -42,16 +44,20 @@ const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>
 export class Deed {
   /** Where its secrets went. */
   secretOrigin: string | undefined
-  hasBegun = false
 
   constructor(
     readonly op: Op,
     private readonly action: Action,
     readonly means: Means,
-  ) {}
+  ) {
+    op.isAiming = true
+  }
 
   async aim(finder: Finder, slot: Slot = "target"): Promise<Aim> {
-    const found = await find(this.op, finder, (frame) => this.op.ask(frame, "aim", finder, this.action.op, slot))
+    const { op } = this
+    const named = slot === "target" && "locators" in finder ? { ...finder, named: op.known.name } : finder
+    const found = await find(op, named, (frame) => op.ask(frame, "aim", named, this.action.op, slot), vouchForAbsence)
+    op.frame = found.frame
     return { ...found, locator: aimed(found.frame, slot) }
   }
 
@@ -128,17 +134,25 @@ export class Deed {
 
   /** The last moment before the action. From here on, a commit has begun. */
   async begin(): Promise<void> {
-    this.op.checkAlive()
-    if (isCommit(this.action) && !this.hasBegun) {
-      // After a first commit, stopping would leave as much doubt as going on.
-      const expiry = !this.op.session.hasCommitted && this.op.pass?.end()
-      if (expiry) throw expiry
-      this.op.session.hasCommitted = true
-      await this.means.beforeCommit()
-    }
-    if (this.op.session.observer) this.op.session.observer.action++
-    this.hasBegun = true
-    this.op.restart()
+    const { op, action } = this
+    const { session } = op
+    op.checkAlive()
+    if (op.hasActed) return op.restart()
+    const commits = isCommit(action)
+    if (commits) await checkEntries(op)
+    // After a first commit, stopping would leave as much doubt as going on.
+    const expiry = commits && !session.hasCommitted && op.pass?.end()
+    if (expiry) throw expiry
+    session.ledger.action++
+    if (!op.known.isOptional && !/^(hover|scroll)$/.test(action.op)) session.lastStep = session.ledger.action
+    await startWatching(op, commits)
+    op.checkAlive()
+    if (commits) await op.commit()
+    session.actedAt = Date.now()
+    session.readAt = undefined
+    op.isAiming = false
+    op.hasActed = true
+    op.restart()
   }
 
   /** Gives a text's bytes, provided that its secrets may go to this origin. */
@@ -153,7 +167,7 @@ export class Deed {
     const allowed = this.action.origin ?? this.op.session.latestOrigin
     this.secretOrigin = origin
     // While recording, a site may pass the user on to its sign-in service. That origin is then the one recorded.
-    if (origin !== "null" && (origin === allowed || (this.op.session.observer && this.action.origin === undefined)))
+    if (origin !== "null" && (origin === allowed || (this.op.session.isLearning && this.action.origin === undefined)))
       return
     throw new Diagnostic({
       code: "secret.origin_denied",

@@ -1,4 +1,5 @@
 import type { Frame } from "playwright-core"
+import { barrierNote } from "../../browser/outcome/Barrier.js"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
 import { type Finder, showFinder, showLocator } from "../../domain/Locator.js"
 import { duration } from "../../domain/Text.js"
@@ -6,8 +7,8 @@ import { failure, withList } from "./Failures.js"
 import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
 import { prepare } from "./Guards.js"
 import type { Op } from "./Op.js"
+import type { Look } from "./page/Look.js"
 import type { Sketch } from "./page/NearMisses.js"
-import type { Look } from "./page/Runtime.js"
 import { noteFound } from "./snapshot/Camera.js"
 
 /** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
@@ -32,12 +33,19 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
   const { finder, frame, look } = miss
   const isRecorded = "locators" in finder
 
+  if (look.status === "missing" && look.renamedTo !== undefined && isRecorded) {
+    // It is there, so `optional` does not excuse it.
+    return failure(
+      op.known.isOptional ? "locator_ambiguous" : "locator_missing",
+      `the element that was recorded as ${op.session.quote(finder.named ?? "")} is now named ${op.session.quote(look.renamedTo)} on ${frame.url()}. It may do something else, so it was left alone.`,
+    )
+  }
   if (look.status === "missing") {
     const near = [
       ...(await inOtherFrames(op, miss)),
       ...((await op.ask(frame, "nearMisses", finder)) ?? []).map((sketch) => showSketch(op, sketch)),
     ]
-    const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${op.timeout > 0 ? ` within ${duration(op.timeout)}` : ""}.`
+    const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${op.timeout > 0 ? ` within ${duration(op.timeout)}` : ""}${op.known.isOptional ? "" : await barrierNote(op)}.`
     const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
     const hint = isWorded ? "Text matches whole, in its own letter case; hasText matches a part." : undefined
     return failure("locator_missing", withList(message, "Near", near), hint)
@@ -80,13 +88,14 @@ const noteDrift = (op: Op, finder: Finder, abstained: ReadonlyArray<number>): vo
   )
 }
 
-export type Found<A> = A & { readonly frame: Frame }
+export type Found<A> = A & { readonly frame: Frame; readonly abstained: ReadonlyArray<number> }
 
 /** Looks, on a settled page, until exactly one element is found or the op's time is up. */
 export const find = async <A extends object>(
   op: Op,
   finder: Finder,
   ask: (frame: Frame) => Promise<Look<A> | undefined>,
+  vouchForAbsence?: (op: Op, frame: Frame) => Promise<void>,
 ): Promise<Found<A>> => {
   let inDoubtSince: number | undefined
   for (; ; await op.pause()) {
@@ -103,7 +112,9 @@ export const find = async <A extends object>(
       miss = { finder, frame, look }
     }
     inDoubtSince = miss.look.status === "missing" ? undefined : (inDoubtSince ?? Date.now())
-    if (op.isOver || Date.now() - (inDoubtSince ?? Date.now()) > AMBIGUITY_PATIENCE_MS) throw await explain(op, miss)
+    if (!op.isOver && Date.now() - (inDoubtSince ?? Date.now()) <= AMBIGUITY_PATIENCE_MS) continue
+    if (op.known.isOptional) await vouchForAbsence?.(op, miss.frame)
+    throw await explain(op, miss)
   }
 }
 

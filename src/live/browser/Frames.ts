@@ -5,7 +5,7 @@ import { frameOf } from "../../domain/Target.js"
 import { failure } from "./Failures.js"
 import type { Op } from "./Op.js"
 import { aimed } from "./PageScript.js"
-import type { Look } from "./page/Runtime.js"
+import type { Look } from "./page/Look.js"
 import { siteOf } from "./Site.js"
 
 export const frameFinderOf = (finder: Finder): Finder | undefined =>
@@ -39,5 +39,6 @@ export const frameFor = async (op: Op, finder: Finder): Promise<Frame | Miss> =>
   await handle?.dispose()
   if (!frame || frame.url() === "") return { finder: iframe, frame: parent, look: MISSING }
   if (isWebAddress(frame.url())) session.framedSites.add(siteOf(frame.url()))
+  if (siteOf(frame.url()) !== siteOf(parent.url())) await session.gate.guard(frame)
   return frame
 }

@@ -1,13 +1,17 @@
+import { nextTurn, settle } from "../../browser/outcome/Settle.js"
+import { LONGEST_TIMER_MS } from "../../browser/outcome/Sources.js"
+import { lookAtAnswer } from "../../browser/outcome/Watch.js"
 import { showTarget, type Target } from "../../domain/Target.js"
 import { clip } from "../../domain/Text.js"
+import type { Work } from "../../page/Protocol.js"
 import { failure } from "./Failures.js"
 import { frameFor } from "./Frames.js"
 import { checkLogin } from "./LoginPage.js"
 import type { Op } from "./Op.js"
 import { aimed } from "./PageScript.js"
-import { nextTurn, settle } from "./Settle.js"
 
 const BANNER_PATIENCE_MS = 2000
+const TIMER_LOOK_MS = 50
 
 /** The texts of what a target matches now. Undefined where the page is between two documents. */
 export const textsOf = async (op: Op, target: Target): Promise<ReadonlyArray<string> | undefined> => {
@@ -18,17 +22,42 @@ export const textsOf = async (op: Op, target: Target): Promise<ReadonlyArray<str
 /** Fails where the login page or the target of a `failIf` shows. */
 export const checkAlarms = async (op: Op): Promise<void> => {
   await checkLogin(op)
-  for (const target of op.session.alarms) {
+  for (const alarm of op.session.alarms) {
+    const { target } = alarm
     const texts = (await textsOf(op, target)) ?? []
     if (texts.length === 0) continue
+    op.alarm = alarm
     const message = clip(op.session.scrubber.text(texts.filter(Boolean).join(" ")), 500)
     throw failure("page_error", message || `${showTarget(target)} shows.`, `The site says this on ${op.session.url}.`)
   }
 }
 
 export const settleWatchfully = async (op: Op): Promise<void> => {
-  await settle(op, () => checkAlarms(op))
+  op.timers = await settle(op, async () => {
+    if (op.hasActed) await lookAtAnswer(op)
+    await checkAlarms(op)
+  })
   await checkAlarms(op)
+}
+
+/** Settles the page until none of some long timers is still to come. That time is not the op's. */
+export const sitOutTimers = async (op: Op, isAwaited: (timer: Work) => boolean): Promise<void> => {
+  const deadline = Date.now() + op.patience
+  for (await settleWatchfully(op); op.timers.some(isAwaited) && Date.now() < deadline; await settleWatchfully(op)) {
+    if (op.hasActed) await lookAtAnswer(op)
+    await op.pause(TIMER_LOOK_MS)
+    op.restart()
+  }
+}
+
+/** Gives the timers that the latest action has set their turn, until one of them sends a write. */
+export const awaitLateWrite = (op: Op): Promise<void> => {
+  const { ledger } = op.session
+  return sitOutTimers(
+    op,
+    ({ isPrompted, delay = 0 }) =>
+      isPrompted && delay <= LONGEST_TIMER_MS && ledger.writesOf([ledger.action]).length === 0,
+  )
 }
 
 /** Clicks a banner's button if it shows, and waits for it to go. */

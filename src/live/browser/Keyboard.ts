@@ -1,3 +1,5 @@
+import { readBack } from "../../browser/actions/ReadBack.js"
+import { nextTurn } from "../../browser/outcome/Settle.js"
 import type { ActionOf } from "../../capability/Browser.js"
 import { showFinder } from "../../domain/Locator.js"
 import * as Secret from "../../domain/Secret.js"
@@ -6,11 +8,14 @@ import { failure } from "./Failures.js"
 import { prepare } from "./Guards.js"
 import { check } from "./Pointer.js"
 import { select } from "./Select.js"
-import { nextTurn } from "./Settle.js"
 import type { CodeRequest } from "./Totp.js"
 
 /** What each key that is typed adds to the timeout. */
 const KEY_MS = 50
+
+/** What a mask shows where it has yet to be filled in: `(555) ___-____`, `dd/mm/yyyy`. */
+const MASK_BLANKS = /[^\p{L}\p{N}]*_[^\p{L}\p{N}]*_[^\p{L}\p{N}]*$|^(?:[dmyhs]{2,4}[^\p{L}\p{N}])+[dmyhs]{2,4}$/iu
+const ENDS_A_TAG = /[,; \n]$/
 
 const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<string> => {
   const code = await means.codeFor(request)
@@ -25,6 +30,8 @@ const textFor = async (
 ): Promise<string> => {
   const revealed = deed.revealTo(origin, value)
   const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
+  deed.op.session.hasEntered = true
+  if (typeof value === "string") deed.op.session.ledger.entered.add(value)
   // Typing goes on into the next of a row of one-character boxes.
   if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text
   throw failure(
@@ -43,34 +50,51 @@ export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
     return check(deed, { op: "check", target, checked: value !== "false" })
   if (action.totp && aim.room === 1) return type(deed, { ...action, op: "type" })
   const text = await textFor(deed, aim, action)
-  await deed.begin()
   const { op } = deed
+  const before = (await op.ask(aim.frame, "held", "target")) ?? ""
+  await deed.begin()
   if (text !== "" && (await op.ask(aim.frame, "selectText", "target")))
-    return op.bounded(op.session.page.keyboard.insertText(text))
-  // Playwright would type wherever the focus has gone.
-  const focused = await deed.focus(target)
-  deed.allow(focused.origin, value)
-  await focused.locator.fill(text, { timeout: op.remaining })
+    await op.bounded(op.session.page.keyboard.insertText(text))
+  else {
+    // Playwright would type wherever the focus has gone.
+    const focused = await deed.focus(target)
+    deed.allow(focused.origin, value)
+    await focused.locator.fill(text, { timeout: op.remaining })
+  }
+  await readBack(op, aim, target, {
+    text,
+    before,
+    isSecret: typeof value !== "string",
+    mayBeTaken: ENDS_A_TAG.test(text),
+  })
 }
 
 /** A mask or a list of suggestions sets itself up on focus, and would lose the keys that came sooner. */
 export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promise<void> => {
   const { op } = deed
-  await deed.focus(action.target)
+  const { target, value } = action
+  const { isDateField } = await deed.focus(target)
+  // Keys would go into its sections in the order of the browser's language.
+  if (isDateField && /^\d{4}-|^\d\d:\d\d(:\d\d)?$/.test(`${value}`)) return fill(deed, action)
   await nextTurn(op)
-  const aim = await deed.focus(action.target)
+  const aim = await deed.focus(target)
   const text = await textFor(deed, aim, action)
   await op.ask(aim.frame, "placeCaret", "target")
-  const before = await op.ask(aim.frame, "lineIn", "target")
+  const held = isDateField ? "" : ((await op.ask(aim.frame, "held", "target")) ?? "")
   await deed.begin()
   await op.bounded(op.session.page.keyboard.type(text), text.length * KEY_MS)
   op.restart()
-  // An empty field may pass its keys on, and a line break may send and reset one.
-  if (!before || !/^.*[\p{L}\p{N}].*$/u.test(text)) return
-  await nextTurn(op)
-  if (aim.frame.isDetached() || (await op.ask(aim.frame, "lineIn", "target")) !== before) return
-  const hint = "If it is full already, or has a mask, use fill."
-  throw failure("value_rejected", `${showFinder(action.target)} took none of the keys.`, hint)
+  // A line break sends a field of one line, and what it then holds is the page's affair.
+  if (text.includes("\n") && aim.isLine) return
+  const before = held.replace(MASK_BLANKS, "")
+  const isSecret = typeof value !== "string" || op.session.scrubber.text(before) !== before
+  // An empty field may pass its keys on to another.
+  await readBack(op, aim, target, {
+    text: before + text,
+    before,
+    isSecret,
+    mayBeTaken: held === "" || ENDS_A_TAG.test(text),
+  })
 }
 
 export const press = async (deed: Deed, { key, target }: ActionOf<"press">): Promise<void> => {

@@ -1,18 +1,19 @@
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
+import { readRows } from "../../browser/actions/Rows.js"
 import type { BrowserService, Timed } from "../../capability/Browser.js"
 import { CurrentStep } from "../../capability/Step.js"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Logins } from "../logins/Logins.js"
-import { commitHook, toPromise } from "../Promises.js"
+import { toPromise } from "../Promises.js"
 import type { Vault } from "../secrets/Vault.js"
-import { act } from "./Actions.js"
+import { act, concludeOps } from "./Actions.js"
 import { Deed, type Folders } from "./Deed.js"
 import { failure } from "./Failures.js"
 import type { Launcher } from "./Launcher.js"
 import { actOnLogin } from "./LoginActions.js"
 import type { Op } from "./Op.js"
-import { describe, read } from "./Reads.js"
+import { describe, readValue } from "./Reads.js"
 import { Seat } from "./Seat.js"
 import type { CodeRequest } from "./Totp.js"
 
@@ -63,14 +64,19 @@ export const liveBrowser = (options: Options): LiveBrowser => {
             seat.configuration = action
             return { url: "about:blank", warnings: [] }
           }
-          const [reveal, beforeCommit] = [yield* vault.open(action), yield* commitHook]
+          if (action.op === "conclude")
+            return yield* seat.run(action, async (op) => ({ ...op.outcome, learned: await concludeOps(op, action) }))
+          const reveal = yield* vault.open(action)
           return yield* seat.watch(action, (op) => {
             const codeFor = (request: CodeRequest): Promise<string> => toPromise(oneTimeCode(request), op.signal)
-            return act(new Deed(op, action, { reveal, beforeCommit, folders, codeFor }), action)
+            return act(new Deed(op, action, { reveal, folders, codeFor }), action)
           })
         }),
       ),
-    read: (request) => seated((seat) => seat.watch(request, (op) => read(op, request))),
+    read: (request) =>
+      seated((seat) =>
+        seat.watch(request, (op) => (request.op === "rows" ? readRows(op, request) : readValue(op, request))),
+      ),
     describe: (description) => seated((seat) => seat.run(description, (op) => describe(op, description))),
     reach: (timed, body) => seated((seat) => seat.run(timed, body)),
   }

@@ -16,7 +16,7 @@ export const routeOf = (url: string): string =>
 
 export const shows = async (op: Op, finder: Finder): Promise<boolean> => {
   const frame = await frameFor(op, finder)
-  const look = "look" in frame ? undefined : await op.ask(frame, "read", finder, { attribute: "id" })
+  const look = "look" in frame ? undefined : await op.ask(frame, "read", { target: finder, attribute: "id" })
   // A field that is sent under another name belongs to another form, whatever its label says.
   const isOther = (index: number): boolean => "locators" in finder && finder.locators[index]?.by === "nameAttribute"
   return look?.status === "ambiguous" || (look?.status === "found" && !look.abstained.some(isOther))
@@ -42,7 +42,7 @@ const SAYS_LOGGED_OUT = /answered with 401\.$|is a web page, not the file/
 /** Fails where the page of the step's login has come back. */
 export const checkLogin = async (op: Op, fault?: Diagnostic): Promise<void> => {
   const { pass, session } = op
-  const lapsed = fault && SAYS_LOGGED_OUT.test(fault.message) && pass?.suspect(fault.message)
+  const lapsed = fault && (op.status === 401 || SAYS_LOGGED_OUT.test(fault.message)) && pass?.suspect(fault.message)
   if (lapsed) throw lapsed
   if (pass && (await isLoginPage(op, pass.login, pass.state.page)))
     throw pass.lapse(`its page has come back, at ${routeOf(session.url)}.`)

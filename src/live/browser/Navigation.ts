@@ -1,3 +1,4 @@
+import { notSettled } from "../../browser/outcome/Settle.js"
 import type { ActionOf } from "../../capability/Browser.js"
 import { isWebAddress, originOf } from "../../domain/Address.js"
 import * as Secret from "../../domain/Secret.js"
@@ -6,7 +7,6 @@ import { revealUrl } from "../secrets/Vault.js"
 import type { Deed } from "./Deed.js"
 import { failure, isTimeout, navigationFailure, summaryOf } from "./Failures.js"
 import { prepare } from "./Guards.js"
-import { notSettled } from "./Settle.js"
 
 /** How long a page that was asked for may take to show, where no Recording says that one will. */
 const UNANNOUNCED_PAGE_MS = 5000

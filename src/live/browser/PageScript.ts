@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import type { Frame, Locator, Selectors } from "playwright-core"
+import { RUNTIME } from "../../page/Protocol.js"
 import type { Slot } from "./page/Aim.js"
-import { RUNTIME } from "./page/Protocol.js"
 import type { Runtime } from "./page/Runtime.js"
 
 const sources = new Map<string, string>()

@@ -1,11 +1,10 @@
+import { readBack } from "../../browser/actions/ReadBack.js"
+import { nextTurn } from "../../browser/outcome/Settle.js"
 import type { ActionOf } from "../../capability/Browser.js"
 import { showFinder } from "../../domain/Locator.js"
 import type { Aim, Deed } from "./Deed.js"
 import { failure } from "./Failures.js"
-import { prepare, settleWatchfully } from "./Guards.js"
-import type { Op } from "./Op.js"
-import type { Traits } from "./page/Aim.js"
-import { nextTurn } from "./Settle.js"
+import { prepare } from "./Guards.js"
 
 /** A board that lifts a card on one move and picks its column on later ones needs several. */
 const DRAG_STEPS = 10
@@ -25,23 +24,13 @@ export const click = async (
   await aim.locator.click({ button, clickCount: count, modifiers: modifiers && [...modifiers], timeout: op.remaining })
 }
 
-/** A page may undo what was done to a control. */
-export const traitsAfter = async (op: Op, { frame }: Aim): Promise<Traits | undefined> => {
-  await nextTurn(op)
-  await settleWatchfully(op)
-  return frame.isDetached() ? undefined : op.ask(frame, "traitsNow", "target")
-}
-
 export const check = async (deed: Deed, { target, checked = true }: ActionOf<"check">): Promise<void> => {
   const { op } = deed
   const before = await deed.aim(target)
   if (before.checked === undefined)
     throw failure("not_actionable", `${showFinder(target)} is no checkbox, radio button or switch.`, "Use click.")
-  if (before.checked === checked) return
-  await click(deed, { target })
-  if ((await traitsAfter(op, before))?.checked === !checked) {
-    throw failure("value_rejected", `${showFinder(target)} was clicked, but is still ${checked ? "clear" : "checked"}.`)
-  }
+  if (before.checked !== checked) await click(deed, { target })
+  await readBack(op, before, target, { text: `${checked}`, before: "" })
 }
 
 export const hover = async (deed: Deed, { target }: ActionOf<"hover">): Promise<void> => {

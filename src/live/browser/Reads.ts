@@ -1,110 +1,107 @@
 import type { Frame } from "playwright-core"
-import type { Description, Read, ReadOutcome } from "../../capability/Browser.js"
+import { isGeneric, wrongPage } from "../../browser/outcome/Barrier.js"
+import { confirm } from "../../browser/outcome/Commit.js"
+import { notSettled } from "../../browser/outcome/Settle.js"
+import {
+  awaitedBy,
+  checkSources,
+  LONGEST_TIMER_MS,
+  learnSources,
+  mayStillChange,
+} from "../../browser/outcome/Sources.js"
+import { DEFAULT_TIMEOUT_MS, type Description, type Read, type ReadOutcome } from "../../capability/Browser.js"
 import type { Evidence } from "../../domain/Evidence.js"
-import { frameOf, showTarget } from "../../domain/Target.js"
-import { failure, withList } from "./Failures.js"
-import { explain, find, settledFrameFor, showSketch } from "./Find.js"
-import { MISSING } from "./Frames.js"
-import { textsOf } from "./Guards.js"
+import { frameOf } from "../../domain/Target.js"
+import type { Provenance } from "../../page/Protocol.js"
+import { find } from "./Find.js"
+import { settleWatchfully, sitOutTimers } from "./Guards.js"
 import type { Op } from "./Op.js"
-import { notSettled } from "./Settle.js"
 
-/** How long a value must stay the same while something on its page is animated, and how often it is looked at for that. */
-const REST_MS = 100
-const MOST_LOOKS = 30
+/** How long a value must stay the same while something on its page is animated. */
+export const REST_MS = 100
 
-type RowsRead = Extract<Read, { readonly op: "rows" }>
-
-/** A page may add its rows one by one, in a chain of timers that looks like any heartbeat. */
-const awaitLastRow = async (
-  op: Op,
-  frame: Frame,
-  { each, limit = Number.POSITIVE_INFINITY }: RowsRead,
-): Promise<void> => {
-  for (let earlier: number | undefined; (await op.ask(frame, "surroundings"))?.isStirring; await op.pause(REST_MS)) {
-    const count = await op.ask(frame, "count", each)
-    if (count === earlier || (count ?? 0) >= limit || op.timeout === 0) return
-    if (op.isOver) throw notSettled(op, [`the list, which has grown to ${count} rows`])
-    earlier = count
-  }
+/** While recording, the page's long timers get their turn before the first read, to see whether they change anything. */
+export const linger = async (op: Op): Promise<void> => {
+  const { session } = op
+  if (!session.isLearning || op.timeout === 0 || session.readAt !== undefined) return
+  session.readAt = Date.now()
+  const longest = op.patience > DEFAULT_TIMEOUT_MS ? op.patience : LONGEST_TIMER_MS
+  await sitOutTimers(op, ({ delay = 0 }) => delay <= longest)
 }
 
-const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
-  const { each, fields, empty, continued, limit } = read
-  for (; ; await op.pause()) {
-    const frame = await settledFrameFor(op, each)
-    if (!("look" in frame)) await awaitLastRow(op, frame, read)
-    const list = "look" in frame ? undefined : await op.ask(frame, "readRows", { each, fields, continued, limit })
-    const { language = "", base = op.session.url } =
-      ("look" in frame ? undefined : await op.ask(frame, "surroundings")) ?? {}
-    const page = { language, base }
-    if (list?.status === "busy") {
-      if (op.elapsed < op.patience) continue
-      throw notSettled(op, ["the list is marked aria-busy"])
-    }
-    if (list?.status === "rows")
-      return { ...op.outcome, ...page, rows: list.rows, appended: list.appended || undefined }
-    if (list?.status === "fault") {
-      const { name = "", target = {} } = fields[list.field] ?? {}
-      const place = `row ${list.row + 1} on ${op.session.url}`
-      const listed = (sketches: typeof list.near): ReadonlyArray<string> =>
-        sketches.map((sketch) => showSketch(op, sketch))
-      if (list.matches.length > 0) {
-        const message = withList(
-          `several elements in ${place} match ${showTarget(target)}, for the field "${name}".`,
-          "Matches",
-          listed(list.matches),
-        )
-        throw failure("locator_ambiguous", message, "Narrow the field's target, or pick one with nth.")
-      }
-      if (!op.isOver) continue
-      const message = withList(
-        `nothing in ${place} matched ${showTarget(target)}, for the field "${name}".`,
-        "Near",
-        listed(list.near),
-      )
-      throw failure(
-        "locator_missing",
-        message,
-        "If some rows lack it, mark the field optional: true. If that is no row, narrow each.",
-      )
-    }
-    const saysEmpty = empty && (await textsOf(op, empty))?.length
-    if (continued && list && !saysEmpty)
-      op.warn("list_cut_short", `the list ends at ${op.session.url}, which has no rows and does not say why.`)
-    if (saysEmpty || (continued && list)) return { ...op.outcome, ...page, rows: [] }
-    if (!op.isOver) continue
-    const { code, message } = await explain(op, "look" in frame ? frame : { finder: each, frame, look: MISSING })
-    throw failure(
-      code.replace("tool.browser.", ""),
-      message,
-      empty ? `Nor does ${showTarget(empty)} show.` : 'If a list may have no rows, name what then shows with "empty".',
-    )
-  }
+/** Whether the work that a value comes from has ended, or has had its time. Throws where it is known not to have. */
+export const hasArrived = (op: Op, provenance: Provenance | undefined): boolean => {
+  const { session } = op
+  if (!provenance) return true
+  const isOut = op.elapsed >= op.patience
+  if (session.isLearning)
+    return op.timeout === 0 || isOut || !mayStillChange(provenance, Date.now() - (session.readAt ?? 0))
+  const awaited = awaitedBy(op, provenance, op.timers)
+  if (awaited?.isNeeded && isOut) throw notSettled(op, [awaited.what])
+  return !awaited || isOut
 }
 
-const readValue = async (
+/** Whether the page is the recorded one. A waiting room may yet pass the visitor on, so it gets the op's time. */
+export const isRightPage = async (op: Op): Promise<boolean> => {
+  const wrong = await wrongPage(op)
+  if (wrong && op.isOver) throw wrong
+  return !wrong
+}
+
+/** Before the lack of an element is taken for a fact about the page. */
+export const vouchForAbsence = async (op: Op, frame: Frame): Promise<void> => {
+  const { session, known } = op
+  checkSources(op)
+  const wrong = await wrongPage(op)
+  if (wrong) throw wrong
+  const provenance = known.sources && (await op.ask(frame, "provenance", []))
+  const awaited =
+    provenance && !session.isLearning ? awaitedBy(op, { ...provenance, hasChangedSinceAction: true }, []) : undefined
+  if (awaited?.isNeeded && !awaited.what.includes("timer")) throw notSettled(op, [awaited.what])
+}
+
+/** Ends a read. A write that came meanwhile is a commit like any other. */
+export const outcomeOf = async (op: Op): Promise<Pick<ReadOutcome, "url" | "warnings" | "abstained" | "observed">> => {
+  await op.session.writes.drain()
+  if (op.hasCommitted) await confirm(op, {}, () => settleWatchfully(op))
+  return op.outcome
+}
+
+export const readValue = async (
   op: Op,
   { target, attribute, figure }: Extract<Read, { readonly op: "value" }>,
 ): Promise<ReadOutcome> => {
+  const { session, known } = op
+  const wish = { target, attribute, figure, column: known.column }
+  await linger(op)
   let earlier: string | null | undefined
-  for (let looks = 0; ; looks++) {
-    const { cell, language, base, isBusy, isStirring } = await find(op, target, (frame) =>
-      op.ask(frame, "read", target, { attribute, figure }),
-    )
-    if (isBusy && op.elapsed >= op.patience) throw notSettled(op, ["the element is marked aria-busy"])
-    // A figure that counts up comes to rest. A clock does not, and is read as it is.
-    const isMoving = isStirring && cell !== earlier && looks < MOST_LOOKS && op.timeout > 0
-    if (!isBusy && !isMoving) return { ...op.outcome, rows: [[cell]], language, base }
+  let isGrowing = false
+  for (; ; await op.pause(earlier === undefined ? undefined : REST_MS)) {
+    const value = await find(op, target, (frame) => op.ask(frame, "read", wish), vouchForAbsence)
+    const { cell, frame, language, base, currencies, provenance, isGlimpse } = value
+    if (value.isLazy && op.timeout > 0 && (await op.ask(frame, "revealValue"))) continue
+    checkSources(op)
+    // A figure that counts up comes to rest. A clock does not, and is read as it is where recording saw that.
+    const isMoving = value.isStirring && cell !== earlier && op.timeout > 0 && known.pace !== "restless"
+    if (earlier && cell !== earlier) isGrowing = cell?.startsWith(earlier) === true
     earlier = cell
-    await op.pause(REST_MS)
+    const isOut = op.elapsed >= op.patience
+    if (isOut && (value.isBusy || (isMoving && !session.isLearning)))
+      throw notSettled(op, [value.isBusy ? "the element is marked aria-busy" : "the value, which keeps changing"])
+    if (value.isBusy || (isMoving && !isOut) || !(isGlimpse || hasArrived(op, provenance))) continue
+    const needsFace = (session.isLearning && known.isOptional) || isGeneric(target, value.abstained)
+    if (needsFace && !(await isRightPage(op))) continue
+    if (session.isLearning && provenance) {
+      const { sources, pace } = learnSources(session, provenance)
+      if (pace === "restless" && isGrowing) throw notSettled(op, ["the text, which is still growing"])
+      op.learn({ sources, pace: isGlimpse ? "fleeting" : isMoving ? "restless" : pace })
+    }
+    return { ...(await outcomeOf(op)), rows: [[cell]], language, base, currencies }
   }
 }
 
-export const read = (op: Op, request: Read): Promise<ReadOutcome> =>
-  request.op === "rows" ? readRows(op, request) : readValue(op, request)
-
 export const describe = async (op: Op, { target, reads, op: purpose }: Description): Promise<Evidence> => {
+  if (reads) await linger(op)
   const { evidence } = await find(op, target, (frame) => op.ask(frame, "describe", target, purpose, reads))
   const iframe = frameOf(target)
   return iframe ? { ...evidence, frame: await describe(op, { target: iframe }) } : evidence

@@ -7,7 +7,7 @@ import { Diagnostic } from "../../domain/Diagnostic.js"
 import { duration } from "../../domain/Text.js"
 import { restore } from "../logins/LoginState.js"
 import type { Pass } from "../logins/Logins.js"
-import { promised, TIMED_OUT, within } from "../Promises.js"
+import { commitHook, promised, TIMED_OUT, within } from "../Promises.js"
 import type { Scrubber } from "../secrets/Scrubber.js"
 import { failure, summaryOf } from "./Failures.js"
 import type { Launcher } from "./Launcher.js"
@@ -57,12 +57,13 @@ export class Seat {
     return session === TIMED_OUT ? lost(`it has not answered for ${duration(OPEN_TIMEOUT_MS)}`) : session
   }
 
-  run<A>({ timeout }: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
-    return promised(async (signal) => {
+  run<A>(request: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
+    const perform = async (signal: AbortSignal, beforeCommit: () => Promise<void>): Promise<A> => {
       this.session ??= this.open()
       const session = await this.session
-      const op = new Op(session, timeout, signal, this.pass)
+      const op = new Op(session, request, signal, this.pass, beforeCommit)
       session.beginOp()
+      session.writes.open(op)
       try {
         return await body(op)
       } catch (error) {
@@ -70,10 +71,15 @@ export class Seat {
         if (!session.hasPage && !signal.aborted) await sleep(LAST_WORDS_MS)
         // A crash, an unexpected dialog or a login that is over is the cause of whatever else went wrong.
         session.check()
-        if (Diagnostic.is(error) && /download_failed|http_status/.test(error.code)) await checkLogin(op, error)
+        if (Diagnostic.is(error) && /download_failed|http_status|not_confirmed/.test(error.code))
+          await checkLogin(op, error)
         throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)
+      } finally {
+        await session.writes.drain()
+        session.writes.close()
       }
-    }).pipe(this.inTurn)
+    }
+    return Effect.flatMap(commitHook, (hook) => promised((signal) => perform(signal, hook))).pipe(this.inTurn)
   }
 
   /** As `run`, for a call that is journaled, and so may have a snapshot. */

@@ -1,9 +1,9 @@
+import { readBack } from "../../browser/actions/ReadBack.js"
 import type { ActionOf } from "../../capability/Browser.js"
 import { showFinder } from "../../domain/Locator.js"
 import { collapse } from "../../domain/Text.js"
 import type { Aim, Deed } from "./Deed.js"
 import { failure, withList } from "./Failures.js"
-import { traitsAfter } from "./Pointer.js"
 
 /** An option's label counts before its value, since that is what a person sees. */
 const indexesOf = ({ options = [] }: Aim, value: string): ReadonlyArray<number> => {
@@ -31,18 +31,20 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
       throw failure("value_rejected", `${showFinder(target)} takes one option, not ${values.length}.`)
     const faulty = values.find((value) => indexesOf(aim, value).length !== 1)
     if (faulty === undefined) {
+      const indexes = values.flatMap((value) => indexesOf(aim, value)).sort((a, b) => a - b)
+      const chosen = indexes.flatMap((index) => options[index] ?? [])
+      for (const { label, value } of chosen) session.ledger.entered.add(label).add(value)
       await deed.begin()
       await locator.selectOption(
-        values.flatMap((value) => indexesOf(aim, value)).map((index) => ({ index })),
+        indexes.map((index) => ({ index })),
         { timeout: op.remaining },
       )
-      const wanted = values.flatMap((value) => indexesOf(aim, value)).map((index) => options[index]?.value)
-      const now = (await traitsAfter(op, aim))?.options?.filter(({ selected }) => selected) ?? []
       // A menu of actions goes back to its blank first line, and that is no refusal.
-      const other = now.find(({ value }) => value !== "" && !wanted.includes(value))
-      if (other)
-        throw failure("value_rejected", `the page has set ${showFinder(target)} back to ${session.quote(other.label)}.`)
-      return
+      return readBack(op, aim, target, {
+        text: chosen.map(({ value }) => value).join("\n"),
+        before: "",
+        mayBeTaken: true,
+      })
     }
     const twins = indexesOf(aim, faulty).map((index) => `the value ${session.quote(options[index]?.value ?? "")}`)
     if (twins.length > 1)
@@ -57,8 +59,9 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
         .slice(0, 12)
         .map(({ label }) => session.quote(label, 40))
         .join(", ") + (options.length > 12 ? ", …" : "")
+    // `optional` excuses an element that is absent, and never a value.
     throw failure(
-      "locator_missing",
+      op.known.isOptional ? "value_rejected" : "locator_missing",
       withList(`${showFinder(target)} has no option ${session.quote(faulty)}.`, "Options", [labels || "none"]),
     )
   }

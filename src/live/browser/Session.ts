@@ -1,84 +1,123 @@
 import type { BrowserContext, Dialog, Download, Frame, Page } from "playwright-core"
-import type { ActionOf, ActionOptions, KnownRequests } from "../../capability/Browser.js"
-import { isWebAddress, originOf, requestKey } from "../../domain/Address.js"
-import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { Answers } from "../../browser/outcome/Answers.js"
+import { Gate } from "../../browser/outcome/Gate.js"
+import { routeOf } from "../../browser/outcome/Keys.js"
+import { Ledger } from "../../browser/outcome/Ledger.js"
+import { Requests } from "../../browser/outcome/Requests.js"
+import type { Setting } from "../../browser/outcome/Signs.js"
+import { noteUse } from "../../browser/outcome/Sources.js"
+import { Writes } from "../../browser/outcome/Writes.js"
+import type { ActionOf, ActionOptions } from "../../capability/Browser.js"
+import { isWebAddress, originOf } from "../../domain/Address.js"
 import type { Target } from "../../domain/Target.js"
 import { quote } from "../../domain/Text.js"
+import { REPORT, type Report, RUNTIME, type Settings } from "../../page/Protocol.js"
 import type { Scrubber } from "../secrets/Scrubber.js"
 import { failure } from "./Failures.js"
-import { Observer } from "./Observer.js"
 import { pageScript } from "./PageScript.js"
 import { siteOf } from "./Site.js"
 import { Traffic } from "./Traffic.js"
 
-export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe">
+export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe" | "known">
+
+export type Alarm = Pick<ActionOf<"failIf">, "target" | "rejected">
 
 /** The browser context of one attempt at a step, and all that outlasts a single op in it. */
 export class Session {
   readonly traffic: Traffic
-  observer: Observer | undefined
+  readonly ledger: Ledger
+  readonly answers: Answers
+  readonly requests: Requests
+  readonly writes = new Writes(this)
+  readonly gate: Gate
+  /** It is being recorded. */
+  readonly isLearning: boolean
   /** The pages that ops have made active. The last one still open is the active one. */
   readonly stack: Array<Page> = []
   /** What has appeared since the current op began. */
   opened: Array<Page> = []
   downloads: Array<Download> = []
+  pageErrors: Array<string> = []
   dialog: ActionOptions["dialog"]
   /** A person is at the browser, and answers its dialogs. */
   isAttended = false
   hasCommitted = false
+  hasEntered = false
+  hasGlimpses = false
+  /** When the latest action began, and when the first read after it did. */
+  actedAt = 0
+  readAt: number | undefined
+  /** The numbers of the latest action that a value can be an answer to, and of the latest commit that was confirmed. */
+  lastStep = 0
+  confirmedUpTo = 0
   readonly banners: Array<Target> = []
-  readonly alarms: Array<Target> = []
+  readonly alarms: Array<Alarm> = []
   /** The origin of the latest `url`, which is where secrets go unless an op says otherwise. */
   latestOrigin: string | undefined
   /** The sites of frames that ops have worked in, which count as the page's own. */
   readonly framedSites = new Set<string>()
-  /** By origin, and then by lower-case name. */
-  readonly headers = new Map<string, ReadonlyMap<string, string>>()
-  readonly awaited: Set<string>
-  readonly background: Set<string>
-  readonly failing: Set<string>
-  /** How long each other origin has kept the Run waiting. */
-  readonly waitedFor = new Map<string, number>()
-  /** Those that an earlier op has answered for. */
-  readonly knownMishaps = new Set<string>()
-  /** The targets that have turned the page of a list. */
-  readonly turnedWith = new Set<string>()
-  private fault: Diagnostic | undefined
+  readonly framesWithEntries = new Set<Frame>()
+  private fault: unknown
   private readonly crashed = new WeakSet<Page>()
 
   private constructor(
     readonly context: BrowserContext,
     readonly scrubber: Scrubber,
-    requests: KnownRequests | undefined,
+    private readonly configuration: Configuration,
   ) {
+    const { requests, observe = false, known } = configuration
+    this.isLearning = observe
     this.traffic = new Traffic(context)
-    this.awaited = new Set(requests?.awaited)
-    this.background = new Set(requests?.background)
-    this.failing = new Set(requests?.failing)
-    context.on("dialog", (dialog) => this.isAttended || this.answer(dialog).catch(() => undefined))
+    this.requests = new Requests(requests)
+    this.answers = new Answers(observe)
+    this.ledger = new Ledger(context, this, {
+      keepsAll: observe,
+      inputs: known?.inputs ?? [],
+      counters: requests?.background ?? [],
+    })
+    this.gate = new Gate(context, this.writes)
+    context.on("dialog", (dialog) => {
+      if (dialog.type() === "alert") this.answers.noteAlert(this.ledger.action, dialog.message())
+      // A dialog goes with its page.
+      if (!this.isAttended) this.answer(dialog).catch(() => undefined)
+    })
+    context.on("weberror", (error) => this.pageErrors.push(error.error().message))
     context.on("page", (page) => {
       this.opened.push(page)
       page.on("crash", () => this.crashed.add(page))
       page.on("download", (download) => this.downloads.push(download))
+      void this.gate.guard(page)
     })
   }
 
-  static async open(
-    context: BrowserContext,
-    scrubber: Scrubber,
-    { requests, observe }: Configuration,
-  ): Promise<Session> {
-    const session = new Session(context, scrubber, requests)
-    await context.addInitScript({ content: pageScript() })
-    if (observe) {
-      session.observer = await Observer.watch(context, {
-        isOwn: (url) => session.isOwn(url),
-        isOwnFrame: (frame) => session.isOwnFrame(frame),
-        noteRead: (method, url) => session.isOwn(url) || session.awaited.add(session.keyOf(method, url)),
-      })
-    }
-    session.stack.push(await context.newPage())
+  static async open(context: BrowserContext, scrubber: Scrubber, configuration: Configuration): Promise<Session> {
+    const session = new Session(context, scrubber, configuration)
+    const { observe = false, known } = configuration
+    const settings: Settings = { learns: observe, traces: observe || known?.hasSources === true }
+    await context.exposeBinding(REPORT, ({ frame }, report: Report) => session.hear(report, frame))
+    await context.addInitScript({
+      content: `${pageScript()};window[Symbol.for("${RUNTIME}")].start(${JSON.stringify(settings)})`,
+    })
+    // The browser sends a request again where a connection that it has kept open breaks. So it keeps none.
+    if (known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
+    const page = await context.newPage()
+    session.stack.push(page)
+    await session.gate.guard(page)
     return session
+  }
+
+  /** The answer to a socket's message is whether it may leave. */
+  private hear(report: Report, frame: Frame): Promise<boolean> | undefined {
+    const { ledger } = this
+    if (report.kind === "message") {
+      const exchange = ledger.addMessage(report, frame)
+      return this.writes.admitExchange(async () => exchange)
+    }
+    if (!this.isOwnFrame(frame)) return undefined
+    if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
+    else if (report.kind === "used") noteUse(this, report.links)
+    else this.answers.hear(ledger.action, report, frame)
+    return undefined
   }
 
   /** A pop-up that has closed itself hands back to its opener. */
@@ -108,10 +147,16 @@ export class Session {
   beginOp(): void {
     this.opened = []
     this.downloads = []
+    this.pageErrors = []
     this.dialog = undefined
   }
 
-  /** Throws what has gone wrong behind an op's back. */
+  /** For what goes wrong behind an op's back. */
+  fail(fault: unknown): void {
+    this.fault ??= fault
+  }
+
+  /** Throws that. */
   check(): Page {
     const { fault } = this
     this.fault = undefined
@@ -134,10 +179,19 @@ export class Session {
         : this.stack.includes(frame.page())
   }
 
+  /** What is needed to put blanks into an address or a text. */
+  get setting(): Setting {
+    const { scrubber, ledger, configuration } = this
+    return {
+      origin: originOf(this.url),
+      values: [...ledger.entered],
+      locale: configuration.page.locale,
+      scrub: (text) => scrubber.text(text),
+    }
+  }
+
   keyOf(method: string, url: string): string {
-    // Scrubbed first, or the key would keep those segments of a secret that do not look like ids.
-    const { origin, pathname } = new URL(url)
-    return requestKey(method, origin + this.scrubber.text(pathname), originOf(this.url))
+    return `${method} ${routeOf(url, this.setting)}`
   }
 
   /** A site's text for a message: scrubbed first, and only then cut. */

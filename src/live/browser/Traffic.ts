@@ -75,6 +75,11 @@ export class Traffic {
     return [...this.loads.values()]
   }
 
+  /** A page that is being left does not answer. */
+  get isNavigating(): boolean {
+    return this.inFlight.some(({ request }) => request.isNavigationRequest() && !request.existingResponse())
+  }
+
   takeEnded(): ReadonlyArray<Load> {
     return this.ended.splice(0)
   }

@@ -5,9 +5,12 @@ import { extname, join, resolve } from "node:path"
 import { Readable } from "node:stream"
 import { pipeline } from "node:stream/promises"
 import type { Download } from "playwright-core"
+import { faultOfFile, kindOfFile, SNIFFED_BYTES } from "../../browser/actions/FileKind.js"
+import { checkArrival } from "../../browser/outcome/Results.js"
 import type { ActionOf, DownloadedFile } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Finder } from "../../domain/Locator.js"
+import type { FileKind } from "../../domain/Proof.js"
 import { duration } from "../../domain/Text.js"
 import { codeOf, isWithin, MIB, realPath, reasonOf, showPath } from "../Files.js"
 import { TIMED_OUT, within } from "../Promises.js"
@@ -17,7 +20,6 @@ import { checkAlarms, prepare } from "./Guards.js"
 import { addressFor } from "./Navigation.js"
 import { click } from "./Pointer.js"
 import { readThroughBrowser } from "./RemoteFile.js"
-import { checkArrival } from "./Results.js"
 
 const MAX_DOWNLOAD_BYTES = 2048 * MIB
 const MAX_NAME_BYTES = 200
@@ -94,16 +96,19 @@ const save = async (
   { name: suggested, content }: Incoming,
   folder: string,
   workspace: string,
+  check: (name: string, kind: FileKind) => void,
 ): Promise<DownloadedFile> => {
   const name = safeName(suggested)
   const draft = join(folder, `.${randomUUID()}.part`)
   await mkdir(folder, { recursive: true })
   try {
     let size = 0
+    let start = Buffer.alloc(0)
     await pipeline(
       content,
       async function* (chunks: AsyncIterable<Buffer>) {
         for await (const chunk of chunks) {
+          if (size < SNIFFED_BYTES) start = Buffer.concat([start, chunk.subarray(0, SNIFFED_BYTES)])
           size += chunk.length
           if (size > MAX_DOWNLOAD_BYTES) throw new Error(`it is larger than ${MAX_DOWNLOAD_BYTES / MIB} MiB`)
           yield chunk
@@ -111,6 +116,7 @@ const save = async (
       },
       createWriteStream(draft, { flags: "wx" }),
     )
+    check(name, kindOfFile(start))
     const sha256 = await digestOfFile(draft)
     for (let number = 1; ; number++) {
       const extension = extname(name)
@@ -130,7 +136,7 @@ const save = async (
   }
 }
 
-const contentOf = async (download: Download): Promise<Readable> => {
+export const contentOf = async (download: Download): Promise<Readable> => {
   // A Playwright server tells no path, and sends the file itself.
   const path = await download.path().catch(() => undefined)
   const browser = download.page().context().browser()
@@ -172,7 +178,7 @@ const byAddress = async (deed: Deed, url: NonNullable<ActionOf<"download">["url"
   let address = addressFor(deed, url)
   await deed.begin()
   for (let redirects = 0; redirects <= 10; redirects++) {
-    const headers = Object.fromEntries(op.session.headers.get(new URL(address).origin) ?? [])
+    const headers = Object.fromEntries(op.session.gate.headers.get(new URL(address).origin) ?? [])
     const reply = await op.session.context.request.get(address, { headers, maxRedirects: 0, timeout: op.remaining })
     const { location, "content-disposition": disposition, "content-type": type = "" } = reply.headers()
     if (reply.status() >= 400) throw failure("http_status", `${address} was answered with ${reply.status()}.`)
@@ -208,7 +214,17 @@ export const download = async (deed: Deed, { target, url = "", to }: ActionOf<"d
   const folder = to === undefined ? realPath(folders.downloads) : insideWorkspace(folders.workspace, to)
   try {
     const { name, content } = await (target ? byClick(deed, target) : byAddress(deed, url))
-    const file = await save({ name: op.session.scrubber.text(name), content }, folder, folders.workspace)
+    const check = (saved: string, kind: FileKind): void => {
+      const fault = faultOfFile(saved, kind, op.known.file)
+      if (fault)
+        throw failure(
+          "download_failed",
+          `${op.session.quote(saved)} ${fault}.`,
+          "The site may not have it ready, or may want a login first.",
+        )
+      op.learn({ file: kind })
+    }
+    const file = await save({ name: op.session.scrubber.text(name), content }, folder, folders.workspace, check)
     op.restart()
     return file
   } catch (error) {

@@ -1,32 +1,67 @@
-import type { Frame } from "playwright-core"
-import type { ActionOf } from "../../capability/Browser.js"
+import { showRequest } from "../../browser/outcome/Keys.js"
+import { hasFailed } from "../../browser/outcome/Results.js"
+import { nextTurn } from "../../browser/outcome/Settle.js"
+import type { ActionOf, ActionOutcome } from "../../capability/Browser.js"
+import type { Diagnostic } from "../../domain/Diagnostic.js"
 import { showTarget, type Target } from "../../domain/Target.js"
 import type { Deed } from "./Deed.js"
+import { failure } from "./Failures.js"
 import { settledFrameFor, showSketch } from "./Find.js"
 import { frameFor, MISSING } from "./Frames.js"
 import { prepare } from "./Guards.js"
 import type { Op } from "./Op.js"
 import { click } from "./Pointer.js"
-import { nextTurn } from "./Settle.js"
 
-/** How long a settled list may still take to turn, through a long timer or a socket, before it counts as ended. */
+/** How long a settled list gets to turn, by a long timer or a socket, where a turn that brings nothing is its usual end. */
 const LATE_ROWS_MS = 2000
 
-/** A Next that has turned a page and then goes has done its job. One that was never there may have been renamed. */
-const warnOfRenamedNext = async (op: Op, frame: Frame, next: Target): Promise<void> => {
-  if (op.session.turnedWith.has(showTarget(next))) return
-  const near = await op.ask(frame, "wayOnward", next)
+const incomplete = (reason: string, hint?: string): Diagnostic =>
+  failure("list_incomplete", `the list has not been read to its end: ${reason}.`, hint)
+
+/** What has become of Next, where it cannot be clicked. Throws where something else seems to have taken its place. */
+const endOf = async (op: Op, rows: Target, next: Target): Promise<ActionOutcome["end"]> => {
+  const frame = await frameFor(op, next)
+  if ("look" in frame) return "missing"
+  const look = (await op.ask(frame, "aim", next, "turn", "target")) ?? MISSING
+  if (look.status === "found" && op.session.isLearning) op.learn({ pager: await op.ask(frame, "pager") })
+  if (look.status === "found") return look.disabled || look.looksDisabled ? "disabled" : undefined
+  if (look.status !== "missing") return undefined
+  const near = await op.ask(frame, "wayOnward", next, rows, op.known.pager)
   if (near)
-    op.warn(
-      "list_cut_short",
-      `the list ends because nothing matches ${showTarget(next)}, but the page has ${showSketch(op, near)}.`,
+    throw incomplete(
+      `nothing matches ${showTarget(next)}, but the page has ${showSketch(op, near)}`,
       "If that turns the page, name it in next.",
     )
+  return "missing"
 }
 
-/** Asks a list for more rows. Says whether it has ended, because `next` is missing or disabled. */
-export const turn = async (deed: Deed, { rows, next }: ActionOf<"turn">): Promise<boolean> => {
+/** A turn that brings nothing proves nothing where the page was in trouble. */
+const checkIdleTurn = ({ session }: Op, since: number, allowStatus: ReadonlyArray<number> = []): void => {
+  const [error] = session.pageErrors
+  const failed = session.ledger.exchanges.find(
+    (each) =>
+      each.action >= since &&
+      !each.isAlien &&
+      each.kind === "data" &&
+      !each.sending?.isBackground &&
+      hasFailed(each) &&
+      !allowStatus.includes(each.status ?? 0) &&
+      !session.requests.mayFail(each.key) &&
+      (each.isOwn || session.requests.isAwaited(each.key)),
+  )
+  if (failed && !session.isLearning)
+    throw incomplete(`${showRequest(failed)} ${failed.status ? `was answered with ${failed.status}` : "got no reply"}`)
+  if (error !== undefined)
+    throw incomplete(`the page did not turn, and its script failed with ${session.quote(error, 200)}`)
+}
+
+/** Asks a list for more rows. Gives how it has ended, where `next` is missing or disabled. */
+export const turn = async (
+  deed: Deed,
+  { rows, next, allowStatus }: ActionOf<"turn">,
+): Promise<ActionOutcome["end"]> => {
   const { op } = deed
+  const { session, known } = op
   const fingerprint = async (): Promise<string | undefined> => {
     const frame = await settledFrameFor(op, rows)
     return "look" in frame ? undefined : op.ask(frame, "fingerprint", rows)
@@ -39,19 +74,24 @@ export const turn = async (deed: Deed, { rows, next }: ActionOf<"turn">): Promis
     await nextTurn(op)
   }
   if (next === "scroll") {
+    await deed.begin()
     await scroll(false)
     if ((await fingerprint()) === before) await scroll(true)
   } else {
-    const frame = await frameFor(op, next)
-    const look = "look" in frame ? MISSING : await op.ask(frame, "aim", next, "turn", "target")
-    if (look?.status === "missing" && !("look" in frame)) await warnOfRenamedNext(op, frame, next)
-    if (look?.status === "missing" || (look?.status === "found" && (look.disabled || look.looksDisabled))) return true
+    const end = await endOf(op, rows, next)
+    if (end) return end
     await click(deed, { target: next })
-    op.session.turnedWith.add(showTarget(next))
     await nextTurn(op)
   }
   await prepare(op)
-  const deadline = Date.now() + Math.min(op.timeout, LATE_ROWS_MS)
-  while ((await fingerprint()) === before && Date.now() < deadline) await op.pause()
-  return false
+  const mayBeOver = next === "scroll" || known.end === "repeat" || session.isLearning
+  const deadline = Date.now() + Math.min(op.timeout, mayBeOver ? LATE_ROWS_MS : op.timeout)
+  const isDue = (): boolean =>
+    Date.now() < deadline ||
+    (!op.isOver && op.timers.some(({ isPrompted, delay = 0 }) => isPrompted && delay <= op.patience))
+  while ((await fingerprint()) === before) {
+    if (isDue()) await op.pause()
+    else return void checkIdleTurn(op, session.ledger.action, allowStatus)
+  }
+  return undefined
 }

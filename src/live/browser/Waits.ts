@@ -6,18 +6,33 @@ import { explain, settledFrameFor } from "./Find.js"
 import { MISSING } from "./Frames.js"
 import { prepare, textsOf } from "./Guards.js"
 import type { Op } from "./Op.js"
+import { isRightPage, vouchForAbsence } from "./Reads.js"
 
-export const waitFor = async (op: Op, { target, state = "visible" }: ActionOf<"waitFor">): Promise<void> => {
-  for (; ; await op.pause()) {
+export const waitFor = async (
+  op: Op,
+  { target, state = "visible" }: ActionOf<"waitFor">,
+  hasShown = (): boolean => false,
+): Promise<void> => {
+  for (; !hasShown(); await op.pause()) {
     const frame = await settledFrameFor(op, target)
     const count = (await textsOf(op, target))?.length
-    if (count !== undefined && count > 0 === (state === "visible")) return
+    if (count !== undefined && count > 0 === (state === "visible")) {
+      if (state === "visible" || (await isRightPage(op))) return
+      continue
+    }
     if (!op.isOver) continue
     if (state === "hidden")
       throw failure(
         "wait_timeout",
         `${showTarget(target)} still showed on ${op.session.url} after ${duration(op.timeout)}.`,
       )
+    if (hasShown()) return
+    if (op.expect === target)
+      throw failure(
+        "wait_timeout",
+        `${showTarget(target)}, which this op expects, did not show on ${op.session.url} within ${duration(op.timeout)}.`,
+      )
+    if (op.known.isOptional) await vouchForAbsence(op, "look" in frame ? frame.frame : frame)
     throw await explain(op, "look" in frame ? frame : { finder: target, frame, look: MISSING })
   }
 }

@@ -28,10 +28,10 @@ export const sessionStorageOf = async (context: BrowserContext): Promise<LoginSt
   return Object.fromEntries((await Promise.all(read)).filter(([, items]) => items.length > 0))
 }
 
-export const stateOf = async ({ context, headers }: Session, page: LoginState["page"]): Promise<LoginState> => ({
+export const stateOf = async ({ context, gate }: Session, page: LoginState["page"]): Promise<LoginState> => ({
   sessionStorage: await sessionStorageOf(context),
   storage: await context.storageState({ indexedDB: true }),
-  headers: Object.fromEntries([...headers].map(([origin, named]) => [origin, [...named]])),
+  headers: Object.fromEntries([...gate.headers].map(([origin, named]) => [origin, [...named]])),
   page,
 })
 

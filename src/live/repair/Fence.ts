@@ -1,6 +1,4 @@
-import type { Request } from "playwright-core"
-import { isSafeMethod } from "../../capability/Net.js"
-import { Observer } from "../browser/Observer.js"
+import { isWrite } from "../../browser/outcome/Exchange.js"
 import type { Session } from "../browser/Session.js"
 
 /** Keeps in the browser all that recording would take for a commit, unless the op under way is known to send it. */
@@ -18,19 +16,16 @@ export class Fence {
 
   async raise(session: Session): Promise<void> {
     const { context } = session
-    // Whether the page reads another site's reply shows too late, so here every site counts as its own.
-    const observer = await Observer.watch(context, { isOwn: () => true, isOwnFrame: () => true, noteRead: () => {} })
-    const harmless = new WeakSet<Request>()
-    context.on("request", (request) => {
-      if (isSafeMethod(request.method())) return
-      // The observer judges actions, so each request that it objects to ends one.
-      if (observer.commits.includes(observer.action)) observer.action++
-      else harmless.add(request)
-    })
-    await context.route("**", (route, request) => {
+    await context.route("**", async (route, request) => {
       const [method, url] = [request.method(), request.url()]
-      if (!this.holdsRequests || isSafeMethod(method) || harmless.has(request)) return route.fallback()
-      if (request.isNavigationRequest() || session.isOwn(url) || session.awaited.has(session.keyOf(method, url)))
+      const writes = isWrite(method, request.postData() ?? "", request.headers()["content-type"])
+      if (!this.holdsRequests || !writes) return route.fallback()
+      const exchange = await session.ledger.leaving(method, url)
+      if (exchange?.sending?.isBackground || (exchange?.kind === "beacon" && !exchange.carries)) return route.fallback()
+      // Whether the page reads another site's reply shows too late, so what goes there is kept back too, in silence.
+      const isMeant =
+        request.isNavigationRequest() || session.isOwn(url) || session.requests.isAwaited(session.keyOf(method, url))
+      if (isMeant && !(exchange && session.ledger.isCounter(exchange.key) && !exchange.carries))
         this.stopped ??= session.scrubber.text(`${method} ${url.replace(/[?#].*/, "")}`)
       return route.abort("aborted")
     })

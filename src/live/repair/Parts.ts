@@ -72,3 +72,17 @@ export const withPart = (operation: RecordedOp, { key }: Part, target: Target): 
   const name = key.slice("fields.".length)
   return { ...operation, fields: { ...operation.fields, [name]: { ...operation.fields?.[name], target } } }
 }
+
+/** What recording saw of a part that is now another element no longer holds. How a commit ends does. */
+export const withoutProofOf = (operation: RecordedOp, { key }: Part): RecordedOp => {
+  const { recorded } = operation
+  if (!recorded?.proof) return operation
+  const { fields = {}, marks: _, pager, ...rest } = recorded.proof
+  const kept = Object.entries(fields).filter(([name]) => key !== `fields.${name}` && key !== "each")
+  const proof = {
+    ...rest,
+    fields: kept.length > 0 ? Object.fromEntries(kept) : undefined,
+    pager: key === "next" ? undefined : pager,
+  }
+  return { ...operation, recorded: { ...recorded, proof } }
+}

@@ -1,6 +1,13 @@
 import * as Effect from "effect/Effect"
+import { configurationOf } from "../../../packages-std/browser/Known.js"
 import { placeOf, play } from "../../../packages-std/browser/Player.js"
-import { commits, decodeRecording, type RecordedOp, type Recording } from "../../../packages-std/browser/Recording.js"
+import {
+  commits,
+  decodeRecording,
+  FORMAT,
+  type RecordedOp,
+  type Recording,
+} from "../../../packages-std/browser/Recording.js"
 import { placeholdersIn, substitute, VALUE_MISSING, type Values } from "../../../packages-std/browser/Substitution.js"
 import type { Sighting } from "../../../packages-std/browser/Take.js"
 import type { Work } from "../../domain/Diagnostic.js"
@@ -15,7 +22,7 @@ import { pageScript } from "../browser/PageScript.js"
 import { echoTest, elementOf } from "./Echoes.js"
 import { Fence } from "./Fence.js"
 import { type Break, mend, type Site } from "./Mend.js"
-import { partsIn, withPart } from "./Parts.js"
+import { partsIn, withoutProofOf, withPart } from "./Parts.js"
 import type { Proposal } from "./Rank.js"
 
 /** How many ops on each side are asked whether a candidate is theirs. */
@@ -48,9 +55,9 @@ export interface Repaired {
 }
 
 /** As a Run's context, with the fence and the surveyor added. It does not observe, which would let a secret go anywhere. */
-const configure = ({ browser, recording: { page, requests } }: Request, fence: Fence): Work<void> =>
+const configure = ({ browser, recording, input }: Request, fence: Fence): Work<void> =>
   Effect.gen(function* () {
-    yield* browser.act({ op: "configure", page, requests })
+    yield* browser.act(configurationOf(recording, input))
     yield* browser.reach({}, async ({ session }) => {
       await session.context.addInitScript({ content: pageScript("repair") })
       await fence.raise(session)
@@ -157,7 +164,7 @@ export const repair = (request: Request): Work<Repaired> =>
           if (state === "absent") return false
           isFleeting ||= state === "fleeting"
           if (state === "mended") changes.push({ op: index + 1, part: part.key, before: part.target, after: target })
-          written = withPart(written, part, target)
+          written = withPart(state === "mended" ? withoutProofOf(written, part) : written, part, target)
         }
         const isMended = changes.length > known
         const sighted = Effect.map(sight(browser, written, values), (sightings) => ({ before, written, sightings }))
@@ -200,8 +207,7 @@ export const repair = (request: Request): Work<Repaired> =>
         const { value = null } = yield* play(
           browser,
           operation.op === "download" ? { ...operation, to: undefined } : operation,
-          values,
-          place,
+          { ops, index, values },
         )
         if ("as" in operation) output[operation.as] = value
         return false
@@ -223,6 +229,8 @@ export const repair = (request: Request): Work<Repaired> =>
       const seen = checked.get(index)
       return (seen && withEvidence(seen, values)) ?? operation
     })
-    const mended = yield* attempt(() => decodeRecording(fromValue(toJson({ ...recording, ops: fresh }))))
+    const mended = yield* attempt(() =>
+      decodeRecording(fromValue(toJson({ ...recording, format: FORMAT, ops: fresh }))),
+    )
     return { recording: mended, changes, stoppedAt }
   })

@@ -3,17 +3,18 @@ import { EventEmitter, once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Dialog, Frame } from "playwright-core"
 import { MAX_OPS } from "../../../../packages-std/browser/Operation.js"
+import { takenOf, textsIn } from "../../../../packages-std/browser/Take.js"
+import { conclude } from "../../../browser/outcome/Conclusion.js"
 import type { Learned } from "../../../capability/Browser.js"
 import { originOf } from "../../../domain/Address.js"
 import type { DiagnosticData } from "../../../domain/Diagnostic.js"
 import { within } from "../../Promises.js"
 import { navigationFailure, summaryOf } from "../Failures.js"
-import type { Observer } from "../Observer.js"
 import type { Op } from "../Op.js"
 import { pageScript } from "../PageScript.js"
 import type { Envelope, Panel, Settings, View } from "../page/capture/Protocol.js"
 import { frameOf } from "../Traffic.js"
-import { hoverRulesOf, learnRequests, watchUnanswered } from "./Learning.js"
+import { hoverRulesOf, learnRequests } from "./Learning.js"
 import { Pages } from "./Pages.js"
 import { Reader } from "./Reader.js"
 import { showOpWithInputs } from "./Show.js"
@@ -56,12 +57,11 @@ export class Capture {
 
   constructor(
     private readonly op: Op,
-    private readonly observer: Observer,
     private readonly setting: Setting,
   ) {
-    this.timeline = new Timeline(observer)
+    this.timeline = new Timeline(op.session.ledger)
     this.pages = new Pages(op.session, this.timeline, this.changed, this.end)
-    this.reader = new Reader(this.timeline, (text) => this.transcript.wording.scrubber.text(text))
+    this.reader = new Reader(op.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
   }
 
   /** For a signal. Once the capture has ended, one cuts the wait for the page short. */
@@ -79,7 +79,7 @@ export class Capture {
   }
 
   private get transcript(): Transcript {
-    this.written ??= new Transcript(this.timeline, this.setting, this.observer.commits)
+    this.written ??= new Transcript(this.timeline, this.setting)
     return this.written
   }
 
@@ -173,7 +173,6 @@ export class Capture {
     const { session } = this.op
     const { signal } = this.ending
     const ended = whenAborted(signal)
-    const learnUnanswered = watchUnanswered(session)
     await this.install()
     this.timeline.add({ op: "navigate", url }, { page: 0 })
     const opening = session.page
@@ -192,7 +191,6 @@ export class Capture {
       Promise.resolve(this.dialog?.dismiss()).catch(() => undefined),
     )
     await within(LAST_SETTLING_MS, Promise.race([learning, whenAborted(this.hurry.signal)]))
-    learnUnanswered()
     if (!session.hasPage) await sleep(LAST_WORDS_MS)
     if (session.context.browser()?.isConnected() === false) {
       this.warnings.push({
@@ -203,17 +201,8 @@ export class Capture {
     this.reader.complete()
     this.changed()
     const { transcript } = this
-    const { awaited, background, failing } = session
+    const learned = await conclude(session, takenOf(transcript.ops, transcript.seen), textsIn(transcript.output))
     const scrub = transcript.wording.scrubber.value
-    return {
-      transcript,
-      learned: scrub({
-        awaited: [...awaited],
-        background: [...background],
-        failing: [...failing],
-        commits: this.observer.commits,
-      }),
-      warnings: scrub([...this.warnings, ...transcript.warnings]),
-    }
+    return { transcript, learned: scrub(learned), warnings: scrub([...this.warnings, ...transcript.warnings]) }
   }
 }

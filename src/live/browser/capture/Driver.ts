@@ -80,20 +80,24 @@ export const captureIn =
       )
       const setting = { start, examples, secrets, findUpload: uploadFinder(workspace, Object.values(examples)) }
       const { browser } = world.servicesFor()
-      yield* browser.act({ op: "configure", page: plan.page, observe: true })
+      yield* browser.act({
+        op: "configure",
+        page: plan.page,
+        observe: true,
+        known: { inputs: Object.values(examples) },
+      })
       const interrupt = new AbortController()
       // Not as the result, whose scrubbing would spoil `${{ input.password }}` where the password is "password".
       let captured: Captured | undefined
       yield* browser
         .reach({}, async (op) => {
-          const capture = op.session.observer && new Capture(op, op.session.observer, setting)
-          for (const ending of [signal, again, interrupt.signal])
-            ending?.addEventListener("abort", () => capture?.stop())
-          if (signal?.aborted) capture?.stop()
-          captured = await capture?.run(url, onOpen, interrupt.signal)
+          const capture = new Capture(op, setting)
+          for (const ending of [signal, again, interrupt.signal]) ending?.addEventListener("abort", capture.stop)
+          if (signal?.aborted) capture.stop()
+          captured = await capture.run(url, onOpen, interrupt.signal)
         })
         .pipe(Effect.ensuring(Effect.sync(() => interrupt.abort())))
-      if (!captured) return yield* Effect.dieMessage("the browser was not set up for recording")
+      if (!captured) return yield* Effect.dieMessage("the capture gave nothing")
 
       const { transcript, learned, warnings } = captured
       yield* Effect.forEach(warnings, warn)

@@ -1,4 +1,5 @@
 import type { Download, Frame, Page, Request } from "playwright-core"
+import { kindOfFile, SNIFFED_BYTES } from "../../../browser/actions/FileKind.js"
 import { DEFAULT_TIMEOUT_MS } from "../../../capability/Browser.js"
 import { isWebAddress } from "../../../domain/Address.js"
 import type { Message } from "../page/capture/Protocol.js"
@@ -20,6 +21,14 @@ interface State {
   isClosing?: boolean
   openedBy: Step | undefined
   isUsed?: boolean
+}
+
+/** A download that fails, or is cut short by the end of the capture, teaches nothing. */
+const learnKind = async (download: Download, step: Step): Promise<void> => {
+  const stream = await download.createReadStream().catch(() => undefined)
+  if (!stream) return
+  const [start = Buffer.alloc(0)] = await stream.take(1).toArray()
+  step.proof = { file: kindOfFile(start.subarray(0, SNIFFED_BYTES)) }
 }
 
 /** Follows the person from page to page, and tells what they ask of the browser from what a page does. */
@@ -120,6 +129,7 @@ export class Pages {
       ? this.timeline.add({ op: "navigate", url: request.url }, { page: number })
       : (this.causes.get(download.url()) ?? request?.cause ?? this.timeline.cause)
     if (step) step.file = download.suggestedFilename()
+    if (step) void learnKind(download, step)
     state.isLeaving = false
     state.request = undefined
     this.onChange()

@@ -2,11 +2,15 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type Field, Name, type ValueType } from "../../../../packages-std/browser/Operation.js"
 import { toValue } from "../../../../packages-std/browser/values/Value.js"
+import { isGeneric, learnFace } from "../../../browser/outcome/Barrier.js"
+import { learnSources } from "../../../browser/outcome/Sources.js"
 import { messageOf } from "../../../domain/Diagnostic.js"
 import { isRecord, type Json } from "../../../domain/Json.js"
+import type { Proof } from "../../../domain/Proof.js"
 import type { Target } from "../../../domain/Target.js"
 import { clip, plural } from "../../../domain/Text.js"
-import type { Command, Mode, Panel, Picked, Pointed, Source } from "../page/capture/Protocol.js"
+import type { Background, Command, Mode, Panel, Picked, Pointed, Source } from "../page/capture/Protocol.js"
+import type { Session } from "../Session.js"
 import { nameFrom, unused } from "./Names.js"
 import type { Place, Reading } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
@@ -26,6 +30,7 @@ interface List {
   readonly place: Place
   readonly fields: Record<string, Field>
   next?: Reading["next"]
+  proof: Proof
 }
 
 const sourceOf = ({ text, link }: Pointed, type: ValueType): Source => (type === "url" && link) || text
@@ -53,6 +58,7 @@ export class Reader {
   private drafts = 0
 
   constructor(
+    private readonly session: Session,
     private readonly timeline: Timeline,
     private readonly scrub: (text: string) => string,
   ) {}
@@ -71,26 +77,40 @@ export class Reader {
     return this.complaint === undefined
   }
 
+  /** What a driver would learn by reading the same. */
+  private proofOf({ provenance, face }: Background, target: Target = {}): Proof {
+    const { session } = this
+    return {
+      ...(provenance && learnSources(session, provenance)),
+      ...(isGeneric(target) && learnFace(face, session.setting.values)),
+    }
+  }
+
   private add(name: string, wanted: string): void {
     const type = TYPES.find((each) => each === wanted)
     if (!this.draft || !type || !this.accepts(name, this.taken)) return
     const { pointed, place } = this.draft
     const value = parse(pointed, type, this.scrub)
     if (Either.isLeft(value)) return
-    const { on, target, optional } = sourceOf(pointed, type)
+    const { on, target, optional, proof } = sourceOf(pointed, type)
     const field = fieldOf(pointed, type)
-    if (this.list) this.list.fields[name] = { target, ...field, optional }
-    else this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, place)
+    const { list } = this
+    if (list) list.fields[name] = { target, ...field, optional }
+    else
+      this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, place).proof =
+        this.proofOf(pointed, on?.targets[0])
+    if (list && (proof?.kinds || proof?.target))
+      list.proof = { ...list.proof, fields: { ...list.proof.fields, [name]: proof } }
     this.draft = undefined
     this.mode = this.list && "field"
   }
 
   private addList(as: string): void {
     if (!this.list || !this.accepts(as, this.outputs)) return
-    const { each, fields, next, place } = this.list
+    const { each, fields, next, place, proof } = this.list
     // With no field, a row is read whole.
     const operation = { as, each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
-    this.timeline.add({ op: "extract", operation, next, value: [] }, place)
+    this.timeline.add({ op: "extract", operation, next, value: [] }, place).proof = proof
     this.clear()
   }
 
@@ -120,9 +140,18 @@ export class Reader {
     } else if (message.kind === "next" && !message.on) {
       this.complaint = "That number leads to one page only. Click Next or its arrow, or Cancel"
     } else {
-      if (message.kind === "rows") this.list = { each: message.each, count: message.count, place, fields: {} }
-      else if (this.list)
-        this.list.next = message.kind === "next" && message.on ? { on: message.on, document: place.document } : "scroll"
+      if (message.kind === "rows")
+        this.list = {
+          each: message.each,
+          count: message.count,
+          place,
+          fields: {},
+          proof: this.proofOf(message, message.each),
+        }
+      else if (this.list && message.kind === "next" && message.on) {
+        this.list.next = { on: message.on, document: place.document }
+        this.list.proof = { ...this.list.proof, pager: message.pager }
+      } else if (this.list) this.list.next = "scroll"
       this.mode = this.list && "field"
     }
   }

@@ -1,6 +1,7 @@
 import type { OperationOf } from "../../../../packages-std/browser/Operation.js"
 import type { ActionOptions } from "../../../capability/Browser.js"
 import type { Json } from "../../../domain/Json.js"
+import type { Proof } from "../../../domain/Proof.js"
 import type { Gesture, Sighting } from "../page/capture/Protocol.js"
 
 /** An `extract` whose targets have yet to get their frames. */
@@ -29,7 +30,7 @@ export interface Place {
 /** One thing that the person did, and what has come of it so far. */
 export interface Step extends Place {
   deed: Deed
-  /** By which the Observer knows it. */
+  /** By which the Ledger knows it. */
   numbers: ReadonlyArray<number>
   readonly at: number
   dialog?: ActionOptions["dialog"]
@@ -39,6 +40,7 @@ export interface Step extends Place {
   status?: number
   /** The name of the file that it downloaded. */
   file?: string
+  proof?: Proof
   hasSentRequest?: boolean
   /** Where the page that it led to was too slow for the default. */
   timeout?: number

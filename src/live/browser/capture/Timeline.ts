@@ -1,11 +1,18 @@
+import type { Ledger } from "../../../browser/outcome/Ledger.js"
 import { originOf } from "../../../domain/Address.js"
-import type { Observer } from "../Observer.js"
 import type { Gesture, Sighting } from "../page/capture/Protocol.js"
 import { type Deed, isText, type Place, type Step, type TextStep } from "./Step.js"
 import { tidy } from "./Tidy.js"
 
 const isAside = ({ deed }: Step): boolean =>
   "doubt" in deed && deed.doubt !== undefined && (deed.doubt !== "idle" || (deed.op === "press" && !deed.isHeeded))
+
+const enteredBy = ({ deed }: Step): ReadonlyArray<string> =>
+  deed.op === "text"
+    ? [deed.value]
+    : deed.op === "select"
+      ? deed.options.flatMap(({ label, value }) => [label, value])
+      : []
 
 /** All that the person has done, in order. */
 export class Timeline {
@@ -17,12 +24,16 @@ export class Timeline {
   private steps: Array<Step> = []
   private readonly byId = new Map<string, Step>()
 
-  constructor(private readonly observer: Observer) {}
+  private readonly inputs: ReadonlyArray<string>
+
+  constructor(private readonly ledger: Ledger) {
+    this.inputs = [...ledger.entered]
+  }
 
   add(deed: Deed, place: Place): Step {
     const origin = deed.op === "navigate" ? originOf(deed.url) : place.origin
     // A request that comes while a value is being read is still the last action's.
-    const numbers = deed.op === "extract" ? [] : [++this.observer.action]
+    const numbers = deed.op === "extract" ? [] : [++this.ledger.action]
     const step: Step = { ...place, deed, numbers, at: Date.now(), origin }
     this.steps.push(step)
     if (isText(step)) this.typed.push(step)
@@ -38,6 +49,9 @@ export class Timeline {
       const { latest } = this
       if (latest) latest.numbers = [...latest.numbers, ...known.numbers]
     }
+    // Anew each time, since a text is reported again with every key.
+    this.ledger.entered.clear()
+    for (const text of [...this.inputs, ...this.steps.flatMap(enteredBy)]) this.ledger.entered.add(text)
   }
 
   /** The step that what happens now is put down to. */
@@ -51,13 +65,13 @@ export class Timeline {
   }
 
   get tidied(): ReadonlyArray<Step> {
-    return tidy(this.steps, this.observer.commits)
+    return tidy(this.steps, this.ledger.commits)
   }
 
   /** Takes back the last op. The first one opens the page, and stays. */
   undo(): void {
     const { length } = this.tidied
     while (length > 1 && this.tidied.length >= length) this.steps.pop()
-    this.observer.action++
+    this.ledger.action++
   }
 }

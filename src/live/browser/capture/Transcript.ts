@@ -7,7 +7,7 @@ import { variableFor } from "../../../domain/Secret.js"
 import { partsOf, type Target } from "../../../domain/Target.js"
 import type { ChosenFile, Sighting } from "../page/capture/Protocol.js"
 import { unused } from "./Names.js"
-import { type Deed, isText, type Step, type TextStep } from "./Step.js"
+import { type Deed, elementOf, isText, type Step, type TextStep } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
 import { input, type Known, Wording } from "./Wording.js"
 
@@ -30,7 +30,6 @@ export class Transcript {
   constructor(
     private readonly timeline: Timeline,
     private readonly setting: Setting,
-    private readonly commits: ReadonlyArray<number>,
   ) {
     const steps = timeline.tidied
     this.wording = new Wording(setting, steps.filter(isText), timeline.typed, timeline.promptedPasswords)
@@ -57,7 +56,7 @@ export class Transcript {
     if (!target || !partsOf(target).some(({ css }) => css?.includes(":nth-of-type("))) return
     this.warn({
       code: "record.locator_structural",
-      message: `nothing identifies ${what} but its place, so a change of layout may make it another one.`,
+      message: `nothing identifies ${what} but its place, so Runs may stop after a change of layout.`,
       hint: "Export the ops, give it a target that does not count elements, and record them.",
     })
   }
@@ -82,13 +81,15 @@ export class Transcript {
 
   /** `step` is left out for an op that only prepares one. */
   private push(operation: Operation, sightings: ReadonlyArray<Seen>, step?: Step, origin = step?.origin): void {
-    const { dialog, numbers = [], opens, status, timeout } = step ?? {}
+    const { dialog, numbers = [], opens, status, timeout, proof } = step ?? {}
     const answer =
       typeof dialog === "object"
         ? { text: this.wording.example(dialog.text) ?? this.wording.plain(dialog.text) }
         : dialog
     const observed = {
-      number: numbers.find((number) => this.commits.includes(number)),
+      numbers,
+      proof: this.wording.scrubber.value(proof ?? {}),
+      element: elementOf(step),
       opensPage: opens !== undefined && operation.op !== "download",
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,
       status,

@@ -69,6 +69,9 @@ export interface Traits {
   readonly inert: boolean
   readonly checked: boolean | undefined
   readonly isFileInput: boolean
+  /** The browser draws it in sections, in an order that goes by its language. */
+  readonly isDateField: boolean
+  readonly isLine: boolean
   /** How many characters the field takes: in all for a fill, and beyond what is there for typing. */
   readonly room: number | undefined
   readonly multiple: boolean
@@ -96,6 +99,8 @@ export const traitsOf = (element: Element, op: string): Traits => {
           ? undefined
           : aria === "true",
     isFileInput: control.matches("input[type=file]"),
+    isDateField: control.matches("input:is([type^=date], [type=time], [type=month], [type=week])"),
+    isLine: control instanceof HTMLInputElement,
     multiple: control.hasAttribute("multiple"),
     room:
       isText && control.maxLength >= 0
@@ -147,8 +152,5 @@ export const surfaceAt = (slot: string): Element | undefined => {
   return element && surfaceOf(element, aims.get(slot)?.op ?? "")
 }
 
-/** What has become of the element that was last found. Undefined where it has left the page. */
-export const traitsNow = (slot: string): Traits | undefined => {
-  const aimed = aims.get(slot)
-  return aimed?.element.isConnected ? traitsOf(aimed.element, aimed.op) : undefined
-}
+/** The element as it was last found, also where it has left the page. */
+export const aimedElement = (slot: string): Element | undefined => aims.get(slot)?.element

@@ -2,7 +2,8 @@ import { destinationOf } from "../../../domain/Address.js"
 import { looksGenerated } from "../../../domain/Generated.js"
 import type { By } from "../../../domain/Locator.js"
 import { collapse } from "../../../domain/Text.js"
-import { childNodesOf, isElement, isText, ownerOf, parentOf } from "./Dom.js"
+import { placeOf } from "../../../page/query/Columns.js"
+import { childNodesOf, isElement, isText, lineOf, ownerOf, parentOf } from "./Dom.js"
 import { testIdOf } from "./Query.js"
 import type { Scan } from "./Scan.js"
 
@@ -56,35 +57,6 @@ export const captionOf = (scan: Scan, element: Element): Caption | undefined => 
   return undefined
 }
 
-const CELL = "td, th, [role=rowheader], [role=cell], [role=gridcell]"
-export const TABLE = "table, [role=table], [role=grid], [role=treegrid]"
-
-/** Where cells span rows or columns, counting fails, and only where they are drawn tells. */
-const drawnAbove = (cell: Element, headers: ReadonlyArray<Element>): Element | undefined => {
-  const { left, right } = cell.getBoundingClientRect()
-  const middle = (left + right) / 2
-  return headers.findLast((header) => {
-    const box = header.getBoundingClientRect()
-    return box.left <= middle && middle <= box.right
-  })
-}
-
-export const headerOf = (scan: Scan, cell: Element): Element | undefined => {
-  const table = cell.closest(TABLE)
-  const headers = table ? scan.headersOf(table) : []
-  if (headers.includes(cell)) return undefined
-  const cells = [...(cell.parentElement?.children ?? [])]
-  const isRegular =
-    cells.length === headers.length && headers.every((header) => header.parentElement === headers[0]?.parentElement)
-  return isRegular ? headers[cells.indexOf(cell)] : drawnAbove(cell, headers)
-}
-
-const columnOf = (scan: Scan, element: Element): string | undefined => {
-  const cell = element.closest(CELL)
-  const header = cell ? headerOf(scan, cell) : undefined
-  return header && scan.text(header)
-}
-
 export const addressOf = (element: Element): string | undefined => {
   const address = element.getAttribute(element.matches("iframe, frame") ? "src" : "href")
   return address === null ? undefined : destinationOf(address, document.baseURI)
@@ -120,13 +92,28 @@ const pathOf = (element: Element): string => {
   return `${pathOf(owner)} > ${CSS.escape(element.localName)}:nth-of-type(${alikes.indexOf(element) + 1})`
 }
 
+const OUTLINED_LEVELS = 2
+
+/** The tags beside an element and beside its parent, and above them how many boxes there are like each of its own. */
+export const outlineOf = (element: Element): string =>
+  lineOf(element)
+    .filter((box) => !box.matches("body, html"))
+    .map((box, level) => {
+      const siblings = [...(box.parentNode?.children ?? [])].filter((other) => !other.matches("script, style, link"))
+      const isNear = level === 0 || (level < OUTLINED_LEVELS && box.parentElement !== document.body)
+      if (isNear) return siblings.map(({ localName }) => localName).join("+")
+      return `${siblings.filter((other) => kindOf(other) === kindOf(box)).length} ${kindOf(box)}`
+    })
+    .join(" < ")
+    .replace(/(?<![\w-])([\w-]+)(?:\+\1(?![\w-]))+/g, (run, tag) => `${tag}*${run.split("+").length}`)
+
 export const CLUES: Readonly<Record<Exclude<By, "target">, (scan: Scan, element: Element) => string | undefined>> = {
   name: (scan, element) => scan.name(element),
   text: (scan, element) => scan.text(element),
   label: (scan, element) => scan.labels(element)[0],
   placeholder: (_, element) => collapse(element.getAttribute("placeholder") ?? ""),
   caption: (scan, element) => captionOf(scan, element)?.text,
-  column: columnOf,
+  column: (scan, element) => placeOf(scan, element)?.header,
   testId: (_, element) => testIdOf(element),
   id: (_, element) => element.getAttribute("id") ?? undefined,
   nameAttribute: (_, element) => nameAttributeOf(element),

@@ -3,7 +3,7 @@ import type { Clue, Evidence } from "../../../domain/Evidence.js"
 import { looksGenerated } from "../../../domain/Generated.js"
 import type { By, Locator } from "../../../domain/Locator.js"
 import type { Target } from "../../../domain/Target.js"
-import { CLUES, captionOf } from "./Clues.js"
+import { CLUES, captionOf, outlineOf } from "./Clues.js"
 import { locate, single } from "./Resolve.js"
 import { Neighbourhood } from "./Rows.js"
 import type { Scan } from "./Scan.js"
@@ -99,5 +99,6 @@ export const describe = (scan: Scan, element: Element, target: Target, reads: Re
     return { by, value: typeof value === "string" ? value : undefined, unique }
   })
   const looseCaption = (facts.some(([by]) => by === "caption") && captionOf(scan, element)?.loose) || undefined
-  return { tag, role, byRole, clues, row, repeated: neighbourhood.isRepeated(element) || undefined, looseCaption }
+  const repeated = neighbourhood.isRepeated(element) || undefined
+  return { tag, role, byRole, clues, row, repeated, looseCaption, outline: outlineOf(element) }
 }

@@ -22,9 +22,7 @@ export const losesFocus = (slot: string): boolean => {
 const BLANKS = /_[^\p{L}\p{N}]*_[^\p{L}\p{N}]*$|^(?:[dmyhs]{2,4}[^\p{L}\p{N}])+[dmyhs]{2,4}$/iu
 
 /** What a one-line text field shows. A mask may have its own `value`, which says something else. */
-export const lineIn = (slot: string): string | undefined => {
-  const element = aimedAt(slot)
-  const field = element && controlOf(element)
+const lineIn = (field: Element | undefined): string | undefined => {
   const isLine = field instanceof HTMLInputElement && field.selectionStart !== null && !field.readOnly
   return isLine ? Reflect.get(HTMLInputElement.prototype, "value", field) : undefined
 }
@@ -33,7 +31,7 @@ export const lineIn = (slot: string): string | undefined => {
 export const placeCaret = (slot: string): void => {
   const element = aimedAt(slot)
   const control = element && controlOf(element)
-  const blank = lineIn(slot)?.search(BLANKS) ?? -1
+  const blank = lineIn(control)?.search(BLANKS) ?? -1
   if (control instanceof HTMLInputElement && blank >= 0) control.setSelectionRange(blank, blank)
   else if (control instanceof HTMLElement && control.isContentEditable) {
     getSelection()?.selectAllChildren(control)

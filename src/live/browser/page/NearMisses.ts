@@ -2,7 +2,6 @@ import { distance } from "fastest-levenshtein"
 import type { Finder } from "../../../domain/Locator.js"
 import { showTarget, type Target } from "../../../domain/Target.js"
 import { loosen, words } from "../../../domain/Text.js"
-import { traitsOf } from "./Aim.js"
 import { captionOf } from "./Clues.js"
 import { COMBINATOR, queryCss, splitSelector } from "./Css.js"
 import { closest, lineOf } from "./Dom.js"
@@ -69,7 +68,10 @@ const likeness = (wanted: string, text: string): number => {
   return Math.max(spelled, b.includes(a) || shared > 0 ? 0.3 + 0.3 * shared + 0.3 * spelled : 0)
 }
 
-const byWords = (scan: Scan, { role, name, label, placeholder, text, testId }: Target): ReadonlyArray<Element> => {
+const byWords = (
+  scan: Scan,
+  { role, name, label, placeholder, column, text = column, testId }: Target,
+): ReadonlyArray<Element> => {
   const wanted = name ?? label ?? placeholder ?? text ?? testId ?? ""
   const textOf = (element: Element): string => {
     if (testId !== undefined) return testIdOf(element) ?? ""
@@ -154,6 +156,8 @@ export const nearElements = (scan: Scan, finder: Finder): ReadonlyArray<NearMiss
       for (const element of elements) if (!notes.has(element)) notes.set(element, text)
     }
     if (whileNamed !== undefined) note(locate(scan, locator, false), `no longer named ${JSON.stringify(whileNamed)}`)
+    if (locator.outline !== undefined)
+      note(locate(scan, { ...locator, outline: undefined }, false), "in its place, but among other elements")
     if (row)
       note(locate(scan, { ...locator, row: undefined }, false), `not with ${JSON.stringify(row.texts.join(", "))}`)
     if (within) note(locate(scan, { ...locator, within: undefined }, false), `not in ${showTarget(within)}`)
@@ -170,22 +174,3 @@ export const nearMisses = (scan: Scan, finder: Finder): ReadonlyArray<Sketch> =>
     ...sketch(scan, element, note),
     ...(kind && { kind }),
   }))
-
-const ONWARD = /^(next|forward|older|weiter|n[äa]chste|suivant|siguiente|(load|show|see) more)\b|^[›»>→]+$/i
-
-/** What looks as if it would turn a page, where the list's own `next` matches nothing. */
-export const wayOnward = (scan: Scan, { name, text }: Target): Sketch | undefined => {
-  const wanted = words(name ?? text ?? "")
-  const leadsOn = (element: Element): boolean => {
-    const own = scan.name(element)
-    const code = ["rel", "name", "id", "class"].map((attribute) => element.getAttribute(attribute) ?? "").join(" ")
-    const shared = wanted.filter((word) => words(own).includes(word))
-    return ONWARD.test(own) || shared.length > wanted.length / 2 || /(^|[^a-z])next([^a-z]|$)/i.test(code)
-  }
-  const isUsable = (element: Element): boolean => {
-    const { disabled, looksDisabled } = traitsOf(element, "turn")
-    return scan.visible(element) && !disabled && !looksDisabled
-  }
-  const found = [...scan.withRole("link"), ...scan.withRole("button")].find((each) => leadsOn(each) && isUsable(each))
-  return found && sketch(scan, found)
-}

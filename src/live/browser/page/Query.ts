@@ -1,5 +1,6 @@
 import type { Target } from "../../../domain/Target.js"
 import { collapse, loosen } from "../../../domain/Text.js"
+import { cellsUnder } from "../../../page/query/Columns.js"
 import { queryCss } from "./Css.js"
 import { CONTROL, closest, isElement, lineOf } from "./Dom.js"
 import type { Scan } from "./Scan.js"
@@ -31,7 +32,7 @@ const queryXpath = (xpath: string, scope?: Element): ReadonlyArray<Element> => {
 const NOT_CONTENT = "head, head *, script, style, noscript, template"
 
 const byWay = (scan: Scan, target: Target, scope: Element | undefined): ReadonlyArray<Element> => {
-  const { role, name, label, placeholder, text, testId, css, xpath, anyOf, hidden } = target
+  const { role, name, label, placeholder, text, testId, column, css, xpath, anyOf, hidden } = target
   const counts = (element: Element): boolean => hidden === true || scan.visible(element)
   if (anyOf) {
     for (const alternative of anyOf) {
@@ -40,6 +41,7 @@ const byWay = (scan: Scan, target: Target, scope: Element | undefined): Readonly
     }
     return []
   }
+  if (column !== undefined) return cellsUnder(scan, column, scope).filter(counts)
   if (css !== undefined) return queryCss(scan, css, scope).filter(counts)
   if (xpath !== undefined) return queryXpath(xpath, scope).filter(counts)
   const all = scan.inside(scope)

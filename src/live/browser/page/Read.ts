@@ -1,4 +1,9 @@
 import type { FieldReading, Reading } from "../../../capability/Browser.js"
+import type { FieldProof } from "../../../domain/Proof.js"
+import { partsOf } from "../../../domain/Target.js"
+import { loosen } from "../../../domain/Text.js"
+import { cellsUnder, hasColumn, isShifted, placeOf } from "../../../page/query/Columns.js"
+import { countsElements, isOfKind, kindOf } from "../../../page/query/Fields.js"
 import { lineOf } from "./Dom.js"
 import { query } from "./Query.js"
 import type { Scan } from "./Scan.js"
@@ -30,20 +35,51 @@ export const readCell = (scan: Scan, element: Element, { attribute, figure }: Re
 
 export type Cells = ReadonlyArray<string | null>
 
+export type Field = FieldReading & Pick<FieldProof, "kinds">
+
 export interface FieldFault {
-  readonly row: Element
   readonly field: number
   readonly matches: ReadonlyArray<Element>
+  /** Its column is gone, it is another kind of element than was recorded, or a cell from above has shifted it. */
+  readonly why?: "column" | "kind" | "shifted" | undefined
 }
 
-/** The cells of one row, or the field that is missing or ambiguous in it. */
-export const readRow = (scan: Scan, row: Element, fields: ReadonlyArray<FieldReading>): Cells | FieldFault => {
-  const cells: Array<string | null> = []
+const doubtAbout = (
+  scan: Scan,
+  row: Element,
+  { target, kinds }: Field,
+  element: Element | undefined,
+): FieldFault["why"] => {
+  const column = target && partsOf(target).find((part) => part.column !== undefined)?.column
+  if (column !== undefined && !element && !hasColumn(scan, row, column)) return "column"
+  if (!element || !target) return undefined
+  if (kinds && !kinds.some((kind) => isOfKind(kindOf(scan, element), kind))) return "kind"
+  const countsFromStart = column === undefined && countsElements(target) && !/last|"nth":-/.test(JSON.stringify(target))
+  const place = countsFromStart && placeOf(scan, element, row)
+  return place && isShifted(scan, place) ? "shifted" : undefined
+}
+
+/** The element of each field in one row, or the field that is missing or ambiguous in it. */
+export const fieldsOfRow = (
+  scan: Scan,
+  row: Element,
+  fields: ReadonlyArray<Field>,
+): ReadonlyArray<Element | undefined> | FieldFault => {
+  const elements: Array<Element | undefined> = []
   for (const [index, field] of fields.entries()) {
     const matches = field.target ? query(scan, field.target, row) : [row]
     const [element] = matches
-    if (matches.length > 1 || (!element && !field.optional)) return { row, field: index, matches }
-    cells.push(element ? readCell(scan, element, field) : null)
+    const why = matches.length > 1 ? undefined : doubtAbout(scan, row, field, element)
+    if (why || matches.length > 1 || (!element && !field.optional)) return { field: index, matches, why }
+    elements.push(element)
   }
-  return cells
+  return elements
+}
+
+/** A cell that was found by counting keeps to the header that it had. Undefined where that is not to be had. */
+export const underHeader = (scan: Scan, element: Element, header: string): Element | undefined => {
+  const place = placeOf(scan, element)
+  if (place?.header === undefined || loosen(place.header) === loosen(header)) return element
+  const [cell, ...more] = cellsUnder(scan, header, place.cell.parentElement ?? undefined)
+  return place.cell === element && more.length === 0 ? cell : undefined
 }

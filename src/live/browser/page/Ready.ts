@@ -1,7 +1,6 @@
-import { nextFrame } from "./Activity.js"
+import { later, nextFrame } from "../../../page/work/Intercept.js"
 import { surfaceAt, traitsOf } from "./Aim.js"
 import { contains, hasBox } from "./Dom.js"
-import { later } from "./Work.js"
 
 /*
  * The checks that Playwright makes before a click or a fill, for an element that passes them at once. That spares the

@@ -1,6 +1,6 @@
 import type { Finder, Locator } from "../../../domain/Locator.js"
-import { hasWords, loosen, words } from "../../../domain/Text.js"
-import { addressOf, CLUES, captionOf } from "./Clues.js"
+import { hasWords, loosen, uncounted, words } from "../../../domain/Text.js"
+import { addressOf, CLUES, captionOf, outlineOf } from "./Clues.js"
 import { queryCss } from "./Css.js"
 import { lineOf } from "./Dom.js"
 import { innermost, query } from "./Query.js"
@@ -11,12 +11,17 @@ import type { Scan } from "./Scan.js"
 
 const WORDED: ReadonlySet<string> = new Set(["name", "text", "label", "placeholder", "caption", "column"])
 
-const matchesOf = (scan: Scan, { by, value, role, tag, row }: Locator, hidden: boolean): ReadonlyArray<Element> => {
+const matchesOf = (
+  scan: Scan,
+  { by, value, role, tag, row, outline }: Locator,
+  hidden: boolean,
+): ReadonlyArray<Element> => {
   const fits = (element: Element): boolean =>
     (role === undefined || scan.role(element) === role) &&
     (tag === undefined || element.localName === tag) &&
     (hidden || scan.visible(element))
-  const counts = (element: Element): boolean => mayBeInRow(scan, element, row) && fits(element)
+  const counts = (element: Element): boolean =>
+    mayBeInRow(scan, element, row) && fits(element) && (outline === undefined || outline === outlineOf(element))
   if (typeof value !== "string") return query(scan, { ...value, hidden }).filter(counts)
   if (by === "target" || by === "kind" || by === "path") return queryCss(scan, value).filter(counts)
   const all = role === undefined ? scan.inside() : scan.withRole(role)
@@ -87,17 +92,23 @@ export const single = (scan: Scan, matches: ReadonlyArray<Element>): Element | u
 const withoutFigures = (name: string): string =>
   name.replace(/\(\s*\d+[^()]*\)|\p{Sc}\s?[\d.,]+|[\d.,]+\s?\p{Sc}/gu, " ")
 
-const REVERSING = /^(not?|dont|never|stop|cancel|undo|remove|delete|decline|nicht|keine?|pas|non)$/
+const nameOf = (scan: Scan, element: Element): string => scan.name(element) || (captionOf(scan, element)?.text ?? "")
 
-const isStillNamed = (scan: Scan, element: Element, name: string): boolean => {
-  const now = scan.name(element) || (captionOf(scan, element)?.text ?? "")
-  const isReversed = words(now).some((word) => REVERSING.test(word) && !words(name).includes(word))
-  return now === name || (!isReversed && hasWords(withoutFigures(now), withoutFigures(name)))
-}
+const isStillNamed = (scan: Scan, element: Element, name: string): boolean =>
+  nameOf(scan, element) === name || hasWords(withoutFigures(nameOf(scan, element)), withoutFigures(name))
+
+const wordingOf = (name: string): string =>
+  words(withoutFigures(name))
+    .filter((word) => /\p{L}/u.test(word))
+    .map(uncounted)
+    .join(" ")
+
+const hasName = (scan: Scan, element: Element, name: string): boolean =>
+  [nameOf(scan, element), scan.text(element), ...scan.labels(element)].some((own) => wordingOf(own) === wordingOf(name))
 
 export type Resolution =
   | { readonly status: "found"; readonly element: Element; readonly abstained: ReadonlyArray<number> }
-  | { readonly status: "missing" }
+  | { readonly status: "missing"; readonly renamedTo?: string | undefined }
   | { readonly status: "ambiguous"; readonly matches: ReadonlyArray<Element> }
   | { readonly status: "disputed"; readonly votes: ReadonlyArray<ReadonlyArray<Element>> }
 
@@ -109,7 +120,7 @@ export const resolve = (scan: Scan, finder: Finder): Resolution => {
     if (!element) return { status: "missing" }
     return matches.length === 1 ? { status: "found", element, abstained: [] } : { status: "ambiguous", matches }
   }
-  const { locators, hidden = false } = finder
+  const { locators, hidden = false, named } = finder
   const votes = locators.map((locator) => locate(scan, locator, hidden))
   const cast = votes.filter((matches) => matches.length > 0)
   const agreedBy = (identify: (element: Element) => unknown): ReadonlyArray<Element> => {
@@ -124,6 +135,8 @@ export const resolve = (scan: Scan, finder: Finder): Resolution => {
   if (!element) return { status: "ambiguous", matches: agreed }
   const vouches = ({ whileNamed }: Locator, index: number): boolean =>
     votes[index]?.length !== 0 && (whileNamed === undefined || isStillNamed(scan, element, whileNamed))
+  if (named !== undefined && !hasName(scan, element, named))
+    return { status: "missing", renamedTo: nameOf(scan, element) || scan.text(element) }
   if (!locators.some(vouches)) return { status: "missing" }
   return { status: "found", element, abstained: votes.flatMap((matches, index) => (matches.length === 0 ? index : [])) }
 }

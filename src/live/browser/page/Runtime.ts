@@ -1,89 +1,87 @@
-import type { Reading } from "../../../capability/Browser.js"
-import type { Evidence } from "../../../domain/Evidence.js"
 import type { Finder } from "../../../domain/Locator.js"
+import type { Proof } from "../../../domain/Proof.js"
 import type { Target } from "../../../domain/Target.js"
-import { activity, nextTurn, watchActivity } from "./Activity.js"
-import { aim, resolveFor, type Slot, surfaceAt, type Traits, traitsNow, traitsOf } from "./Aim.js"
-import { describe } from "./Describe.js"
-import { closest } from "./Dom.js"
-import { lineIn, losesFocus, placeCaret, restoreFocus, watchFocus } from "./Focus.js"
-import { fingerprint, readRows, scrollList, scrollToEnd } from "./Lists.js"
-import { nearMisses, type Sketch, sketch, sketchAll, wayOnward } from "./NearMisses.js"
-import { RUNTIME } from "./Protocol.js"
+import {
+  dropSentEntries,
+  guardEntries,
+  held,
+  idOf,
+  lostEntry,
+  readBack,
+  watchEntries,
+} from "../../../page/controls/Entries.js"
+import { answer, lookIfDue, unwatch, type Watch, watch, watchAnswers } from "../../../page/outcome/Answer.js"
+import { face } from "../../../page/outcome/Face.js"
+import { type Provenance, RUNTIME, type Settings } from "../../../page/Protocol.js"
+import { pagerOf, wayOnward } from "../../../page/query/Pager.js"
+import {
+  awaitGlimpses,
+  describeElement,
+  glance,
+  readValue,
+  revealValue,
+  surroundings,
+  type Wish,
+} from "../../../page/query/Values.js"
+import { activity, nextTurn, watchActivity } from "../../../page/work/Activity.js"
+import { noteAction, setAside, watchActions } from "../../../page/work/Cause.js"
+import { watchChanges } from "../../../page/work/Changes.js"
+import { watchChannels } from "../../../page/work/Channels.js"
+import { provenanceOf } from "../../../page/work/Provenance.js"
+import { connect } from "../../../page/work/Report.js"
+import { watchRequests } from "../../../page/work/Requests.js"
+import { watchTimers } from "../../../page/work/Timers.js"
+import { watchView } from "../../../page/work/View.js"
+import { aim, aimedElement, type Slot, surfaceAt, type Traits, traitsOf } from "./Aim.js"
+import { losesFocus, placeCaret, restoreFocus, watchFocus } from "./Focus.js"
+import { fingerprint, learnFields, listState, readRows, scrollList, scrollToEnd } from "./Lists.js"
+import { type Look, look, MOST_LISTED } from "./Look.js"
+import { nearMisses, type Sketch } from "./NearMisses.js"
 import { query } from "./Query.js"
-import { readCell } from "./Read.js"
 import { hasMissed, pointAt, screenPresses, selectText } from "./Ready.js"
 import { Scan } from "./Scan.js"
-import { isStirring, noteAction } from "./Work.js"
 
 /* The entry of the script that every document gets before its own. */
 
-const MOST_LISTED = 5
+let hasStarted = false
 
-/** One look for an element. */
-export type Look<Found> =
-  | ({ readonly status: "found"; readonly abstained: ReadonlyArray<number> } & Found)
-  | { readonly status: "missing" }
-  | { readonly status: "ambiguous"; readonly count: number; readonly matches: ReadonlyArray<Sketch> }
-  | { readonly status: "disputed"; readonly votes: ReadonlyArray<Sketch | undefined> }
-
-/** Finds an element and takes what is wanted of it, in one go, so that the page cannot change in between. */
-const look = <Found>(
-  finder: Finder,
-  op: string | undefined,
-  take: (scan: Scan, element: Element) => Found,
-): Look<Found> => {
-  const scan = new Scan()
-  const found = resolveFor(scan, finder, op)
-  switch (found.status) {
-    case "found":
-      return { status: "found", abstained: found.abstained, ...take(scan, found.element) }
-    case "ambiguous":
-      return {
-        status: "ambiguous",
-        count: found.matches.length,
-        matches: sketchAll(scan, found.matches.slice(0, MOST_LISTED)),
-      }
-    case "disputed":
-      return { status: "disputed", votes: found.votes.map(([match]) => match && sketch(scan, match)) }
-    case "missing":
-      return found
-  }
+const start = (settings: Settings): void => {
+  if (hasStarted) return
+  hasStarted = true
+  connect(settings)
+  screenPresses()
+  watchActions()
+  watchEntries()
+  watchAnswers()
+  watchFocus()
+  watchTimers(() => {
+    lookIfDue()
+    glance()
+  })
+  watchRequests()
+  watchChannels()
+  watchView()
+  if (settings.traces) watchChanges()
+  watchActivity()
 }
-
-export interface Surroundings {
-  readonly language: string
-  readonly base: string
-  /** The page says that this part is still being filled in. */
-  readonly isBusy: boolean
-  /** Something is animating, which may be a figure that counts up. */
-  readonly isStirring: boolean
-}
-
-const surroundings = (element?: Element): Surroundings => ({
-  language: (element ?? document.documentElement).closest("[lang]")?.getAttribute("lang") ?? "",
-  base: document.baseURI,
-  isBusy: element !== undefined && closest(element, "[aria-busy=true]") !== undefined,
-  isStirring: isStirring(),
-})
 
 const runtime = {
+  start,
+  setAside,
+  idOf,
   activity,
   nextTurn,
   aim: (finder: Finder, op: string, slot: Slot): Look<Traits> =>
     look(finder, op, (scan, element) => {
-      if (op !== "frame") noteAction()
+      // A Next that is only looked at has not turned anything.
+      if (op !== "frame" && op !== "turn") noteAction()
       aim(scan, slot, finder, op, element)
       return traitsOf(element, op)
     }),
-  read: (finder: Finder, reading: Reading): Look<Surroundings & { readonly cell: string | null }> =>
-    look(finder, undefined, (scan, element) => ({ cell: readCell(scan, element, reading), ...surroundings(element) })),
-  describe: (
-    target: Target,
-    op: string | undefined,
-    reads: Reading | undefined,
-  ): Look<{ readonly evidence: Evidence }> =>
-    look(target, op, (scan, element) => ({ evidence: describe(scan, element, target, reads) })),
+  read: readValue,
+  revealValue,
+  describe: describeElement,
+  provenance: (elements: ReadonlyArray<Element>): Provenance | undefined => provenanceOf(() => elements),
   /** The text of each element that a target matches. */
   texts: (target: Target): ReadonlyArray<string> => {
     const scan = new Scan()
@@ -91,20 +89,44 @@ const runtime = {
       .slice(0, MOST_LISTED)
       .map((element) => scan.text(element) || scan.name(element))
   },
-  count: (target: Target): number => query(new Scan(), target).length,
   nearMisses: (finder: Finder): ReadonlyArray<Sketch> => nearMisses(new Scan(), finder),
-  wayOnward: (next: Target): Sketch | undefined => wayOnward(new Scan(), next),
+  wayOnward: (next: Target, each: Target, pager: Proof["pager"]): Sketch | undefined =>
+    wayOnward(new Scan(), next, each, pager),
+  pager: (): Proof["pager"] => {
+    const next = aimedElement("target")
+    return next && pagerOf(next)
+  },
+  /** Just before an action. */
+  watch: (wanted: Watch, wishes: ReadonlyArray<Wish>): void => {
+    watch(wanted)
+    guardEntries(wanted.isCommit)
+    awaitGlimpses(wishes, true)
+  },
+  /** After it, in each document that there is by then. */
+  answer: (expect: Target | undefined, newSince: number, wishes: ReadonlyArray<Wish>): void => {
+    answer(expect, newSince)
+    awaitGlimpses(wishes, false)
+  },
+  unwatch: (): void => {
+    unwatch()
+    guardEntries(false)
+    dropSentEntries()
+  },
+  face,
+  held,
+  readBack,
+  lostEntry,
   surroundings,
   surfaceAt,
   pointAt,
   hasMissed,
   selectText,
-  traitsNow,
   losesFocus,
-  lineIn,
   placeCaret,
   restoreFocus,
+  listState,
   readRows,
+  learnFields,
   fingerprint,
   scrollList,
   scrollToEnd: (): void => scrollToEnd(),
@@ -112,9 +134,4 @@ const runtime = {
 
 export type Runtime = typeof runtime
 
-if (!Reflect.has(window, Symbol.for(RUNTIME))) {
-  Object.defineProperty(window, Symbol.for(RUNTIME), { value: runtime })
-  screenPresses()
-  watchActivity()
-  watchFocus()
-}
+if (!Reflect.has(window, Symbol.for(RUNTIME))) Object.defineProperty(window, Symbol.for(RUNTIME), { value: runtime })

@@ -39,7 +39,7 @@ const isRaised = (element: Element, style: CSSStyleDeclaration): boolean =>
   (isInline(style) && /top$/.test(style.verticalAlign))
 
 export interface Options {
-  /** In the letter case of the screen, not of the markup. */
+  /** As the screen has it: in its letter case, and with the text that a style sheet draws. */
   readonly transformed?: boolean | undefined
   /** Leave out what is struck through, and make raised cents a fraction. */
   readonly figure?: boolean | undefined
@@ -83,12 +83,31 @@ export class TextReader {
       if (special !== undefined) return special
     }
     const showsText = style.visibility === "visible" && !(element instanceof HTMLDetailsElement && !element.open)
-    let text = edge
+    let text = edge + this.drawn(element, "::before")
     for (const child of childNodesOf(element)) {
       if (isElement(child)) text += this.textOf(child)
       else if (showsText && isText(child)) text += this.written(child.data, style)
     }
-    return text + edge
+    return text + this.drawn(element, "::after") + edge
+  }
+
+  /** The strings of a `content`, but for what stands behind a slash, which only a screen reader says, and for icons. */
+  private drawn(element: Element, part: "::before" | "::after"): string {
+    if (!this.options.transformed) return ""
+    const style = getComputedStyle(element, part)
+    if (!style.content.includes('"') || style.display === "none" || style.visibility !== "visible") return ""
+    if (style.opacity === "0" || style.fontSize === "0px") return ""
+    const parts = [...style.content.matchAll(/\w+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\/.*/gs)]
+    const text = parts
+      .map(([, string = ""]) => string)
+      .join("")
+      .replace(
+        /\\(?:([0-9a-f]{1,6}) ?|(.))/gi,
+        (_, hex, char) => char ?? String.fromCodePoint(Number.parseInt(hex, 16)),
+      )
+      .replace(/\p{Co}/gu, "")
+    const edge = isInline(style) ? "" : SPACE
+    return text.trim() === "" ? "" : edge + this.written(text, style) + edge
   }
 
   private written(data: string, style: CSSStyleDeclaration): string {

@@ -40,7 +40,7 @@ const isRead = (request: Action | Read): boolean => request.op === "value" || re
 
 const subjectsOf = ({ request, op, failure }: Call, moment: Moment): ReadonlyArray<Subject> => {
   if (failure?.code === "tool.browser.page_error")
-    return op?.session.alarms.map((alarm) => ({ path: pathTo(alarm), op: "failIf" })) ?? []
+    return op?.session.alarms.map(({ target }) => ({ path: pathTo(target), op: "failIf" })) ?? []
   // After an action, its locators may find something on the next page that it never touched.
   if (moment === "after" && !isRead(request) && request.op !== "waitFor") return []
   const fields = request.op === "rows" ? request.fields : undefined

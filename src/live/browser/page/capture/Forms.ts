@@ -1,5 +1,5 @@
 import { collapse } from "../../../../domain/Text.js"
-import { intercept } from "../Work.js"
+import { intercept } from "../../../../page/work/Intercept.js"
 import { approach } from "./Approach.js"
 import { after, elementOf, listen, listenOnce } from "./Link.js"
 import { Note } from "./Note.js"

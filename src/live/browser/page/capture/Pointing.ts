@@ -1,5 +1,8 @@
 import type { Reading } from "../../../../capability/Browser.js"
 import type { Target } from "../../../../domain/Target.js"
+import { currenciesFor } from "../../../../page/query/Currencies.js"
+import { columnIn, learnField } from "../../../../page/query/Fields.js"
+import { pagerOf } from "../../../../page/query/Pager.js"
 import { CLUES, captionOf } from "../Clues.js"
 import { closest, contains } from "../Dom.js"
 import { query } from "../Query.js"
@@ -7,13 +10,13 @@ import { readCell } from "../Read.js"
 import { Scan } from "../Scan.js"
 import { isSlugOf } from "../Slugs.js"
 import { announceFrame, approach } from "./Approach.js"
-import { columnIn } from "./Columns.js"
 import { controlAt } from "./Controls.js"
-import { layer, make, mount, withoutToolbar } from "./Host.js"
+import { isOnToolbar, layer, make, mount, withoutToolbar } from "./Host.js"
 import { elementOf, listen, send } from "./Link.js"
 import { isPageNumber, pageAfterCurrent } from "./Pager.js"
-import type { Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
+import type { Background, Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
 import { alikesOf, codeTargets, isMarkedAsRow, pathTo, rowsAround, targetOfRows } from "./Selectors.js"
+import { runtime } from "./Shared.js"
 import { sight } from "./Targets.js"
 
 /* Pointing at what is to be read. The site hears of no press meanwhile. */
@@ -74,7 +77,7 @@ const inRow = (
   element: Element,
   row: Element,
   { attribute }: Reading,
-): Pick<Source, "target" | "optional"> => {
+): Pick<Source, "target" | "optional" | "proof"> => {
   if (element === row) return {}
   const counts = (target: Target): ReadonlyArray<number> => rows.map((each) => query(scan, target, each).length)
   const fits = (target: Target): boolean => {
@@ -96,8 +99,14 @@ const inRow = (
   ]
   const target =
     column?.cell === element ? column.target : (coded.map((own) => ({ ...own, within })).find(fits) ?? place)
-  return { target, optional: counts(target).includes(0) || undefined }
+  const optional = counts(target).includes(0)
+  return { target, optional: optional || undefined, proof: learnField(scan, rows, target, optional) }
 }
+
+const backgroundOf = (elements: ReadonlyArray<Element>): Background => ({
+  provenance: runtime.provenance(elements),
+  face: runtime.face(),
+})
 
 const pointedAt = (scan: Scan, element: Element, row: Element | undefined): Pointed => {
   const source = (own: Element, reading: Reading): Source => ({
@@ -112,7 +121,9 @@ const pointedAt = (scan: Scan, element: Element, row: Element | undefined): Poin
     link: link && (!row || contains(row, link)) ? source(link, { attribute: "href" }) : undefined,
     caption: captions.find(Boolean) || element.classList[0] || (row ? "" : element.id),
     language: element.closest("[lang]")?.getAttribute("lang") ?? "",
+    currencies: currenciesFor(scan, [element]),
     base: document.baseURI,
+    ...backgroundOf([element]),
   }
 }
 
@@ -134,14 +145,14 @@ const nextAt = (scan: Scan, control: Element): Sighting | undefined => {
 
 const pick = (element: Element): Picked | undefined => {
   const scan = new Scan()
-  if (mode === "next") return { kind: "next", on: nextAt(scan, controlAt(element)) }
+  if (mode === "next") return { kind: "next", on: nextAt(scan, controlAt(element)), pager: pagerOf(controlAt(element)) }
   if (mode === "row") {
     const row = rowAt(scan, element)
     if (!row) return undefined
     const each = targetOfRows(scan, row)
     rows = query(scan, each)
     mode = "field"
-    return { kind: "rows", each, count: rows.length }
+    return { kind: "rows", each, count: rows.length, ...backgroundOf(rows) }
   }
   const row = mode === "field" ? rowOf(element) : undefined
   if ((mode === "field" && !row) || element.matches("[type=password]")) return undefined
@@ -151,6 +162,11 @@ const pick = (element: Element): Picked | undefined => {
 export const watchPointing = (): void => {
   /** The rest of a press that has picked something, after which the mode may be over. */
   let isSwallowing = false
+  runtime.setAside(
+    (event) =>
+      isOnToolbar(event) ||
+      (event instanceof MouseEvent && event.type !== "pointerdown" ? isSwallowing : mode !== undefined),
+  )
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick"] as const) {
     listen(type, (event) => {
       if (type === "pointerdown" && event.isTrusted) isSwallowing = mode !== undefined

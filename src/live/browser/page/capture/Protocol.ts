@@ -1,6 +1,9 @@
 import type { Modifier } from "../../../../capability/Browser.js"
 import type { Evidence } from "../../../../domain/Evidence.js"
+import type { FieldProof, Proof } from "../../../../domain/Proof.js"
 import type { Target } from "../../../../domain/Target.js"
+import type { Face } from "../../../../page/outcome/Face.js"
+import type { Provenance } from "../../../../page/Protocol.js"
 
 /* What a page that is being captured and the process say to each other. */
 
@@ -76,10 +79,17 @@ export interface Source {
   readonly on?: Sighting | undefined
   readonly target?: Target | undefined
   readonly optional?: boolean | undefined
+  readonly proof?: FieldProof | undefined
   readonly cell: string
 }
 
-export interface Pointed {
+/** Where what was pointed at came from, and the page that it is on. */
+export interface Background {
+  readonly provenance: Provenance | undefined
+  readonly face: Face
+}
+
+export interface Pointed extends Background {
   readonly text: Source
   /** Its text without what is struck through. */
   readonly figure: string
@@ -87,6 +97,7 @@ export interface Pointed {
   readonly link: Source | undefined
   readonly caption: string
   readonly language: string
+  readonly currencies: ReadonlyArray<string> | undefined
   readonly base: string
 }
 
@@ -98,9 +109,9 @@ export type Command =
 
 export type Picked =
   | { readonly kind: "pointed"; readonly pointed: Pointed }
-  | { readonly kind: "rows"; readonly each: Target; readonly count: number }
+  | ({ readonly kind: "rows"; readonly each: Target; readonly count: number } & Background)
   /** Without a sighting, it was a page's number that cannot stand for the next page. */
-  | { readonly kind: "next"; readonly on: Sighting | undefined }
+  | { readonly kind: "next"; readonly on: Sighting | undefined; readonly pager: Proof["pager"] }
 
 export type Message =
   /** A later one with the same id takes its place, and one without a gesture takes it back. */

@@ -1,4 +1,4 @@
-import { intercept } from "../Work.js"
+import { intercept } from "../../../../page/work/Intercept.js"
 
 /* What the site's scripts listen to, and which events are of their making. */
 

@@ -1,18 +1,18 @@
 import type { Reading } from "../../../../capability/Browser.js"
 import { mapTexts } from "../../../../domain/Json.js"
 import type { Target } from "../../../../domain/Target.js"
+import { columnIn } from "../../../../page/query/Fields.js"
 import { resolveFor } from "../Aim.js"
 import { CLUES, captionOf } from "../Clues.js"
 import { describe } from "../Describe.js"
 import { CONTROL, lineOf } from "../Dom.js"
 import { query } from "../Query.js"
 import { Scan } from "../Scan.js"
-import { columnIn } from "./Columns.js"
 import { EXAMPLES, holdsExample, rowsOfExamples, speaksOfRow } from "./Examples.js"
 import { withoutToolbar } from "./Host.js"
-import { DOCUMENT } from "./Link.js"
 import type { Sighting } from "./Protocol.js"
 import { codeTargets, pathTo, stepTo } from "./Selectors.js"
+import { runtime } from "./Shared.js"
 
 /* The target that a person would write for an element. The recorder then treats it as it does any author's. */
 
@@ -117,9 +117,6 @@ const withInputs = (target: Target, { op }: Subject): Target =>
     return input ? `\${{ input.${input.name} }}` : text
   })
 
-const ids = new WeakMap<Element, string>()
-let count = 0
-
 /** An element's targets, each tried against the page, and its evidence. */
 export const sight = (element: Element, op: string, reads?: Reading): Sighting =>
   withoutToolbar(() => {
@@ -141,10 +138,8 @@ export const sight = (element: Element, op: string, reads?: Reading): Sighting =
       best = finds(candidate) ? candidate : undefined
       if (best) break
     }
-    const id = ids.get(element) ?? `${DOCUMENT} ${count++}`
-    ids.set(element, id)
     return {
-      element: id,
+      element: runtime.idOf(element),
       targets: [withInputs(best ?? path, subject), ...codeTargets(scan, element, read).filter(finds), path, whole],
       evidence: describe(scan, element, best ?? path, reads),
     }

@@ -1,5 +1,5 @@
 import { PASSWORD_NAME } from "../../../../domain/Tokens.js"
-import { intercept } from "../Work.js"
+import { intercept } from "../../../../page/work/Intercept.js"
 import { listen, send } from "./Link.js"
 
 /* What the person does outside the page: answers to dialogs, the address bar, Back and Reload. */

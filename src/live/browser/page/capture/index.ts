@@ -1,4 +1,4 @@
-import { intercept } from "../Work.js"
+import { intercept } from "../../../../page/work/Intercept.js"
 import { watchApproach } from "./Approach.js"
 import { observe } from "./Changes.js"
 import { watchForms } from "./Forms.js"

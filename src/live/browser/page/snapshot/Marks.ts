@@ -3,7 +3,7 @@ import type { MarkKind } from "../../../../domain/Snapshot.js"
 import { resolveFor } from "../Aim.js"
 import { nearElements, type Sketch, sketch } from "../NearMisses.js"
 import { query } from "../Query.js"
-import { readRow } from "../Read.js"
+import { fieldsOfRow } from "../Read.js"
 import { Scan } from "../Scan.js"
 import type { Order, Subject } from "./Copy.js"
 
@@ -35,7 +35,7 @@ const marksFor = (scan: Scan, finder: Finder, { op, fields }: Subject, order: Or
       .map((element) => ({ kind, element, sketch: sketchShown(scan, element, note) }))
   const rows = fields && !("locators" in finder) ? query(scan, finder) : []
   if (fields && rows.length > 0) {
-    const faulty = order.nearMisses ? rows.find((row) => "field" in readRow(scan, row, fields)) : undefined
+    const faulty = order.nearMisses ? rows.find((row) => "field" in fieldsOfRow(scan, row, fields)) : undefined
     return faulty ? mark("near", [faulty], "the row") : mark("element", rows)
   }
   const found = resolveFor(scan, finder, op)

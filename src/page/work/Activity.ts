@@ -1,13 +1,15 @@
-import type { Activity } from "./Protocol.js"
-import { heeded, watchRequests } from "./Requests.js"
-import { Scan } from "./Scan.js"
-import { watchTimers } from "./Timers.js"
-import { hold, intercept, later, mishapId, mishaps, noteAction, now, pending } from "./Work.js"
+import { Scan } from "../../live/browser/page/Scan.js"
+import { noteWrite, takeBefore } from "../outcome/Answer.js"
+import type { Activity } from "../Protocol.js"
+import { currentCause, noteQuestion, scriptsOf } from "./Cause.js"
+import { trace } from "./Changes.js"
+import { sharedWorkers } from "./Channels.js"
+import { intercept, later, nextFrame } from "./Intercept.js"
+import { hold, pendingWork } from "./Pending.js"
+import { report, settings } from "./Report.js"
 
 /** From the page's wish to leave until the browser reports the request. */
 const NAVIGATION_GAP_MS = 300
-
-export const nextFrame = requestAnimationFrame.bind(globalThis)
 
 let pagesOpened = 0
 
@@ -19,7 +21,11 @@ const watchNavigation = (): void => {
   const navigation: unknown = Reflect.get(window, "navigation")
   if (navigation instanceof EventTarget) {
     navigation.addEventListener("navigate", (event) => {
-      if (!Reflect.get(event, "destination")?.sameDocument) hold("navigation", NAVIGATION_GAP_MS)
+      if (Reflect.get(event, "destination")?.sameDocument) return
+      hold("navigation", NAVIGATION_GAP_MS)
+      noteQuestion(currentCause())
+      if (Reflect.get(event, "formData")) noteWrite()
+      takeBefore()
     })
   }
   addEventListener("load", () => {
@@ -60,40 +66,52 @@ const watchForms = (): void =>
     const field = [...button.form.elements].find((element) => element.matches(":is(input, select, textarea):invalid"))
     if (!field) return
     const name = new Scan().name(field) || (field.getAttribute("name") ?? "")
-    mishaps.set("form", {
-      id: mishapId(),
-      kind: "form",
-      field: name,
-      reason: `${Reflect.get(field, "validationMessage")}`,
-    })
+    report({ kind: "unsent", field: name, reason: `${Reflect.get(field, "validationMessage")}` })
   })
 
+/** By listener, the script that added it. */
+const loadListeners = new Map<unknown, string>()
+
+const watchLoadListeners = (): void => {
+  const isOnLoad = (self: unknown, type: unknown): boolean => type === "load" && (self ?? window) === window
+  intercept(EventTarget.prototype, "addEventListener", (call, [type, listener], self) => {
+    if (isOnLoad(self, type)) loadListeners.set(listener, scriptsOf(currentCause())[0] ?? "")
+    return call()
+  })
+  intercept(EventTarget.prototype, "removeEventListener", (call, [type, listener], self) => {
+    if (isOnLoad(self, type)) loadListeners.delete(listener)
+    return call()
+  })
+}
+
+let isParsed = false
+
+/** It comes last, so that no listener of ours is taken for the site's. */
 export const watchActivity = (): void => {
+  addEventListener("DOMContentLoaded", () => {
+    isParsed = true
+  })
   watchForms()
-  watchTimers()
-  watchRequests()
   watchNavigation()
-  for (const type of ["pointerdown", "keydown", "input"])
-    addEventListener(type, (event) => event.isTrusted && noteAction(), true)
+  watchLoadListeners()
 }
 
 /** Lets the handlers, observers and tasks that are due have their turn. */
 export const nextTurn = (): Promise<void> => new Promise((resolve) => nextFrame(() => later(resolve, 0)))
 
 export const activity = (): Activity => {
-  for (const work of pending) if (work.until !== undefined && work.until < now()) pending.delete(work)
+  // A new window's first page takes over the runtime of the blank one before it.
+  if (settings.traces) trace(document)
   const opened = pagesOpened
   pagesOpened = 0
+  const isLoaded = document.readyState === "complete"
   return {
-    loaded: document.readyState === "complete",
+    isParsed: isLoaded || (isParsed && document.readyState !== "loading"),
+    isLoaded,
+    loadListeners: [...loadListeners.values(), ...(window.onload ? [""] : [])],
+    asyncScripts: [...document.scripts].flatMap(({ src, type }) => (src && type !== "module" ? src : [])),
+    sharedWorkers,
     pagesOpened: opened,
-    mishaps: [...mishaps.values()],
-    pending: [...pending].map(({ kind, method, url, since }) => ({
-      kind,
-      method,
-      url,
-      age: now() - since,
-      heeded: url !== undefined && heeded.has(new URL(url).origin),
-    })),
+    pending: pendingWork(),
   }
 }

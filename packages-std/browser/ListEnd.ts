@@ -1,0 +1,90 @@
+import { Kit } from "browserflow"
+
+/* A list ends on proof of its end: the end that recording saw, a disabled Next, or a total that the page states. */
+
+/** A list as far as it has been read. */
+export interface Progress {
+  readonly rows: number
+  readonly pages: number
+  /** Of the first page, and of the last that had rows. */
+  readonly first: Kit.ListFacts
+  readonly last: Kit.ListFacts
+  /** A row has come on two pages, and no key says whether it is one row or two. */
+  readonly hasTwins: boolean
+}
+
+export type Ending = Kit.ListEnd | "empty" | "scrolled"
+
+const FIGURE = String.raw`\d{1,3}(?:[.,'’\s]\d{3})+(?!\d)|\d+`
+const OF = String.raw`(?:out of|of|/|von|sur|de|di|van|av|af|z)\s*(${FIGURE})`
+const PAGE = new RegExp(String.raw`(?:page|seite|p[áa]gina|strona|sida|side)\s*(${FIGURE})\s*${OF}`, "iu")
+const RANGE = new RegExp(
+  String.raw`(?:\d\s*(?:[-–—]|to|bis|à|al?|tot)|^(?:showing|displaying))\s*(${FIGURE})\s*(?:\p{L}+\s+)?${OF}`,
+  "iu",
+)
+/** With fewer rows, some figure near the list is too likely to be their number by chance. */
+const FEWEST_FOR_TOTAL = 3
+
+const toNumber = (figure = ""): number => Number(figure.replace(/\D/g, ""))
+
+interface Statement {
+  readonly text: string
+  readonly isReached: boolean
+}
+
+/** "Page 2 of 3" or "21–40 of 57". A caption that the page forgets to renew is outweighed by what has been read. */
+const positionIn = ({ last, rows, pages }: Progress): Statement | undefined =>
+  last.captions.flatMap((text) => {
+    const page = PAGE.exec(text)
+    const [, at, total] = page ?? RANGE.exec(text) ?? []
+    return total === undefined
+      ? []
+      : { text, isReached: Math.max(toNumber(at), page ? pages : rows) >= toNumber(total) }
+  })[0]
+
+/** The captions with one figure, each with the word beside it: "57 results" is `# result`. */
+const countsIn = ({ captions }: Kit.ListFacts): ReadonlyArray<{ text: string; words: string; count: number }> =>
+  captions.flatMap((text) => {
+    const [before = "", figure, after = "", ...more] = text.split(new RegExp(`(${FIGURE})`))
+    const [next] = /^\s*\p{L}+/u.exec(after) ?? []
+    const [, previous] = /(\p{L}+)[\s:(]*$/u.exec(before) ?? []
+    const word = Kit.uncounted((next ?? previous ?? "").trim().toLowerCase())
+    if (figure === undefined || more.length > 0 || word === "") return []
+    return { text, words: next ? `# ${word}` : `${word} #`, count: toNumber(figure) }
+  })
+
+/** While recording: the words around the figure that is the number of rows, if there is one. */
+export const totalOf = ({ first, last, rows }: Progress): string | undefined =>
+  rows < FEWEST_FOR_TOTAL
+    ? undefined
+    : countsIn(first).find(
+        ({ words, count }) =>
+          count === rows && countsIn(last).some((each) => each.words === words && each.count === rows),
+      )?.words
+
+const UNPROVEN = {
+  missing: "Next has gone, and that is not how the list ended while it was recorded",
+  repeat: "Next brought no new rows",
+  blank: "Next led to a page without rows",
+}
+
+/** Why a list that has come to an ending may not be whole. `proof` is absent while recording, which takes any ending. */
+export const doubtAbout = (ending: Ending, progress: Progress, proof: Kit.Proof | undefined): string | undefined => {
+  const { rows, pages, first, last, hasTwins } = progress
+  const totals = [first, last].flatMap((facts) => countsIn(facts).find(({ words }) => words === proof?.total) ?? [])
+  const [earliest] = totals
+  if (earliest && hasTwins && rows > earliest.count)
+    return `some rows came twice, since the page says ${Kit.quote(earliest.text)}`
+  const statements: ReadonlyArray<Statement> = [
+    positionIn(progress) ?? [],
+    // The list may grow or shrink while it is read.
+    earliest ? { text: earliest.text, isReached: totals.some(({ count }) => rows >= count) } : [],
+    last.size === undefined ? [] : { text: `${last.size} rows`, isReached: rows >= last.size },
+  ].flat()
+  const unreached = statements.find(({ isReached }) => !isReached)
+  if (unreached) return `the page says ${Kit.quote(unreached.text)}`
+  if (!proof || statements.length > 0 || ending === proof.end) return undefined
+  // A list of one page often has no pager at all.
+  if (ending === "missing") return pages === 1 || proof.end === undefined ? undefined : UNPROVEN.missing
+  return ending === "repeat" || ending === "blank" ? UNPROVEN[ending] : undefined
+}

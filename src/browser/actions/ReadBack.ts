@@ -1,0 +1,57 @@
+import { type Finder, showFinder } from "../../domain/Locator.js"
+import type { Aim } from "../../live/browser/Deed.js"
+import { failure } from "../../live/browser/Failures.js"
+import { settleWatchfully } from "../../live/browser/Guards.js"
+import type { Op } from "../../live/browser/Op.js"
+import type { Wanted } from "../../page/controls/Entries.js"
+import { nextTurn } from "../outcome/Settle.js"
+
+export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
+  /** Without evidence, whether the page may take the value out of the control, as a menu of actions does. */
+  readonly mayBeTaken?: boolean
+}
+
+/** Fails unless the control holds what was entered, once the page has had its say. The op's own `expect` stands for this. */
+export const readBack = async (
+  op: Op,
+  { frame }: Aim,
+  target: Finder,
+  { text, before, isSecret, mayBeTaken }: Entry,
+): Promise<void> => {
+  const { session, known } = op
+  await nextTurn(op)
+  await settleWatchfully(op)
+  const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.isLearning || known.adds }
+  const holding = frame.isDetached() || op.expect ? undefined : await op.ask(frame, "readBack", "target", wanted)
+  if (!holding) return
+  const { state, shown, adds, element } = holding
+  op.element = element
+  op.learn({ adds: isSecret ? undefined : adds, isTaken: state === "empty" || undefined })
+  if (known.lasts) session.framesWithEntries.add(frame)
+  if (state === "same" || state === "gone") return
+  const isKnown = session.requests.areKnown && known.isRecorded
+  if (state === "empty" && (session.isLearning ? mayBeTaken || before === "" : isKnown ? known.isTaken : mayBeTaken))
+    return
+  const holds = state === "empty" ? "nothing" : holding.isHidden ? "something else" : session.quote(shown, 200)
+  throw failure(
+    "value_rejected",
+    `${showFinder(target)} holds ${holds} after ${isSecret ? "the secret" : session.quote(text, 200)} was entered.`,
+    "The page has changed the value, or did not take it. If that is as it should be, name what then shows with expect.",
+  )
+}
+
+/** Before a commit: the controls that kept their values until here while recording must still hold them. */
+export const checkEntries = async (op: Op): Promise<void> => {
+  const { session } = op
+  for (const frame of session.framesWithEntries) {
+    const lost = frame.isDetached() ? undefined : await op.ask(frame, "lostEntry")
+    if (!lost) continue
+    const holds =
+      lost.state === "empty" ? "is empty" : `holds ${lost.isHidden ? "something else" : session.quote(lost.shown, 200)}`
+    throw failure(
+      "value_rejected",
+      `the field ${session.quote(lost.field)} now ${holds}, and not what was entered. Nothing was sent.`,
+      "The page has changed it since, perhaps because of another value.",
+    )
+  }
+}

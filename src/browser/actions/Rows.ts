@@ -1,0 +1,166 @@
+import type { Frame } from "playwright-core"
+import type { Read, ReadOutcome } from "../../capability/Browser.js"
+import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { showTarget } from "../../domain/Target.js"
+import { failure, withList } from "../../live/browser/Failures.js"
+import { explain, settledFrameFor, showSketch } from "../../live/browser/Find.js"
+import { MISSING, type Miss } from "../../live/browser/Frames.js"
+import { textsOf } from "../../live/browser/Guards.js"
+import type { Op } from "../../live/browser/Op.js"
+import type { Rows, RowsRequest } from "../../live/browser/page/Lists.js"
+import { hasArrived, isRightPage, linger, outcomeOf, REST_MS, vouchForAbsence } from "../../live/browser/Reads.js"
+import { barrierNote, isGeneric } from "../outcome/Barrier.js"
+import { notSettled } from "../outcome/Settle.js"
+import { checkSources, learnSources } from "../outcome/Sources.js"
+
+/* Reading one page of a list. */
+
+type RowsRead = Extract<Read, { readonly op: "rows" }>
+
+/** Gives how many rows the page had before any was scrolled to, since that may bring on the next page. */
+const awaitRows = async (op: Op, frame: Frame, request: RowsRequest): Promise<number | undefined> => {
+  const { session } = op
+  let shown: number | undefined
+  // A page may add its rows one by one, in a chain of timers that looks like any heartbeat.
+  for (let earlier: number | undefined; ; await op.pause(REST_MS), await settledFrameFor(op, request.each)) {
+    const state = await op.ask(frame, "listState", { ...request, limit: shown ?? request.limit }, op.timeout > 0)
+    if (!state) return shown
+    const { count, provenance, wasRevealed, isStirring } = state
+    if (wasRevealed) shown ??= Math.min(count, request.limit ?? count)
+    const isGrowing =
+      isStirring && count !== earlier && count < (request.limit ?? Number.POSITIVE_INFINITY) && op.timeout > 0
+    earlier = count
+    if (wasRevealed) op.restart()
+    if (isGrowing && op.isOver) throw notSettled(op, [`the list, which has grown to ${count} rows`])
+    if (wasRevealed || isGrowing) continue
+    // What a later page comes from is waited for as it is turned to.
+    if (count > 0 && !request.continued && !hasArrived(op, provenance)) continue
+    const sources = provenance && session.isLearning && learnSources(session, provenance)
+    if (sources && !request.continued) op.learn(sources)
+    return shown
+  }
+}
+
+const fieldFault = (op: Op, { fields }: RowsRead, fault: Rows & { readonly status: "fault" }): Diagnostic => {
+  const { name = "", target: written = {} } = fields[fault.field] ?? {}
+  const target = showTarget(op.known.fields?.[name]?.target ?? written)
+  const place = `row ${fault.row + 1} on ${op.session.url}`
+  const ambiguous = (message: string, hint: string): Diagnostic =>
+    failure(
+      "locator_ambiguous",
+      withList(
+        message,
+        "Matches",
+        fault.matches.map((match) => showSketch(op, match)),
+      ),
+      hint,
+    )
+  if (fault.why === "column")
+    return failure(
+      op.known.isOptional ? "locator_ambiguous" : "locator_missing",
+      `the table on ${op.session.url} has no ${target}, for the field "${name}".`,
+    )
+  if (fault.why === "kind")
+    return ambiguous(
+      `in ${place}, another kind of element than was recorded stands in the place of the field "${name}".`,
+      "Give the field a target that does not count elements.",
+    )
+  if (fault.why === "shifted")
+    return ambiguous(
+      `in ${place}, a cell from a row above has shifted the field "${name}" into another column.`,
+      "Name its header: { column: … }.",
+    )
+  if (fault.matches.length > 0)
+    return ambiguous(
+      `several elements in ${place} match ${target}, for the field "${name}".`,
+      "Narrow the field's target, or pick one with nth.",
+    )
+  return failure(
+    op.known.isOptional ? "list_incomplete" : "locator_missing",
+    withList(
+      `nothing in ${place} matched ${target}, for the field "${name}".`,
+      "Near",
+      fault.near.map((near) => showSketch(op, near)),
+    ),
+    "If some rows lack it, mark the field optional: true. If that is no row, narrow each.",
+  )
+}
+
+const noRows = async (op: Op, { each, empty, continued }: RowsRead, frame: Frame | Miss): Promise<Diagnostic> => {
+  const hint = empty
+    ? `Nor does ${showTarget(empty)} show.`
+    : 'If a list may have no rows, name what then shows with "empty".'
+  if (continued)
+    return failure(
+      "list_incomplete",
+      `the list went on to ${op.session.url}, which has no rows and does not say why${await barrierNote(op)}.`,
+      hint,
+    )
+  if (op.known.isOptional) await vouchForAbsence(op, "look" in frame ? frame.frame : frame)
+  const { code, message } = await explain(op, "look" in frame ? frame : { finder: each, frame, look: MISSING })
+  return failure(code.replace("tool.browser.", ""), message, hint)
+}
+
+export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
+  const { session, known } = op
+  const { each, empty, continued } = read
+  const fields = read.fields.map((field) => ({
+    ...field,
+    kinds: known.fields?.[field.name]?.kinds,
+    target: known.fields?.[field.name]?.target ?? field.target,
+  }))
+  const request = { each, fields, continued, limit: read.limit }
+  if (!continued) await linger(op)
+  for (; ; await op.pause()) {
+    const frame = await settledFrameFor(op, each)
+    if ("look" in frame) {
+      if (op.isOver) throw await noRows(op, read, frame)
+      continue
+    }
+    const shown = await awaitRows(op, frame, request)
+    const learned = session.isLearning && !continued ? await op.ask(frame, "learnFields", request) : undefined
+    const proofs = fields.flatMap(({ name }, index) =>
+      learned?.[index]?.target || learned?.[index]?.kinds ? [[name, learned[index]] as const] : [],
+    )
+    if (proofs.length > 0) op.learn({ fields: Object.fromEntries(proofs) })
+    const list = await op.ask(frame, "readRows", {
+      ...request,
+      fields: fields.map((field, index) => ({ ...field, target: learned?.[index]?.target ?? field.target })),
+      limit: known.hasNext ? read.limit : (shown ?? read.limit),
+    })
+    const { language = "", base = session.url } = (await op.ask(frame, "surroundings")) ?? {}
+    if (list?.status === "busy") {
+      if (op.elapsed < op.patience) continue
+      throw notSettled(op, ["the list is marked aria-busy"])
+    }
+    if (list?.status === "rows") {
+      checkSources(op)
+      if (isGeneric(each) && !(await isRightPage(op))) continue
+      const { rows, identities, appended, currencies, extent } = list
+      const facts = known.hasNext ? { ...extent, identities } : { ...extent, identities: [], captions: [] }
+      return {
+        ...(await outcomeOf(op)),
+        language,
+        base,
+        currencies,
+        rows,
+        appended: appended || undefined,
+        list: facts,
+      }
+    }
+    if (list?.status === "fault") {
+      if (list.matches.length > 0 || op.isOver) throw fieldFault(op, read, list)
+      continue
+    }
+    const saysEmpty = Boolean(empty && (await textsOf(op, empty))?.length)
+    const endsBlank =
+      list && continued && (known.end === "blank" || (session.isLearning && op.isOver)) && !(await barrierNote(op))
+    if (saysEmpty && !continued && !hasArrived(op, known.sources && (await op.ask(frame, "provenance", [])))) continue
+    if (saysEmpty) checkSources(op, [404, 410])
+    if (saysEmpty || endsBlank) {
+      const facts = { identities: [], captions: [], hasUndrawn: false, saysEmpty }
+      return { ...(await outcomeOf(op)), language, base, rows: [], list: facts }
+    }
+    if (op.isOver) throw await noRows(op, read, frame)
+  }
+}

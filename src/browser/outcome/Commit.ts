@@ -1,0 +1,129 @@
+import type { ActionOptions } from "../../capability/Browser.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
+import { showTarget } from "../../domain/Target.js"
+import { duration } from "../../domain/Text.js"
+import { failure, withList } from "../../live/browser/Failures.js"
+import type { Op } from "../../live/browser/Op.js"
+import type { Session } from "../../live/browser/Session.js"
+import { barrierNote } from "./Barrier.js"
+import { isOver } from "./Exchange.js"
+import { wordsOf } from "./Signs.js"
+import { type Ending, judge, type Verdict } from "./Verdict.js"
+import { lookAtAnswer, stopWatching } from "./Watch.js"
+
+export const endingOf = async (
+  { ledger, answers }: Session,
+  actions: ReadonlyArray<number>,
+  since = Math.min(...actions),
+): Promise<Ending> => {
+  const complaints = await Promise.all(ledger.writesOf(actions).map(({ complaint }) => complaint))
+  return {
+    writes: ledger.writesOf(actions),
+    exchanges: ledger.after(actions),
+    earlier: ledger.exchanges.filter(({ action }) => action >= since && !actions.includes(action)),
+    answer: answers.to(actions),
+    complaints: complaints.filter((complaint) => complaint !== undefined),
+  }
+}
+
+type Failed = Exclude<Verdict, { readonly is: "confirmed" }>
+
+const hintFor = ({ is, status }: Failed, isLearning: boolean): string => {
+  const allow = `If that is as it should be, give the op allowStatus: [${status}].`
+  if (isLearning) {
+    if (status === 0) return `If the site is only slow, give the op a longer timeout. ${allow}`
+    return `Record it with an example that the site takes. ${status === undefined ? "If it did take this one, name what then shows with expect." : allow}`
+  }
+  if (is === "rejected") return "Nothing was done. Correct the inputs, and run it again."
+  return `It may or may not have been done, so look at the site.${status === undefined ? " If this is how a success looks now, record again, or give the op expect." : ""}`
+}
+
+/** The site's own words come first, where it has any. */
+export const commitFailure = (
+  session: Session,
+  verdict: Failed,
+  { answer }: Pick<Ending, "answer">,
+  said?: string,
+): Diagnostic => {
+  const shown = said ? [said] : wordsOf(answer, session.setting)
+  const words = [...new Set([...(verdict.complaint && !said ? [verdict.complaint] : []), ...shown])].map((text) =>
+    session.quote(text, 300),
+  )
+  const { is, reason } = verdict
+  if (is === "rejected")
+    return failure(
+      "rejected",
+      `the site did not take it${words.length > 0 ? `, and says ${words.join(" and ")}` : ""}: ${reason}.`,
+      hintFor(verdict, session.isLearning),
+    )
+  return failure(
+    "not_confirmed",
+    withList(`the commit is not confirmed: ${reason}.`, "It says", words),
+    hintFor(verdict, session.isLearning),
+  )
+}
+
+type Options = Pick<ActionOptions, "expect" | "allowStatus">
+
+const weigh = async (
+  { session, known }: Op,
+  { expect, allowStatus = [] }: Options,
+): Promise<readonly [Verdict, Ending]> => {
+  const ending = await endingOf(session, [session.ledger.action], session.confirmedUpTo + 1)
+  const expectation = { confirmation: known.confirmation, expect: expect && showTarget(expect), allowStatus }
+  return [judge(ending, expectation, session.setting), ending]
+}
+
+/** A verdict holds for good only once nothing more can leave. So it is made again from there. */
+const lastVerdict = async (op: Op, options: Options): Promise<readonly [Verdict, Ending]> => {
+  op.session.writes.close()
+  if (!op.session.traffic.isNavigating) await stopWatching(op)
+  return weigh(op, options)
+}
+
+/** Throws in place of a failure that came during a commit, where the commit's own ending says more. */
+export const explainCommit = async (op: Op, options: Options, error: unknown): Promise<void> => {
+  const { session } = op
+  if (
+    !Diagnostic.is(error) ||
+    !/\.(page_error|not_settled|http_status|download_failed|value_rejected)$/.test(error.code)
+  )
+    return
+  const said = op.alarm && error.message
+  if (op.alarm?.rejected) throw failure("rejected", error.message, error.hint)
+  while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && op.elapsed < op.patience) await op.pause()
+  if (!session.traffic.isNavigating) await lookAtAnswer(op)
+  const [verdict, ending] = await lastVerdict(op, options)
+  if (verdict.is === "confirmed" || (verdict.is === "in doubt" && (said || verdict.status === undefined))) return
+  if (verdict.status === undefined && !said) return
+  op.status = verdict.status
+  throw commitFailure(session, verdict, ending, said)
+}
+
+/** Waits until the op's commit is confirmed, and fails where it is not. `settle` waits for the page. */
+export const confirm = async (op: Op, options: Options, settle: () => Promise<void>): Promise<void> => {
+  const { session } = op
+  let hasWaited = false
+  for (; ; hasWaited = true) {
+    await lookAtAnswer(op)
+    const [verdict] = await weigh(op, options)
+    if (verdict.is === "confirmed") break
+    if (!verdict.isFinal && op.elapsed < op.patience) {
+      await op.pause()
+      await settle().catch(async (error: unknown) => {
+        await explainCommit(op, options, error)
+        throw error
+      })
+      continue
+    }
+    const [last, ending] = await lastVerdict(op, options)
+    if (last.is === "confirmed") return session.writes.open(op)
+    const within = last.isFinal || last.is === "rejected" ? "" : ` within ${duration(op.patience)}`
+    const note = last.is === "in doubt" && last.status === undefined ? await barrierNote(op) : ""
+    op.status = last.status
+    throw commitFailure(session, { ...last, reason: last.reason + within + note }, ending)
+  }
+  session.confirmedUpTo = session.ledger.action
+  // What the answer has set going in its turn.
+  if (hasWaited) await settle()
+}

@@ -1,0 +1,211 @@
+import { EventEmitter, once } from "node:events"
+import type { BrowserContext, Frame, Request, Response } from "playwright-core"
+import { isWebAddress } from "../../domain/Address.js"
+import { frameOf } from "../../live/browser/Traffic.js"
+import { TIMED_OUT, within } from "../../live/Promises.js"
+import type { Report, Sending } from "../../page/Protocol.js"
+import {
+  carries,
+  complaintIn,
+  type Exchange,
+  isOver,
+  isUnprompted,
+  isUnread,
+  isWrite,
+  withoutTelemetry,
+} from "./Exchange.js"
+import { isAmong } from "./Keys.js"
+
+/** What the Ledger must know of the page, at the moment of each request. */
+export interface Bounds {
+  readonly isOwn: (url: string) => boolean
+  readonly isOwnFrame: (frame: Frame) => boolean
+  readonly keyOf: (method: string, url: string) => string
+}
+
+export interface Options {
+  readonly keepsAll: boolean
+  readonly inputs: ReadonlyArray<string>
+  /** The keys that a Recording knows to change nothing. */
+  readonly counters: ReadonlyArray<string>
+}
+
+const KINDS: Readonly<Record<string, Exchange["kind"]>> = {
+  document: "document",
+  script: "script",
+  fetch: "data",
+  xhr: "data",
+  eventsource: "data",
+  ping: "beacon",
+}
+
+/** A Run needs only its latest ones. */
+const MOST_KEPT = 2000
+const MAX_REPLY_BYTES = 1_000_000
+/** The page's word on a request and the request itself come by different ways. */
+const PAIRING_MS = 250
+const REPLY_MS = 1000
+
+const addressOf = (method: string, url: string): string =>
+  `${method} ${url.replace(/#.*/, "").replace(/\/\/[^/]*@/, "//")}`
+
+const complaintOf = async (response: Response): Promise<string | undefined> => {
+  const { "content-type": type = "", "content-length": length = 0 } = response.headers()
+  if (!/json/.test(type) || Number(length) > MAX_REPLY_BYTES) return undefined
+  // The browser has no body to give where the page has moved on, or has never read it.
+  const reply = await within(
+    REPLY_MS,
+    response.json().catch(() => undefined),
+  )
+  return reply === TIMED_OUT ? undefined : complaintIn(reply, response.status() >= 400)
+}
+
+/** All that a context's pages have sent, by the action that it followed. */
+export class Ledger {
+  /** The number of the latest action. */
+  action = 0
+  /** The inputs, and the texts that have been entered. */
+  readonly entered: Set<string>
+  exchanges: Array<Exchange> = []
+  private readonly byRequest = new WeakMap<Request, Exchange>()
+  private readonly unpaired = new Map<string, Array<Sending>>()
+  private readonly news = new EventEmitter().setMaxListeners(0)
+
+  constructor(
+    context: BrowserContext,
+    private readonly bounds: Bounds,
+    private readonly options: Options,
+  ) {
+    this.entered = new Set(options.inputs)
+    context.on("request", (request) => this.open(request))
+    context.on("response", (response) => {
+      const exchange = this.byRequest.get(response.request())
+      if (!exchange) return
+      const status = response.status()
+      exchange.firstStatus ??= status
+      if (status >= 300 && status < 400 && response.headers().location) return
+      exchange.status = status
+      if (exchange.isWrite && exchange.kind === "data") exchange.complaint = complaintOf(response)
+    })
+    context.on("requestfailed", (request) => {
+      const exchange = this.byRequest.get(request)
+      if (exchange?.request !== request) return
+      if (request.failure()?.errorText.includes("ERR_ABORTED")) exchange.isAborted = true
+      else exchange.status = (exchange.status ?? 0) >= 400 ? exchange.status : 0
+    })
+  }
+
+  private open(request: Request): void {
+    const earlier = request.redirectedFrom()
+    const redirected = earlier && this.byRequest.get(earlier)
+    const kind = KINDS[request.resourceType()]
+    const [method, url, frame] = [request.method(), request.url(), frameOf(request)]
+    if (redirected) {
+      redirected.request = request
+      this.byRequest.set(request, redirected)
+    } else if (kind && isWebAddress(url)) {
+      const body = request.postData() ?? ""
+      const sender = request.isNavigationRequest() ? frame?.parentFrame() : frame
+      const exchange = this.add({ kind, method, url, body, frame }, sender, request.headers()["content-type"])
+      exchange.request = request
+      this.byRequest.set(request, exchange)
+      this.pair(exchange, this.unpaired.get(addressOf(method, url))?.shift())
+    }
+  }
+
+  private add(
+    sent: Pick<Exchange, "kind" | "method" | "url" | "body" | "frame">,
+    sender: Frame | null | undefined,
+    type?: string,
+  ): Exchange {
+    const { method, url, body } = sent
+    const { bounds } = this
+    const writes = isWrite(method, body, type)
+    const exchange: Exchange = {
+      ...sent,
+      key: bounds.keyOf(method, url),
+      action: this.action,
+      isOwn: bounds.isOwn(url.replace(/^ws/, "http")),
+      isAlien: Boolean(sender && !bounds.isOwnFrame(sender)),
+      isWrite: writes,
+      carries: writes && carries(url, body, this.entered),
+    }
+    if (this.exchanges.push(exchange) > 2 * MOST_KEPT && !this.options.keepsAll) {
+      this.exchanges = this.exchanges.slice(-MOST_KEPT)
+      this.unpaired.clear()
+    }
+    return exchange
+  }
+
+  private pair(exchange: Exchange, sending: Sending | undefined): void {
+    exchange.sending = sending
+    this.news.emit("news")
+  }
+
+  private at(method: string, url: string): ReadonlyArray<Exchange> {
+    const address = addressOf(method, url)
+    return this.exchanges
+      .slice(-200)
+      .filter((each) => each.method === method && addressOf(each.method, each.url) === address)
+  }
+
+  hear(report: Report & { readonly kind: "request" | "heeded" }): void {
+    const known = this.at(report.method, report.url)
+    if (report.kind === "heeded") {
+      for (const exchange of known) exchange.isHeeded = true
+      return
+    }
+    const exchange = known.findLast((each) => !each.sending && !isOver(each))
+    const address = addressOf(report.method, report.url)
+    if (exchange) this.pair(exchange, report)
+    else this.unpaired.set(address, [...(this.unpaired.get(address) ?? []), report])
+  }
+
+  addMessage(report: Report & { readonly kind: "message" }, frame: Frame): Exchange {
+    const { method, url, text } = report
+    return Object.assign(this.add({ kind: "message", method, url, body: text, frame }, frame), { sending: report })
+  }
+
+  /** The request that is about to leave for an address, with the page's word on it if that comes. */
+  async leaving(method: string, url: string): Promise<Exchange | undefined> {
+    const signal = AbortSignal.timeout(PAIRING_MS)
+    for (;;) {
+      const exchange = this.at(method, url).findLast((each) => each.firstStatus === undefined)
+      if (exchange?.sending || exchange?.kind === "document" || exchange?.isAlien || signal.aborted) return exchange
+      await once(this.news, "news", { signal }).catch(() => undefined)
+    }
+  }
+
+  after(actions: ReadonlyArray<number>): ReadonlyArray<Exchange> {
+    return this.exchanges.filter(({ action, isAlien }) => actions.includes(action) && !isAlien)
+  }
+
+  /** Whether an address is written to with no action, and with no look at the reply. */
+  isCounter(key: string): boolean {
+    const isCount = (each: Exchange): boolean =>
+      each.isWrite && each.key === key && isUnprompted(each) && !each.isHeeded
+    return isAmong(this.options.counters, key) || this.exchanges.some(isCount)
+  }
+
+  /** Without telemetry. An address that is telemetry beside one action's write is so for every other action. */
+  writesOf(actions: ReadonlyArray<number>): ReadonlyArray<Exchange> {
+    const plainly = (action: ReadonlyArray<number>): ReadonlyArray<Exchange> =>
+      withoutTelemetry(this.after(action), (key) => this.isCounter(key))
+    const isBeside = (key: string): boolean =>
+      this.exchanges.some(
+        (each) =>
+          each.key === key && !actions.includes(each.action) && !each.isAlien && !plainly([each.action]).includes(each),
+      )
+    return plainly(actions).filter((write) => write.carries || !isUnread(write) || !isBeside(write.key))
+  }
+
+  /** The numbers of the actions that changed something outside, or led to a page that did so by itself. */
+  get commits(): ReadonlyArray<number> {
+    const writes = this.exchanges.filter(
+      ({ isWrite, isAlien, sending }) => isWrite && !isAlien && !sending?.isBackground,
+    )
+    return [...new Set(writes.map(({ action }) => action))].filter(
+      (action) => this.writesOf([action]).length > 0 || writes.some((each) => each.action === action && each.isHeeded),
+    )
+  }
+}

@@ -1,0 +1,164 @@
+import type { Frame } from "playwright-core"
+import { isSafeMethod } from "../../capability/Net.js"
+import { isWebAddress, originOf } from "../../domain/Address.js"
+import type { Op } from "../../live/browser/Op.js"
+import type { Session } from "../../live/browser/Session.js"
+import type { Load } from "../../live/browser/Traffic.js"
+import { TIMED_OUT, within } from "../../live/Promises.js"
+import type { Activity, Work } from "../../page/Protocol.js"
+import { showRequest } from "./Keys.js"
+
+/** Something that a page has not finished, and that an op waits for. */
+export interface Pending {
+  readonly what: string
+  /** Where the op's time runs out, the Run stops. Anything else was seen not to matter, and is then given up. */
+  readonly isNeeded: boolean
+  readonly age: number
+  /** By which it is given up: a request's key, or another site's origin. */
+  readonly key?: string | undefined
+  /** It is the active page itself. */
+  readonly isDocument?: boolean | undefined
+  /** Recording may find that it never ends. */
+  readonly mayBeEndless?: boolean | undefined
+}
+
+export interface Look {
+  readonly pending: ReadonlyArray<Pending>
+  /** The timers that are too long to be waited for without a reason. */
+  readonly timers: ReadonlyArray<Work>
+}
+
+const BLANK_FRAME_PATIENCE_MS = 250
+const LOAD_EVENT = "the load event"
+const IDLE: Activity = {
+  isParsed: true,
+  isLoaded: true,
+  loadListeners: [],
+  asyncScripts: [],
+  sharedWorkers: [],
+  pagesOpened: 0,
+  pending: [],
+}
+
+const needed = (what: string): Pending => ({ what, isNeeded: true, age: 0 })
+
+/**
+ * Other sites' work is needed where a value or a form came from it, and where nothing is known of it. Where recording
+ * saw that it did not matter, a read goes ahead, and an action gives it time, since it may be what listens.
+ */
+const foreign = (op: Op, what: string, url: string, age: number, isAwaited: boolean): ReadonlyArray<Pending> => {
+  const { requests, isLearning } = op.session
+  const isNeeded = isAwaited || (!requests.areKnown && !isLearning)
+  return isNeeded || isLearning || op.isAiming
+    ? [{ what, isNeeded, age, key: isNeeded ? undefined : originOf(url) }]
+    : []
+}
+
+const fromLoad = (
+  op: Op,
+  { request, frame, since }: Load,
+  activities: ReadonlyArray<Activity>,
+): ReadonlyArray<Pending> => {
+  const { session } = op
+  const [method, url, type, age] = [request.method(), request.url(), request.resourceType(), Date.now() - since]
+  const what = showRequest({ method, url })
+  const isDocument = request.isNavigationRequest() && frame === session.page.mainFrame()
+  if (isDocument) return [{ what, isNeeded: true, age, isDocument }]
+  if (activities.some(({ sharedWorkers }) => sharedWorkers.includes(url))) return []
+  if (session.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
+  if (type !== "script") return []
+  const isModule =
+    activities.length > 0 &&
+    !activities.some(({ asyncScripts }) => asyncScripts.includes(url)) &&
+    !request.redirectedFrom()
+  return foreign(
+    op,
+    what,
+    url,
+    age,
+    session.requests.isAwaited(session.keyOf(method, url)) || (isModule && "origin" in request.headers()),
+  )
+}
+
+const fromWork = (op: Op, { kind, method, url, age, scripts }: Work): ReadonlyArray<Pending> => {
+  const { session } = op
+  const { requests } = session
+  if (kind === "later") return []
+  if (method === undefined || url === undefined) return [{ what: `a ${kind}`, isNeeded: true, age }]
+  const [key, what] = [session.keyOf(method, url), showRequest({ method, url })]
+  if (requests.isAwaited(key)) return [{ what, isNeeded: true, age }]
+  if (requests.isBackground(key) || kind === "beacon") return []
+  if (session.isOwn(url)) return [{ what, isNeeded: !requests.isAside(key), age, key, mayBeEndless: true }]
+  // What another site's script asks of its own servers is its own affair, unless a value is seen to come of it.
+  const isOthers = scripts.some((script) => !session.isOwn(script))
+  const isUnknown = !requests.areKnown && (op.known.isRecorded || !isSafeMethod(method))
+  return (isOthers || isUnknown) && !session.isLearning ? [] : foreign(op, what, url, age, false)
+}
+
+/** Pictures and frames matter only because the load event waits for them, and the site's code for that event. */
+const fromLoading = (op: Op, { isParsed, isLoaded, loadListeners }: Activity): ReadonlyArray<Pending> => {
+  const { session, known } = op
+  if (!isParsed) return [needed("the document")]
+  if (isLoaded || !loadListeners.some((script) => script === "" || session.isOwn(script))) return []
+  const isNeeded = known.sources?.some(({ by }) => by === "load") || (!session.requests.areKnown && !session.isLearning)
+  return [{ what: LOAD_EVENT, isNeeded, age: op.elapsed, key: isNeeded ? undefined : LOAD_EVENT }]
+}
+
+const activityOf = async (op: Op, frame: Frame): Promise<Activity | undefined> => {
+  const asked = op.ask(frame, "activity")
+  if (isWebAddress(frame.url()) || !frame.parentFrame()) return asked
+  // A frame that waits to be scrolled to has no document that could answer.
+  const answer = await within(
+    BLANK_FRAME_PATIENCE_MS,
+    asked.catch(() => undefined),
+  )
+  return (answer !== TIMED_OUT && answer) || IDLE
+}
+
+/** The site's own frames that have a document to ask. */
+export const ownFrames = (session: Session): ReadonlyArray<Frame> => {
+  const arriving = session.traffic.inFlight.filter(
+    ({ request }) => request.isNavigationRequest() && !request.existingResponse(),
+  )
+  return session.context
+    .pages()
+    .flatMap((page) => page.frames())
+    .filter(
+      (frame) => frame.url() !== "" && session.isOwnFrame(frame) && !arriving.some((load) => load.frame === frame),
+    )
+}
+
+/** One look at all that is under way in the site's own frames, in the browser and in their scripts. */
+export const lookAtWork = async (op: Op): Promise<Look> => {
+  const { session } = op
+  const { traffic } = session
+  const isOurs = ({ request, frame }: Load): boolean => {
+    const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
+    return owner ? session.isOwnFrame(owner) : frame === session.page.mainFrame() || session.isOwn(request.url())
+  }
+  const leaving = traffic.inFlight.filter(
+    ({ request, frame }) => request.isNavigationRequest() && frame === session.page.mainFrame(),
+  )
+  if (leaving.some(({ request }) => !request.existingResponse()))
+    return { pending: leaving.flatMap((load) => fromLoad(op, load, [])), timers: [] }
+
+  const frames = ownFrames(session)
+  const answers = await Promise.all(frames.map((frame) => activityOf(op, frame)))
+  const activities = answers.filter((activity) => activity !== undefined)
+  op.pagesRequested += activities.reduce((sum, { pagesOpened }) => sum + pagesOpened, 0)
+  const works = activities.flatMap(({ pending }) => pending)
+  // A script has arrived a moment before it has run.
+  const justEnded = traffic.takeEnded().flatMap((load) => (isOurs(load) ? fromLoad(op, load, activities) : []))
+  const isChanging = answers.some((activity, index) => !activity && isWebAddress(frames[index]?.url() ?? ""))
+  const pending = [
+    ...traffic.inFlight.filter(isOurs).flatMap((load) => fromLoad(op, load, activities)),
+    ...works.flatMap((work) => fromWork(op, work)),
+    ...activities.flatMap((activity) => fromLoading(op, activity)),
+    ...justEnded.map((work) => ({ ...work, age: 0, isDocument: false })),
+    ...(isChanging ? [needed("a document that is starting")] : []),
+  ]
+  return {
+    pending: pending.filter(({ key }) => key === undefined || !session.requests.givenUp.has(key)),
+    timers: works.filter(({ kind }) => kind === "later"),
+  }
+}

@@ -1,0 +1,68 @@
+import type { KnownRequests } from "../../capability/Browser.js"
+import { type Exchange, isOver } from "./Exchange.js"
+import { isAmong } from "./Keys.js"
+
+/** How a Run treats each request, by what recording learned of it. */
+export class Requests {
+  /** Whether recording has sorted all the requests that it saw. */
+  readonly areKnown: boolean
+  /** The keys of requests that an op has waited out. */
+  readonly givenUp = new Set<string>()
+  /** While recording: the keys of the requests that a value or a form came from. */
+  readonly sources = new Set<string>()
+
+  constructor(private readonly known: KnownRequests | undefined) {
+    this.areKnown = known?.aside !== undefined
+  }
+
+  isAwaited(key: string): boolean {
+    return isAmong(this.known?.awaited ?? [], key)
+  }
+
+  isBackground(key: string): boolean {
+    return !this.isAwaited(key) && isAmong(this.known?.background ?? [], key)
+  }
+
+  isAside(key: string): boolean {
+    return !this.isAwaited(key) && isAmong(this.known?.aside ?? [], key)
+  }
+
+  mayFail(key: string): boolean {
+    return this.isAside(key) || this.isBackground(key) || isAmong(this.known?.failing ?? [], key)
+  }
+
+  hasSeen(key: string): boolean {
+    return this.isAwaited(key) || this.mayFail(key)
+  }
+
+  /** Sorts what recording saw. `writes` are the commits' own, which each op keeps for itself. */
+  learn(exchanges: ReadonlyArray<Exchange>, writes: ReadonlyArray<Exchange>): KnownRequests {
+    const own = exchanges.filter(
+      ({ kind, key, isOwn, isAlien, isWrite }) =>
+        !isAlien &&
+        (kind === "document" ? isWrite : isOwn && kind !== "script") &&
+        !writes.some((write) => write.key === key),
+    )
+    const failed = new Set(exchanges.flatMap(({ key, status }) => (status === 0 || (status ?? 0) >= 400 ? key : [])))
+    // A poll comes by chance within a short recording, and a Run knows it by itself.
+    const keys = [...new Set(own.flatMap(({ key, sending }) => (sending?.isBackground ? [] : key)))].filter(
+      (key) => !this.sources.has(key),
+    )
+    const isIdle = (key: string): boolean =>
+      this.givenUp.has(key) ||
+      own.every(
+        (each) =>
+          each.key !== key ||
+          (each.sending !== undefined &&
+            !each.isHeeded &&
+            isOver(each) &&
+            (each.isWrite || each.status !== undefined) &&
+            each.status !== 0),
+      )
+    return {
+      awaited: [...this.sources].filter((key) => !failed.has(key)).sort(),
+      aside: keys.filter((key) => !isIdle(key)).sort(),
+      background: keys.filter(isIdle).sort(),
+    }
+  }
+}

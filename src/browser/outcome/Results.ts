@@ -1,0 +1,95 @@
+import type { Action } from "../../capability/Browser.js"
+import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { failure, navigationFailure } from "../../live/browser/Failures.js"
+import type { Op } from "../../live/browser/Op.js"
+import { type Exchange, isOver } from "./Exchange.js"
+import { showRequest } from "./Keys.js"
+
+/* The errors of the site that an op meets, other than those of its commit. */
+
+interface Refusal {
+  readonly what: string
+  /** 0 for no reply. */
+  readonly status: number
+}
+
+/** Logins tell a site that is down, or has logged them out, by the end of this message. */
+export const refusal = ({ what, status }: Refusal): Diagnostic =>
+  failure(
+    "http_status",
+    `${what} ${status === 0 ? "got no reply" : `was answered with ${status}`}.`,
+    status === 407
+      ? "The proxy asks for another user or password."
+      : `If that is as it should be, give the op allowStatus: [${status}].`,
+  )
+
+/** The error page that the active page has come to, if it has. Throws where it has come to none at all. */
+const arrival = ({ session }: Op): Refusal | undefined => {
+  const { url = "", status = 0, error } = session.traffic.takeArrival(session.check()) ?? {}
+  if (error !== undefined) throw navigationFailure(url, error)
+  return status >= 400 ? { what: url, status } : undefined
+}
+
+export const checkArrival = (op: Op): void => {
+  const page = arrival(op)
+  if (page) throw refusal(page)
+}
+
+const answeredFor = new WeakSet<Exchange>()
+const excused = new WeakSet<Exchange>()
+
+export const hasFailed = (exchange: Exchange): boolean =>
+  (exchange.status === 0 || (exchange.status ?? 0) >= 400) && !excused.has(exchange)
+
+/**
+ * Sites ask for what is not there all the time, so that matters only to the op that reads what came of it. A request
+ * that recording has not seen, or one of a page that it knows nothing of, matters where the site itself is in trouble.
+ */
+const matters = ({ session: { requests } }: Op, { key, status = 0, isOwn, sending }: Exchange): boolean => {
+  if (requests.isAwaited(key)) return status !== 404 && status !== 410
+  if (!isOwn || requests.mayFail(key) || sending?.isBackground || sending?.isBeacon) return false
+  return status === 0 || status === 429 || status >= 500
+}
+
+/** The requests that have failed since the last look, and that no later one has made good. */
+const newFailures = (op: Op, { allowStatus = [] }: Pick<Action, "allowStatus">): ReadonlyArray<Exchange> => {
+  const { ledger } = op.session
+  const ended = ledger.exchanges.filter(
+    (each) => each.kind === "data" && !each.isAlien && isOver(each) && !answeredFor.has(each),
+  )
+  const writes = ledger.writesOf([ledger.action])
+  for (const exchange of ended) {
+    answeredFor.add(exchange)
+    if (allowStatus.includes(exchange.status ?? -1)) excused.add(exchange)
+  }
+  // A commit answers for its own writes, and telemetry for nothing.
+  const isOthers = (each: Exchange): boolean =>
+    each.isWrite && (writes.includes(each) ? op.hasCommitted : each.isHeeded !== true && each.status !== 0)
+  return ended.filter(
+    (each, index) => hasFailed(each) && !isOthers(each) && !ended.slice(index + 1).some(({ key }) => key === each.key),
+  )
+}
+
+/** Fails where an action met an error that its op does not allow. While recording, gives the status of an error page to allow. */
+export const checkResults = (op: Op, action: Pick<Action, "op" | "allowStatus">): number | undefined => {
+  const { session } = op
+  const page = arrival(op)
+  const isUnexpected = page !== undefined && !action.allowStatus?.includes(page.status)
+  // What a click leads to while recording, the author has seen. An address that they wrote is theirs to mend.
+  if (isUnexpected && (!session.isLearning || op.hasCommitted || action.op === "navigate" || action.op === "turn"))
+    throw refusal(page)
+  if (isUnexpected)
+    op.warn("http_status", `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
+  for (const exchange of newFailures(op, action).filter((each) => matters(op, each))) {
+    const { message } = refusal({ what: showRequest(exchange), status: exchange.status ?? 0 })
+    if (!session.isLearning) throw refusal({ what: showRequest(exchange), status: exchange.status ?? 0 })
+    op.warn("http_status", message, "Check that the page does without it, as Runs then will.")
+  }
+  const { stopped } = session.answers.to([session.ledger.action])
+  if (stopped?.kind === "unsent" && op.hasActed)
+    throw failure(
+      "form_invalid",
+      `the browser did not send the form, because of the field ${session.quote(stopped.field)}: ${session.quote(stopped.reason, 200)}`,
+    )
+  return isUnexpected ? page.status : undefined
+}

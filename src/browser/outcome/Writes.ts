@@ -1,0 +1,87 @@
+import type { Op } from "../../live/browser/Op.js"
+import type { Session } from "../../live/browser/Session.js"
+import { type Exchange, isUnprompted } from "./Exchange.js"
+import type { Keeper, Write } from "./Gate.js"
+
+/** Two clocks are never quite together. */
+const CLOCK_SLACK_MS = 2
+
+/** Whether a write that no commit accounts for is known to change nothing. Its reply has yet to tell anything. */
+const isHarmless = (exchange: Exchange, { session }: Op): boolean => {
+  const { key, isOwn, isAlien, carries, sending, kind } = exchange
+  const { requests, ledger } = session
+  if (isAlien || sending?.isBackground) return true
+  const isBeacon = kind === "beacon" || sending?.isBeacon === true
+  if (isUnprompted(exchange)) return requests.hasSeen(key) || (!carries && (isBeacon || !isOwn || !requests.areKnown))
+  // A form that a page sends by itself, as one for single sign-on does, or a worker's request.
+  if (!sending && requests.hasSeen(key)) return true
+  if (ledger.isCounter(key)) return !carries || !isOwn || isBeacon
+  return isBeacon && !carries
+}
+
+/** Sees to it that every write is journaled as a commit before it leaves, unless it is known to be harmless. */
+export class Writes implements Keeper {
+  /** The op under way. Between two ops there is no call to journal a commit for, so a write waits for the next. */
+  private op: Op | undefined
+  private waiting: Array<(op: Op) => void> = []
+  private readonly deciding = new Set<Promise<unknown>>()
+
+  constructor(private readonly session: Session) {}
+
+  open(op: Op): void {
+    this.op = op
+    for (const resume of this.waiting.splice(0)) resume(op)
+  }
+
+  /** From here on, nothing leaves until another op begins. */
+  close(): void {
+    this.op = undefined
+  }
+
+  /** Waits until the writes that have come so far are journaled. */
+  async drain(): Promise<void> {
+    while (this.op && this.deciding.size > 0) await Promise.allSettled(this.deciding)
+  }
+
+  admit({ method, url }: Write): Promise<boolean> {
+    return this.admitExchange(() => this.session.ledger.leaving(method, url))
+  }
+
+  async admitExchange(find: () => Promise<Exchange | undefined>): Promise<boolean> {
+    if (this.session.isLearning) return true
+    const op = this.op ?? (await new Promise<Op>((resume) => this.waiting.push(resume)))
+    const decision = this.decide(op, find)
+    this.deciding.add(decision)
+    const mayLeave = await decision.finally(() => this.deciding.delete(decision))
+    return mayLeave ?? this.admitExchange(find)
+  }
+
+  /** Undefined where the op has ended meanwhile. */
+  private async decide(op: Op, find: () => Promise<Exchange | undefined>): Promise<boolean | undefined> {
+    const exchange = op.hasCommitted ? undefined : await find()
+    if (op !== this.op) return undefined
+    if (exchange && isHarmless(exchange, op)) return true
+    if (op.known.isHarmless) return true
+    try {
+      await op.commit()
+      return true
+    } catch (error) {
+      this.session.fail(error)
+      return false
+    }
+  }
+
+  /** The browser tells only of the first sending. If the one that was answered began later than that, there were two. */
+  noteSent({ method, url }: Write, delay: number): void {
+    const exchange = this.session.ledger.exchanges.findLast((each) => each.method === method && each.url === url)
+    const { request } = exchange ?? {}
+    if (!exchange || !request) return
+    request.response().then(
+      () => {
+        exchange.isResent = request.timing().requestStart > delay + CLOCK_SLACK_MS
+      },
+      // Its page has closed.
+      () => undefined,
+    )
+  }
+}

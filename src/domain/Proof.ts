@@ -1,0 +1,88 @@
+import * as Schema from "effect/Schema"
+import { TargetSchema } from "./TargetSchema.js"
+
+/*
+ * What recording saw an op lead to, and so what a Run must see before it goes on. Inputs, numbers, dates and ids are
+ * blanks in it: `*` in an address, and `…` in a text.
+ */
+
+const { optional } = Schema
+const Texts = Schema.Array(Schema.String)
+const Flag = optional(Schema.Boolean)
+
+/** Work that brought a value onto the page. */
+export const Source = Schema.Struct({
+  /** A `timer` and a `stream` came to an end. A `poll` and a `channel` (a socket, a worker, an open stream) went on. */
+  by: Schema.Literal("request", "timer", "poll", "stream", "channel", "animation", "load"),
+  /** The key of a request, a stream or a channel. */
+  at: optional(Schema.String),
+  /** The outline of the channel's message. */
+  shape: optional(Schema.String),
+  /** It answered an action, so what it gave before that does not count. */
+  isAnswer: Flag,
+})
+export type Source = typeof Source.Type
+
+/** Where a page has landed that stayed at its address. */
+export const HERE = "here"
+
+/** How a commit ended. */
+export const Confirmation = Schema.Struct({
+  /** The keys of the requests and the socket messages that it sent. */
+  writes: Texts,
+  /** What showed that had not shown before. Most of these must show again. */
+  shows: Texts,
+  /** Where the page landed. It is left out where `shows` says in words that the thing was done. */
+  at: optional(Schema.String),
+  /** Words of failure, or an invalid field, came with this success, so here they mean nothing. */
+  isNoisy: Flag,
+})
+export type Confirmation = typeof Confirmation.Type
+
+export const Barrier = Schema.Literal("robot check", "waiting room", "sign-in page", "refusal")
+export type Barrier = typeof Barrier.Type
+
+export const ListEnd = Schema.Literal("missing", "disabled", "repeat", "blank")
+export type ListEnd = typeof ListEnd.Type
+
+/** How a list's field was found, where its own target goes by position. */
+export const FieldProof = Schema.Struct({
+  /** The same field by its column's header. */
+  target: optional(TargetSchema),
+  /** The kinds of element that an optional field was. */
+  kinds: optional(Texts),
+})
+export type FieldProof = typeof FieldProof.Type
+
+export const FileKind = Schema.Literal("file", "page", "empty")
+export type FileKind = typeof FileKind.Type
+
+export const Proof = Schema.Struct({
+  confirmation: optional(Confirmation),
+
+  /** The field kept what was entered until the commit. */
+  lasts: Flag,
+  /** The page took the text out of the field, as one for tags does. */
+  isTaken: Flag,
+  /** The letters and digits that the page put around the text. */
+  adds: optional(Schema.String),
+
+  sources: optional(Schema.Array(Source)),
+  /** The value came in steps, or never came to rest, or went away again. */
+  pace: optional(Schema.Literal("gradual", "restless", "fleeting")),
+  /** The landmarks and buttons of the page, where the op's own element does not tell it from another page. */
+  marks: optional(Texts),
+  /** What the page looked like, where that was meant. */
+  barrier: optional(Barrier),
+
+  /** What became of Next at the end of the list. */
+  end: optional(ListEnd),
+  /** The words around the figure that was the number of rows. */
+  total: optional(Schema.String),
+  /** What else Next is known by: its id, and the parameter of its address that counts the pages. */
+  pager: optional(Schema.Struct({ id: optional(Schema.String), parameter: optional(Schema.String) })),
+  fields: optional(Schema.Record({ key: Schema.String, value: FieldProof })),
+
+  file: optional(FileKind),
+})
+export type Proof = typeof Proof.Type
