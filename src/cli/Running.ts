@@ -7,7 +7,7 @@ import { execute, type Report } from "../engine/Execution.js"
 import type { Compiled } from "../flow/Compile.js"
 import { secretsOf } from "../flow/FlowSpec.js"
 import { History } from "../journal/History.js"
-import { remediesFor } from "../journal/Remedy.js"
+import { remediesFor, wouldRepeat } from "../journal/Remedy.js"
 import { newRunId } from "../journal/RunId.js"
 import { LOGIN_KEY } from "../live/logins/Safe.js"
 import { checkSource } from "../live/secrets/Sources.js"
@@ -120,6 +120,11 @@ export const resultOfReplay = (report: Report): Result => ({
   note: `Replay of ${report.runId} ${report.status}.`,
 })
 
+const afterRejection = (history: History): string =>
+  `  The site did not take it. Correct the ${history.start?.batch ? "row" : "inputs"}, and run again.${
+    wouldRepeat(history) ? " A new Run also repeats the commits of the steps before, which have no once key." : ""
+  }`
+
 /** With the commands that lead on from it, as far as its diagnostic has not named them. */
 export const resultOfRun = ({ store }: Context, report: Report): Effect.Effect<Result> =>
   Effect.gen(function* () {
@@ -127,10 +132,14 @@ export const resultOfRun = ({ store }: Context, report: Report): Effect.Effect<R
     if (!diagnostic)
       return { ...outputOf(report), note: `Run ${runId} succeeded. Replay it offline: browserflow replay ${runId}` }
     const { entries } = yield* Effect.orElseSucceed(store.read(runId), () => ({ entries: [] }))
-    const ways = [{ label: "See it", command: `browserflow inspect ${runId}` }, ...remediesFor(new History(entries))]
+    const history = new History(entries)
+    const ways = [{ label: "See it", command: `browserflow inspect ${runId}` }, ...remediesFor(history)]
       .filter(({ command }) => !diagnostic.hint?.includes(command))
       .map(({ label, command }) => `  ${`${label}:`.padEnd(9)} ${command}`)
-    return { ...outputOf(report), note: [...ways, `Run ${runId} failed.`].join("\n") }
+    return {
+      ...outputOf(report),
+      note: [...(history.isRejected ? [afterRejection(history)] : []), ...ways, `Run ${runId} failed.`].join("\n"),
+    }
   })
 
 /** A new live Run. */

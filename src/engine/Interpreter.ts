@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Work } from "../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
-import { digestOf } from "../domain/Digest.js"
 import { isList, isObject, type Json, type JsonObject, mapValues, toJson } from "../domain/Json.js"
 import * as Secret from "../domain/Secret.js"
 import { quote } from "../domain/Text.js"
@@ -10,7 +9,7 @@ import type { Compiled } from "../flow/Compile.js"
 import { asText, embed, mentions, render, renderText } from "../flow/Expression.js"
 import { type FlowSpec, parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
 import { invoke } from "../tool/Call.js"
-import { CurrentRun, type FlowOpening, type Recall, type Run } from "../tool/Run.js"
+import { CurrentRun, type FlowOpening, type OnceKey, type Recall, type Run } from "../tool/Run.js"
 import { allows, child, type Shape, UNKNOWN } from "../tool/Shape.js"
 
 const DEFAULT_RETRY_DELAY = "1s"
@@ -85,12 +84,12 @@ export const interpret = (compiled: Compiled, input: JsonObject): Work<Json> =>
       [...spec.steps, ...(spec.onFailure ?? [])].map(({ id }) => [id, null]),
     )
 
-    const onceKey = (step: StepSpec, variables: object): string | undefined => {
+    const onceKey = (step: StepSpec, variables: object): OnceKey | undefined => {
       if (step.once === undefined) return undefined
       const key = render(step.once, variables)
       // All the items that lack a key would otherwise count as one, and be skipped in silence.
       if (key === null || key === "") throw wrongType("once", "a key", key)
-      return digestOf([spec.name, step.id, typeof key === "number" ? `${key}` : key])
+      return { flow: spec.name, step: step.id, key }
     }
 
     const perform = (step: StepSpec, path: string, variables: object): Work<Json> =>

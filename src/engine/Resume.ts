@@ -5,7 +5,7 @@ import type { Json } from "../domain/Json.js"
 import type { Compiled } from "../flow/Compile.js"
 import { stepInDoubt } from "../journal/Doubt.js"
 import type { PastStep } from "../journal/History.js"
-import { holdKey } from "../journal/State.js"
+import { holdKey } from "../journal/Once.js"
 import type { Store } from "../journal/Store.js"
 import { conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
 import { pastFlow, type Toolbox } from "./Replay.js"
@@ -31,7 +31,7 @@ const settle = (
     const key = once === undefined ? undefined : yield* holdKey(store, once)
     // The key goes first. Were the process to die between the two, the step would only be in doubt once more.
     if (key && key.current?.state !== "done") {
-      if (assume === "done") yield* key.set({ state: "done", runId })
+      if (assume === "done") yield* key.set({ state: "done", runId, name: key.current?.name, output: null })
       // Another Run may have begun with the key since, and the user has said nothing of that.
       else if (key.current?.runId === (end?.keyHolder ?? runId)) yield* key.set(undefined)
     }

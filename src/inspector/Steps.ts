@@ -1,7 +1,7 @@
 import type { DiagnosticData } from "../domain/Diagnostic.js"
 import { isList, isObject, type Json, own } from "../domain/Json.js"
 import { showEffect } from "../journal/Doubt.js"
-import type { Entry, EntryOf } from "../journal/Entry.js"
+import { type Entry, type EntryOf, isRejection } from "../journal/Entry.js"
 import { parentPath } from "../tool/Run.js"
 import { shortened } from "./Values.js"
 import type { EffectView, PartView, RecordingView, Span, StepView, Value } from "./Views.js"
@@ -61,6 +61,7 @@ const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
     if (entry.kind === "intent") attempt.calls.set(entry.call, { intent: entry, snapshots: [] })
     if (call && entry.kind === "outcome") call.outcome = entry
     if (call && entry.kind === "commit") call.committed = true
+    if (call && isRejection(entry)) call.committed = false
     if (entry.kind === "snapshot") call?.snapshots.push(entry.digest)
   }
   return all

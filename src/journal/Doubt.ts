@@ -26,7 +26,7 @@ const howToSettle = (runId: string): string =>
     `It did not:   browserflow resume ${runId} --assume not-done`,
   ].join("\n")
 
-export const stepInDoubt = (runId: string, { start, commit, end }: PastStep): Diagnostic =>
+export const stepInDoubt = (runId: string, { start, commits: [commit], end }: PastStep): Diagnostic =>
   new Diagnostic({
     code: IN_DOUBT,
     step: start?.step,

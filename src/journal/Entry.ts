@@ -2,7 +2,10 @@ import * as Schema from "effect/Schema"
 import { DiagnosticData } from "../domain/Diagnostic.js"
 import { JsonValue } from "../flow/FlowSpec.js"
 
-export const FORMAT = 1
+/** The newest that is read. */
+export const FORMAT = 2
+
+export const REJECTED = "tool.browser.rejected"
 
 const entry = <const Kind extends string, Fields extends Schema.Struct.Fields>(
   kind: Kind,
@@ -66,5 +69,11 @@ export type Event = typeof Event.Type
 export type Entry = Event & { readonly at: string }
 
 export type EntryOf<Kind extends Event["kind"]> = Extract<Entry, { readonly kind: Kind }>
+
+/** The Browser's word that nothing of one call was done, which takes back that call's commit. */
+export const isRejection = (event: Event): boolean => event.kind === "outcome" && event.diagnostic?.code === REJECTED
+
+/** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
+export const formatOf = (event: Event): number => (isRejection(event) ? 2 : 1)
 
 export const stamp = (event: Event): Entry => ({ at: new Date().toISOString(), ...event })

@@ -1,7 +1,9 @@
-import type { DiagnosticData } from "../domain/Diagnostic.js"
+import * as Effect from "effect/Effect"
+import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
 import { isList, isObject, type Json } from "../domain/Json.js"
 import { parentPath } from "../tool/Run.js"
-import type { Entry, EntryOf } from "./Entry.js"
+import { type Entry, type EntryOf, isRejection } from "./Entry.js"
+import type { Store } from "./Store.js"
 
 export interface PastCall {
   readonly intent: EntryOf<"intent">
@@ -17,12 +19,14 @@ export interface PastStep {
   readonly calls: Array<PastCall>
   readonly children: Set<string>
   open: number
-  /** The first commit that it, or a Tool that it called, began. */
-  commit?: EntryOf<"intent"> | undefined
+  /** The commits that it, or a Tool that it called, began, without those that the site rejected. */
+  commits: Array<EntryOf<"intent">>
+  /** Whether the site rejected one. */
+  wasRejected?: boolean
   end?: EntryOf<"step.end">
 }
 
-const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0 })
+const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0, commits: [] })
 
 export const hasSucceeded = (step: PastStep | undefined): boolean =>
   step?.end !== undefined && step.end.diagnostic === undefined
@@ -47,7 +51,7 @@ export class History {
 
   /** The outermost steps that began a commit. */
   get committed(): ReadonlyArray<PastStep> {
-    return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commit ? step : []))
+    return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commits.length > 0 ? step : []))
   }
 
   get inDoubt(): ReadonlyArray<PastStep> {
@@ -62,6 +66,12 @@ export class History {
       [...steps.values()].find(({ end }) => end?.keyHolder) ??
       inDoubt[0]
     )
+  }
+
+  /** Whether the Run failed because the site rejected what it sent, and left nothing in doubt. */
+  get isRejected(): boolean {
+    const step = this.steps.get(this.end?.diagnostic?.step?.split("/")[0] ?? "")
+    return step?.wasRejected === true && step.commits.length === 0
   }
 
   /** Whether a step is one of `onFailure`. */
@@ -106,22 +116,25 @@ export class History {
         if (step) step.end = entry
         break
       case "step.cleared":
-        if (step) step.commit = undefined
+        if (step) step.commits = []
         break
       case "intent":
         step?.calls.push({ intent: entry, overlaps: step.open++ > 0 })
         break
-      case "commit":
-        for (let path = entry.step; path; path = parentPath(path)) {
-          const owner = this.steps.get(path)
-          if (owner) owner.commit ??= step?.calls[entry.call - 1]?.intent
-        }
+      case "commit": {
+        const call = step?.calls[entry.call - 1]
+        if (call) for (const owner of this.ownersOf(entry.step)) owner.commits.push(call.intent)
         break
+      }
       case "outcome": {
         const call = step?.calls[entry.call - 1]
         if (!step || !call) break
         call.outcome = entry
         step.open--
+        for (const owner of isRejection(entry) ? this.ownersOf(entry.step) : []) {
+          owner.commits = owner.commits.filter((intent) => intent !== call.intent)
+          owner.wasRejected = true
+        }
         break
       }
       case "warning":
@@ -130,8 +143,20 @@ export class History {
     }
   }
 
+  /** A step, and those that called it. */
+  private ownersOf(path: string): ReadonlyArray<PastStep> {
+    const step = this.steps.get(path)
+    return path ? [...(step ? [step] : []), ...this.ownersOf(parentPath(path))] : []
+  }
+
   private forget(path: string): void {
     for (const child of this.steps.get(path)?.children ?? []) this.forget(child)
     this.steps.delete(path)
   }
 }
+
+/** It is empty where there is no such Run. */
+export const historyOf = (store: Store, runId: string): Work<History> =>
+  Effect.gen(function* () {
+    return new History((yield* store.has(runId)) ? (yield* store.read(runId)).entries : [])
+  })

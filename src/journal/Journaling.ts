@@ -7,10 +7,11 @@ import { type Json, toJson } from "../domain/Json.js"
 import { childPath, type FlowOpening, NOTHING_RECALLED, type Recall, type Run, type StepOpening } from "../tool/Run.js"
 import type { Implementation } from "../tool/Tool.js"
 import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
-import { type Entry, type EntryOf, type Event, stamp } from "./Entry.js"
+import { type Entry, type EntryOf, type Event, isRejection, stamp } from "./Entry.js"
 import { History, hasSucceeded } from "./History.js"
 import { recall, remember } from "./Memory.js"
-import { type HeldKey, holdKey, keyOf } from "./State.js"
+import { digestOfKey, type HeldKey, holdKey } from "./Once.js"
+import { keyOf } from "./State.js"
 import type { Store, Writer } from "./Store.js"
 
 /** A server that asks for a longer wait is not tried again in this Run. */
@@ -82,13 +83,19 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       const { path: step, tool, input, once } = opening
       const past = history.steps.get(step)
       const attempt = (past?.start?.attempt ?? 0) + 1
-      const markDone = key?.set({ state: "done", runId }) ?? Effect.void
+      const name = once && { ...once, key: scrub(once.key) }
+      const markDone = (output: Json): Work<void> => key?.set({ state: "done", runId, name, output }) ?? Effect.void
+      const freeIfRejected = Effect.suspend(() => {
+        const now = history.steps.get(step)
+        // Should this fail, the next to hold the key finds the rejection in the Journal.
+        return key && now?.wasRejected && now.commits.length === 0 ? Effect.ignore(key.set(undefined)) : Effect.void
+      })
       const start: Event = {
         kind: "step.start",
         step,
         attempt,
         input,
-        once,
+        once: once && digestOfKey(once),
         tool: tool?.contract.ref,
         digest: tool?.contract.provenance.source_digest,
       }
@@ -100,10 +107,10 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
         // A handler in onFailure may be asked for another thing now. It stays done, and a replay must know that.
         if (canonical(past.start?.input) !== canonical(input))
           yield* Effect.andThen(write(start), end({ output, unrun: "finished" }))
-        if (key?.current?.state !== "done") yield* markDone
+        if (key?.current?.state !== "done") yield* markDone(output)
         return output
       }
-      if (past?.commit) return yield* stepInDoubt(runId, past)
+      if (past?.commits.length) return yield* stepInDoubt(runId, past)
       if (tool) yield* keepSource(tool)
       yield* write(start)
       if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
@@ -115,13 +122,14 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
         )
       }
       const work = key
-        ? Effect.provideService(body(attempt), BeforeCommit, key.set({ state: "begun", runId }))
+        ? Effect.provideService(body(attempt), BeforeCommit, key.set({ state: "begun", runId, name }))
         : body(attempt)
       return yield* work.pipe(
+        Effect.onError(() => freeIfRejected),
         Effect.mapError((failure) => new Diagnostic(scrub(failure.toJSON()))),
         Effect.tapBoth({
           onFailure: (failure) => end({ diagnostic: failure.toJSON() }),
-          onSuccess: (output) => Effect.uninterruptible(Effect.andThen(end({ output }), markDone)),
+          onSuccess: (output) => Effect.uninterruptible(Effect.andThen(end({ output }), markDone(output))),
         }),
       )
     })
@@ -147,7 +155,7 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     step: (opening, body) => {
       const { once } = opening
       if (once === undefined) return attemptStep(opening, body)
-      return Effect.scoped(Effect.flatMap(holdKey(store, once), (key) => attemptStep(opening, body, key)))
+      return Effect.scoped(Effect.flatMap(holdKey(store, digestOfKey(once)), (key) => attemptStep(opening, body, key)))
     },
     skip: (step) => write({ kind: "step.skip", step }),
     ask: ({ kind: effect, request: asked }, perform) =>
@@ -173,7 +181,11 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
           Effect.provideService(KeepSnapshot, keep),
           Effect.provideService(BeforeCommit, Effect.andThen(write({ kind: "commit", ...key }, true), outer)),
           Effect.tapBoth({
-            onFailure: (failure) => write({ kind: "outcome", ...key, diagnostic: failure.toJSON() }),
+            onFailure: (failure) => {
+              const outcome: Event = { kind: "outcome", ...key, diagnostic: failure.toJSON() }
+              // A key is freed on the word of this entry.
+              return write(outcome, isRejection(outcome))
+            },
             onSuccess: (output) => write({ kind: "outcome", ...key, output: toJson(output) }),
           }),
         )
@@ -182,7 +194,9 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       const step = history.steps.get(path)
       const isPointless = !step?.end || step.end.diagnostic?.code === IN_DOUBT || delay > MAX_RETRY_DELAY_MS
       if (isPointless) return Effect.succeed(false)
-      if (!step.commit) return Effect.as(Effect.sleep(delay), true)
+      // The site would be sent what it has just rejected.
+      if (step.commits.length === 0)
+        return step.wasRejected ? Effect.succeed(false) : Effect.as(Effect.sleep(delay), true)
 
       const message = "the step is not tried again, because it had begun a commit."
       return Effect.as(Effect.ignore(run.warn({ code: "run.retry_stopped", step: path, message })), false)

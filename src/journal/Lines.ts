@@ -4,7 +4,7 @@ import { Diagnostic } from "../domain/Diagnostic.js"
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"
-import { type Entry, Event, FORMAT } from "./Entry.js"
+import { type Entry, Event, FORMAT, formatOf } from "./Entry.js"
 
 const checksum = (body: string): string => hash("sha256", body).slice(0, 16)
 
@@ -12,7 +12,7 @@ const SUM_LENGTH = `,"sum":"${checksum("")}"}`.length
 
 /** One line of a Journal. The checksum covers all that stands before it, the line's number too. */
 export const encodeLine = (entry: Entry, line: number): string => {
-  const body = JSON.stringify({ format: FORMAT, line, ...entry }).slice(0, -1)
+  const body = JSON.stringify({ format: formatOf(entry), line, ...entry }).slice(0, -1)
   return `${body},"sum":"${checksum(body)}"}\n`
 }
 
@@ -67,12 +67,15 @@ const decodeLine = (text: string, file: string, line?: number): Entry => {
   return { at, ...event }
 }
 
+/** How a Journal begins, whatever the number of its format. */
+const OPENING = '{"format":1,"line":1,'
+
 /** The whole entries of a Journal. What follows the last line break was torn by a crash, and is dropped. */
 export const decodeLines = (text: string, file: string): ReadonlyArray<Entry> => {
   const lines = text.split("\n")
   const torn = lines.pop() ?? ""
-  const opening = `{"format":${FORMAT},"line":1,`
-  if (lines.length === 0 && !opening.startsWith(torn.slice(0, opening.length))) throw notAJournal(file)
+  if (lines.length === 0 && !OPENING.startsWith(torn.slice(0, OPENING.length).replace(/\d/, "1")))
+    throw notAJournal(file)
   try {
     return lines.map((line, index) => decodeLine(line, file, index + 1))
   } catch (error) {

@@ -45,6 +45,8 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
       ...mending,
     ]
   }
+  // The Recording is sound, and `resume` would send the same inputs.
+  if (history.isRejected) return []
   const isFlow = flows.length === 1 && !history.isProgram
   // A Run keeps the version that it began with, so resuming would not use a repaired one. A program has no Flow to resume.
   if (mending.length > 0 || !isFlow) return mending
@@ -52,3 +54,7 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
     return [{ label: "Try an edited Flow on the same reads", command: `browserflow replay ${start.runId} --flow FILE` }]
   return [{ label: failure ? "Go on from the failed step" : "Finish it", command: resume }]
 }
+
+/** Whether a new Run with the same inputs would do again what this one has done. */
+export const wouldRepeat = (history: History): boolean =>
+  history.committed.some((step) => !history.isHandler(step) && step.start?.once === undefined)

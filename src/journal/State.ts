@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
+import type * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { decode } from "../domain/Decode.js"
 import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
@@ -8,9 +8,7 @@ import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord, toJson } from "../domain/Json.js"
 import type { Store, Stored } from "./Store.js"
 
-/* What outlasts a Run: once keys, previous outputs, batches, ticks, logins and used one-time codes.  */
-
-const FORMAT = 1
+/* What outlasts a Run: once keys, previous outputs, batches, ticks, logins and used one-time codes. */
 
 export interface Held<A> {
   readonly current: A | undefined
@@ -25,12 +23,17 @@ export interface Shelf<A> {
   readonly hold: (store: Store, key: string) => Effect.Effect<Held<A>, Diagnostic, Scope.Scope>
 }
 
-export const shelf = <A extends object>(name: string, schema: Schema.Schema<A>): Shelf<A> => {
+/** `formatOf` gives the format that a value is written in, and with none the newest that is read. */
+export const shelf = <A extends object>(
+  name: string,
+  schema: Schema.Schema<A>,
+  formatOf: (value?: A) => number = () => 1,
+): Shelf<A> => {
   const open = ({ value, location }: Stored): Effect.Effect<A | undefined, Diagnostic> =>
     attempt(() => {
       if (value === undefined) return undefined
       const source = { value, locate: () => ({ file: location }) }
-      refuseNewerFormat(source, "state", FORMAT)
+      refuseNewerFormat(source, "state", formatOf())
       const { format: _, ...fields } = isRecord(value) ? value : {}
       return decode(schema, { ...source, value: fields }, { code: "state.damaged", name: "the state" })
     })
@@ -40,19 +43,10 @@ export const shelf = <A extends object>(name: string, schema: Schema.Schema<A>):
       Effect.flatMap(store.holdState(name, key), (held) =>
         Effect.map(open(held), (current) => ({
           current,
-          set: (value) => held.set(value && toJson({ format: FORMAT, ...value })),
+          set: (value) => held.set(value && toJson({ format: formatOf(value), ...value })),
         })),
       ),
   }
 }
 
 export const keyOf = (value: unknown): string => digestOf(value).replace("sha256:", "")
-
-/** What has become of a `once` key: a step began its commit, or succeeded. */
-const KeyState = Schema.Struct({ state: Schema.Literal("begun", "done"), runId: Schema.String })
-export type HeldKey = Held<typeof KeyState.Type>
-
-const ONCE = shelf("once", KeyState)
-
-export const holdKey = (store: Store, digest: string): Effect.Effect<HeldKey, Diagnostic, Scope.Scope> =>
-  ONCE.hold(store, digest.replace("sha256:", ""))

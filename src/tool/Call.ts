@@ -13,7 +13,7 @@ import * as Secret from "../domain/Secret.js"
 import * as Catalog from "./Catalog.js"
 import type { Contract } from "./Contract.js"
 import { nameOf } from "./Ref.js"
-import { CurrentRun, type Run } from "./Run.js"
+import { CurrentRun, type OnceKey, type Run } from "./Run.js"
 import type { Implementation, Tool } from "./Tool.js"
 
 /** Besides its capabilities, a Tool keeps only what it needs to call other Tools. */
@@ -71,7 +71,7 @@ export interface Invocation {
   readonly path: string
   readonly tool: Implementation
   readonly input: unknown
-  readonly once?: string | undefined
+  readonly once?: OnceKey | undefined
 }
 
 const attemptCall = ({ path, tool, input, once }: Invocation): Effect.Effect<Json, Diagnostic> =>

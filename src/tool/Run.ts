@@ -24,13 +24,20 @@ export interface Recall {
 
 export const NOTHING_RECALLED: Recall = { previous: null, failures: 0 }
 
+/** A step's `once` key, with what it counts for. */
+export interface OnceKey {
+  readonly flow: string
+  /** Its id, which all the items of an `each` share. */
+  readonly step: string
+  readonly key: Json
+}
+
 export interface StepOpening {
   readonly path: string
   readonly input: Json
   /** Absent for a `transform` or a `fail`. */
   readonly tool?: Implementation | undefined
-  /** The digest of its `once` key. */
-  readonly once?: string | undefined
+  readonly once?: OnceKey | undefined
 }
 
 /** A question to the world, such as `net.request`, with all that it is asked. */

@@ -34,7 +34,7 @@ it("a changed byte in any whole line is an error", () => {
 
 it.each([
   ["a lost line", lines[0] + lines[2], ["journal.damaged", 2]],
-  ["a newer format", lines[0].replace('"format":1', '"format":2'), ["format.too_new", undefined]],
+  ["a newer format", lines[0].replace('"format":1', '"format":99'), ["format.too_new", undefined]],
   ["another kind of file", "name: flow\n", ["journal.invalid", 1]],
   ["a file of one line", '{"format":1,"name":"x"}', ["journal.invalid", 1]],
   ["Windows line ends", lines.join("").replaceAll("\n", "\r\n"), entries],

@@ -14,8 +14,8 @@ import { workspace } from "./workspace.js"
 export const get = (id, url, more = {}) => ({ id, use: "http:get", with: { url }, ...more })
 export const post = (id, url, body, more = {}) => ({ id, use: "http:post", with: { url, body }, ...more })
 
-/** Runs, replays and resumes Flows in this process, in a fresh workspace. */
-export const engine = ({ packs = [], secrets, store: given } = {}) => {
+/** Runs, replays and resumes Flows in this process, in a fresh workspace. `browser` stands in for the real one. */
+export const engine = ({ packs = [], secrets, store: given, browser } = {}) => {
   const space = workspace()
   const store = given ?? fileStore(space.folder)
   const toolbox = toolboxOf(packs, space.folder)
@@ -24,11 +24,19 @@ export const engine = ({ packs = [], secrets, store: given } = {}) => {
     Effect.runPromise(Effect.catchAll(work, (failure) => Effect.succeed({ refused: failure.toJSON() })))
   const live = (work) =>
     finish(
-      Effect.scoped(Effect.flatMap(openWorld({ workspace: space.folder, secrets }), (world) => work({ store, world }))),
+      Effect.scoped(
+        Effect.flatMap(openWorld({ workspace: space.folder, secrets }), (world) => {
+          const servicesFor = (runId) => ({ ...world.servicesFor(runId), ...(browser && { browser }) })
+          return work({ store, world: { ...world, servicesFor } })
+        }),
+      ),
     )
   return {
     space,
     store,
+    live,
+    compile: (flow) => compile(draft(flow), toolbox.catalog),
+    toolbox,
     run: (flow, input = {}) => {
       const compiled = compile(draft(flow), toolbox.catalog)
       return live((setting) =>

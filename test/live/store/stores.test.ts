@@ -123,7 +123,7 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
     it.each([
       ["a changed line", 3, (line) => [line.replace("succeeded", "failed")], "journal.damaged"],
       ["a lost line", 2, () => [], "journal.damaged"],
-      ["a newer format", 1, (line) => [line.replace('"format":1', '"format":2')], "format.too_new"],
+      ["a newer format", 1, (line) => [line.replace('"format":1', '"format":99')], "format.too_new"],
     ])("refuses a Journal with %s, which hides no other", async (_, line, edit, code) => {
       const { store, editLine } = await open()
       const sound = await writeRun(store, SUCCEEDED)
