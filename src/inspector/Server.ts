@@ -1,8 +1,10 @@
+import { randomBytes, timingSafeEqual } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
+import { sha256 } from "../domain/Digest.js"
 import { codeOf, reasonOf } from "../live/Files.js"
 import { answer, type Source, UNKNOWN } from "./Answers.js"
 import { documentOf, policyFor } from "./Document.js"
@@ -24,10 +26,10 @@ const json = (status: number, value: unknown): Reply => ({
 })
 
 /** Another name for this machine is how a site would reach the Runs through its own DNS. Any port may be a tunnel's. */
-const isOurs = ({ headers: { host = "", origin, ...headers }, url }: IncomingMessage): boolean =>
+const isOurs = ({ headers: { host = "", origin, ...headers } }: IncomingMessage, path: string): boolean =>
   /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i.test(host) &&
   (origin === undefined || origin === `http://${host}`) &&
-  (url === "/" || /^(same-origin|none)$/.test(`${headers["sec-fetch-site"] ?? "none"}`))
+  (path === "/" || /^(same-origin|none)$/.test(`${headers["sec-fetch-site"] ?? "none"}`))
 
 const segmentsOf = (path: string): ReadonlyArray<string> => {
   try {
@@ -37,11 +39,19 @@ const segmentsOf = (path: string): ReadonlyArray<string> => {
   }
 }
 
-const replyTo = (source: Source, request: IncomingMessage): Effect.Effect<Reply> => {
-  if (!isOurs(request)) return Effect.succeed(plain(403, "The inspector answers only its own page, on localhost."))
+const isSame = (a: string, b: string): boolean => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)))
+
+/** The token is the first part of every path. A cookie would go to every other port of this machine too. */
+const replyTo = (source: Source, token: string, request: IncomingMessage): Effect.Effect<Reply> => {
+  const [, given = "", path = ""] = /^\/([^/?]*)([^?]*)/.exec(request.url ?? "") ?? []
+  if (!isSame(given, token) || path === "")
+    return Effect.succeed(
+      plain(403, "Open the whole address that browserflow inspect printed. Each start has a new one."),
+    )
+  if (!isOurs(request, path))
+    return Effect.succeed(plain(403, "The inspector answers only its own page, on localhost."))
   if (request.method !== "GET" && request.method !== "HEAD")
     return Effect.succeed(plain(405, "The inspector only reads."))
-  const path = request.url?.replace(/\?.*/s, "") ?? ""
   if (path === "/") return Effect.succeed({ status: 200, type: "text/html", body: documentOf() })
   if (!path.startsWith("/api/")) return Effect.succeed(plain(404, "There is no such page."))
   return Effect.suspend(() => answer(source, segmentsOf(path.slice("/api/".length)))).pipe(
@@ -62,16 +72,21 @@ const send = (response: ServerResponse, { status, type, body }: Reply): void => 
     "cache-control": "no-store",
     "content-security-policy": `${policyFor("'self'")}; frame-ancestors 'none'`,
     "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
   })
   response.end(body)
 }
 
-/** Serves on loopback until the process ends, and gives its address. With no port asked for, a busy one is passed over. */
+/**
+ * Serves on loopback until the process ends, to those who know the address that it gives. With no port asked for, a busy
+ * one is passed over.
+ */
 export const serve = (source: Source, port?: number): Effect.Effect<string, Diagnostic> => {
+  const token = randomBytes(16).toString("hex")
   const listen = async (on: number): Promise<Server> => {
     const server = createServer((request, response) =>
-      Effect.runFork(Effect.map(replyTo(source, request), (reply) => send(response, reply))),
+      Effect.runFork(Effect.map(replyTo(source, token, request), (reply) => send(response, reply))),
     )
     await once(server.listen(on, "127.0.0.1"), "listening")
     return server
@@ -81,7 +96,7 @@ export const serve = (source: Source, port?: number): Effect.Effect<string, Diag
       const address = (
         await (port === undefined ? listen(DEFAULT_PORT).catch(() => listen(0)) : listen(port))
       ).address()
-      return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/`
+      return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/${token}/`
     },
     catch: (error) =>
       new Diagnostic({

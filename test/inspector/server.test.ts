@@ -9,7 +9,10 @@ import { workspace } from "../support/workspace.js"
 import { inspect, writeRun } from "./support.js"
 
 const ask = async (url, path, options = {}) => {
-  const [response] = await once(request(url, { path, ...options }).end(), "response")
+  const [response] = await once(
+    request(url, { path: new URL(url).pathname + path.slice(1), ...options }).end(),
+    "response",
+  )
   return { status: response.statusCode, headers: response.headers, body: await text(response) }
 }
 
@@ -18,7 +21,7 @@ it("serves on loopback, only reads, answers only its own page, and ends with 0",
   const { runId } = writeRun(space, {})
   const files = space.list()
   const { url, child } = await inspect(space, "last")
-  expect(url).toMatch(new RegExp(`^http://127\\.0\\.0\\.1:\\d+/#/runs/${runId}$`))
+  expect(url).toMatch(new RegExp(`^http://127\\.0\\.0\\.1:\\d+/[0-9a-f]{32}/#/runs/${runId}$`))
   const { host, port } = new URL(url)
   const statusOf = async (path, options) => (await ask(url, path, options)).status
 
@@ -57,6 +60,15 @@ it("serves on loopback, only reads, answers only its own page, and ends with 0",
   })
   child.kill("SIGINT")
   expect([await once(child, "exit"), space.list()]).toEqual([[0, null], files])
+})
+
+it("shows nothing without the token of its address, which is new at each start", async () => {
+  const space = workspace()
+  writeRun(space, { flow: "private" })
+  const [url, other] = [new URL((await inspect(space)).url), new URL((await inspect(space)).url)]
+  expect((await ask(url, "/api/runs")).body).toContain("private")
+  for (const path of ["/", "/api/runs", "//api/runs", `${other.pathname}api/runs`, `${url.pathname.slice(0, -2)}/`])
+    expect(await ask(url.origin, path)).toMatchObject({ status: 403, body: expect.stringContaining("whole address") })
 })
 
 it.each([

@@ -15,9 +15,14 @@ const failed = (message: string, hint?: string): unknown => ({ failure: { code: 
 
 const ask = async (path: string): Promise<unknown> => {
   if (!bundle) {
-    return fetch(`/api/${path}`)
+    return fetch(`api/${path}`)
       .then((response) => response.json())
-      .catch(() => failed("The inspector does not answer.", "Start it again with browserflow inspect."))
+      .catch(() =>
+        failed(
+          "The inspector does not answer.",
+          "Start it again with browserflow inspect, and open the address that it prints.",
+        ),
+      )
   }
   const { answers, assets } = bundle
   const answer = own(answers, path) ?? failed("That is not in this file.")

@@ -94,7 +94,7 @@ export const ValueTree = ({
         {bundle ? (
           `Line ${wholeAt} of the Journal has all of it.`
         ) : (
-          <a href={`/api/${pathOf([...currentRoute().path.slice(0, 2), "entries", `${wholeAt}`])}`}>Open all of it</a>
+          <a href={`api/${pathOf([...currentRoute().path.slice(0, 2), "entries", `${wholeAt}`])}`}>Open all of it</a>
         )}
       </p>
     )}
