@@ -2,10 +2,14 @@ import pg from "pg"
 import { Diagnostic, messageOf } from "../../../domain/Diagnostic.js"
 import { codeOf } from "../../Files.js"
 import { Scrubber } from "../../secrets/Scrubber.js"
+import { isTlsParameter, type Way, waysFor } from "./Tls.js"
 
 /** Where a database is. */
 export interface Address {
+  /** Without its TLS parameters. */
   readonly connectionString: string
+  /** The first is in use. Where the server refuses it, it goes to the end. */
+  readonly ways: Array<Way>
   /** What users are told: no user, no password and no parameters. */
   readonly shown: string
   readonly scrub: (text: string) => string
@@ -19,10 +23,9 @@ const invalid = (reason: string): Diagnostic =>
     hint: "Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE. In a name or a password, @ is %40, / is %2F, ? is %3F and # is %23.",
   })
 
-/** The client is only asked what it would connect to, with the PG… variables filling the gaps. */
-const settingsOf = (connectionString: string): pg.Client => {
+const checked = <A>(read: () => A): A => {
   try {
-    return new pg.Client({ connectionString })
+    return read()
   } catch (error) {
     const isMalformed = codeOf(error) === "ERR_INVALID_URL" || error instanceof URIError
     throw invalid(isMalformed ? "is malformed" : `cannot be used: ${messageOf(error).replace(/\.$/, "")}`)
@@ -34,11 +37,14 @@ export const parseAddress = (given: string): Address => {
   if (!/^postgres(ql)?:\/\//i.test(url)) throw invalid("must start with postgres:// or postgresql://")
   // A bare / or ? ends a password early, and its rest would be shown as the host or the database.
   if (/#|\/\/.*[/?].*@/s.test(url)) throw invalid("has a #, or an @ after a / or ?")
-  // So that sslmode means what it does to psql.
-  const connectionString = `${url}${url.includes("?") ? "&" : "?"}uselibpqcompat=true`
-  const { host, port, database = "", password } = settingsOf(connectionString)
+  const [base, query = ""] = url.split(/\?(.*)/s)
+  const others = query.split("&").filter((pair) => !isTlsParameter(pair.replace(/=.*/s, "")))
+  const connectionString = `${base}?${others.join("&")}`
+  // The client is only asked what it would connect to, with the PG… variables filling the gaps.
+  const { host, port, database = "", password } = checked(() => new pg.Client({ connectionString, ssl: true }))
+  const ways = checked(() => [...waysFor(new URLSearchParams(query.replaceAll("+", "%2B")), host)])
   const scrubber = new Scrubber()
   if (password) scrubber.add("store", password)
   const server = host.includes(":") ? `[${host}]` : encodeURIComponent(host)
-  return { connectionString, shown: `postgres://${server}:${port}/${database}`, scrub: scrubber.text }
+  return { connectionString, ways, shown: `postgres://${server}:${port}/${database}`, scrub: scrubber.text }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import pg from "pg"
 import type { Address } from "./Address.js"
-import { faultOf, isUnreachable } from "./Faults.js"
+import { faultOf, isUnreachable, refusesWay } from "./Faults.js"
 
 const CONNECT_TIMEOUT_MS = 5000
 /** How long a database that has answered before may be away, as for a restart, before what waits for it fails. */
@@ -48,6 +48,11 @@ export class Database {
     this.awaySince = options.hasAnswered ? undefined : Number.NEGATIVE_INFINITY
     this.pool = new pg.Pool({
       connectionString: address.connectionString,
+      Client: class extends pg.Client {
+        constructor(config?: pg.ClientConfig) {
+          super({ ...config, ssl: address.ways[0] })
+        }
+      },
       fallback_application_name: "browserflow",
       max: options.connections,
       idleTimeoutMillis: options.idleMs,
@@ -62,11 +67,29 @@ export class Database {
     this.pool.on("error", ignore).on("connect", ignore)
   }
 
+  /** With `sslmode` at `prefer` or `allow`, a server that refuses one way to connect is asked in the other. */
+  private async eitherWay<A>(body: () => Promise<A>): Promise<A> {
+    const { ways } = this.address
+    const [first] = ways
+    try {
+      return await body()
+    } catch (error) {
+      if (ways.length < 2 || !refusesWay(error)) throw error
+      if (ways[0] === first) ways.reverse()
+      return body().catch((second: unknown) => {
+        if (!refusesWay(second)) throw second
+        if (ways[0] !== first) ways.reverse()
+        // What the server itself said tells more than that it has no TLS.
+        throw error instanceof pg.DatabaseError ? error : second
+      })
+    }
+  }
+
   /** Tries again while the database is away, unless the signal is aborted. It throws only Diagnostics. */
   async persist<A>(body: () => Promise<A>, signal?: AbortSignal): Promise<A> {
     for (let failingSince: number | undefined; ; await sleep(RETRY_MS)) {
       try {
-        const result = await body()
+        const result = await this.eitherWay(body)
         this.awaySince = undefined
         return result
       } catch (error) {

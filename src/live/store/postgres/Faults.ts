@@ -13,14 +13,23 @@ const REASONS: ReadonlyArray<readonly [RegExp, string]> = [
   [/ECONNRESET|EPIPE|terminated unexpectedly/, "it closed the connection"],
 ]
 
+/** `pg` has no code for a server without TLS. */
+const NO_TLS = /\bSSL\b|_SSL_|_TLS_|certificate/
+
 const REFUSALS: ReadonlyArray<readonly [RegExp, string]> = [
   [/^28|SASL/, "Check the user and the password in the URL. The password may also be in PGPASSWORD."],
   [/^3D000/, "Create the database first. browserflow makes its own tables in it."],
   [/^42501/, "Use a role that owns the database."],
-  [/not support SSL|certificate/, "Check sslmode and sslrootcert in the URL."],
+  [NO_TLS, "Check sslmode and sslrootcert in the URL, or PGSSLMODE and PGSSLROOTCERT."],
 ]
 
 export const isUnreachable = (fault: Diagnostic): boolean => fault.code === "store.unreachable"
+
+/** Whether a connection failed over TLS, or for the lack of it. 28000 is what pg_hba.conf refuses with. */
+export const refusesWay = (error: unknown): boolean =>
+  error instanceof pg.DatabaseError
+    ? error.code === "28000"
+    : !Diagnostic.is(error) && NO_TLS.test(`${codeOf(error)} ${messageOf(error)}`)
 
 export const faultOf = (error: unknown, { shown, scrub }: Address): Diagnostic => {
   if (Diagnostic.is(error)) return error
