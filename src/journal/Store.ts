@@ -68,6 +68,8 @@ export interface Store {
   readonly has: (runId: string) => Work<boolean>
   /** Newest first. */
   readonly ids: Work<ReadonlyArray<string>>
+  /** The highest id that a Run or a batch has. */
+  readonly newestId: Work<string | undefined>
   /** The newest Runs, or all. A damaged one is listed as damaged, and hides no other. */
   readonly list: (limit?: number) => Work<ReadonlyArray<RunSummary>>
   readonly summarize: (runId: string) => Work<RunSummary>
@@ -75,6 +77,8 @@ export interface Store {
   readonly remove: (runId: string) => Work<void>
   /** Gives where it is kept. */
   readonly saveSpec: (spec: unknown) => Work<string>
+  /** The keys of a shelf, in no order. Some may hold nothing. */
+  readonly stateKeys: (shelf: string) => Work<ReadonlyArray<string>>
   /** `State.ts` is the way to these two. */
   readonly readState: (shelf: string, key: string) => Work<Stored>
   /** Waits while another holds it, in this process or any other. */
@@ -92,6 +96,13 @@ export const runBusy = (runId: string): Diagnostic =>
     code: "run.busy",
     message: `the Run ${runId} is being executed by another process.`,
     hint: "Wait for it, or end that process.",
+  })
+
+export const holdLost = (location: string): Diagnostic =>
+  new Diagnostic({
+    code: "store.hold_lost",
+    message: `this process was out of touch with the store for too long, and may no longer write ${location}.`,
+    hint: "A Rider takes over a Run that was queued. Finish any other with browserflow resume.",
   })
 
 export const parseState = (text: string | undefined, location: string): Stored => {

@@ -1,18 +1,22 @@
 import { randomUUID } from "node:crypto"
 import {
+  accessSync,
   closeSync,
+  constants,
   existsSync,
   fsyncSync,
+  linkSync,
   mkdirSync,
   openSync,
   readFileSync,
   realpathSync,
   renameSync,
   rmSync,
+  statfsSync,
   statSync,
   writeFileSync,
 } from "node:fs"
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path"
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 import * as Predicate from "effect/Predicate"
 import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
 
@@ -35,7 +39,24 @@ const REASONS: Readonly<Record<string, string>> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text",
 }
 
-export const reasonOf = (error: unknown): string => REASONS[codeOf(error) ?? ""] ?? messageOf(error)
+/** Node reports ENOENT for folders that it could not make, whatever stood in the way. The nearest one that exists says. */
+const causeOf = (error: unknown): unknown => {
+  const { code, syscall, path }: Partial<NodeJS.ErrnoException> = error instanceof Error ? error : {}
+  if (code !== "ENOENT" || syscall !== "mkdir" || path === undefined) return error
+  let folder = resolve(path)
+  while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder)
+  try {
+    accessSync(folder, constants.W_OK)
+    return statfsSync(folder).bavail === 0 ? { code: "ENOSPC" } : new Error("its folder cannot be made")
+  } catch (cause) {
+    return cause
+  }
+}
+
+export const reasonOf = (error: unknown): string => {
+  const cause = causeOf(error)
+  return REASONS[codeOf(cause) ?? ""] ?? messageOf(cause)
+}
 
 export const isWithin = (folder: string, path: string): boolean => {
   const way = relative(folder, path)
@@ -113,6 +134,24 @@ export const writeWhole = (path: string, content: string | Uint8Array, file: str
     syncFolder(dirname(path))
   } catch (error) {
     throw unwritable(file, error)
+  }
+}
+
+/** Gives a finished draft its name, and says false where that is taken. The caller removes the draft, if it is still there. */
+export const placeNew = (draft: string, path: string): boolean => {
+  try {
+    try {
+      linkSync(draft, path)
+    } catch (error) {
+      if (codeOf(error) === "EEXIST") return false
+      // FAT and many shares have no hard links. There, an empty file keeps the name for a moment.
+      writeFileSync(path, "", { flag: "wx" })
+      renameSync(draft, path)
+    }
+    return true
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false
+    throw error
   }
 }
 

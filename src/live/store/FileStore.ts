@@ -1,17 +1,19 @@
-import { existsSync, rmSync } from "node:fs"
+import { existsSync, readdirSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import { attempt, Diagnostic } from "../../domain/Diagnostic.js"
 import { canonical, sha256 } from "../../domain/Digest.js"
 import type { Json } from "../../domain/Json.js"
-import { parseState, runBusy, type Store, type Stored } from "../../journal/Store.js"
+import { isRunId } from "../../journal/RunId.js"
+import { holdLost, parseState, runBusy, type Store, type Stored } from "../../journal/Store.js"
 import { MIB, readBytes, readText, showPath, syncFolder, unreadable, unwritable, writeWhole } from "../Files.js"
 import { journalFile, prepareState, runFolder, stateFolder } from "../workspace/Workspace.js"
 import { fileQueue } from "./FileQueue.js"
 import { JournalFile, readJournal } from "./JournalFile.js"
-import { lockWhenFree, tryLock } from "./Lock.js"
+import { type Lock, scopedLock, tryLock, waitForLock } from "./Lock.js"
 import { listRuns, runIds, summarize } from "./Summaries.js"
 
 const MAX_SNAPSHOT_BYTES = 256 * MIB
@@ -34,6 +36,9 @@ export const fileStore = (workspace: string): Store => {
   const snapshotOf = (runId: string, digest: string): string =>
     join(runFolder(workspace, runId), "snapshots", `${digest.replace(/\W/g, "")}.gz`)
 
+  const reading = <A>(body: () => A): Effect.Effect<A, Diagnostic> =>
+    Effect.try({ try: body, catch: (error) => unreadable(shown(state), error) })
+
   const writing = <A>(path: string, body: () => A): Effect.Effect<A, Diagnostic> =>
     Effect.try({
       try: () => {
@@ -43,15 +48,21 @@ export const fileStore = (workspace: string): Store => {
       catch: (error) => (Diagnostic.is(error) ? error : unwritable(shown(path), error)),
     })
 
-  const lockRun = (runId: string): Effect.Effect<unknown, Diagnostic, Scope.Scope> => {
-    const folder = runFolder(workspace, runId)
-    const acquire = (): (() => void) => {
-      const release = tryLock(folder)
-      if (release) return release
-      throw runBusy(runId)
-    }
-    return Effect.acquireRelease(writing(folder, acquire), (release) => Effect.sync(release))
-  }
+  /** `acquire` may wait, and gives undefined where another has the lock. */
+  const locking = <A extends Lock | undefined>(
+    folder: string,
+    acquire: (folder: string, signal: AbortSignal) => Promise<A>,
+  ): Effect.Effect<A, Diagnostic, Scope.Scope> =>
+    Effect.andThen(
+      writing(folder, () => undefined),
+      scopedLock(shown(folder), (signal) => acquire(folder, signal)),
+    )
+
+  const lockRun = (runId: string): Effect.Effect<Lock, Diagnostic, Scope.Scope> =>
+    Effect.filterOrFail(locking(runFolder(workspace, runId), tryLock), Predicate.isNotUndefined, () => runBusy(runId))
+
+  const namesIn = (folder: string): ReadonlyArray<string> =>
+    existsSync(join(state, folder)) ? readdirSync(join(state, folder)) : []
 
   const stateFile = (shelf: string, key: string): string => join(state, shelf, key, "state.json")
 
@@ -68,10 +79,10 @@ export const fileStore = (workspace: string): Store => {
     locationOf: (runId) => shown(journalOf(runId)),
     take: (runId) =>
       Effect.gen(function* () {
-        yield* lockRun(runId)
+        const lock = yield* lockRun(runId)
         const path = journalOf(runId)
         const file = yield* Effect.acquireRelease(
-          writing(path, () => new JournalFile(path, shown(path))),
+          writing(path, () => new JournalFile(path, shown(path), lock)),
           (open) => Effect.sync(() => open.close()),
         )
         return {
@@ -95,6 +106,12 @@ export const fileStore = (workspace: string): Store => {
       })),
     has: (runId) => Effect.sync(() => existsSync(journalOf(runId))),
     ids: Effect.sync(() => runIds(workspace)),
+    newestId: reading(() =>
+      [...namesIn("runs"), ...namesIn("batches")].reduce<string | undefined>(
+        (newest, id) => (id > (newest ?? "") && isRunId(id) ? id : newest),
+        undefined,
+      ),
+    ),
     list: (limit) => Effect.sync(() => listRuns(workspace, limit)),
     summarize: (runId) => Effect.sync(() => summarize(workspace, runId)),
     readSnapshot: (runId, digest) => {
@@ -118,23 +135,23 @@ export const fileStore = (workspace: string): Store => {
         shown(path),
       )
     },
+    stateKeys: (shelf) => reading(() => namesIn(shelf)),
     readState: (shelf, key) => attempt(() => readState(stateFile(shelf, key))),
     holdState: (shelf, key) =>
       Effect.gen(function* () {
         const path = stateFile(shelf, key)
         const folder = dirname(path)
-        const waiting = Effect.tryPromise({
-          try: async (signal) => {
-            prepareState(workspace)
-            return lockWhenFree(folder, signal)
-          },
-          catch: (error) => unwritable(shown(folder), error),
-        })
-        yield* Effect.acquireRelease(Effect.interruptible(waiting), (release) => Effect.sync(release))
+        const lock = yield* locking(folder, waitForLock)
+        const checkHold = (): void => {
+          if (!lock.isHeld()) throw holdLost(shown(path))
+        }
         const write = (next: Json | undefined): void => {
+          checkHold()
           if (next === undefined) rmSync(path, { force: true })
           else writeWhole(path, `${JSON.stringify(next)}\n`, shown(path))
           syncFolder(dirname(folder))
+          // A commit may follow, so whoever takes the state over must be sure to read this.
+          checkHold()
         }
         return { ...(yield* attempt(() => readState(path))), set: (next) => writing(path, () => write(next)) }
       }),

@@ -1,9 +1,11 @@
-import { closeSync, existsSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs"
+import { closeSync, existsSync, fstatSync, fsyncSync, openSync, readSync, truncateSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
-import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
 import type { Entry } from "../../journal/Entry.js"
 import { decodeLines, encodeLine } from "../../journal/Lines.js"
-import { MIB, readBytes, syncFolder, unwritable } from "../Files.js"
+import { holdLost } from "../../journal/Store.js"
+import { MIB, readBytes, syncFolder, unwritable, writeWhole } from "../Files.js"
+import type { Lock } from "./Lock.js"
 
 const MAX_JOURNAL_BYTES = 500 * MIB
 const END_BYTES = 16 * 1024
@@ -34,7 +36,7 @@ export const readEnds = (path: string): { readonly first?: string; readonly last
   }
 }
 
-/** Appends to a Journal. Its caller holds the Run's lock. */
+/** Appends to a Journal, for as long as the Run's lock is held. */
 export class JournalFile {
   readonly entries: ReadonlyArray<Entry>
   private readonly descriptor: number
@@ -46,15 +48,18 @@ export class JournalFile {
   constructor(
     private readonly path: string,
     private readonly file: string,
+    private readonly lock: Lock,
   ) {
     this.isNamed = existsSync(path)
     const bytes = this.isNamed ? read(path, file) : Buffer.alloc(0)
     this.entries = decodeLines(bytes.toString(), file)
     this.lines = this.entries.length
     this.size = bytes.lastIndexOf("\n") + 1
+    // Should the last holder wake in the middle of a write, that goes to a file which is no longer the Journal.
+    if (lock.wasSeized) writeWhole(path, bytes.subarray(0, this.size), file)
+    // A torn last line goes, or the next entry would be joined to it. Windows cuts no file that is open for appending.
+    else if (this.size < bytes.length) truncateSync(path, this.size)
     this.descriptor = openSync(path, "a", 0o600)
-    // A torn last line goes, or the next entry would be joined to it.
-    if (this.size < bytes.length) ftruncateSync(this.descriptor, this.size)
   }
 
   append(entry: Entry, sync: boolean): void {
@@ -63,21 +68,28 @@ export class JournalFile {
     try {
       if (this.size + line.length > MAX_JOURNAL_BYTES)
         throw new Error(`it would be larger than ${MAX_JOURNAL_BYTES / MIB} MiB`)
+      this.checkHold()
       writeFileSync(this.descriptor, line)
       if (sync) this.sync()
     } catch (error) {
       // What was written of the line is a torn one, which readers drop. Nothing may follow it.
-      this.failure = unwritable(this.file, error)
+      this.failure = Diagnostic.is(error) ? error : unwritable(this.file, error)
       throw this.failure
     }
     this.size += line.length
     this.lines++
   }
 
+  private checkHold(): void {
+    if (!this.lock.isHeld()) throw holdLost(this.file)
+  }
+
   private sync(): void {
     fsyncSync(this.descriptor)
     if (!this.isNamed) for (const folder of [dirname(this.path), dirname(dirname(this.path))]) syncFolder(folder)
     this.isNamed = true
+    // A commit may follow, so whoever takes the Run over must be sure to read this entry.
+    this.checkHold()
   }
 
   close(): void {

@@ -171,6 +171,17 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       expect((await failureOf(other.holdState("shelf", "key"))).code).toBe("state.damaged")
     })
 
+    it("lists the keys of a shelf, and knows the newest id of a Run or a batch", async () => {
+      const { store, other } = await open()
+      const set = (shelf, key) => run(Effect.flatMap(store.holdState(shelf, key), (held) => held.set({})))
+      expect(await run(Effect.all([other.newestId, other.stateKeys("batches")]))).toEqual([undefined, []])
+      const [runId, batchId] = [await writeRun(store), newRunId()]
+      await Promise.all([set("batches-2", newRunId()), set("codes", newRunId())])
+      expect(await run(other.newestId)).toBe(runId)
+      await set("batches", batchId)
+      expect(await run(Effect.all([other.newestId, other.stateKeys("batches")]))).toEqual([batchId, [batchId]])
+    })
+
     it("lets the holders of a piece of state take turns", async () => {
       const { store, other } = await open()
       const add = (each) =>

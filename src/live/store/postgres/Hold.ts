@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as FiberRef from "effect/FiberRef"
 import type * as Scope from "effect/Scope"
-import { Diagnostic } from "../../../domain/Diagnostic.js"
+import type { Diagnostic } from "../../../domain/Diagnostic.js"
+import { holdLost } from "../../../journal/Store.js"
 import { promised, within } from "../../Promises.js"
 import type { Owner } from "./Owner.js"
 import type { Session } from "./Session.js"
@@ -86,11 +87,7 @@ export class Hold {
   }
 
   private lost(): Diagnostic {
-    return new Diagnostic({
-      code: "store.hold_lost",
-      message: `this process was out of touch with the store for too long, and may no longer write ${this.session.address.shown}/${this.name}.`,
-      hint: "A Rider takes over a Run that was queued. Finish any other with browserflow resume.",
-    })
+    return holdLost(`${this.session.address.shown}/${this.name}`)
   }
 
   private attempt(signal: AbortSignal): Promise<boolean> {

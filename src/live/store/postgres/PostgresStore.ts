@@ -19,6 +19,12 @@ import { Session } from "./Session.js"
 
 const MAX_SNAPSHOT_BYTES = 256 * MIB
 
+/** "0" is the character after "/". */
+const NEWEST_ID = `
+  select greatest(
+    (select max(id) from browserflow.runs),
+    (select split_part(max(name), '/', 2) from browserflow.state where name > 'batches/' and name < 'batches0')) as id`
+
 const setState = (hold: Hold, value: Json | undefined): Promise<void> =>
   value === undefined
     ? hold.write("gone as (delete from browserflow.state using held where name = $1)", [])
@@ -74,6 +80,7 @@ export const postgresStore = (url: string, workspace: string): Store => {
     ids: promised(async () =>
       (await session.query<{ id: string }>("select id from browserflow.runs order by id desc")).map(({ id }) => id),
     ),
+    newestId: promised(async () => (await session.query<{ id: string | null }>(NEWEST_ID))[0]?.id ?? undefined),
     list: (limit) => promised(() => listRuns(session, limit)),
     summarize: (runId) => promised(() => summarize(session, runId)),
     readSnapshot: (runId, digest) =>
@@ -97,6 +104,13 @@ export const postgresStore = (url: string, workspace: string): Store => {
         }),
       ).pipe(Effect.scoped),
     saveSpec: (spec) => promised(async () => `${shown}/documents/${await saveDocument(session, canonical(spec))}`),
+    stateKeys: (shelf) =>
+      promised(async () => {
+        const statement = "select name from browserflow.state where name > $1 || '/' and name < $1 || '0'"
+        return (await session.query<{ name: string }>(statement, [shelf])).map(({ name }) =>
+          name.slice(shelf.length + 1),
+        )
+      }),
     readState: (shelf, key) => readState(`${shelf}/${key}`),
     holdState: (shelf, key) =>
       Effect.gen(function* () {
