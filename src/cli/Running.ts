@@ -8,7 +8,7 @@ import type { Compiled } from "../flow/Compile.js"
 import { secretsOf } from "../flow/FlowSpec.js"
 import { History } from "../journal/History.js"
 import { remediesFor, wouldRepeat } from "../journal/Remedy.js"
-import { newRunId } from "../journal/RunId.js"
+import { nextRunId } from "../journal/RunId.js"
 import { LOGIN_KEY } from "../live/logins/Safe.js"
 import { checkSource } from "../live/secrets/Sources.js"
 import type { LiveWorld } from "../live/World.js"
@@ -152,7 +152,7 @@ export const runLive = (
   Effect.gen(function* () {
     const world = yield* worldFor(context, flags)
     yield* resolveSecrets(world, compiled, flags)
-    const runId = newRunId()
+    const runId = yield* nextRunId(context.store)
     const executed = execute({ runId, compiled, input }, { store: context.store, world, observe: progress() })
     return yield* resultOfRun(context, yield* noteInterrupt(context, { runId }, executed))
   }).pipe(Effect.scoped)

@@ -19,9 +19,25 @@ export interface World {
   /** Recording uses them outside any Run. */
   readonly servicesFor: (runId?: string) => Services
   readonly scrub: <A>(value: A) => A
+  /** Set where all that it sends goes through a proxy. */
+  readonly proxy?: true | undefined
   /** What it has to say about itself, such as a secret too short to scrub well. Each is given once. */
   readonly takeWarnings: () => ReadonlyArray<DiagnosticData>
 }
+
+/** What began behind a proxy must not reach the site without one. `what` is such as "the Run 01K…". */
+export const checkProxy = (
+  what: string,
+  usedProxy: boolean | undefined,
+  hasProxy: boolean | undefined,
+): Effect.Effect<void, Diagnostic> =>
+  usedProxy && !hasProxy
+    ? new Diagnostic({
+        code: "proxy.missing",
+        message: `${what} went through a proxy, and none is given now.`,
+        hint: "Give it again, with --proxy SOURCE.",
+      })
+    : Effect.void
 
 export interface Setting {
   readonly store: Store
@@ -88,7 +104,7 @@ export const conclude = (open: OpenRun, compiled: Compiled, input: JsonObject): 
     Effect.gen(function* () {
       const exit = yield* Effect.exit(restore(Effect.provide(interpret(compiled, input), open.services)))
       const closed = yield* Effect.exit(open.close(exit))
-      const result = yield* Effect.either(Exit.zipLeft(exit, closed))
+      const result = yield* Effect.either(Exit.zipRight(closed, exit))
       return reportOf(result, { runId: open.run.id, journal: open.location, warnings: open.history.warnings })
     }),
   )
@@ -107,15 +123,16 @@ export const startRun = (
   { history, write }: Journaling,
   store: Store,
   { runId, compiled: { spec }, batch, row }: Job,
+  proxy?: true,
 ): Effect.Effect<void, Diagnostic> =>
   history.start
     ? Effect.void
-    : Effect.andThen(store.saveSpec(spec), write({ kind: "run.start", runId, flow: spec.name, batch, row }))
+    : Effect.andThen(store.saveSpec(spec), write({ kind: "run.start", runId, flow: spec.name, batch, row, proxy }))
 
 /** A new Run of a Flow. */
 export const execute = (job: Job, setting: Setting): Effect.Effect<Report, Diagnostic> =>
   Effect.gen(function* () {
     const open = yield* openRun(job.runId, setting)
-    yield* startRun(open, setting.store, job)
+    yield* startRun(open, setting.store, job, setting.world.proxy)
     return yield* conclude(open, job.compiled, job.input)
   }).pipe(Effect.scoped)

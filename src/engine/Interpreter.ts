@@ -7,10 +7,11 @@ import { quote } from "../domain/Text.js"
 import { member } from "../flow/Cel.js"
 import type { Compiled } from "../flow/Compile.js"
 import { asText, embed, mentions, render, renderText } from "../flow/Expression.js"
-import { type FlowSpec, parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
+import { parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
 import { invoke } from "../tool/Call.js"
 import { CurrentRun, type FlowOpening, type OnceKey, type Recall, type Run } from "../tool/Run.js"
 import { allows, child, type Shape, UNKNOWN } from "../tool/Shape.js"
+import { looksBack } from "./LooksBack.js"
 
 const DEFAULT_RETRY_DELAY = "1s"
 const MAX_ITEMS = 100_000
@@ -60,19 +61,12 @@ const withRetry = (run: Run, path: string, retry: Retry | undefined, work: Work<
     )
   })
 
-/** A Tool that is run alone has no use for `previous`, and must not hand its output to a Flow of the same name. */
-const isOneTool = ({ name, steps, onFailure, output }: FlowSpec): boolean =>
-  steps.length === 1 &&
-  onFailure === undefined &&
-  output === embed(member("steps", name)) &&
-  !JSON.stringify(steps).includes("previous")
-
 export const openingOf = ({ spec, tools }: Compiled, input: JsonObject): FlowOpening => ({
   name: spec.name,
   spec: toJson(spec),
   input,
   tools: [...tools.values()],
-  isRemembered: !isOneTool(spec),
+  isRemembered: looksBack(spec),
 })
 
 /** Runs a compiled Flow on checked inputs. Whether that is live, a replay or a resume is up to the current Run. */

@@ -3,7 +3,6 @@ import * as Option from "effect/Option"
 import type { Diagnostic } from "../domain/Diagnostic.js"
 import { BATCHES, runIdsOf } from "../journal/Batch.js"
 import { History } from "../journal/History.js"
-import { startOf } from "../journal/RunId.js"
 import { isUnderWay, type Store, statusOf } from "../journal/Store.js"
 
 export interface Rules {
@@ -57,7 +56,9 @@ export const prune = (store: Store, { before, keep, dryRun }: Rules): Effect.Eff
       )
     const removed: Array<string> = []
     const spared: Array<string> = []
-    for (const runId of (yield* store.ids).slice(keep).filter((id) => startOf(id) <= before)) {
+    // Not by its id, which is later than its start where an earlier Run's clock was ahead.
+    const old = (yield* store.list()).slice(keep).filter(({ startedAt }) => new Date(startedAt) <= before)
+    for (const { runId } of old) {
       if (yield* remove(runId)) removed.push(runId)
       else spared.push(runId)
     }

@@ -5,7 +5,7 @@ import { identity } from "effect/Function"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
 import { journaling } from "../journal/Journaling.js"
 import type { Store } from "../journal/Store.js"
-import { conclude, type Job, openRun, type Report, reportOf, startRun } from "./Execution.js"
+import { checkProxy, conclude, type Job, openRun, type Report, reportOf, startRun } from "./Execution.js"
 import { openingOf } from "./Interpreter.js"
 import { pastFlow } from "./Replay.js"
 import type { Options } from "./Resume.js"
@@ -38,7 +38,7 @@ export interface TakenUp extends Report {
 
 /**
  * Brings a queued Run, or one that a dead Rider left, to an end. With nobody there to ask, a step in doubt or a missing
- * secret fails it. Gives undefined where it had ended before.
+ * secret or proxy fails it. Gives undefined where it had ended before.
  */
 export const takeUp = (
   runId: string,
@@ -51,6 +51,7 @@ export const takeUp = (
     if (history.end && history.end.status !== "interrupted") return undefined
     const flow = history.start?.flow ?? ""
     const ready = yield* attempt(() => pastFlow(history, location, options)).pipe(
+      Effect.tap(() => checkProxy(`the Run ${runId}`, history.usedProxy, options.world.proxy)),
       Effect.tap(({ compiled }) => options.prepare(compiled)),
       Effect.either,
     )
@@ -58,7 +59,7 @@ export const takeUp = (
       yield* open.close(Exit.fail(ready.left))
       return { ...reportOf(Either.left(ready.left), { runId, journal: location, warnings: history.warnings }), flow }
     }
-    yield* open.write({ kind: "run.resume" })
+    yield* open.write({ kind: "run.resume", proxy: options.world.proxy })
     const report = yield* conclude(open, ready.right.compiled, ready.right.input)
     // Where its end could not be written, the Run is not over.
     if (report.diagnostic && !history.end) return yield* new Diagnostic(report.diagnostic)

@@ -7,7 +7,7 @@ import { stepInDoubt } from "../journal/Doubt.js"
 import type { PastStep } from "../journal/History.js"
 import { holdKey } from "../journal/Once.js"
 import type { Store } from "../journal/Store.js"
-import { conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
+import { checkProxy, conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
 import { pastFlow, type Toolbox } from "./Replay.js"
 
 export type Assumption = "done" | "not-done"
@@ -17,6 +17,13 @@ export interface Options extends Setting, Toolbox {
   /** Runs once it is clear that there is work to do, and before anything is written. */
   readonly prepare: (compiled: Compiled) => Effect.Effect<void, Diagnostic>
 }
+
+const nothingInDoubt = (runId: string): Diagnostic =>
+  new Diagnostic({
+    code: "usage.invalid",
+    message: `no step of the Run ${runId} is in doubt.`,
+    hint: "Leave out --assume.",
+  })
 
 const settle = (
   open: OpenRun,
@@ -43,6 +50,16 @@ const settle = (
     )
   }).pipe(Effect.scoped)
 
+/** Only settles a Run's doubt, and leaves it to be resumed. */
+export const assumeOf = (runId: string, assume: Assumption, setting: Setting): Effect.Effect<void, Diagnostic> =>
+  Effect.gen(function* () {
+    const open = yield* openRun(runId, setting)
+    const { toSettle } = open.history
+    if (!toSettle) return yield* nothingInDoubt(runId)
+    yield* open.write({ kind: "run.resume" })
+    yield* settle(open, setting.store, toSettle, assume)
+  }).pipe(Effect.scoped)
+
 /** Finishes an interrupted or failed Run: finished steps come from its Journal, and the others run live. */
 export const resume = (runId: string, options: Options): Effect.Effect<Report, Diagnostic> =>
   Effect.gen(function* () {
@@ -65,16 +82,11 @@ export const resume = (runId: string, options: Options): Effect.Effect<Report, D
     }
     const { compiled, input } = yield* attempt(() => pastFlow(history, location, options))
     if (doubtful && !assume) return report(Either.left(stepInDoubt(runId, doubtful)))
-    if (assume && !settled) {
-      return yield* new Diagnostic({
-        code: "usage.invalid",
-        message: `no step of the Run ${runId} is in doubt.`,
-        hint: "Leave out --assume.",
-      })
-    }
+    if (assume && !settled) return yield* nothingInDoubt(runId)
 
+    yield* checkProxy(`the Run ${runId}`, history.usedProxy, options.world.proxy)
     yield* options.prepare(compiled)
-    yield* open.write({ kind: "run.resume" })
+    yield* open.write({ kind: "run.resume", proxy: options.world.proxy })
     if (settled) yield* settled
     return yield* conclude(open, compiled, input)
   }).pipe(Effect.scoped)

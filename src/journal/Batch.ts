@@ -1,7 +1,10 @@
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Work } from "../domain/Diagnostic.js"
 import { JsonValue } from "../flow/FlowSpec.js"
-import { idAfter } from "./RunId.js"
+import { idAfter, isRunId, stepsBetween } from "./RunId.js"
 import { shelf } from "./State.js"
+import type { Store } from "./Store.js"
 
 const JsonObject = Schema.Record({ key: Schema.String, value: JsonValue })
 
@@ -17,11 +20,35 @@ const Batch = Schema.Struct({
   interval: Schema.optional(Schema.Number),
   /** From the workspace. */
   out: Schema.optional(Schema.String),
+  /** That its rows go through a proxy. */
+  proxy: Schema.optional(Schema.Literal(true)),
 })
 export type Batch = typeof Batch.Type
 
-export const BATCHES = shelf("batches", Batch)
+export const BATCHES = shelf("batches", Batch, (batch) => (batch && !batch.proxy ? 1 : 2))
 
 /** The ids of a batch's Runs follow its own, so a row has one Run however often the batch is taken up. */
 export const runIdsOf = (batchId: string, rows: number): ReadonlyArray<string> =>
   Array.from({ length: rows }, (_, index) => idAfter(batchId, index + 1))
+
+const newestFirst = (store: Store): Work<ReadonlyArray<string>> =>
+  Effect.map(BATCHES.keys(store), (keys) => keys.filter(isRunId).sort().reverse())
+
+/** The batch that a Run is a row of. That goes by its id, since a full disk may have left its Journal empty. */
+export const batchOf = (store: Store, runId: string): Work<string | undefined> =>
+  Effect.gen(function* () {
+    const batchId = (yield* newestFirst(store)).find((id) => id < runId)
+    const row = batchId === undefined ? Number.POSITIVE_INFINITY : stepsBetween(batchId, runId)
+    // The ids of two starts are further apart than any count, so another's batch is not even read.
+    if (batchId === undefined || !Number.isSafeInteger(row)) return undefined
+    return row <= ((yield* BATCHES.read(store, batchId))?.inputs.length ?? 0) ? batchId : undefined
+  })
+
+/** The batch that was started last, unless a single Run came later. It may have stopped before its first row. */
+export const lastBatch = (store: Store): Work<string | undefined> =>
+  Effect.gen(function* () {
+    const [runId] = yield* store.ids
+    for (const batchId of (yield* newestFirst(store)).filter((id) => id > (runId ?? "")))
+      if (yield* BATCHES.read(store, batchId)) return batchId
+    return runId === undefined ? undefined : yield* batchOf(store, runId)
+  })

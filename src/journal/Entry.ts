@@ -14,6 +14,8 @@ const entry = <const Kind extends string, Fields extends Schema.Struct.Fields>(
 
 const ofStep = { step: Schema.String, attempt: Schema.Int }
 const ofCall = { ...ofStep, call: Schema.Int }
+/** That it goes through a proxy. Which one is a secret. */
+const route = { proxy: Schema.optional(Schema.Literal(true)) }
 const result = { output: Schema.optional(JsonValue), diagnostic: Schema.optional(DiagnosticData) }
 
 /** One thing that happened in a Run. */
@@ -24,10 +26,11 @@ export const Event = Schema.Union(
     batch: Schema.optional(Schema.String),
     /** Its row in that batch, from 1. */
     row: Schema.optional(Schema.Int),
+    ...route,
   }),
   /** It waits for a Rider. */
   entry("run.queue", {}),
-  entry("run.resume", {}),
+  entry("run.resume", route),
   entry("run.end", {
     status: Schema.Literal("succeeded", "failed", "interrupted"),
     diagnostic: Schema.optional(DiagnosticData),
@@ -36,7 +39,13 @@ export const Event = Schema.Union(
   entry("source", { ref: Schema.String, source: JsonValue }),
   entry("flow.start", { spec: JsonValue, input: Schema.Record({ key: Schema.String, value: JsonValue }) }),
   /** What earlier Runs of the Flow with this number, counted from 1, had come to. */
-  entry("flow.recall", { flow: Schema.Int, previous: JsonValue, failures: Schema.Int }),
+  entry("flow.recall", {
+    flow: Schema.Int,
+    previous: JsonValue,
+    failures: Schema.Int,
+    /** The time that this Run counts as having begun at, where the clock would put it before an earlier one. */
+    countsAt: Schema.optional(Schema.String),
+  }),
   entry("flow.end", { output: JsonValue }),
   entry("step.start", {
     ...ofStep,
@@ -74,6 +83,6 @@ export type EntryOf<Kind extends Event["kind"]> = Extract<Entry, { readonly kind
 export const isRejection = (event: Event): boolean => event.kind === "outcome" && event.diagnostic?.code === REJECTED
 
 /** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
-export const formatOf = (event: Event): number => (isRejection(event) ? 2 : 1)
+export const formatOf = (event: Event): number => (isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1)
 
 export const stamp = (event: Event): Entry => ({ at: new Date().toISOString(), ...event })

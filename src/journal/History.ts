@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
 import { isList, isObject, type Json } from "../domain/Json.js"
 import { parentPath } from "../tool/Run.js"
-import { type Entry, type EntryOf, isRejection } from "./Entry.js"
+import { type Entry, type EntryOf, isRejection, REJECTED } from "./Entry.js"
 import type { Store } from "./Store.js"
 
 export interface PastCall {
@@ -39,6 +39,8 @@ export class History {
   readonly sources = new Map<string, Json>()
   readonly steps = new Map<string, PastStep>([["", blank()]])
   readonly warnings: Array<DiagnosticData> = []
+  /** Whether any part of it went through a proxy. */
+  usedProxy = false
 
   constructor(entries: ReadonlyArray<Entry> = []) {
     for (const entry of entries) this.add(entry)
@@ -70,8 +72,8 @@ export class History {
 
   /** Whether the Run failed because the site rejected what it sent, and left nothing in doubt. */
   get isRejected(): boolean {
-    const step = this.steps.get(this.end?.diagnostic?.step?.split("/")[0] ?? "")
-    return step?.wasRejected === true && step.commits.length === 0
+    const { code, step = "" } = this.end?.diagnostic ?? {}
+    return code === REJECTED && this.ownersOf(step).every(({ commits }) => commits.length === 0)
   }
 
   /** Whether a step is one of `onFailure`. */
@@ -85,6 +87,7 @@ export class History {
 
   add(entry: Entry): void {
     const step = "step" in entry ? this.steps.get(entry.step) : undefined
+    if ("proxy" in entry && entry.proxy) this.usedProxy = true
     switch (entry.kind) {
       case "run.start":
         this.start = entry

@@ -67,7 +67,7 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       const key = keyOf([name, input])
       const past = (): EntryOf<"flow.recall"> | undefined => history.flows[flow - 1]?.recall
       if (!past()) yield* write({ kind: "flow.recall", flow, ...(yield* recall(store, key)) })
-      const at = past()?.at ?? ""
+      const at = past()?.countsAt ?? past()?.at ?? ""
       return yield* Effect.tapBoth(body(past() ?? NOTHING_RECALLED), {
         onFailure: () => Effect.ignore(remember(store, key, at)),
         onSuccess: (output) => remember(store, key, at, output),

@@ -22,8 +22,12 @@ const MEMORY = shelf(
 
 const BLANK = { output: null, failures: 0, succeededAt: "", latestAt: "" }
 
-export const recall = (store: Store, key: string): Effect.Effect<Recall, Diagnostic> =>
-  Effect.map(MEMORY.read(store, key), (known) => ({ previous: known?.output ?? null, failures: known?.failures ?? 0 }))
+export const recall = (store: Store, key: string): Effect.Effect<Recall & { readonly countsAt?: string }, Diagnostic> =>
+  Effect.map(MEMORY.read(store, key), (known) => {
+    const { output: previous, failures, latestAt } = known ?? BLANK
+    const latest = Date.parse(latestAt)
+    return { previous, failures, ...(latest >= Date.now() && { countsAt: new Date(latest + 1).toISOString() }) }
+  })
 
 /**
  * Notes how the Run that began `at` has ended: with an output, or in failure. An old Run that is resumed neither counts

@@ -1,4 +1,7 @@
 import { randomBytes } from "node:crypto"
+import * as Effect from "effect/Effect"
+import type { Work } from "../domain/Diagnostic.js"
+import type { Store } from "./Store.js"
 
 const ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
@@ -13,8 +16,8 @@ const numberOf = (id: string): bigint => [...id].reduce((sum, digit) => sum * 32
 let latest = 0n
 
 /** A ULID, with as many `following` ones kept free. Ids sort by time, and within one process by order. */
-export const newRunId = (following = 0): string => {
-  const fresh = (BigInt(Date.now()) << 80n) | BigInt(`0x${randomBytes(10).toString("hex")}`)
+export const newRunId = (following = 0, time: number = Date.now()): string => {
+  const fresh = (BigInt(time) << 80n) | BigInt(`0x${randomBytes(10).toString("hex")}`)
   const next = fresh > latest ? fresh : latest + 1n
   latest = next + BigInt(following)
   return spell(next)
@@ -22,7 +25,16 @@ export const newRunId = (following = 0): string => {
 
 export const idAfter = (id: string, steps: number): string => spell(numberOf(id) + BigInt(steps))
 
+/** How many steps `later` comes after `id`. */
+export const stepsBetween = (id: string, later: string): number => Number(numberOf(later) - numberOf(id))
+
 export const isRunId = (text: string): boolean => /^[0-7][0-9A-HJKMNP-TV-Z]{25}$/.test(text)
 
 export const startOf = (runId: string): Date =>
   new Date([...runId.slice(0, 10)].reduce((time, digit) => time * 32 + ALPHABET.indexOf(digit), 0))
+
+/** An id after all that the store has, even where an earlier clock was ahead. So the order of ids is that of the starts. */
+export const nextRunId = (store: Store, following = 0): Work<string> =>
+  Effect.map(store.newestId, (newest = "") =>
+    newRunId(following, Math.max(Date.now(), isRunId(newest) ? startOf(newest).getTime() + 1 : 0)),
+  )

@@ -18,6 +18,8 @@ export interface Held<A> {
 
 /** One kind of state. A key is a digest or a Run's id. */
 export interface Shelf<A> {
+  /** In no order. Some may hold nothing. */
+  readonly keys: (store: Store) => Effect.Effect<ReadonlyArray<string>, Diagnostic>
   readonly read: (store: Store, key: string) => Effect.Effect<A | undefined, Diagnostic>
   /** Waits while another holds it, and keeps it for as long as the scope lasts. */
   readonly hold: (store: Store, key: string) => Effect.Effect<Held<A>, Diagnostic, Scope.Scope>
@@ -38,6 +40,7 @@ export const shelf = <A extends object>(
       return decode(schema, { ...source, value: fields }, { code: "state.damaged", name: "the state" })
     })
   return {
+    keys: (store) => store.stateKeys(name),
     read: (store, key) => Effect.flatMap(store.readState(name, key), open),
     hold: (store, key) =>
       Effect.flatMap(store.holdState(name, key), (held) =>

@@ -7,7 +7,7 @@ import type { Requirements } from "../capability/Capability.js"
 import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
 import { openRun } from "../engine/Execution.js"
 import { encodeLine } from "../journal/Lines.js"
-import { newRunId } from "../journal/RunId.js"
+import { nextRunId } from "../journal/RunId.js"
 import type { Store } from "../journal/Store.js"
 import { CurrentCatalog } from "../tool/Catalog.js"
 import type { Pack } from "../tool/Pack.js"
@@ -53,9 +53,9 @@ export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnost
       const { catalog } = yield* attempt(() => toolboxOf(packs, workspace))
       const store = yield* Effect.acquireRelease(openStore(workspace, options.store), ({ close }) => close)
       const world = yield* openWorld({ ...options, workspace, keptIn: store })
-      const runId = newRunId()
+      const runId = yield* nextRunId(store)
       const open = yield* openRun(runId, { store, world })
-      yield* open.write({ kind: "run.start", runId, flow: name })
+      yield* open.write({ kind: "run.start", runId, flow: name, proxy: world.proxy })
       const copy = journal === undefined ? Effect.void : copyJournal(store, runId, resolve(journal))
       yield* Effect.addFinalizer((exit) => Effect.orDie(Effect.andThen(open.close(exit), copy)))
       return Context.add(open.services, CurrentCatalog, catalog)

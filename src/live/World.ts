@@ -77,6 +77,7 @@ export const openWorld = (options: Options): Effect.Effect<LiveWorld, Diagnostic
           vault,
           logins,
           launcher,
+          proxy: proxy && true,
           prepare: (spec) =>
             Effect.forEach(
               [...secretsOf(spec), ...(vault.has(LOGIN_KEY) ? [LOGIN_KEY] : [])],

@@ -7,7 +7,7 @@ import type { Store } from "../journal/Store.js"
 import type { LiveWorld } from "../live/World.js"
 import { entryOf } from "../tool/Catalog.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "./Pace.js"
-import { answerTick, type Scheduled } from "./Ticks.js"
+import { answerTick, type Progress, type Scheduled } from "./Ticks.js"
 
 /** A timer does not run while the machine sleeps, nor follow a clock that is set. So no wait is longer than this. */
 const LONGEST_WAIT_MS = 30_000
@@ -46,8 +46,8 @@ export const ride = (options: Options): Effect.Effect<void, Diagnostic> => {
   const takeTurn = turnstile(options.interval)
   const complain = (fault: Diagnostic): void => (fault.code === "run.busy" ? undefined : warn(fault.toJSON()))
 
-  const keep = (scheduled: Scheduled): Effect.Effect<never> =>
-    Effect.suspend(() => answerTick(scheduled, { ...options, toolbox }, Date.now())).pipe(
+  const keep = (scheduled: Scheduled, own: Progress): Effect.Effect<never> =>
+    Effect.suspend(() => answerTick(scheduled, { ...options, toolbox }, Date.now(), own)).pipe(
       Effect.catchAll((fault) =>
         Effect.as(
           Effect.sync(() => complain(fault)),
@@ -89,7 +89,7 @@ export const ride = (options: Options): Effect.Effect<void, Diagnostic> => {
     )
 
   const schedules = Effect.race(
-    Effect.forEach(flows, keep, { concurrency: "unbounded" }).pipe(Effect.andThen(Effect.never)),
+    Effect.forEach(flows, (flow) => keep(flow, {}), { concurrency: "unbounded" }).pipe(Effect.andThen(Effect.never)),
     aborted(stop),
   )
   return Effect.all([schedules, store.serve({ concurrency, stop, work, complain })], { concurrency: 2, discard: true })

@@ -11,11 +11,11 @@ import type { Schedule } from "../flow/FlowSpec.js"
 import { resolveInputs } from "../flow/Inputs.js"
 import { nextTick } from "../flow/Schedule.js"
 import { runIdsOf } from "../journal/Batch.js"
-import { newRunId } from "../journal/RunId.js"
+import { nextRunId } from "../journal/RunId.js"
 import { keyOf, shelf } from "../journal/State.js"
 import { isUnderWay, type Store, statusOf } from "../journal/Store.js"
 import { promised } from "../live/Promises.js"
-import { createBatch, enqueueBatch, findBatch } from "./Batches.js"
+import { createBatch, findBatch } from "./Batches.js"
 
 /** A schedule's state is in the store, so that it fires once however many Riders hold it, and survives them all. */
 const TICKS = shelf(
@@ -71,23 +71,46 @@ const isBusy = (store: Store, { id, rows }: { id: string; rows?: number | undefi
     ),
   )
 
+/** Riders' clocks may differ by this much. A tick that was answered further in the future was so by a wrong clock. */
+const MOST_SKEW_MS = 600_000
+
+const isAhead = (time: number, now: number): boolean => time > now + MOST_SKEW_MS
+
+const clockWasAhead = (flow: string, until: number): DiagnosticData => ({
+  code: "schedule.clock_ahead",
+  message: `the ticks of ${flow} were answered up to ${new Date(until).toISOString()}, which has not come yet. They go on by this machine's clock.`,
+  hint: "Check the clock of each machine that has a Rider.",
+})
+
+/** How far one Rider has come by its own clock. Without it, two whose clocks disagree would undo each other without end. */
+export interface Progress {
+  until?: number | undefined
+}
+
 /**
  * Queues a schedule's Runs if a tick has come since it last did: once, however many ticks that were, and only when those
  * of the last time have ended. Gives the time of the next tick, which has passed where this one has to wait.
  */
-export const answerTick = (scheduled: Scheduled, options: Options, now: number): Work<number> =>
+export const answerTick = (scheduled: Scheduled, options: Options, now: number, own: Progress = {}): Work<number> =>
   Effect.gen(function* () {
     const { compiled, schedule } = scheduled
     const { store, toolbox, warn } = options
-    const { current, set } = yield* TICKS.hold(store, keyOf([compiled.spec.name, schedule]))
-    const { until = now, latest, isFiring } = current ?? {}
-    if (!current) yield* set({ until })
+    const { current, set: keep } = yield* TICKS.hold(store, keyOf([compiled.spec.name, schedule]))
+    const set: typeof keep = (next) => Effect.tap(keep(next), () => Object.assign(own, { until: next?.until }))
+    const { latest, isFiring } = current ?? {}
+    const believable = [current?.until, own.until].flatMap((time) =>
+      time === undefined || isAhead(time, now) ? [] : time,
+    )
+    const until = believable.length > 0 ? Math.max(...believable) : now
+    own.until = until
+    if (current && isAhead(current.until, now)) warn(clockWasAhead(compiled.spec.name, current.until))
+    if (!current || until < current.until) yield* set({ ...current, until })
 
     const fire = (id: string, rows: number | undefined, firedAt: number): Work<number> =>
       Effect.gen(function* () {
         yield* set({ until: firedAt, latest: { id, rows }, isFiring: true })
         const batch = rows === undefined ? undefined : yield* findBatch(store, id, toolbox)
-        if (batch) yield* enqueueBatch(store, batch)
+        for (const job of batch?.jobs ?? []) yield* enqueue(job, store)
         if (rows === undefined) {
           const input = yield* attempt(() => resolveInputs(compiled.spec, schedule.input ?? {}))
           yield* enqueue({ runId: id, compiled, input }, store)
@@ -99,7 +122,7 @@ export const answerTick = (scheduled: Scheduled, options: Options, now: number):
     if (latest && isFiring) return yield* fire(latest.id, latest.rows, until)
     const due = nextTick(schedule, until)
     if (due > now || (latest && (yield* isBusy(store, latest)))) return due
-    if (schedule.rows === undefined) return yield* fire(newRunId(), undefined, now)
+    if (schedule.rows === undefined) return yield* fire(yield* nextRunId(store), undefined, now)
     const inputs = yield* Effect.either(inputsFor(scheduled, options))
     if (inputs._tag === "Right")
       return yield* fire((yield* createBatch(store, compiled, inputs.right)).batchId, inputs.right.length, now)

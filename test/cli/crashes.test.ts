@@ -77,7 +77,7 @@ describe("a Run that places an order in the browser, killed", () => {
 })
 
 describe("killed at any entry of its Journal, and any byte of it, a Run is finished with nothing done twice", () => {
-  const LINES = 25
+  const LINES = 24
   const shares = fc.sample(fc.oneof(fc.constant(1), fc.double({ min: 0, max: 0.99, noNaN: true })), {
     seed: 1,
     numRuns: LINES,

@@ -117,7 +117,7 @@ it("a damaged Journal is an error that changes nothing, and hides no other Run",
   for (const command of ["replay", "resume"])
     expect(await space.json([command, runId])).toMatchObject({
       exit: 2,
-      diagnostic: { code: "journal.damaged", file: journal, line: 7 },
+      diagnostic: { code: "journal.damaged", file: journal, line: 6 },
     })
   expect([(await space.json("runs")).runs.map(({ status }) => status), space.read(journal)]).toEqual([
     ["succeeded", "damaged"],

@@ -1,5 +1,5 @@
 import { Effect } from "effect"
-import { expect, it } from "vitest"
+import { expect, it, vi } from "vitest"
 import { prune } from "../../src/engine/Prune.js"
 import { engine, get, post } from "../support/runs.js"
 import { serve } from "../support/site.js"
@@ -53,4 +53,24 @@ it("an old Run that is resumed sees what it saw at first, and does not undo a ne
   shop.price = 99
   expect((await resume(old)).output).toEqual({ now: 99, before: 50 })
   expect((await at(30)).output.before).toBe(40)
+})
+
+it("a Run with the clock a day ahead does not stay the previous one", async () => {
+  const { at } = await watch()
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 86_400_000 })
+  await at(50).finally(vi.useRealTimers)
+  await at(40)
+  expect((await at(30)).output.before).toBe(40)
+})
+
+it.each([
+  [false, "the previous page", "${{ error.code }}"],
+  [false, "${{ [1].map(previous, previous + 1) }}", 0],
+  [true, "${{ previous }}", 0],
+  [true, 0, "${{ error.consecutive }}"],
+  [true, 0, { all: ["${{ error }}"] }],
+])("whether Runs are remembered is %s for %j with the handler %j", async (wanted, value, handled) => {
+  const { run, space } = engine()
+  await run({ steps: [{ id: "a", transform: value }], onFailure: [{ id: "b", transform: handled }] })
+  expect(space.list().some((file) => file.includes("/previous/"))).toBe(wanted)
 })

@@ -28,11 +28,12 @@ const daily = (schedule, files) => {
   const compiled = compile(draftOf(fromYaml(JSON.stringify(flow))), [])
   const options = { store, toolbox, workspace: space.folder, warn: ({ code }) => warnings.push(code) }
   const count = async () => (await Effect.runPromise(store.ids)).length
-  const at = async (time, through = store) => {
+  const at = async (time, through = store, own = {}) => {
     const answer = answerTick(
       { compiled, schedule: compiled.spec.schedule },
       { ...options, store: through },
       Date.parse(`2026-05-${time}Z`),
+      own,
     )
     await Effect.runPromise(Effect.ignore(answer))
     return count()
@@ -139,4 +140,29 @@ it("a Rider refuses at once what would fail at the first tick", async () => {
   const { json } = workspace({ "plain.json": flow, "timed.json": { ...flow, schedule: { cron: "0 8 * * *" } } })
   expect(await json("rider plain.json")).toMatchObject({ exit: 2, diagnostic: { code: "flow.invalid" } })
   expect(await json("rider timed.json")).toMatchObject({ exit: 2, diagnostic: { code: "secret.missing" } })
+})
+
+it("a start with the clock a day ahead silences no tick", async () => {
+  const { at, work, warnings } = daily({ input: { n: 1 } })
+  await at("01T06:00")
+  expect(await at("02T07:00")).toBe(1)
+  await work()
+  expect([await at("01T07:05"), await at("01T08:00"), warnings]).toEqual([1, 2, ["schedule.clock_ahead"]])
+})
+
+it("Riders whose clocks differ a little fire a tick once, and those a day apart do not fire without end", async () => {
+  const { at, work, store } = daily({ input: { n: 1 } })
+  const [ours, theirs] = [{}, {}]
+  const turn = async (time, own) => {
+    await work()
+    return at(time, store, own)
+  }
+  await turn("01T07:00", ours)
+  expect([await turn("01T08:00", theirs), await turn("01T07:57", ours), await turn("01T08:00", ours)]).toEqual([
+    1, 1, 1,
+  ])
+  for (const minute of ["01", "02", "03"]) {
+    await turn(`02T09:${minute}`, theirs)
+    expect(await turn(`01T09:${minute}`, ours)).toBe(2)
+  }
 })

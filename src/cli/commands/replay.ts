@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { attempt } from "../../domain/Diagnostic.js"
+import { checkProxy } from "../../engine/Execution.js"
 import { pastFlow, replay as replayJournal } from "../../engine/Replay.js"
 import { History } from "../../journal/History.js"
 import { define } from "../Command.js"
@@ -25,9 +26,9 @@ export const replay = define({
       const edited = flags.flow === undefined ? undefined : yield* context.readFlow(flags.flow)
       if (!flags.rerun)
         return resultOfReplay(yield* replayJournal(journal, { ...toolbox, edited, observe: progress() }))
-      const { compiled, input } = yield* attempt(() =>
-        pastFlow(new History(journal.entries), journal.location, toolbox, edited),
-      )
+      const history = new History(journal.entries)
+      const { compiled, input } = yield* attempt(() => pastFlow(history, journal.location, toolbox, edited))
+      yield* checkProxy("that Run", history.usedProxy, flags.proxy !== undefined)
       return yield* runLive(context, compiled, input, flags)
     }),
 })
