@@ -1,5 +1,7 @@
 import { plural } from "../domain/Text.js"
-import type { Entry } from "../journal/Entry.js"
+import { showSkipped } from "../engine/Repeat.js"
+import type { History } from "../journal/History.js"
+import { wouldRepeat } from "../journal/Remedy.js"
 import type { RowReport } from "../rider/Batches.js"
 import { say, setStatusLine, showDiagnostic } from "./Terminal.js"
 
@@ -18,45 +20,66 @@ const showTime = (ms: number): string => {
 /** Follows a batch: with a bar on a terminal, and with a line for each row elsewhere. */
 export class BatchProgress {
   succeeded = 0
-  readonly failedRows = new Set<number>()
+  /** The rows that failed, by what leads on from there. */
+  readonly failures: Readonly<Record<"inDoubt" | "rejected" | "others", Array<number>>> = {
+    inDoubt: [],
+    rejected: [],
+    others: [],
+  }
+  /** Whether a new batch of the same rows would do a commit again. */
+  wouldRepeat = false
   /** Those that had succeeded before this process, and so say nothing of its speed. */
   private earlier = 0
   /** Steps that were skipped for their once key. */
   private repeats = 0
   private readonly startedAt = Date.now()
-  /** What has been said in full. Five hundred rows may well have one and the same cause. */
-  private readonly said = new Set<string>()
+  /** What has been said in full, and for which row. Five hundred rows may well have one and the same cause. */
+  private readonly said = new Map<string, number>()
 
   constructor(private readonly total: number) {
     this.draw()
   }
 
-  readonly observe = (entry: Entry): void => {
-    if (entry.kind === "step.end" && entry.unrun === "once" && !entry.diagnostic) this.repeats++
+  get failed(): number {
+    return Object.values(this.failures).reduce((sum, { length }) => sum + length, 0)
   }
 
-  readonly onEnd = ({ row, runId, diagnostic, warnings }: RowReport, wasDone: boolean): void => {
+  readonly onEnd = (report: RowReport, wasDone: boolean, history: History | undefined): void => {
+    const { row, runId, diagnostic, warnings, skipped } = report
     const place = `row ${row} of ${this.total}`
-    if (diagnostic) this.failedRows.add(row)
-    else this.succeeded++
+    const named = `${place} (${runId})`
     if (wasDone) this.earlier++
+    this.repeats += skipped?.length ?? 0
+    this.wouldRepeat ||= history !== undefined && wouldRepeat(history)
     for (const warning of wasDone ? [] : warnings) {
-      if (this.isNews(warning)) say(showDiagnostic("!", warning, place))
+      if (this.saidFor(warning, row) === undefined) say(showDiagnostic("!", warning, place))
     }
     if (diagnostic) {
-      const named = `${place} (${runId})`
-      say(this.isNews(diagnostic) ? showDiagnostic("✗", diagnostic, named) : `✗ ${named}: ${diagnostic.code}, as above`)
-    } else if (!wasDone && !process.stderr.isTTY) say(`✓ ${place} (${runId})`)
+      const isRejected = history?.isRejected
+      this.failures[isRejected ? "rejected" : history?.toSettle ? "inDoubt" : "others"].push(row)
+      const first = this.saidFor(diagnostic, row)
+      say(
+        first === undefined
+          ? showDiagnostic("✗", diagnostic, named)
+          : `✗ ${named}: ${diagnostic.code}, as for row ${first}`,
+      )
+    } else {
+      this.succeeded++
+      if (!wasDone && !process.stderr.isTTY) say(`✓ ${named}${skipped ? `: ${showSkipped(skipped)}` : ""}`)
+    }
     this.draw()
   }
 
-  private isNews({ code, message, hint }: RowReport["warnings"][number]): boolean {
-    const { size } = this.said
-    return this.said.add(`${code} ${message} ${hint}`).size > size
+  /** The row that had this first, unless it is news. */
+  private saidFor({ code, message, hint }: RowReport["warnings"][number], row: number): number | undefined {
+    const text = `${code} ${message} ${hint}`
+    const first = this.said.get(text)
+    this.said.set(text, first ?? row)
+    return first
   }
 
   private draw(): void {
-    const failed = this.failedRows.size
+    const { failed } = this
     const ended = this.succeeded + failed
     const timed = ended - this.earlier
     const figures = [

@@ -3,17 +3,20 @@ import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
 import type { Work } from "../domain/Diagnostic.js"
-import { attempt, Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
+import { attempt, Diagnostic, withHint } from "../domain/Diagnostic.js"
 import { type JsonObject, toJson } from "../domain/Json.js"
 import { fromValue } from "../domain/Source.js"
 import { execute, type Job, type Report, reportOf } from "../engine/Execution.js"
 import { enqueue } from "../engine/Queue.js"
+import { type Repeat, repeatOf } from "../engine/Repeat.js"
 import { catalogOf, type Toolbox } from "../engine/Replay.js"
 import { type Options as ResumeOptions, resume } from "../engine/Resume.js"
 import { type Compiled, compile } from "../flow/Compile.js"
 import { BATCHES, type Batch, runIdsOf } from "../journal/Batch.js"
-import { History } from "../journal/History.js"
-import { newRunId } from "../journal/RunId.js"
+import type { Entry } from "../journal/Entry.js"
+import { type History, historyOf } from "../journal/History.js"
+import { nextRunId } from "../journal/RunId.js"
+import type { Held } from "../journal/State.js"
 import { type Store, statusOf } from "../journal/Store.js"
 import { within } from "../live/Promises.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "./Pace.js"
@@ -21,7 +24,7 @@ import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "./Pace.js"
 /** After Ctrl-C, how long the rows under way get to finish, so that they are not left in doubt. */
 const GRACE_MS = 5000
 
-export type Settings = Pick<Batch, "concurrency" | "interval" | "out">
+export type Settings = Pick<Batch, "concurrency" | "interval" | "out" | "proxy">
 
 export interface OpenBatch extends Settings {
   readonly batchId: string
@@ -29,7 +32,7 @@ export interface OpenBatch extends Settings {
   readonly jobs: ReadonlyArray<Job & { readonly row: number }>
 }
 
-const open = (batchId: string, compiled: Compiled, { inputs, concurrency, interval, out }: Batch): OpenBatch => {
+const open = (batchId: string, compiled: Compiled, { inputs, concurrency, interval, out, proxy }: Batch): OpenBatch => {
   const jobs = runIdsOf(batchId, inputs.length).map((runId, index) => ({
     runId,
     compiled,
@@ -37,7 +40,7 @@ const open = (batchId: string, compiled: Compiled, { inputs, concurrency, interv
     batch: batchId,
     row: index + 1,
   }))
-  return { batchId, compiled, jobs, concurrency, interval, out }
+  return { batchId, compiled, jobs, concurrency, interval, out, proxy }
 }
 
 export const createBatch = (
@@ -47,7 +50,7 @@ export const createBatch = (
   settings: Settings = {},
 ): Work<OpenBatch> =>
   Effect.gen(function* () {
-    const batchId = newRunId(inputs.length)
+    const batchId = yield* nextRunId(store, inputs.length)
     const sources = [...compiled.tools].flatMap(([ref, { source }]) => (source === undefined ? [] : [[ref, source]]))
     const batch = { ...settings, spec: toJson(compiled.spec), sources: Object.fromEntries(sources), inputs }
     yield* (yield* BATCHES.hold(store, batchId)).set(batch)
@@ -63,11 +66,17 @@ export const findBatch = (store: Store, batchId: string, toolbox: Toolbox): Work
     }),
   )
 
-export const enqueueBatch = (store: Store, { jobs }: OpenBatch): Work<void> =>
-  Effect.forEach(jobs, (job) => enqueue(job, store), { discard: true })
+/** Says how to go on, since a new batch would do again the rows that this one has done. */
+export const stopped = (cause: Diagnostic, { batchId }: OpenBatch): Diagnostic =>
+  withHint(cause, `The batch has stopped. Once that is mended, finish it with: browserflow resume ${batchId}`)
+
+export const enqueueBatch = (store: Store, batch: OpenBatch): Work<void> =>
+  Effect.forEach(batch.jobs, (job) => enqueue(job, store), { discard: true }).pipe(
+    Effect.mapError((fault) => stopped(fault, batch)),
+  )
 
 /** One process at a time finishes a batch and writes its file. */
-export const holdBatch = (store: Store, batchId: string): Effect.Effect<unknown, Diagnostic, Scope.Scope> =>
+export const holdBatch = (store: Store, batchId: string): Work<Held<Batch>, Scope.Scope> =>
   Effect.timeoutFail(BATCHES.hold(store, batchId), {
     duration: "3 seconds",
     onTimeout: () =>
@@ -85,22 +94,17 @@ export const holdBatch = (store: Store, batchId: string): Effect.Effect<unknown,
   )
 
 /** How one row ended: a line of the `--out` file. */
-export interface RowReport extends Report {
+export interface RowReport extends Report, Partial<Pick<Repeat, "skipped">> {
   readonly row: number
   readonly input: JsonObject
 }
 
-export interface Options extends Omit<ResumeOptions, "assume" | "prepare">, Pace {
-  /** Gets each row as it ends, and whether that was in an earlier process. */
-  readonly onEnd: (report: RowReport, wasDone: boolean) => void
+export interface Options extends Omit<ResumeOptions, "assume" | "prepare" | "observe">, Pace {
+  /** Gets each row as it ends, and whether that was in an earlier process. A damaged one has no history. */
+  readonly onEnd: (report: RowReport, wasDone: boolean, history: History | undefined) => void
   /** Gets them in the order of the rows. It may throw a Diagnostic, which stops the batch. */
   readonly inOrder: (report: RowReport) => void
 }
-
-const historyOf = (store: Store, runId: string): Work<History> =>
-  Effect.gen(function* () {
-    return new History((yield* store.has(runId)) ? (yield* store.read(runId)).entries : [])
-  })
 
 export const hasWorkLeft = (store: Store, { jobs }: OpenBatch): Work<boolean> =>
   Effect.exists(jobs.toReversed(), ({ runId }) =>
@@ -116,8 +120,8 @@ export const rowsInDoubt = (store: Store, { jobs }: OpenBatch): Work<OpenBatch["
     }),
   )
 
-const stopped = (cause: DiagnosticData, { batchId }: OpenBatch): Diagnostic =>
-  new Diagnostic({ ...cause, hint: `The batch has stopped. Finish it with: browserflow resume ${batchId}` })
+/** Without its store, or with a full disk, every row that is left would fail too. */
+const STOPS_ALL = /^(store\.|file\.unwritable$)/
 
 const unhurried = <A>(work: Work<A>): Work<A> =>
   Effect.acquireUseRelease(Effect.forkDaemon(Effect.interruptible(work)), Fiber.join, (fiber) =>
@@ -134,8 +138,7 @@ export const runBatch = (batch: OpenBatch, options: Options): Work<void> =>
     const takeTurn = turnstile(interval)
     const early = new Map<number, RowReport>()
     let due = 1
-    const report = (line: RowReport, wasDone: boolean): void => {
-      onEnd(line, wasDone)
+    const report = (line: RowReport): void => {
       early.set(line.row, line)
       for (let next = early.get(due); next; next = early.get(++due)) {
         early.delete(due)
@@ -149,18 +152,24 @@ export const runBatch = (batch: OpenBatch, options: Options): Work<void> =>
         const past = yield* Effect.either(historyOf(store, runId))
         const wasDone = Either.isRight(past) && past.right.end?.status === "succeeded"
         if (!wasDone) yield* takeTurn
+        const history = Either.getOrUndefined(past)
+        const setting = { ...options, observe: (entry: Entry) => history?.add(entry), prepare: () => Effect.void }
         yield* Effect.flatMap(past, ({ flows }) =>
-          flows.length === 0 ? execute(job, options) : resume(runId, { ...options, prepare: () => Effect.void }),
+          flows.length === 0 ? execute(job, setting) : resume(runId, setting),
         ).pipe(
           // A row whose Journal is damaged stops no other.
           Effect.catchAll((fault) =>
             Effect.succeed(reportOf(Either.left(fault), { runId, journal: "", warnings: [] })),
           ),
-          // Without its store, every row that is left would fail too.
-          Effect.tap(({ diagnostic }) =>
-            diagnostic?.code.startsWith("store.") ? stopped(diagnostic, batch) : Effect.void,
+          Effect.flatMap((ended) =>
+            Effect.gen(function* () {
+              const { diagnostic } = ended
+              if (diagnostic && STOPS_ALL.test(diagnostic.code)) return yield* new Diagnostic(diagnostic)
+              const line = { row, input, ...ended, ...(history && (yield* repeatOf(job, history, store))) }
+              onEnd(line, wasDone, history)
+              yield* attempt(() => report(line))
+            }),
           ),
-          Effect.flatMap((ended) => attempt(() => report({ row, input, ...ended }, wasDone))),
           unhurried,
         )
       })

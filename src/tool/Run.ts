@@ -64,7 +64,7 @@ export interface Run {
 }
 
 /** Under Layers of a user's own, Tools run with no Journal. Commits are not tracked there, so nothing is retried. */
-const unjournaled = (): Run => ({
+export const unjournaled = (): Run => ({
   get id() {
     return randomUUID()
   },

@@ -1,9 +1,12 @@
 import { once } from "node:events"
 import { createServer } from "node:http"
+import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { expect, it, onTestFinished } from "vitest"
-import { deadOrigin } from "../support/site.js"
-import { workspace } from "../support/workspace.js"
+import { background } from "../support/postgres.js"
+import { post } from "../support/runs.js"
+import { deadOrigin, serve } from "../support/site.js"
+import { ROOT, workspace } from "../support/workspace.js"
 
 const PASSWORD = "p@ss word/1234"
 
@@ -69,4 +72,28 @@ it.each([
   )
   expect({ exit, code: diagnostic.code }).toEqual({ exit: 2, code })
   expect(stdout + stderr).not.toContain("hunter2")
+})
+
+it("what began behind a proxy does not go on without one: a Run, a rerun, a batch, and a Rider's", async () => {
+  const [{ env, seen }, site] = [await startProxy(), await serve({})]
+  const steps = [post("a", site.origin, "${{ input.n }}"), { id: "b", fail: "not yet" }]
+  const space = workspace({ "rows.csv": "n\n1\n2", "f.json": { name: "f", inputs: { n: { type: "number" } }, steps } })
+  const killed = {
+    node: ["--import", join(ROOT, "test/support/kill.mjs")],
+    env: { ...env, KILL_AT: "step.start", KILL_AFTER: "1" },
+  }
+  const refusal = { exit: 2, diagnostic: { code: "proxy.missing" } }
+
+  await space.cli("run f.json --input n=1 --proxy env:PROXY", killed)
+  for (const line of ["resume last", "replay last --rerun"]) expect(await space.json(line)).toMatchObject(refusal)
+  await space.cli("run f.json --rows rows.csv --concurrency 1 --proxy env:PROXY", killed)
+  expect(await space.json("resume last")).toMatchObject(refusal)
+
+  await space.cli("run f.json --input n=3 --queue")
+  await space.cli("rider --proxy env:PROXY", killed)
+  const rider = background(space, ["rider"])
+  await expect.poll(() => rider.said).toContain("proxy.missing")
+  await expect.poll(async () => (await space.json("runs")).runs[0].status).toBe("failed")
+  expect((await space.json("resume last --proxy env:PROXY", { env })).diagnostic.code).toBe("flow.failed")
+  expect([site.requests, seen]).toEqual([[], [`POST ${site.origin}/ 3`]])
 })

@@ -1,4 +1,5 @@
 import { expect, it, vi } from "vitest"
+import { machine } from "../support/faults.js"
 import { NEVER, serve } from "../support/site.js"
 import { workspace } from "../support/workspace.js"
 
@@ -134,4 +135,75 @@ it.each([
   const { exit, stderr } = await json(`run flow.json ${flags}`)
   expect({ exit, requests: site.requests }).toEqual({ exit: 2, requests: [] })
   expect(stderr).toContain(words)
+})
+
+it("--row settles several rows in doubt at once, and none where one of them is not", async () => {
+  const { json, faults, saved } = await orders(6, { save: (n) => (n > 1 ? { status: 500 } : undefined) })
+  const { batchId, diagnostic } = await json("run flow.json --rows rows.csv")
+  expect(diagnostic.hint).toContain(`resume ${batchId} --assume done|not-done --row 2-6`)
+  faults.save = undefined
+  for (const [flags, words] of [
+    ["--assume done --row 1,2", "row 1 is not in doubt"],
+    ["--assume done --row 2,7", "which are 1 to 6"],
+    ["--assume done --row 2,,3", "such as 3,7"],
+    ["--row 2", "goes with --assume"],
+  ])
+    expect(await json(`resume last ${flags}`)).toMatchObject({ exit: 2, stderr: expect.stringContaining(words) })
+  expect(await json("resume last --assume done --row 2,3 --row 6")).toMatchObject({ succeeded: 4, failed: 2 })
+  expect(await json("resume last --assume not-done --row 4-5")).toMatchObject({ exit: 0, succeeded: 6 })
+  expect(saved()).toEqual([1, 2, 3, 4, 4, 5, 5, 6])
+})
+
+it.each([
+  ["before its first row", '"row":1[,}]', 0],
+  ["as a row starts", '"row":4,"sum"', 3],
+  ["as its results are written", '^\\{"row":3', 3],
+])("a full disk %s stops the batch, which names itself and is found as last", async (_, FULL_AT, count) => {
+  const { json, saved, numbers, lines, space } = await orders(8)
+  const disk = machine({ FULL_AT, BROWSERFLOW_SECRET_TOKEN: "a-long-token" })
+  const full = await space.json("run flow.json --rows rows.csv --out out.jsonl --concurrency 1", disk)
+  expect(full).toMatchObject({ exit: 1, diagnostic: { code: "file.unwritable" } })
+  expect(full.stderr).toMatch(new RegExp(`the disk is full.*\n.*browserflow resume ${full.batchId}`))
+  const { runs } = await json("runs")
+  expect([saved().length, runs.length <= count + 1]).toEqual([count, true])
+  if (runs[0].status === "interrupted") expect((await json(`resume ${runs[0].runId}`)).stderr).toContain(full.batchId)
+  expect(await json("resume last")).toMatchObject({ exit: 0, batchId: full.batchId })
+  expect([saved(), lines().length]).toEqual([numbers, 8])
+})
+
+it("a batch that stopped before it had any Run is the last", async () => {
+  const { json, space, saved } = await orders(2)
+  await json("run flow.json --input n=9")
+  space.write("out.csv/in-the-way", "")
+  const { batchId } = await json("run flow.json --rows rows.csv --out out.csv")
+  expect(await json("resume last --out out.jsonl")).toMatchObject({ exit: 0, batchId })
+  expect(saved()).toEqual([1, 2, 9])
+})
+
+it("a second batch is refused the file that one is writing, from any workspace, and leaves nothing to resume", async () => {
+  let open = null
+  const gate = new Promise((resolve) => (open = resolve))
+  const { start, space, site, lines, numbers } = await orders(3, { save: (n) => (n === 2 ? gate : undefined) })
+  const other = await orders(2)
+  const { ended } = start("run flow.json --rows rows.csv --out out.jsonl --concurrency 1")
+  await until(() => site.posts.length === 2)
+  const refused = await other.json(`run flow.json --rows rows.csv --out ${space.path("out.jsonl")}`)
+  open("Saved")
+  expect([refused.diagnostic.code, (await other.json("resume last")).diagnostic.code]).toEqual([
+    "run.busy",
+    "run.unknown",
+  ])
+  expect([(await ended).exit, lines().map(({ row }) => row)]).toEqual([0, numbers])
+  expect(space.list().filter((file) => file.includes("lock"))).toEqual([])
+})
+
+it("last is what was started last, though an earlier start had its clock a day ahead", async () => {
+  const { json, space } = await orders(2)
+  const ahead = machine({ CLOCK_AHEAD_MS: "86400000", BROWSERFLOW_SECRET_TOKEN: "a-long-token" })
+  const early = await space.json("run flow.json --input n=1", ahead)
+  const { batchId } = await json("run flow.json --rows rows.csv")
+  expect((await json("resume last")).batchId).toBe(batchId)
+  const { runId } = await json("run flow.json --input n=2")
+  expect([(await json("resume last")).runId, (await json("runs")).runs.at(-1).runId]).toEqual([runId, early.runId])
+  expect((await json("prune --older-than 0s")).removed).toHaveLength(3)
 })

@@ -65,3 +65,31 @@ test("JSON Lines holds each line as it is", () => {
 test("another kind of file is refused", () => {
   expect(() => checkOutFormat("out.xlsx")).toThrow(".csv or .jsonl")
 })
+
+test("a value that is too long for a cell goes on in further columns, and nothing is cut", () => {
+  const { add, table, close } = open("out.csv")
+  const items = Array.from({ length: 500 }, (_, index) => ({ name: `item ${index}`, about: "é, ".repeat(50) }))
+  const text = `${"x".repeat(31_999)}😀${"y".repeat(31_998)}=1+1`
+  add({}, { output: { items: [1], text: "short", after: 1 } })
+  add({}, { output: { items, text, after: 2 } })
+  close()
+  const [header, first, second] = table()
+  expect(header.slice(2, 9)).toEqual(["items", "items (2)", "items (3)", "text", "text (2)", "text (3)", "after"])
+  expect(first.slice(2, 9)).toEqual(["[1]", "", "", "short", "", "", "1"])
+  expect(JSON.parse(second.slice(2, 5).join(""))).toEqual(items)
+  expect(second.slice(5, 9)).toEqual(["x".repeat(31_999), `😀${"y".repeat(31_998)}`, "'=1+1", "2"])
+  expect(Math.max(...second.map(({ length }) => length))).toBeLessThanOrEqual(32_000)
+})
+
+test("a Run's warnings have a column, from the first row that has any", () => {
+  const { add, table, close } = open("out.csv")
+  const warning = { code: "a.b", message: "it drifted.", step: "look" }
+  add({}, { output: { warnings: 1 } })
+  add({}, { output: { late: 2 }, warnings: [warning, warning, { code: "c.d", message: "mind that." }] })
+  close()
+  expect(table().map((cells) => cells.slice(2, -3))).toEqual([
+    ["warnings", "late", "run.warnings"],
+    ["1", "", ""],
+    ["", "2", "look: a.b: it drifted.\nc.d: mind that."],
+  ])
+})

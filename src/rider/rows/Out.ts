@@ -1,8 +1,12 @@
 import { closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs"
-import { dirname } from "node:path"
-import { Diagnostic } from "../../domain/Diagnostic.js"
+import { basename, dirname } from "node:path"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { Diagnostic, type Work } from "../../domain/Diagnostic.js"
+import { sha256 } from "../../domain/Digest.js"
 import { quote } from "../../domain/Text.js"
-import { syncFolder, unwritable } from "../../live/Files.js"
+import { realPath, syncFolder, unwritable } from "../../live/Files.js"
+import { scopedLock, tryLock } from "../../live/store/Lock.js"
 import type { RowReport } from "../Batches.js"
 import { csvColumns, widen } from "./OutCsv.js"
 
@@ -26,8 +30,31 @@ export const holdsOther = (path: string, firstRunId: string): boolean => {
   return text !== "" && text !== csvColumns().header() && !text.includes(firstRunId)
 }
 
+interface Place {
+  readonly path: string
+  /** How users know it. */
+  readonly file: string
+}
+
+/** One batch at a time writes a file. The lock is beside it, since they may come from any workspace and by any link. */
+export const holdOut = ({ path, file }: Place): Work<void, Scope.Scope> =>
+  Effect.flatMap(
+    scopedLock(file, async (signal) => {
+      const real = realPath(path)
+      return tryLock(dirname(real), signal, `.browserflow-lock-${sha256(basename(real)).slice(0, 12)}`)
+    }),
+    (lock) =>
+      lock
+        ? Effect.void
+        : new Diagnostic({
+            code: "run.busy",
+            message: `another batch is writing ${file}.`,
+            hint: "Wait for it, or give this one another --out.",
+          }),
+  )
+
 /** Starts the file of a batch's results anew. */
-export const openOut = ({ path, file }: { readonly path: string; readonly file: string }): Out => {
+export const openOut = ({ path, file }: Place): Out => {
   checkOutFormat(file)
   const guarded = <A>(write: () => A): A => {
     try {
@@ -40,9 +67,13 @@ export const openOut = ({ path, file }: { readonly path: string; readonly file: 
   let descriptor: number | undefined
   const close = (): void => {
     if (descriptor === undefined) return
-    fdatasyncSync(descriptor)
-    closeSync(descriptor)
+    const open = descriptor
     descriptor = undefined
+    try {
+      fdatasyncSync(open)
+    } finally {
+      closeSync(open)
+    }
   }
   const write = (text: string): void => {
     descriptor ??= openSync(path, "a")
