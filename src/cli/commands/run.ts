@@ -6,7 +6,7 @@ import { plural } from "../../domain/Text.js"
 import { enqueue } from "../../engine/Queue.js"
 import type { Compiled } from "../../flow/Compile.js"
 import { parseInput, resolveInputs } from "../../flow/Inputs.js"
-import { newRunId } from "../../journal/RunId.js"
+import { nextRunId } from "../../journal/RunId.js"
 import { showPath } from "../../live/Files.js"
 import { promised } from "../../live/Promises.js"
 import { parsePairs, usage } from "../Arguments.js"
@@ -66,7 +66,7 @@ const runOne = (context: Context, target: Runnable, given: Texts, flags: Given):
     const compiled = yield* attempt(() => target.compile(given))
     const input = yield* attempt(() => resolveInputs(compiled.spec, typed(compiled, given)))
     if (!flags.queue) return yield* runLive(context, compiled, input, flags)
-    const runId = newRunId()
+    const runId = yield* nextRunId(context.store)
     yield* enqueue({ runId, compiled, input }, context.store)
     return { ...queued(1, { runId, runIds: [runId] }, flags), text: runId }
   })
@@ -79,7 +79,7 @@ const runRows = (
   file: string,
 ): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
-    const [{ inputsOf, readTable }, { createBatch, enqueueBatch }, { checkOutFormat }, { finishBatch }] =
+    const [{ inputsOf, readTable }, { createBatch, enqueueBatch }, { checkOutFormat }, { startBatch }] =
       yield* Effect.promise(() =>
         Promise.all([
           import("../../rider/rows/Rows.js"),
@@ -109,8 +109,7 @@ const runRows = (
     }
     const world = yield* worldFor(context, flags)
     yield* resolveSecrets(world, compiled, flags)
-    const batch = yield* createBatch(context.store, compiled, inputs, { ...pace, out })
-    const result = yield* finishBatch(context, world, batch, flags.json)
+    const result = yield* startBatch(context, world, compiled, inputs, { ...pace, out }, flags.json)
     return { ...result, document: { ...result.document, ...{ warnings } } }
   }).pipe(Effect.scoped)
 
