@@ -1,17 +1,17 @@
 import * as Effect from "effect/Effect"
 import type { Work } from "../domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../domain/Diagnostic.js"
-import { digestOf } from "../domain/Digest.js"
 import { isList, isObject, type Json, type JsonObject, mapValues, toJson } from "../domain/Json.js"
 import * as Secret from "../domain/Secret.js"
 import { quote } from "../domain/Text.js"
 import { member } from "../flow/Cel.js"
 import type { Compiled } from "../flow/Compile.js"
 import { asText, embed, mentions, render, renderText } from "../flow/Expression.js"
-import { type FlowSpec, parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
+import { parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
 import { invoke } from "../tool/Call.js"
-import { CurrentRun, type FlowOpening, type Recall, type Run } from "../tool/Run.js"
+import { CurrentRun, type FlowOpening, type OnceKey, type Recall, type Run } from "../tool/Run.js"
 import { allows, child, type Shape, UNKNOWN } from "../tool/Shape.js"
+import { looksBack } from "./LooksBack.js"
 
 const DEFAULT_RETRY_DELAY = "1s"
 const MAX_ITEMS = 100_000
@@ -61,19 +61,12 @@ const withRetry = (run: Run, path: string, retry: Retry | undefined, work: Work<
     )
   })
 
-/** A Tool that is run alone has no use for `previous`, and must not hand its output to a Flow of the same name. */
-const isOneTool = ({ name, steps, onFailure, output }: FlowSpec): boolean =>
-  steps.length === 1 &&
-  onFailure === undefined &&
-  output === embed(member("steps", name)) &&
-  !JSON.stringify(steps).includes("previous")
-
 export const openingOf = ({ spec, tools }: Compiled, input: JsonObject): FlowOpening => ({
   name: spec.name,
   spec: toJson(spec),
   input,
   tools: [...tools.values()],
-  isRemembered: !isOneTool(spec),
+  isRemembered: looksBack(spec),
 })
 
 /** Runs a compiled Flow on checked inputs. Whether that is live, a replay or a resume is up to the current Run. */
@@ -85,12 +78,12 @@ export const interpret = (compiled: Compiled, input: JsonObject): Work<Json> =>
       [...spec.steps, ...(spec.onFailure ?? [])].map(({ id }) => [id, null]),
     )
 
-    const onceKey = (step: StepSpec, variables: object): string | undefined => {
+    const onceKey = (step: StepSpec, variables: object): OnceKey | undefined => {
       if (step.once === undefined) return undefined
       const key = render(step.once, variables)
       // All the items that lack a key would otherwise count as one, and be skipped in silence.
       if (key === null || key === "") throw wrongType("once", "a key", key)
-      return digestOf([spec.name, step.id, typeof key === "number" ? `${key}` : key])
+      return { flow: spec.name, step: step.id, key }
     }
 
     const perform = (step: StepSpec, path: string, variables: object): Work<Json> =>

@@ -1,7 +1,9 @@
-import type { DiagnosticData } from "../domain/Diagnostic.js"
+import * as Effect from "effect/Effect"
+import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
 import { isList, isObject, type Json } from "../domain/Json.js"
 import { parentPath } from "../tool/Run.js"
-import type { Entry, EntryOf } from "./Entry.js"
+import { type Entry, type EntryOf, isRejection, REJECTED } from "./Entry.js"
+import type { Store } from "./Store.js"
 
 export interface PastCall {
   readonly intent: EntryOf<"intent">
@@ -17,12 +19,14 @@ export interface PastStep {
   readonly calls: Array<PastCall>
   readonly children: Set<string>
   open: number
-  /** The first commit that it, or a Tool that it called, began. */
-  commit?: EntryOf<"intent"> | undefined
+  /** The commits that it, or a Tool that it called, began, without those that the site rejected. */
+  commits: Array<EntryOf<"intent">>
+  /** Whether the site rejected one. */
+  wasRejected?: boolean
   end?: EntryOf<"step.end">
 }
 
-const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0 })
+const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0, commits: [] })
 
 export const hasSucceeded = (step: PastStep | undefined): boolean =>
   step?.end !== undefined && step.end.diagnostic === undefined
@@ -35,6 +39,8 @@ export class History {
   readonly sources = new Map<string, Json>()
   readonly steps = new Map<string, PastStep>([["", blank()]])
   readonly warnings: Array<DiagnosticData> = []
+  /** Whether any part of it went through a proxy. */
+  usedProxy = false
 
   constructor(entries: ReadonlyArray<Entry> = []) {
     for (const entry of entries) this.add(entry)
@@ -47,7 +53,7 @@ export class History {
 
   /** The outermost steps that began a commit. */
   get committed(): ReadonlyArray<PastStep> {
-    return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commit ? step : []))
+    return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commits.length > 0 ? step : []))
   }
 
   get inDoubt(): ReadonlyArray<PastStep> {
@@ -64,6 +70,12 @@ export class History {
     )
   }
 
+  /** Whether the Run failed because the site rejected what it sent, and left nothing in doubt. */
+  get isRejected(): boolean {
+    const { code, step = "" } = this.end?.diagnostic ?? {}
+    return code === REJECTED && this.ownersOf(step).every(({ commits }) => commits.length === 0)
+  }
+
   /** Whether a step is one of `onFailure`. */
   isHandler({ start }: PastStep): boolean {
     const id = start?.step.replace(/^.*#\d+\.|\[\d+\]$/g, "")
@@ -75,6 +87,7 @@ export class History {
 
   add(entry: Entry): void {
     const step = "step" in entry ? this.steps.get(entry.step) : undefined
+    if ("proxy" in entry && entry.proxy) this.usedProxy = true
     switch (entry.kind) {
       case "run.start":
         this.start = entry
@@ -106,22 +119,25 @@ export class History {
         if (step) step.end = entry
         break
       case "step.cleared":
-        if (step) step.commit = undefined
+        if (step) step.commits = []
         break
       case "intent":
         step?.calls.push({ intent: entry, overlaps: step.open++ > 0 })
         break
-      case "commit":
-        for (let path = entry.step; path; path = parentPath(path)) {
-          const owner = this.steps.get(path)
-          if (owner) owner.commit ??= step?.calls[entry.call - 1]?.intent
-        }
+      case "commit": {
+        const call = step?.calls[entry.call - 1]
+        if (call) for (const owner of this.ownersOf(entry.step)) owner.commits.push(call.intent)
         break
+      }
       case "outcome": {
         const call = step?.calls[entry.call - 1]
         if (!step || !call) break
         call.outcome = entry
         step.open--
+        for (const owner of isRejection(entry) ? this.ownersOf(entry.step) : []) {
+          owner.commits = owner.commits.filter((intent) => intent !== call.intent)
+          owner.wasRejected = true
+        }
         break
       }
       case "warning":
@@ -130,8 +146,20 @@ export class History {
     }
   }
 
+  /** A step, and those that called it. */
+  private ownersOf(path: string): ReadonlyArray<PastStep> {
+    const step = this.steps.get(path)
+    return path ? [...(step ? [step] : []), ...this.ownersOf(parentPath(path))] : []
+  }
+
   private forget(path: string): void {
     for (const child of this.steps.get(path)?.children ?? []) this.forget(child)
     this.steps.delete(path)
   }
 }
+
+/** It is empty where there is no such Run. */
+export const historyOf = (store: Store, runId: string): Work<History> =>
+  Effect.gen(function* () {
+    return new History((yield* store.has(runId)) ? (yield* store.read(runId)).entries : [])
+  })

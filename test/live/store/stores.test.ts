@@ -123,7 +123,7 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
     it.each([
       ["a changed line", 3, (line) => [line.replace("succeeded", "failed")], "journal.damaged"],
       ["a lost line", 2, () => [], "journal.damaged"],
-      ["a newer format", 1, (line) => [line.replace('"format":1', '"format":2')], "format.too_new"],
+      ["a newer format", 1, (line) => [line.replace('"format":1', '"format":99')], "format.too_new"],
     ])("refuses a Journal with %s, which hides no other", async (_, line, edit, code) => {
       const { store, editLine } = await open()
       const sound = await writeRun(store, SUCCEEDED)
@@ -169,6 +169,17 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       await set({})
       await spoilState()
       expect((await failureOf(other.holdState("shelf", "key"))).code).toBe("state.damaged")
+    })
+
+    it("lists the keys of a shelf, and knows the newest id of a Run or a batch", async () => {
+      const { store, other } = await open()
+      const set = (shelf, key) => run(Effect.flatMap(store.holdState(shelf, key), (held) => held.set({})))
+      expect(await run(Effect.all([other.newestId, other.stateKeys("batches")]))).toEqual([undefined, []])
+      const [runId, batchId] = [await writeRun(store), newRunId()]
+      await Promise.all([set("batches-2", newRunId()), set("codes", newRunId())])
+      expect(await run(other.newestId)).toBe(runId)
+      await set("batches", batchId)
+      expect(await run(Effect.all([other.newestId, other.stateKeys("batches")]))).toEqual([batchId, [batchId]])
     })
 
     it("lets the holders of a piece of state take turns", async () => {
