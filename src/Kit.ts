@@ -15,6 +15,7 @@ export {
   type PageSettings,
   type Taken,
 } from "./capability/Browser.js"
+export { retryAfterOf } from "./capability/Net.js"
 export { decode } from "./domain/Decode.js"
 export { attempt, withHint } from "./domain/Diagnostic.js"
 export { digestOf } from "./domain/Digest.js"

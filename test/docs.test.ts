@@ -46,7 +46,8 @@ it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s r
 
   for (const { language, code } of blocksOf(page)) {
     space.write("example.yaml", here(code))
-    const asOps = "record example --ops example.yaml --input query=keyboard --secret token"
+    const flags = Object.entries({ query: " --input query=keyboard", token: " --secret token" })
+    const asOps = `record example --ops example.yaml${flags.map(([name, flag]) => (code.includes(`input.${name}`) ? flag : "")).join("")}`
     const lines =
       language === "sh"
         ? here(code)

@@ -1,7 +1,7 @@
 import { Kit, type Target } from "browserflow"
 import type { Field } from "./Operation.js"
 import { commits, type RecordedOp, type Recording } from "./Recording.js"
-import { hasPlaceholder, substitute, type Values } from "./Substitution.js"
+import { hasPlaceholder, placeholdersIn, substitute, type Values } from "./Substitution.js"
 
 /* What the Browser is told of an op, beyond what to do: all that recording saw of it. */
 
@@ -62,6 +62,9 @@ export const knownOf = (operation: RecordedOp, position: Position): Kit.Known =>
     isOptional: optional,
     // A list's pager may well turn by POST.
     isHarmless: commit === false || (hasNext && !commit),
+    isGiven: !placeholdersIn("value" in operation ? `${operation.value}` : "").some((name) =>
+      name.startsWith("output."),
+    ),
     isLast: position.index === position.ops.length - 1,
     name: nameOf(operation),
     column: columnOf(operation),

@@ -78,7 +78,8 @@ export const readList = (
       if (!progress) return Effect.succeed({ items: items.all })
       const doubt = doubtAbout(ending, progress, proof)
       if (doubt) return incomplete(operation, items.all.length, doubt, HINT)
-      const seen = ending === "empty" || ending === "scrolled" ? undefined : ending
+      // A Run takes these endings without evidence.
+      const seen = ending === "empty" || ending === "scrolled" || ending === "missing" ? undefined : ending
       return Effect.succeed({ items: items.all, proof: { end: seen, total: totalOf(progress) } })
     }
 

@@ -13,7 +13,7 @@ export interface Progress {
   readonly hasTwins: boolean
 }
 
-export type Ending = Kit.ListEnd | "empty" | "scrolled"
+export type Ending = Kit.ListEnd | "missing" | "empty" | "scrolled"
 
 const FIGURE = String.raw`\d{1,3}(?:[.,'’\s]\d{3})+(?!\d)|\d+`
 const OF = String.raw`(?:out of|of|/|von|sur|de|di|van|av|af|z)\s*(${FIGURE})`

@@ -20,13 +20,6 @@ const Reply = Schema.Struct({ status: Schema.Number, body: Schema.Unknown })
 
 const asText = (value: typeof Secret.OrString.Type): Secret.Text => (Secret.isRef(value) ? [value] : value)
 
-/** `Retry-After` is seconds or a date. A date counts from the reply's own `Date`, so that a replay agrees. */
-const retryAfter = ({ headers }: NetReply): number | undefined => {
-  const value = headers["retry-after"] ?? ""
-  const delay = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.parse(headers.date ?? "")
-  return delay >= 0 ? delay : undefined
-}
-
 const parseBody = ({ headers, body }: NetReply): Json => {
   if (!/^[^;]*[/+]json\b/i.test(headers["content-type"] ?? "")) return body
   try {
@@ -67,7 +60,7 @@ const send = (
       code: "tool.http.status",
       message: `${method} to ${place} was answered with ${reply.status}${reply.body ? `: ${Kit.quote(Kit.collapse(reply.body), 200)}` : "."}`,
       hint: reply.status === 407 ? "The proxy asks for another user or password." : undefined,
-      retryAfter: retryAfter(reply),
+      retryAfter: Kit.retryAfterOf(reply.headers),
     })
   })
 

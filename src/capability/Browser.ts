@@ -41,6 +41,8 @@ export interface Known extends Proof {
   readonly isOptional?: boolean | undefined
   /** Its author has said that what it sends changes nothing. */
   readonly isHarmless?: boolean | undefined
+  /** Its value is an input or a literal, and was not read from a page. */
+  readonly isGiven?: boolean | undefined
   readonly isLast?: boolean | undefined
   /** The name that its element must still have. */
   readonly name?: string | undefined

@@ -28,4 +28,11 @@ export interface NetService {
 
 export class Net extends Context.Tag("browserflow/Net")<Net, NetService>() {}
 
+/** `Retry-After` is seconds or a date. A date counts from the reply's own `Date`, so that a replay agrees. */
+export const retryAfterOf = (headers: Readonly<Record<string, string>>): number | undefined => {
+  const value = headers["retry-after"] ?? ""
+  const delay = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.parse(headers.date ?? "")
+  return delay >= 0 ? delay : undefined
+}
+
 export const isSafeMethod = (method: string): boolean => /^(GET|HEAD|OPTIONS)$/i.test(method)

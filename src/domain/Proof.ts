@@ -42,7 +42,7 @@ export type Confirmation = typeof Confirmation.Type
 export const Barrier = Schema.Literal("robot check", "waiting room", "sign-in page", "refusal")
 export type Barrier = typeof Barrier.Type
 
-export const ListEnd = Schema.Literal("missing", "disabled", "repeat", "blank")
+export const ListEnd = Schema.Literal("disabled", "repeat", "blank")
 export type ListEnd = typeof ListEnd.Type
 
 /** How a list's field was found, where its own target goes by position. */
@@ -75,7 +75,7 @@ export const Proof = Schema.Struct({
   /** What the page looked like, where that was meant. */
   barrier: optional(Barrier),
 
-  /** What became of Next at the end of the list. */
+  /** What became of Next at the end of the list, where it did not simply go. */
   end: optional(ListEnd),
   /** The words around the figure that was the number of rows. */
   total: optional(Schema.String),

@@ -31,7 +31,7 @@ describe("--format ops", () => {
       { op: "fill", target: { label: "Key" }, value: "${{ input.token }}" },
       { op: "fill", target: { label: "Note" }, value: "${{ input.note }} 007" },
       click("In"),
-      click("Buy", { commit }),
+      click("Buy", { commit, allowStatus: [409] }),
       read("title", "h1"),
     ]
     return { site, ops, flags: ["--secret", "token", "--input", "note=a b"] }

@@ -64,7 +64,7 @@ it("versions follow what changed, and never change themselves", async () => {
     await record([reading("a")]),
     await record([reading("a"), reading("b")]),
     await record([reading("a", { optional: true })]),
-    await record([reading("a", { optional: true })], "--input q"),
+    await record([reading("a", { optional: true, attribute: "${{ input.q }}" })], "--input q"),
     await record([reading("z")], "--tool-version 1.0.0"),
     await record([reading("z")], "--tool-version 1.0.1"),
   ]

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
-import { destinationOf, requestKey } from "../../src/domain/Address.js"
+import { routeOf } from "../../src/browser/outcome/Keys.js"
+import { destinationOf } from "../../src/domain/Address.js"
 import { canonical, digestOf } from "../../src/domain/Digest.js"
 import { looksGenerated } from "../../src/domain/Generated.js"
 
@@ -72,7 +73,7 @@ it.each([
   ["javascript:void(0)", undefined],
 ])("the destination of %s is %s", (href, wanted) => expect(destinationOf(href, "http://shop.test/")).toBe(wanted))
 
-it("a request is known without its ids, its query or the page's own origin", () =>
-  expect(requestKey("get", "http://a.test/users/17/9f86d081/orders?t=1", "http://a.test")).toBe(
-    "GET /users/*/*/orders",
-  ))
+it("a request is known without its ids, its inputs, its query or the page's own origin", () => {
+  const context = { origin: "http://a.test", values: ["Desk lamp"], scrub: (text) => text }
+  expect(routeOf("http://a.test/users/17/9f86d081/orders/desk-lamp?t=1", context)).toBe("/users/*/*/orders/*")
+})

@@ -36,8 +36,9 @@ export const useBrowser = () => {
   const launcher = new Launcher({})
   afterAll(() => launcher.close())
 
-  const live = async (program, { folder, secrets = {} }) => {
+  const live = async (program, { folder, site, secrets = {} }) => {
     const warnings = []
+    let postsAtCommit
     let commits = 0
     const vault = new Vault({
       workspace: folder,
@@ -63,7 +64,13 @@ export const useBrowser = () => {
       Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),
       Layer.succeed(
         BeforeCommit,
-        Effect.sync(() => commits++),
+        // As a disk takes its time.
+        Effect.sleep(30).pipe(
+          Effect.andThen(() => {
+            postsAtCommit ??= site.posts.length
+            commits++
+          }),
+        ),
       ),
       Layer.succeed(CurrentRun, {
         ...CurrentRun.defaultValue(),
@@ -79,6 +86,7 @@ export const useBrowser = () => {
       output: Either.getOrUndefined(result),
       warnings: warnings.map(({ code }) => short(code)),
       commits,
+      postsAtCommit,
     }
   }
 
@@ -86,7 +94,7 @@ export const useBrowser = () => {
   const task = async ({ before, after, ops, inputs = {}, secrets = {}, files, page, dryRun }) => {
     const site = await serve(before ?? after)
     const space = workspace(files)
-    const setting = { folder: space.folder, secrets }
+    const setting = { folder: space.folder, site, secrets }
     const valuesAt = (index) =>
       Object.fromEntries(
         Object.entries(inputs).map(([name, value]) => [

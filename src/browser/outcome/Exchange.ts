@@ -30,6 +30,7 @@ export interface Exchange {
   /** Of its first reply, before any redirect, and of its last. 0 is no reply. */
   firstStatus?: number
   status?: number
+  retryAfter?: number | undefined
   /** The page called it off, or was left. */
   isAborted?: boolean
   /** The browser sent it a second time. */

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events"
 import type { BrowserContext, Frame, Request, Response } from "playwright-core"
+import { retryAfterOf } from "../../capability/Net.js"
 import { isWebAddress } from "../../domain/Address.js"
 import { frameOf } from "../../live/browser/Traffic.js"
 import { TIMED_OUT, within } from "../../live/Promises.js"
@@ -85,6 +86,7 @@ export class Ledger {
       exchange.firstStatus ??= status
       if (status >= 300 && status < 400 && response.headers().location) return
       exchange.status = status
+      exchange.retryAfter = retryAfterOf(response.headers())
       if (exchange.isWrite && exchange.kind === "data") exchange.complaint = complaintOf(response)
     })
     context.on("requestfailed", (request) => {

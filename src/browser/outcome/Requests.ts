@@ -44,9 +44,10 @@ export class Requests {
         !writes.some((write) => write.key === key),
     )
     const failed = new Set(exchanges.flatMap(({ key, status }) => (status === 0 || (status ?? 0) >= 400 ? key : [])))
+    const awaited = [...this.sources].filter((key) => !failed.has(key)).sort()
     // A poll comes by chance within a short recording, and a Run knows it by itself.
     const keys = [...new Set(own.flatMap(({ key, sending }) => (sending?.isBackground ? [] : key)))].filter(
-      (key) => !this.sources.has(key),
+      (key) => !awaited.includes(key),
     )
     const isIdle = (key: string): boolean =>
       this.givenUp.has(key) ||
@@ -60,7 +61,7 @@ export class Requests {
             each.status !== 0),
       )
     return {
-      awaited: [...this.sources].filter((key) => !failed.has(key)).sort(),
+      awaited,
       aside: keys.filter((key) => !isIdle(key)).sort(),
       background: keys.filter(isIdle).sort(),
     }

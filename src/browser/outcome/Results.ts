@@ -1,5 +1,5 @@
 import type { Action } from "../../capability/Browser.js"
-import type { Diagnostic } from "../../domain/Diagnostic.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
 import { failure, navigationFailure } from "../../live/browser/Failures.js"
 import type { Op } from "../../live/browser/Op.js"
 import { type Exchange, isOver } from "./Exchange.js"
@@ -11,23 +11,29 @@ interface Refusal {
   readonly what: string
   /** 0 for no reply. */
   readonly status: number
+  readonly retryAfter?: number | undefined
 }
 
 /** Logins tell a site that is down, or has logged them out, by the end of this message. */
-export const refusal = ({ what, status }: Refusal): Diagnostic =>
-  failure(
-    "http_status",
-    `${what} ${status === 0 ? "got no reply" : `was answered with ${status}`}.`,
-    status === 407
-      ? "The proxy asks for another user or password."
-      : `If that is as it should be, give the op allowStatus: [${status}].`,
-  )
+export const refusal = ({ what, status, retryAfter }: Refusal): Diagnostic =>
+  new Diagnostic({
+    code: "tool.browser.http_status",
+    message: `${what} ${status === 0 ? "got no reply" : `was answered with ${status}`}.`,
+    hint:
+      status === 407
+        ? "The proxy asks for another user or password."
+        : `If that is as it should be, give the op allowStatus: [${status}].`,
+    retryAfter,
+  })
+
+export const refusalOf = (exchange: Exchange): Diagnostic =>
+  refusal({ what: showRequest(exchange), status: exchange.status ?? 0, retryAfter: exchange.retryAfter })
 
 /** The error page that the active page has come to, if it has. Throws where it has come to none at all. */
 const arrival = ({ session }: Op): Refusal | undefined => {
-  const { url = "", status = 0, error } = session.traffic.takeArrival(session.check()) ?? {}
+  const { url = "", status = 0, retryAfter, error } = session.traffic.takeArrival(session.check()) ?? {}
   if (error !== undefined) throw navigationFailure(url, error)
-  return status >= 400 ? { what: url, status } : undefined
+  return status >= 400 ? { what: url, status, retryAfter } : undefined
 }
 
 export const checkArrival = (op: Op): void => {
@@ -81,9 +87,8 @@ export const checkResults = (op: Op, action: Pick<Action, "op" | "allowStatus">)
   if (isUnexpected)
     op.warn("http_status", `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
   for (const exchange of newFailures(op, action).filter((each) => matters(op, each))) {
-    const { message } = refusal({ what: showRequest(exchange), status: exchange.status ?? 0 })
-    if (!session.isLearning) throw refusal({ what: showRequest(exchange), status: exchange.status ?? 0 })
-    op.warn("http_status", message, "Check that the page does without it, as Runs then will.")
+    if (!session.isLearning) throw refusalOf(exchange)
+    op.warn("http_status", refusalOf(exchange).message, "Check that the page does without it, as Runs then will.")
   }
   const { stopped } = session.answers.to([session.ledger.action])
   if (stopped?.kind === "unsent" && op.hasActed)

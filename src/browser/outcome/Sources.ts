@@ -2,8 +2,8 @@ import type { Proof, Source } from "../../domain/Proof.js"
 import type { Op } from "../../live/browser/Op.js"
 import type { Session } from "../../live/browser/Session.js"
 import type { Link, Provenance, Work } from "../../page/Protocol.js"
-import { isSameKey, showRequest } from "./Keys.js"
-import { hasFailed, refusal } from "./Results.js"
+import { isSameKey } from "./Keys.js"
+import { hasFailed, refusalOf } from "./Results.js"
 
 /* A value is read once the work that recording saw change it has ended. */
 
@@ -128,7 +128,6 @@ export const checkSources = ({ session, known: { sources = [] } }: Op, allowed: 
     const latest = session.ledger.exchanges.findLast(
       ({ key, isAborted }) => at !== undefined && !isAborted && isSameKey(at, key),
     )
-    if (latest && hasFailed(latest) && !allowed.includes(latest.status ?? 0))
-      throw refusal({ what: showRequest(latest), status: latest.status ?? 0 })
+    if (latest && hasFailed(latest) && !allowed.includes(latest.status ?? 0)) throw refusalOf(latest)
   }
 }

@@ -1,6 +1,7 @@
 import { readBack } from "../../browser/actions/ReadBack.js"
 import { nextTurn } from "../../browser/outcome/Settle.js"
 import type { ActionOf } from "../../capability/Browser.js"
+import { Diagnostic } from "../../domain/Diagnostic.js"
 import { showFinder } from "../../domain/Locator.js"
 import * as Secret from "../../domain/Secret.js"
 import type { Aim, Deed } from "./Deed.js"
@@ -25,13 +26,20 @@ const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<strin
 
 const textFor = async (
   deed: Deed,
-  { origin, room }: Aim,
+  { origin, room, isPassword }: Aim,
   { op, target, value, totp }: ActionOf<"fill" | "type">,
 ): Promise<string> => {
+  const { session, known } = deed.op
+  if (isPassword && session.isLearning && known.isGiven && typeof value === "string" && value !== "")
+    throw new Diagnostic({
+      code: "secret.literal",
+      message: `${showFinder(target)} is a password field, and this value is no secret, so every Journal would hold it.`,
+      hint: "Write ${{ input.password }} as the value, and record with --secret password.",
+    })
   const revealed = deed.revealTo(origin, value)
   const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
-  deed.op.session.hasEntered = true
-  if (typeof value === "string") deed.op.session.ledger.entered.add(value)
+  session.hasEntered = true
+  if (typeof value === "string") session.ledger.entered.add(value)
   // Typing goes on into the next of a row of one-character boxes.
   if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text
   throw failure(

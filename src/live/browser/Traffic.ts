@@ -1,4 +1,5 @@
 import type { BrowserContext, Frame, Page, Request } from "playwright-core"
+import { retryAfterOf } from "../../capability/Net.js"
 import { isWebAddress } from "../../domain/Address.js"
 
 export interface Load {
@@ -12,6 +13,7 @@ export interface Load {
 export interface Arrival {
   readonly url: string
   readonly status?: number
+  readonly retryAfter?: number | undefined
   readonly error?: string
 }
 
@@ -40,7 +42,8 @@ export class Traffic {
     })
     context.on("response", (response) => {
       const request = response.request()
-      if (request.isNavigationRequest()) this.arrive(request, { status: response.status() })
+      if (request.isNavigationRequest())
+        this.arrive(request, { status: response.status(), retryAfter: retryAfterOf(response.headers()) })
     })
     context.on("requestfinished", (request) => this.end(request))
     context.on("requestfailed", (request) => {
@@ -52,7 +55,7 @@ export class Traffic {
     })
   }
 
-  private arrive(request: Request, how: Pick<Arrival, "status" | "error">): void {
+  private arrive(request: Request, how: Omit<Arrival, "url">): void {
     const frame = frameOf(request)
     if (frame?.parentFrame()) return
     for (const earlier of this.documents.keys()) if (frameOf(earlier) === frame) this.documents.delete(earlier)

@@ -1,30 +1,21 @@
 import { createHash, randomUUID } from "node:crypto"
-import { createReadStream, createWriteStream, existsSync } from "node:fs"
-import { link, mkdir, rm, stat } from "node:fs/promises"
+import { createReadStream, createWriteStream } from "node:fs"
+import { mkdir, rm, stat } from "node:fs/promises"
 import { extname, join, resolve } from "node:path"
-import { Readable } from "node:stream"
 import { pipeline } from "node:stream/promises"
-import type { Download } from "playwright-core"
 import { faultOfFile, kindOfFile, SNIFFED_BYTES } from "../../browser/actions/FileKind.js"
-import { checkArrival } from "../../browser/outcome/Results.js"
+import { byAddress, byClick, type Incoming } from "../../browser/actions/Incoming.js"
 import type { ActionOf, DownloadedFile } from "../../capability/Browser.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
-import type { Finder } from "../../domain/Locator.js"
 import type { FileKind } from "../../domain/Proof.js"
-import { duration } from "../../domain/Text.js"
-import { codeOf, isWithin, MIB, realPath, reasonOf, showPath } from "../Files.js"
+import { codeOf, isWithin, MIB, placeNew, realPath, reasonOf, showPath } from "../Files.js"
 import { TIMED_OUT, within } from "../Promises.js"
 import type { Deed } from "./Deed.js"
 import { failure, isTimeout, summaryOf } from "./Failures.js"
-import { checkAlarms, prepare } from "./Guards.js"
-import { addressFor } from "./Navigation.js"
 import { click } from "./Pointer.js"
-import { readThroughBrowser } from "./RemoteFile.js"
 
 const MAX_DOWNLOAD_BYTES = 2048 * MIB
 const MAX_NAME_BYTES = 200
-/** A download that has begun may take longer than the op's timeout. */
-const TRANSFER_LIMIT_MS = 600_000
 
 const insideWorkspace = (workspace: string, path: string): string => {
   const real = realPath(resolve(workspace, path))
@@ -86,11 +77,6 @@ const digestOfFile = async (path: string): Promise<string> => {
   return hash.digest("hex")
 }
 
-interface Incoming {
-  readonly name: string
-  readonly content: Readable
-}
-
 /** Never overwrites: the same content keeps its file, and any other gets a number. */
 const save = async (
   { name: suggested, content }: Incoming,
@@ -124,87 +110,11 @@ const save = async (
         folder,
         number === 1 ? name : `${name.slice(0, name.length - extension.length)} (${number})${extension}`,
       )
-      const isSaved = await link(draft, path).then(
-        () => true,
-        async (error: unknown) =>
-          codeOf(error) === "EEXIST" ? (await digestOfFile(path).catch(() => "")) === sha256 : Promise.reject(error),
-      )
+      const isSaved = placeNew(draft, path) || (await digestOfFile(path).catch(() => "")) === sha256
       if (isSaved) return { name, path: showPath(realPath(workspace), path), size, sha256 }
     }
   } finally {
     await rm(draft, { force: true })
-  }
-}
-
-export const contentOf = async (download: Download): Promise<Readable> => {
-  // A Playwright server tells no path, and sends the file itself.
-  const path = await download.path().catch(() => undefined)
-  const browser = download.page().context().browser()
-  return path === undefined || existsSync(path) || !browser
-    ? download.createReadStream()
-    : Readable.from(readThroughBrowser(browser, path))
-}
-
-const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => {
-  const { op } = deed
-  const { session } = op
-  await click(deed, { target })
-  for (; ; await op.pause()) {
-    const [download] = session.downloads
-    if (download) {
-      const error = await within(Math.max(op.remaining, TRANSFER_LIMIT_MS), download.failure())
-      if (error !== null)
-        throw new Error(
-          error === TIMED_OUT ? `it had not ended after ${duration(TRANSFER_LIMIT_MS)}` : `the browser says "${error}"`,
-        )
-      return { name: download.suggestedFilename(), content: await contentOf(download) }
-    }
-    checkArrival(op)
-    if (session.traffic.inFlight.length === 0) await checkAlarms(op)
-    if (op.elapsed >= op.patience) {
-      throw failure(
-        "download_failed",
-        `the click started no download within ${duration(op.patience)}.`,
-        "If the browser shows the file instead, read the link's href and download that url.",
-      )
-    }
-  }
-}
-
-/** With the context's cookies, but not through a page, which would show some kinds of file instead of saving them. */
-const byAddress = async (deed: Deed, url: NonNullable<ActionOf<"download">["url"]>): Promise<Incoming> => {
-  const { op } = deed
-  await prepare(op)
-  let address = addressFor(deed, url)
-  await deed.begin()
-  for (let redirects = 0; redirects <= 10; redirects++) {
-    const headers = Object.fromEntries(op.session.gate.headers.get(new URL(address).origin) ?? [])
-    const reply = await op.session.context.request.get(address, { headers, maxRedirects: 0, timeout: op.remaining })
-    const { location, "content-disposition": disposition, "content-type": type = "" } = reply.headers()
-    if (reply.status() >= 400) throw failure("http_status", `${address} was answered with ${reply.status()}.`)
-    if (reply.status() >= 300 && location) address = new URL(location, address).href
-    else if (
-      !disposition &&
-      type.startsWith("text/html") &&
-      (redirects > 0 || /\.(?!x?html?$|php$|aspx?$|jsp$)\w+$/i.test(new URL(address).pathname))
-    ) {
-      throw failure(
-        "download_failed",
-        `${address} is a web page, not the file that was asked for.`,
-        "The site may want a login first.",
-      )
-    } else return { name: await nameFrom(disposition, address), content: Readable.from([await reply.body()]) }
-  }
-  throw failure("redirect_loop", `${address} redirects in a circle.`)
-}
-
-const nameFrom = async (disposition: string | undefined, address: string): Promise<string> => {
-  const { default: header } = await import("content-disposition")
-  const segment = new URL(address).pathname.split("/").at(-1) ?? ""
-  try {
-    return (disposition && header.parse(disposition).parameters.filename) || decodeURIComponent(segment)
-  } catch {
-    return segment
   }
 }
 

@@ -77,7 +77,7 @@ export const withPart = (operation: RecordedOp, { key }: Part, target: Target): 
 export const withoutProofOf = (operation: RecordedOp, { key }: Part): RecordedOp => {
   const { recorded } = operation
   if (!recorded?.proof) return operation
-  const { fields = {}, marks: _, pager, ...rest } = recorded.proof
+  const { fields = {}, pager, ...rest } = recorded.proof
   const kept = Object.entries(fields).filter(([name]) => key !== `fields.${name}` && key !== "each")
   const proof = {
     ...rest,

@@ -51,7 +51,7 @@ const isSameDate = (wanted: string, shown: string): boolean => {
   if (isIso(wanted) === isIso(shown)) return false
   const [[year = 0, month, day], other] = isIso(wanted) ? [a, shown] : [b, wanted]
   const named = monthOf(other)
-  const parts = numbersIn(other)
+  const parts = numbersIn(other.replace(/^(\d\d)(\d\d)(\d{4})$/, "$1 $2 $3"))
   const orders =
     named === undefined
       ? [

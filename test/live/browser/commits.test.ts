@@ -19,6 +19,8 @@ describe("recording marks a click", () => {
     ["deletes after a pause", does("setTimeout(() => fetch('/api', { method: 'DELETE' }), 300)")],
     ["reads the reply to a post to another site", does(`${post("OTHER/api")}.then((reply) => reply.json())`)],
     ["posts, and then leaves for another site", does(`${post("/api")}.then(() => { location = 'OTHER/' })`)],
+    ["sends only a beacon", does("navigator.sendBeacon('/api', 'x')")],
+    ["posts to another site and reads nothing", does(post("OTHER/api"))],
     ["posts an empty list", does(post("/api", "body: '[]'"))],
     ["sends a GraphQL mutation", does(graphQl("mutation { pay }"))],
     ["sends on a WebSocket", does("try { new WebSocket(location.origin.replace('http', 'ws')).send('buy') } catch {}")],
@@ -26,8 +28,10 @@ describe("recording marks a click", () => {
 
   it.each([
     ["gets", does("fetch('/api')")],
-    ["sends a beacon", does("navigator.sendBeacon('/api', 'x')")],
-    ["posts to another site and reads nothing", does(post("OTHER/api"))],
+    [
+      "sends a beacon to where the page sends one by itself",
+      `${does("navigator.sendBeacon('/api', 'x')")}<script>navigator.sendBeacon("/api", "view")</script>`,
+    ],
     ["sends a GraphQL query", does(graphQl("query Q { items }"))],
     [
       "happens beside a heartbeat",

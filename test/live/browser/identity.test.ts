@@ -12,7 +12,8 @@ const clicked = async (before, after, target) => {
   const { posts, code, warnings } = await across(
     POST + before.replace(POST, ""),
     POST + after.replace(POST, ""),
-    click(target, NOW),
+    // A commit would have to keep its name too.
+    click(target, { ...NOW, commit: false }),
   )
   return { got: code ?? posts.join().replace("/log ", ""), posts, warnings }
 }
@@ -122,14 +123,14 @@ describe("after a redesign, a click", () => {
     })
   })
 
-  it("is skipped with a warning where it is optional and its locators disagree", async () => {
+  it("stops, even where it is optional, when its locators disagree", async () => {
     const after = POST + press("Hide", "a", 'id="a"') + press("Keep", "b")
     const result = await across(
       POST + press("Keep", "a", 'id="a"'),
       after,
       click({ css: "#a" }, { optional: true, ...NOW }),
     )
-    expect(result).toMatchObject({ output: {}, posts: [], warnings: ["locator_ambiguous"] })
+    expect(result).toMatchObject({ code: "locator_ambiguous", posts: [] })
   })
 })
 

@@ -28,13 +28,9 @@ it.each([
   ["is missing", ""],
   ["is disabled", `<button disabled>Next</button>`],
   ["is disabled by its class", `<div class="page-item disabled"><a href="/?p=0">Next</a></div>`],
-  ["leads back to the first page", `<a href="/?p=0">Next</a>`],
-  ["leads to the same page", `<a href="/?p=2">Next</a>`],
 ])("a list ends where next %s", async (_, last) =>
   expect(await names(paged(["ab", "bc", "d"], last), NEXT)).toBe("abbcd"),
 )
-
-it("a list ends at a page with no rows", async () => expect(await names(paged(["ab", ""]), NEXT)).toBe("ab"))
 
 it("a list ends at its limit, and turns no further", async () => {
   const { value, site } = await on(paged(["ab", "cd", "ef"]), list({ ...NEXT, limit: 3 }))
@@ -110,14 +106,12 @@ it.each([
   ["Next has another name", paged(["a"], `<a href="/2">Next page</a>`)],
   ["Next is translated", paged(["a"], `<button name="fn[next]">Volgende</button>`)],
   ["Next is an arrow", paged(["a"], `<a href="/2">»</a>`)],
-  ["a page has no rows", paged(["a", ""])],
-])("a list that ends because %s has a warning", async (_, pages) =>
-  expect((await on(pages, list(NEXT))).warnings).toEqual(["list_cut_short"]),
-)
+  ["Next leads back to the first page", paged(["a", "b"], `<a href="/?p=0">Next</a>`)],
+])("a list is incomplete where %s", async (_, pages) => expect(await names(pages, NEXT)).toBe("list_incomplete"))
 
-it("a list's last page has no warning, whatever else leads onward from it", async () => {
+it("a list's last page is its end, whatever else leads onward from it", async () => {
   const pages = { "/": `${items("a")}<a href="/2">Next</a>`, "/2": `${items("b")}<button>Next slide</button>` }
-  expect((await on(pages, list(NEXT))).warnings).toEqual([])
+  expect(await names(pages, NEXT)).toBe("ab")
 })
 
 it("rows that a chain of timers adds one by one are all read", async () => {

@@ -119,21 +119,19 @@ describe("a read does not wait for", () => {
     })
     expect({ value, ...recording.requests }).toEqual({
       value: "new",
-      awaited: [],
-      failing: [],
+      awaited: ["GET /data"],
+      aside: [],
       background: ["GET /poll/*"],
     })
   })
 
-  it("another site that hangs, beyond one warning", async () => {
+  it("another site that hangs, and changed nothing while recording", async () => {
     const pages = {
       "/": `<img src="OTHER/hang"><iframe src="OTHER/hang"></iframe>${page(`onclick = () => fetch("OTHER/hang", { mode: "no-cors" })`)}`,
       "/hang": NEVER,
     }
-    expect(await on(pages, click(button("Go")), click(button("Go")), read("#p"))).toMatchObject({
-      value: "old",
-      warnings: ["request_ignored"],
-    })
+    const ops = [click(button("Go")), click(button("Go")), read("#p")]
+    expect(await across({ ...pages, "/hang": "" }, pages, ...ops)).toMatchObject({ value: "old", warnings: [] })
   })
 })
 
@@ -239,37 +237,32 @@ describe("a request that fails", () => {
     expect((await across(site(200), site(500), read("#p"))).code).toBe("http_status"))
   it("is allowed where it failed while recording", async () =>
     expect((await across(site(500), site(500), read("#p"))).value).toBe("new"))
-  it("is no matter where it only finds nothing", async () =>
-    expect((await across(site(200), site(404), read("#p"))).value).toBe("new"))
+  it("says when to try again", async () => {
+    const busy = { status: 429, headers: { "retry-after": "7" } }
+    expect((await across(site(200), { ...site(200), "/data": busy }, read("#p"))).retryAfter).toBe(7000)
+    expect((await on({ "/": busy })).retryAfter).toBe(7000)
+    expect((await on({ "/": "", "/file": busy }, { op: "download", as: "file", url: "/file" })).retryAfter).toBe(7000)
+  })
   it("stops the Run where it is a read sent by POST", async () => {
-    const searching = `onclick = () => fetch("/data", { method: "POST" })`
+    const searching = `onclick = () => fetch("/data", { method: "POST" }).then((reply) => reply.json()).then(show)`
     expect(
-      (await across(site(200, searching), site(500, searching), click(button("Go"), { commit: false }))).code,
+      (await across(site(200, searching), site(500, searching), click(button("Go"), { commit: false }), read("#p")))
+        .code,
     ).toBe("http_status")
   })
   it("is no excuse for another that fails", async () => {
     const both = (status) => ({ ...site(status, `fetch("/side"); ${FETCH}`), "/side": { status: 500 } })
     expect((await across(both(200), both(500), read("#p"))).code).toBe("http_status")
   })
-  it("is no matter where it is telemetry", async () => {
-    const pages = {
-      "/": page(`onclick = () => fetch("/api/analytics", { method: "POST" })`),
-      "/api/analytics": { status: 500 },
-    }
-    expect((await on(pages, click(button("Go")))).output).toEqual({})
-  })
   it.each([
-    [422, { code: "http_status" }],
-    [500, { output: {}, warnings: ["http_status"] }],
-  ])(
-    "is not passed over in silence where a commit is only named like telemetry, and gets %i",
-    async (status, result) => {
-      const pages = { "/": page(`onclick = () => fetch("/logs", { method: "POST" })`), "/logs": { status } }
-      expect(await on(pages, click(button("Go")))).toMatchObject(result)
-    },
-  )
+    [422, { code: "rejected" }],
+    [500, { code: "not_confirmed" }],
+  ])("stops the Run where a commit is only named like telemetry, and gets %i", async (status, result) => {
+    const pages = { "/": page(`onclick = () => fetch("/logs", { method: "POST" })`), "/logs": { status } }
+    expect(await on(pages, click(button("Go")))).toMatchObject(result)
+  })
   it("stops the Run where it is a commit that was refused", async () => {
     const saving = `onclick = () => fetch("/data", { method: "POST" })`
-    expect((await across(site(200, saving), site(403, saving), click(button("Go")))).code).toBe("http_status")
+    expect((await across(site(200, saving), site(403, saving), click(button("Go")))).code).toBe("not_confirmed")
   })
 })

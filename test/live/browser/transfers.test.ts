@@ -135,3 +135,22 @@ describe("download", () => {
     [`${"é".repeat(300)}.pdf`, `${"é".repeat(100)}.pdf`],
   ])("makes a plain name of %j", (name, wanted) => expect(safeName(name)).toBe(wanted))
 })
+
+it.each([
+  ["attachment; filename=Invoice 2.pdf", "Invoice 2.pdf"],
+  [Buffer.from('attachment; filename="Größe.pdf"').toString("latin1"), "Größe.pdf"],
+  [Buffer.from('inline; filename="Größe.pdf"').toString("latin1"), "Größe.pdf"],
+  ["inline; filename*=UTF-8''%E2%82%AC.pdf", "€.pdf"],
+])("a download by url has the name that %s gives it", async (disposition, name) => {
+  const file = { headers: { "content-type": "application/pdf", "content-disposition": disposition }, body: "%PDF" }
+  expect((await on({ "/": "", "/file": file }, { op: "download", as: "value", url: "/file" })).value.name).toBe(name)
+})
+
+it("a download by url that has begun may take longer than its timeout", async () => {
+  const slow = ({ response }) => {
+    response.writeHead(200, { "content-type": "application/zip" }).write("x".repeat(2000))
+    setTimeout(() => response.end("y"), 4000)
+  }
+  const { value } = await on({ "/": "", "/a.zip": slow }, { op: "download", as: "value", url: "/a.zip", timeout: 3000 })
+  expect(value).toMatchObject({ name: "a.zip", size: 2001 })
+})

@@ -72,6 +72,7 @@ export interface Traits {
   /** The browser draws it in sections, in an order that goes by its language. */
   readonly isDateField: boolean
   readonly isLine: boolean
+  readonly isPassword: boolean
   /** How many characters the field takes: in all for a fill, and beyond what is there for typing. */
   readonly room: number | undefined
   readonly multiple: boolean
@@ -101,6 +102,7 @@ export const traitsOf = (element: Element, op: string): Traits => {
     isFileInput: control.matches("input[type=file]"),
     isDateField: control.matches("input:is([type^=date], [type=time], [type=month], [type=week])"),
     isLine: control instanceof HTMLInputElement,
+    isPassword: control.matches("input[type=password]"),
     multiple: control.hasAttribute("multiple"),
     room:
       isText && control.maxLength >= 0

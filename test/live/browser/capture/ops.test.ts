@@ -303,7 +303,7 @@ it("what had to be scrolled to, and the requests that a driver would learn", asy
     },
   )
   expect(ops).toEqual([click("Load"), { op: "scroll" }, click("Late")])
-  expect(recording.requests).toMatchObject({ awaited: [expect.stringMatching(/rate$/)], failing: ["GET /broken"] })
+  expect(recording.requests).toEqual({ awaited: [], aside: [], background: ["GET /broken"] })
 })
 
 it("a site's own events are no ops", async () => {
@@ -345,7 +345,7 @@ it("at any speed, a commit or a download is put down to the op that a Run would 
   expect(ops.map(({ op, commit }) => (commit ? `${op}!` : op)).join(" ")).toBe("fill fill! click! click download click")
 })
 
-it("a request that its page was left with is not waited for", async () => {
+it("a request that its page was left with need not end", async () => {
   const { recording, runWith } = await captured(
     { "/": `<script>fetch("/poll")</script><a href=/next>On</a>`, "/poll": NEVER, "/next": "<button>End</button>" },
     async (page) => {
@@ -355,5 +355,5 @@ it("a request that its page was left with is not waited for", async () => {
     },
     { isRepeatable: false },
   )
-  expect([recording.requests.background, (await runWith()).output]).toEqual([["GET /poll"], {}])
+  expect([recording.requests.aside, (await runWith()).output]).toEqual([["GET /poll"], {}])
 })

@@ -64,12 +64,16 @@ it.each([
   expect(await listed(before, ["Ash", "11"], after)).toEqual({ runs: [["Oak 21"]], warnings: [] }),
 )
 
+it("with no header, a field is known by its place, with a warning", async () =>
+  expect((await listed(table("", "<td>Ash<td>11", "<td>Elm<td>12"), ["11"])).warnings).toEqual([
+    "record.locator_structural",
+  ]))
+
 it.each([
-  ["no header", table("", "<td>Ash<td>11", "<td>Elm<td>12")],
   ["two headers alike", table("<th>Name<th>Net<th>Net", "<td>Ash<td>1<td>11", "<td>Elm<td>2<td>12")],
   ["a cell that spans rows", table("<th>Name<th>Net", "<td rowspan=2>Ash<td>11", "<td>12")],
-])("with %s, a field is known by its place, with a warning", async (_, page) =>
-  expect((await listed(page, ["11"])).warnings).toEqual(["record.locator_structural"]),
+])("with %s, a field is still known by its header", async (_, page) =>
+  expect(await listed(page, ["11"], page)).toEqual({ runs: [["11", "12"]], warnings: [] }),
 )
 
 it("a class that spells a field's value does not find it, unless it marks a badge", async () => {

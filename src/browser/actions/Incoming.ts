@@ -1,0 +1,142 @@
+import { existsSync } from "node:fs"
+import { Readable } from "node:stream"
+import type { Download, Page } from "playwright-core"
+import { retryAfterOf } from "../../capability/Net.js"
+import type { Finder } from "../../domain/Locator.js"
+import type { Text } from "../../domain/Secret.js"
+import { duration } from "../../domain/Text.js"
+import type { Deed } from "../../live/browser/Deed.js"
+import { failure, navigationFailure, summaryOf } from "../../live/browser/Failures.js"
+import { checkAlarms, prepare } from "../../live/browser/Guards.js"
+import { addressFor } from "../../live/browser/Navigation.js"
+import type { Op } from "../../live/browser/Op.js"
+import { click } from "../../live/browser/Pointer.js"
+import { readThroughBrowser } from "../../live/browser/RemoteFile.js"
+import { TIMED_OUT, within } from "../../live/Promises.js"
+import { checkArrival, refusal } from "../outcome/Results.js"
+
+/* Having the browser download a file, by a click or from an address. */
+
+/** A download that has begun may take longer than the op's timeout. */
+const TRANSFER_LIMIT_MS = 600_000
+
+export interface Incoming {
+  readonly name: string
+  readonly content: Readable
+}
+
+const contentOf = async (download: Download): Promise<Readable> => {
+  // A Playwright server tells no path, and sends the file itself.
+  const path = await download.path().catch(() => undefined)
+  const browser = download.page().context().browser()
+  return path === undefined || existsSync(path) || !browser
+    ? download.createReadStream()
+    : Readable.from(readThroughBrowser(browser, path))
+}
+
+/** Waits for the download that an op has asked for. `meanwhile` runs between looks, and may throw. */
+const awaitDownload = async (op: Op, meanwhile: () => Promise<void>): Promise<Incoming | undefined> => {
+  for (; ; await op.pause()) {
+    const [download] = op.session.downloads
+    if (download) {
+      const error = await within(Math.max(op.remaining, TRANSFER_LIMIT_MS), download.failure())
+      if (error === null) return { name: download.suggestedFilename(), content: await contentOf(download) }
+      throw new Error(
+        error === TIMED_OUT ? `it had not ended after ${duration(TRANSFER_LIMIT_MS)}` : `the browser says "${error}"`,
+      )
+    }
+    await meanwhile()
+    if (op.elapsed >= op.patience) return undefined
+  }
+}
+
+export const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => {
+  const { op } = deed
+  await click(deed, { target })
+  const incoming = await awaitDownload(op, async () => {
+    checkArrival(op)
+    if (op.session.traffic.inFlight.length === 0) await checkAlarms(op)
+  })
+  if (incoming) return incoming
+  throw failure(
+    "download_failed",
+    `the click started no download within ${duration(op.patience)}.`,
+    "If the browser shows the file instead, read the link's href and download that url.",
+  )
+}
+
+const NAMES_NO_PAGE = /\.(?!x?html?$|php$|aspx?$|jsp$)\w+$/i
+
+/** Makes a page save whatever it is sent to, where it would show some kinds of file. */
+const saveAll = async (page: Page, address: string, fail: (fault: unknown) => void): Promise<void> => {
+  const cdp = await page.context().newCDPSession(page)
+  cdp.on(
+    "Fetch.requestPaused",
+    ({ requestId, request: { url }, responseStatusCode: status = 0, responseHeaders = [] }) => {
+      const headers = Object.fromEntries(responseHeaders.map(({ name, value }) => [name.toLowerCase(), value]))
+      const { location, "content-disposition": disposition = "", "content-type": type = "" } = headers
+      const isFinal = status > 0 && !(status >= 300 && location)
+      const isPage =
+        !disposition && type.startsWith("text/html") && (url !== address || NAMES_NO_PAGE.test(new URL(url).pathname))
+      if (status >= 400) fail(refusal({ what: url, status, retryAfter: retryAfterOf(headers) }))
+      else if (isFinal && isPage)
+        fail(
+          failure(
+            "download_failed",
+            `${url} is a web page, not the file that was asked for.`,
+            "The site may want a login first.",
+          ),
+        )
+      const attachment = {
+        name: "content-disposition",
+        value: `attachment; ${disposition.replace(/^\s*inline\s*;?/i, "")}`,
+      }
+      const others = responseHeaders.filter(({ name }) => name.toLowerCase() !== attachment.name)
+      const going =
+        status >= 400 || (isFinal && isPage)
+          ? cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
+          : isFinal && !/^\s*attachment/i.test(disposition)
+            ? cdp.send("Fetch.continueResponse", {
+                requestId,
+                responseCode: status,
+                responseHeaders: [...others, attachment],
+              })
+            : cdp.send("Fetch.continueRequest", { requestId })
+      // Its page has closed meanwhile.
+      going.catch(() => undefined)
+    },
+  )
+  await cdp.send("Fetch.enable", { patterns: [{ resourceType: "Document", requestStage: "Response" }] })
+}
+
+/** In a page of its own, so that the file gets the name, the cookies and the time that a click would give it. */
+export const byAddress = async (deed: Deed, url: Text): Promise<Incoming> => {
+  const { op } = deed
+  const { session } = op
+  await prepare(op)
+  const address = addressFor(deed, url)
+  const page = await op.bounded(session.context.newPage())
+  try {
+    let fault: unknown
+    const fail = (error: unknown): void => {
+      fault ??= error
+    }
+    await session.gate.guard(page)
+    await saveAll(page, new URL(address).href.replace(/#.*/, ""), fail)
+    await deed.begin()
+    page.goto(address, { timeout: 0 }).catch((error: unknown) => {
+      if (/ERR_(?!ABORTED)/.test(summaryOf(error))) fail(navigationFailure(address, summaryOf(error)))
+    })
+    const incoming = await awaitDownload(op, async () => {
+      if (fault) throw fault
+    })
+    if (incoming) return incoming
+    throw failure(
+      "download_failed",
+      `${address} had sent no file within ${duration(op.patience)}.`,
+      "If the site is only slow, give this op a longer timeout.",
+    )
+  } finally {
+    await page.close()
+  }
+}

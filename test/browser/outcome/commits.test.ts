@@ -1,0 +1,182 @@
+import { describe, expect, it } from "vitest"
+import { button, click, fill, open, read, useBrowser } from "../../support/browser.js"
+import { NEVER } from "../../support/site.js"
+
+const { task } = useBrowser()
+
+const SOON = { timeout: 1500 }
+const FORM = `<h1>New customer</h1><form method="post" action="/save"><input name="name" aria-label="Name"><button>Save</button></form>`
+const SAVED = ({ body }) =>
+  `<h1>Customers</h1><p role="status">The customer “${body.slice(5)}” was added, as number ${body.length}.</p>`
+const sends = (then = "out.textContent = 'Order placed'", options = "") =>
+  `<input aria-label="Name" id="who"><button id="go">Save</button><p id="out"></p>
+  <script>go.onclick = () => fetch("/save", { method: "POST", body: who.value, ${options} }).then(async (reply) => { ${then} })</script>`
+
+const save = (before, after, more = {}, ...first) =>
+  task({
+    before,
+    after,
+    inputs: { name: ["Ada", "Grace Hopper"] },
+    ops: [open, ...first, fill({ label: "Name" }, "${{ input.name }}"), click(button("Save"), { ...SOON, ...more })],
+  })
+
+describe("a form's commit", () => {
+  const site = (reply) => ({ "/": FORM, "/save": reply })
+
+  it("is confirmed by the same message, with other values in it", async () => {
+    const { code, recording, recordAgain, posts } = await save(site(SAVED), site(SAVED))
+    expect([code, posts]).toEqual([undefined, ["/save name=Grace+Hopper"]])
+    expect(recording.ops[2].recorded.proof.confirmation).toEqual({
+      writes: ["POST /save"],
+      shows: ["the customer … was added as number …"],
+    })
+    expect((await recordAgain()).output).toEqual(recording)
+  })
+
+  it.each([
+    ["a 422", { status: 422, body: "<p role=alert>That name is taken.</p>" }, "rejected"],
+    [
+      "the form, back with an invalid field",
+      `<p role="alert">That name is taken.</p>${FORM.replace("<input", `<input aria-invalid="true" value="Grace Hopper"`)}`,
+      "rejected",
+    ],
+    ["a 500", { status: 500, body: "<p role=alert>That name is taken.</p>" }, "not_confirmed"],
+    ["other words", "<h1>Customers</h1><p role=status>That name is taken.</p>", "not_confirmed"],
+  ])("that ends in %s fails with the site's words", async (_, reply, expected) => {
+    const { code, message, hint } = await save(site(SAVED), site(reply))
+    expect(code).toBe(expected)
+    expect(message).toContain("That name is taken.")
+    expect(hint).not.toContain("repair")
+  })
+
+  it("is in doubt where a 400 comes only after a redirect", async () => {
+    const after = { ...site({ status: 303, headers: { location: "/list" } }), "/list": { status: 400, body: "No" } }
+    expect((await save(site(SAVED), after)).code).toBe("not_confirmed")
+  })
+
+  it("goes by expect in place of what was learned", async () => {
+    const expecting = { expect: { role: "heading", name: "Customers" } }
+    expect((await save(site(SAVED), site("<h1>Customers</h1>"), expecting)).code).toBeUndefined()
+    expect((await save(undefined, site("<h1>Welcome</h1>"), expecting)).code).toBe("not_confirmed")
+  })
+
+  it("is rejected on the word of a failIf", async () => {
+    const alarm = (rejected) => ({ op: "failIf", target: { text: "Closed today" }, rejected })
+    expect((await save(site(SAVED), site("<p>Closed today</p>"), {}, alarm(true))).code).toBe("rejected")
+    expect((await save(site(SAVED), site("<p>Closed today</p>"), {}, alarm())).code).toBe("page_error")
+  })
+})
+
+describe("a script's commit", () => {
+  const site = (reply, page = sends()) => ({ "/": page, "/save": reply })
+  const OK = { json: { ok: true } }
+
+  it("is awaited, however late its reply", async () =>
+    expect((await save(site(OK), site({ ...OK, delay: 3500 }), { timeout: 20_000 })).code).toBeUndefined())
+
+  it.each([
+    ["gets no reply", site(NEVER), "not_confirmed"],
+    ["is refused with status 200", site({ json: { errors: [{ message: "No credit" }] } }), "not_confirmed"],
+    ["is not sent", site(OK, `<input aria-label="Name"><button>Save</button>`), "rejected"],
+  ])("that %s does not pass", async (_, after, expected) => expect((await save(site(OK), after)).code).toBe(expected))
+
+  it("is confirmed by a message that shows only for a moment", async () => {
+    const page = sends("out.textContent = 'Order placed'; setTimeout(() => out.textContent = '', 150)")
+    const { code, recording } = await save(site(OK, page), site(OK, page))
+    expect([code, recording.ops[2].recorded.proof.confirmation.shows]).toEqual([undefined, ["order placed"]])
+  })
+
+  it("passes while a counter beside it fails", async () => {
+    const page = `${sends()}<script>go.addEventListener("click", () => { fetch("/tally", { method: "POST", body: "click" }) })</script>`
+    expect((await save(site(OK, page), { ...site(OK, page), "/tally": { status: 500 } })).code).toBeUndefined()
+  })
+
+  it("that is refused while recording teaches nothing, and an allowed status allows no other", async () => {
+    await expect(save(site({ status: 409 }))).rejects.toThrow(/recording failed: rejected.*409/)
+    await expect(save(site(NEVER))).rejects.toThrow(/recording failed: not_confirmed.*no reply/)
+    const allowing = { allowStatus: [409] }
+    expect((await save(site({ status: 409 }), site({ status: 409 }), allowing)).code).toBeUndefined()
+    expect((await save(site({ status: 409 }), site({ status: 500 }), allowing)).code).toBe("not_confirmed")
+  })
+
+  it("is not sent again when its connection is reset", async () => {
+    const { code, posts } = await save(
+      site(OK),
+      site(({ response }) => void response.socket.resetAndDestroy()),
+    )
+    expect([code, posts]).toEqual(["not_confirmed", ["/save Grace Hopper"]])
+  })
+
+  it("needs its button's name, apart from figures", async () => {
+    const named = (name) => site(OK, sends().replace(">Save<", `>${name}<`))
+    const { code, message, posts } = await save(site(OK), named("Save all"))
+    expect([code, posts]).toEqual(["locator_missing", []])
+    expect(message).toContain('is now named "Save all"')
+    expect((await save(site(OK), named("Save (3)"))).code).toBeUndefined()
+  })
+})
+
+describe("a write that recording did not see is journaled before it leaves", () => {
+  const page = (write) =>
+    `<input aria-label="Name" id="who"><button onclick="if (who.value !== 'Ada') ${write}">Save</button>`
+
+  it.each([
+    ["to the site", "fetch('/save', { method: 'POST', body: 'x' })"],
+    ["to another site", "fetch('OTHER/save', { method: 'POST', mode: 'no-cors', body: who.value })"],
+    ["as a beacon with what was entered", "navigator.sendBeacon('/save', who.value)"],
+  ])("%s", async (_, write) => {
+    const { recording, commits, postsAtCommit, posts } = await save(page(write), page(write))
+    expect([recording.ops[2].commit, commits, postsAtCommit, posts.length]).toEqual([undefined, 1, 0, 1])
+  })
+
+  it("but a heartbeat is not", async () => {
+    const after = `${page("0")}<script>setInterval(() => fetch("/beat", { method: "POST" }), 30)</script>`
+    expect(await save(page("0"), after)).toMatchObject({ code: undefined, commits: 0 })
+  })
+})
+
+describe("what is entered", () => {
+  const field = (more) => `<input aria-label="Name" ${more}>`
+  const enter = (after, value, op = "fill") =>
+    task({ after, ops: [open, { op, target: { label: "Name" }, value }, read({ label: "Name" })] })
+
+  it.each([
+    ["in capitals", `oninput="value = value.toUpperCase()"`, "ab 12", "AB 12"],
+    ["with separators", `oninput="value = value.replace(/(\\d{3})(\\d)/, '$1-$2')"`, "5551234", "555-1234"],
+  ])("may be tidied: %s", async (_, more, value, shown) => expect((await enter(field(more), value)).value).toBe(shown))
+
+  it.each([
+    ["cut", `oninput="value = value.slice(0, 3)"`, "Hopper"],
+    ["made a hundred times as much", `oninput="value = value.replace('.', '')"`, "12.50"],
+  ])("may not be %s", async (_, more, value) => expect((await enter(field(more), value)).code).toBe("value_rejected"))
+
+  it("is a date in a date field, also when typed", async () =>
+    expect((await enter(field(`type="date"`), "2027-11-05", "type")).value).toBe("2027-11-05"))
+
+  it("is read again before the commit", async () => {
+    const fickle = FORM.replace("<input", `<input onblur="value = 'Nobody'"`)
+    const { code, message, posts } = await save({ "/": FORM, "/save": SAVED }, { "/": fickle, "/save": SAVED })
+    expect([code, posts]).toEqual(["rejected", []])
+    expect(message).toContain("Nobody")
+  })
+
+  it("must be among the options, even where the op is optional", async () => {
+    const select = { op: "select", target: { label: "Firm" }, value: "Acne", optional: true, timeout: 0 }
+    const after = `<select aria-label="Firm"><option></option><option>Acme</option></select>`
+    expect((await task({ after, ops: [open, select] })).code).toBe("value_rejected")
+  })
+
+  it("goes into a password field only as a secret, or as read from the page", async () => {
+    const before = `<b>4711</b>${field(`type="password"`)}`
+    const recording = (value, inputs) =>
+      task({ before, inputs, ops: [open, read("b"), fill({ label: "Name" }, value)] })
+    await expect(recording("hunter22")).rejects.toThrow(/secret\.literal/)
+    await expect(recording("${{ input.pin }}", { pin: "hunter22" })).rejects.toThrow(/secret\.literal/)
+    expect((await recording("${{ output.value }}")).recording.ops).toHaveLength(3)
+  })
+})
+
+it("record fails where no op uses an input", () =>
+  expect(task({ before: "<p>Hi</p>", inputs: { city: "Oslo" }, ops: [open] })).rejects.toThrow(
+    /record\.input_unused.*"city"/,
+  ))
