@@ -2,6 +2,7 @@ import { execFile } from "node:child_process"
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { promisify } from "node:util"
+import semver from "semver"
 import { expect, it, onTestFinished } from "vitest"
 import { PORT, startShop } from "../examples/shop.mjs"
 import { ROOT, workspace } from "./support/workspace.js"
@@ -31,6 +32,12 @@ const addExamples = (space, port = PORT) => {
     cpSync(join(ROOT, "examples", name), space.path(name), { recursive: true })
   space.write("ops/search-price.ops.json", space.read("ops/search-price.ops.json").replace(PORT, port))
 }
+
+it("every Node that the package allows is one that its dependencies allow", () => {
+  const { "": own, ...others } = JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8")).packages
+  const isStricter = ({ dev, engines }) => !dev && !semver.subset(own.engines.node, engines?.node ?? "*")
+  expect(Object.keys(others).filter((name) => isStricter(others[name]))).toEqual([])
+})
 
 it("the demo records, runs and replays, and leaves a workspace with no secret in it", async () => {
   const space = project()

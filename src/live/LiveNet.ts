@@ -1,8 +1,5 @@
 import type { IncomingMessage } from "node:http"
 import type { Socket } from "node:net"
-import { pipeline, type Transform } from "node:stream"
-import { MIMEType } from "node:util"
-import { createBrotliDecompress, createUnzip } from "node:zlib"
 import * as Effect from "effect/Effect"
 import { isSafeMethod, type NetReply, type NetRequest, type NetService } from "../capability/Net.js"
 import { isWebAddress } from "../domain/Address.js"
@@ -10,13 +7,13 @@ import { Diagnostic } from "../domain/Diagnostic.js"
 import { mapValues } from "../domain/Json.js"
 import * as Secret from "../domain/Secret.js"
 import { duration } from "../domain/Text.js"
-import { codeOf, MIB } from "./Files.js"
+import { codeOf } from "./Files.js"
 import { commitHook, promised } from "./Promises.js"
 import { agentFor } from "./Proxy.js"
+import { receive } from "./Reply.js"
 import { type Reveal, revealUrl, type Vault } from "./secrets/Vault.js"
 
 const DEFAULT_TIMEOUT_MS = 30_000
-const MAX_REPLY_BYTES = 16 * MIB
 const MAX_REDIRECTS = 10
 
 interface Hop {
@@ -63,40 +60,9 @@ const send = async (
   return reply
 }
 
-const decode = (bytes: Buffer, contentType = "text/plain"): string => {
-  try {
-    return new TextDecoder(new MIMEType(contentType).params.get("charset") ?? "utf-8").decode(bytes)
-  } catch {
-    return bytes.toString()
-  }
-}
-
-const UNPACKERS: Readonly<Record<string, () => Transform>> = {
-  gzip: createUnzip,
-  deflate: createUnzip,
-  br: createBrotliDecompress,
-}
-
-const receive = async (
-  reply: IncomingMessage,
-  fail: (code: string, reason: string) => Diagnostic,
-): Promise<NetReply> => {
-  const chunks: Array<Buffer> = []
-  let size = 0
-  const unpack = UNPACKERS[reply.headers["content-encoding"] ?? ""]
-  for await (const chunk of unpack ? pipeline(reply, unpack(), () => undefined) : reply) {
-    size += chunk.length
-    if (size > MAX_REPLY_BYTES)
-      throw fail("net.reply_too_large", `the reply is larger than ${MAX_REPLY_BYTES / MIB} MiB`)
-    chunks.push(chunk)
-  }
-  const { "set-cookie": _, ...headers } = reply.headers
-  return {
-    status: reply.statusCode ?? 0,
-    headers: mapValues(headers, String),
-    body: decode(Buffer.concat(chunks), headers["content-type"]),
-  }
-}
+/** Node gives a header's bytes as Latin-1 characters, which a URL would encode once more. */
+const locationOf = (header: string): string =>
+  header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`)
 
 const REASONS: Readonly<Record<string, string>> = {
   ECONNREFUSED: "the connection was refused",
@@ -116,9 +82,10 @@ const exchange = async (
 ): Promise<NetReply> => {
   const { timeout = DEFAULT_TIMEOUT_MS, headers = {}, body } = request
   const method = request.method.toUpperCase()
-  const fail = (code: string, reason: string): Diagnostic =>
+  const fail = (code: string, reason: string, hint?: string): Diagnostic =>
     new Diagnostic({
       code,
+      hint,
       message: `${method} to ${Secret.show(request.url)}${proxy ? ", through the proxy," : ""} failed: ${reason}.`,
     })
   const address = revealUrl(reveal, request.url)
@@ -134,11 +101,20 @@ const exchange = async (
   }
 
   const follow = (location: string, status: number): Hop => {
-    const url = new URL(location, hop.url)
-    if (!isWebAddress(url.href))
+    const url = URL.parse(locationOf(location), hop.url.href)
+    if (!url || !isWebAddress(url.href))
       throw fail("net.url_invalid", "it was redirected to an address that is not http or https")
     const isForeign = url.origin !== hop.url.origin
-    const keepsBody = status === 307 || status === 308
+    // After these two, a write may have been done or not: a GET could lose it, and a second one could double it.
+    if (status <= 302 && !isSafeMethod(hop.method)) {
+      const place = Secret.namesIn(request.url).length > 0 ? "another address" : url.href
+      throw fail(
+        "net.redirected",
+        `it was answered with ${status}, to ${place}, which does not say whether it was taken`,
+        "If the address has moved, as from http to https, send it to the new one.",
+      )
+    }
+    const keepsBody = status !== 303
     if (isForeign && keepsBody && hop.body !== undefined && Secret.namesIn(body).length > 0) {
       throw fail(
         "secret.origin_denied",

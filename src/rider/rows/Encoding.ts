@@ -1,31 +1,23 @@
 import { isAscii, isUtf8 } from "node:buffer"
+import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { quote } from "../../domain/Text.js"
 import { problem } from "./Sheet.js"
 
-const MARKS = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" }
 const EXAMPLES = "such as windows-1252, shift_jis, gbk, euc-kr or utf-16le"
-
-const canonical = (label: string): string => {
-  try {
-    return new TextDecoder(label).encoding
-  } catch {
-    const message = `--encoding takes the name of an encoding, ${EXAMPLES}, not ${quote(label)}.`
-    throw new Diagnostic({ code: "usage.invalid", message })
-  }
-}
 
 /** A file's text, with every line break a line feed. A byte-order mark names the encoding before `--encoding` does. */
 export const decodeText = (bytes: Buffer, file: string, label = "utf-8"): string => {
-  const asked = canonical(label)
-  const start = bytes.toString("hex", 0, 3)
-  const encoding = Object.entries(MARKS).find(([mark]) => start.startsWith(mark))?.[1] ?? asked
-  if (!encoding.startsWith("utf-") && !isAscii(bytes) && isUtf8(bytes))
+  const encoding = normalizeEncoding(label)
+  if (encoding === null) {
+    const message = `--encoding takes the name of an encoding, ${EXAMPLES}, not ${quote(label)}.`
+    throw new Diagnostic({ code: "usage.invalid", message })
+  }
+  const text = legacyHookDecode(bytes, encoding).replace(/\r\n?/g, "\n")
+  const isUnicode = isUtf8(bytes) && !isAscii(bytes)
+  if (isUnicode && !encoding.startsWith("utf-") && !bytes.toString("utf8", 0, 3).startsWith("\ufeff"))
     throw problem({ file }, `it is UTF-8, not ${encoding}.`, "Leave out --encoding.", "rows.encoding")
-  const decoder = new TextDecoder(encoding)
-  // Unless it streams, Node 20 reads windows-1252 as Latin-1, which has no "€".
-  const text = (decoder.decode(bytes, { stream: true }) + decoder.decode()).replace(/\r\n?/g, "\n")
-  const flaw = text.search(encoding === "utf-8" && isUtf8(bytes) ? /\0/ : /[\0\x80-\x9f\ufffd]/)
+  const flaw = text.search(isUnicode ? /\0/ : /[\0\x80-\x9f\ufffd]/)
   if (flaw < 0) return text
   throw problem(
     { file, line: text.slice(0, flaw).split("\n").length },
