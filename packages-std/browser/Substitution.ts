@@ -22,6 +22,7 @@ const lookUp = (values: Values, name: string): string | SecretRef => {
   if (Secret.isRef(value)) return value
   // Money stands for its text, and a download for its path.
   const plain = Kit.isRecord(value) ? (value.text ?? value.path) : value
+  Kit.refuseScrubbed(plain, name, "used in an op")
   if (plain !== null && plain !== undefined) return `${plain}`
   throw new Diagnostic({
     code: VALUE_MISSING,

@@ -1,5 +1,6 @@
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { Diagnostic } from "./Diagnostic.js"
 import { isList, isRecord } from "./Json.js"
 
 const SecretRefTypeId: unique symbol = Symbol.for("browserflow/SecretRef")
@@ -33,6 +34,20 @@ export const namesIn = (value: unknown): ReadonlyArray<string> => {
 
 /** What stands for a secret in anything that is shown or stored. */
 export const placeholder = (name: string): string => `[secret:${name}]`
+
+/** The first placeholder in a text, also where a file's name has respelled it. */
+export const scrubbedIn = (text: string): string | undefined => /\[secret[:_][\w-]+\]/i.exec(text)?.[0]
+
+/** Scrubbed text is not what the site gave. `what` names the value, and `use` is what cannot be done with it. */
+export const refuseScrubbed = (value: unknown, what: string, use: string): void => {
+  const mark = scrubbedIn(JSON.stringify(value) ?? "")
+  if (mark === undefined) return
+  throw new Diagnostic({
+    code: "secret.scrubbed",
+    message: `${what} holds ${mark} in place of what the site gave, so it cannot be ${use}.`,
+    hint: "If the text holds the secret only by chance, choose a less guessable one. If the secret is meant, pass that.",
+  })
+}
 
 export const show = (text: Text): string =>
   typeof text === "string" ? text : text.map((part) => (isRef(part) ? placeholder(part.$secret) : part)).join("")

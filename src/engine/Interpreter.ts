@@ -92,6 +92,8 @@ export const interpret = (compiled: Compiled, input: JsonObject): Work<Json> =>
         const tool = tools.get(step.use ?? "")
         if (tool) {
           const input = yield* attempt(() => inputFor(step.with ?? {}, tool.contract.input, secrets, variables))
+          // A handler's message may well name a secret by its placeholder.
+          if (!("error" in variables)) yield* attempt(() => Secret.refuseScrubbed(input, "its input", "passed on"))
           const once = yield* attempt(() => onceKey(step, variables))
           return yield* withRetry(run, path, step.retry, invoke({ path, tool, input, once }))
         }

@@ -140,8 +140,27 @@ describe("what a snapshot leaves out", () => {
     ],
   ])("is a secret that is split across %s", async (_, password, script) => {
     const { snapshot, text } = await on(spread(script), typing, { secrets: { password } })
-    expect(shown(snapshot).replaceAll("and", "")).toMatch(/^Word\[secret:password\](Code)?\[secret:password\]$/)
+    expect(shown(snapshot).replaceAll("and", "")).toMatch(/^Word•{8}(Code)?\[secret:password\]$/)
     expect(text).not.toMatch(/Zq9|Tr0u/)
+  })
+
+  it.each([
+    ["fill", "<input id=card>", "value"],
+    ["type", "<input id=card>", "value"],
+    ["fill", "<div id=card contenteditable></div>", "textContent"],
+  ])("is what a secret was entered into, by %s in %s, and its regrouped echo", async (op, field, property) => {
+    const page = `${field}<input id=note><p id=echo></p><script>card.oninput = () => {
+      const digits = card.${property}.replace(/\\D/g, "")
+      echo.textContent = digits.replace(/\\d{4}(?=.)/g, "$&-")
+      if (digits.length === 16) card.${property} = digits.slice(0, 12).replace(/\\d{4}/g, "$&|")
+    }</script>`
+    const ops = [
+      { op, target: { css: "#card" }, value: "${{ input.password }}" },
+      fill({ css: "#note" }, "Kept"),
+      MISSING,
+    ]
+    const { snapshot } = await on(page, ops, { secrets: { password: "4929173652840917" } })
+    expect(shown(snapshot)).toBe("••••••••Kept[secret:password]")
   })
 
   it("is a huge attribute, and the end of a huge page", async () => {

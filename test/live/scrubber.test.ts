@@ -23,6 +23,18 @@ it("no spelling of any secret survives, and scrubbing twice changes nothing", ()
   fc.assert(property, { seed: 1, numRuns: 60 })
 })
 
+it.each([
+  ["4111111111111111", "4111 1111 1111 1111"],
+  ["4111111111111111", "4111 - 1111 - 1111 - 1111"],
+  ["4111111111111111", "4111+1111%201111&nbsp;1111"],
+  ["4111 1111 1111 1111", "4111111111111111"],
+  ["4111-1111-1111-1111", "4111\u00a01111\\u00a01111%C2%A01111"],
+  ["de89370400440532013000", "DE89 3704 0044 0532 0130 00"],
+  ["12345678909", "123.456.789-09"],
+])("the number %s goes where it is regrouped as %s", (secret, shown) =>
+  expect(scrub(secret, `No. 7 ${shown} 8`)).toBe("No. 7 [secret:key] 8"),
+)
+
 it("a short secret goes only as a whole word", () =>
   expect(scrub("1299", "pin=1299 %201299 $12990 a1299")).toBe("pin=[secret:key] %20[secret:key] $12990 a1299"))
 

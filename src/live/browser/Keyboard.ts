@@ -7,6 +7,7 @@ import { prepare } from "./Guards.js"
 import { check } from "./Pointer.js"
 import { select } from "./Select.js"
 import { nextTurn } from "./Settle.js"
+import { noteEntry } from "./snapshot/Entries.js"
 import type { CodeRequest } from "./Totp.js"
 
 /** What each key that is typed adds to the timeout. */
@@ -20,10 +21,11 @@ const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<strin
 
 const textFor = async (
   deed: Deed,
-  { origin, room }: Aim,
+  { origin, room, frame }: Aim,
   { op, target, value, totp }: ActionOf<"fill" | "type">,
 ): Promise<string> => {
   const revealed = deed.revealTo(origin, value)
+  await deed.op.bounded(noteEntry(frame, Secret.namesIn(value).length > 0))
   const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
   // Typing goes on into the next of a row of one-character boxes.
   if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text

@@ -61,6 +61,21 @@ const partsOfAddress = (secret: string): ReadonlyArray<string> => {
   return [...path, password, ...keys, ...searchParams.values()].filter((part) => part.length >= MIN_LENGTH)
 }
 
+/** What a field or a site puts between the groups of a card number, an IBAN or a phone number. */
+const SEPARATORS = [..." \u00a0\u2009\u202f-‐‑–./()·"]
+const MAX_GROUPED_LENGTH = 64
+
+/** A number with any separators in it, or with none, whichever it was given with. */
+const regrouped = (secret: string): ReadonlyArray<string> => {
+  const chars = [...secret].filter((char) => !SEPARATORS.includes(char))
+  const isNumber = chars.every((char) => /[a-z\d]/i.test(char)) && /\d/.test(secret)
+  if (!isNumber || chars.length < MIN_LENGTH || chars.length > MAX_GROUPED_LENGTH) return []
+  const escapes = SEPARATORS.flatMap((char) => [percent(Buffer.from(char)), `\\\\{1,2}u${hex(char.charCodeAt(0), 4)}`])
+  const plain = `[\\s+${escapeRegExp(SEPARATORS.join("")).replace("-", "\\-")}]`
+  const gap = `(?:${[plain, ...escapes, "\\\\/", "&(?:amp;)?(?:#x?[0-9a-f]{2,4}|nbsp|thinsp|ndash);"].join("|")}){0,3}`
+  return [chars.join(gap)]
+}
+
 /** Patterns for every way in which a secret may come back. Letter case is ignored, since a style sheet can change it. */
 export const patternsFor = (secret: string): ReadonlyArray<RegExp> => {
   const value = secret.trim() || secret
@@ -74,5 +89,5 @@ export const patternsFor = (secret: string): ReadonlyArray<RegExp> => {
     .flatMap(piecesOf)
     .map((piece) => `${patternOf(piece, base64Spelling)}(?:[a-z0-9+/]?={1,2})?`)
   const inHex = isShort ? [] : piecesOf(Buffer.from(value).toString("hex"))
-  return [...new Set([...plain, ...base64, ...inHex])].map((source) => new RegExp(source, "giu"))
+  return [...new Set([...plain, ...regrouped(value), ...base64, ...inHex])].map((source) => new RegExp(source, "giu"))
 }

@@ -5,6 +5,16 @@ import type { Sketch } from "../NearMisses.js"
 
 /* What the process asks of a document, and what it gets: a copy that has yet to be scrubbed. */
 
+/** The name of the symbol under which a window keeps its Entries. */
+export const ENTRIES = "browserflow.entries"
+
+export interface Entries {
+  /** Whether the text that is entered now is a secret. */
+  isSecret: boolean
+  /** Those that took one. */
+  readonly fields: WeakSet<EventTarget>
+}
+
 export interface Subject {
   /** The iframes that lead to the element, outermost first, and then the element. */
   readonly path: ReadonlyArray<Finder>

@@ -1,8 +1,8 @@
 import { STATE } from "../../../../domain/Snapshot.js"
 import { SECRET_NAME } from "../../../../domain/Tokens.js"
-import type { CopiedNode, CopiedSheet } from "./Copy.js"
+import { type CopiedNode, type CopiedSheet, ENTRIES, type Entries } from "./Copy.js"
 
-const MASK = "••••••••"
+export const MASK = "••••••••"
 const STATES = ["hover", "focus", "focus-visible", "focus-within", "target"]
 const ANY_STATE = STATES.map((state) => `:${state}`).join()
 const PICTURE = "img, canvas, video, object, embed, input[type=image]"
@@ -49,10 +49,16 @@ const pictureOf = (element: Element): string | undefined => {
   }
 }
 
+export const tookSecret = (element: Element): boolean => {
+  const entries: Entries | undefined = Reflect.get(window, Symbol.for(ENTRIES))
+  return element.matches("input, textarea, :read-write") && (entries?.fields.has(element) ?? false)
+}
+
 const heldBy = (field: HTMLInputElement | HTMLTextAreaElement): string | undefined => {
   if (/^(checkbox|radio|file)$/.test(field.type) || field.value === "") return undefined
   if (/^(submit|button|reset)$/.test(field.type)) return field.value
   const isSecret =
+    tookSecret(field) ||
     SECRET_NAME.test(`${field.type} ${field.name} ${field.id} ${field.autocomplete}`) ||
     /^(disc|circle|square)$/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"))
   return isSecret ? MASK : field.value

@@ -6,6 +6,7 @@ import { query } from "../Query.js"
 import { readRow } from "../Read.js"
 import { Scan } from "../Scan.js"
 import type { Order, Subject } from "./Copy.js"
+import { tookSecret } from "./Elements.js"
 
 const MOST_MARKS = 20
 
@@ -24,7 +25,8 @@ export interface Findings {
 /** A field may be known by what it holds, and what is hidden by a token. Neither is named in a snapshot. */
 const sketchShown = (scan: Scan, element: Element, note: string | undefined): Sketch => {
   const whole = sketch(scan, element, note)
-  const isTold = scan.visible(element) && (!element.matches("input, textarea") || scan.name(element) !== "")
+  const isField = element.matches("input, textarea") || tookSecret(element)
+  const isTold = scan.visible(element) && (!isField || scan.name(element) !== "")
   return isTold ? whole : { ...whole, name: undefined }
 }
 

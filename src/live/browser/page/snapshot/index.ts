@@ -1,7 +1,7 @@
 import { UNSAFE_TAG } from "../../../../domain/Snapshot.js"
 import { isElement, isText } from "../Dom.js"
 import type { CopiedNode, Copier, Copy } from "./Copy.js"
-import { copyElement, copySheet } from "./Elements.js"
+import { copyElement, copySheet, MASK, tookSecret } from "./Elements.js"
 import { findSubjects } from "./Marks.js"
 
 /* Copies a document without changing it. Nothing is cut short here, since scrubbing comes later: a node is whole or absent. */
@@ -46,6 +46,10 @@ const copy: Copier = (order) => {
     places.set(element, index)
     if (shows && /^i?frame$/.test(element.localName)) frames.push(element)
     if (/^(img|i?frame|textarea)$/.test(own.tag ?? "")) return
+    if (element.childNodes.length > 0 && tookSecret(element)) {
+      add({ parent: index, text: MASK })
+      return
+    }
     const { shadowRoot } = element
     if (shadowRoot)
       visitChildren(
