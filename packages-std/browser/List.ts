@@ -1,7 +1,7 @@
 import { type BrowserService, Diagnostic, type Json, Kit, type ReadOutcome, type Target } from "browserflow"
 import * as Effect from "effect/Effect"
 import { type OperationOf, toList } from "./Operation.js"
-import { toValue, withPatternLimit } from "./values/Value.js"
+import { toValue } from "./values/Value.js"
 
 const MAX_ROWS = 200_000
 const MAX_TURNS = 5000
@@ -95,7 +95,7 @@ export const readList = (
         limit: most,
       })
       const rows = pages.fresh(outcome)
-      yield* Kit.attempt(() => withPatternLimit(columns, () => take(outcome, rows)))
+      yield* Kit.attempt(() => take(outcome, rows))
       if (next === undefined || rows.length === 0 || items.length === limit) return items
       if (
         (yield* browser.act({

@@ -21,7 +21,7 @@ import {
   VALUE_MISSING,
   type Values,
 } from "./Substitution.js"
-import { toValue, withPatternLimit } from "./values/Value.js"
+import { toValue } from "./values/Value.js"
 
 export interface Played {
   /** What an op with `as` gives. */
@@ -120,7 +120,7 @@ const extract = (
       timeout,
     })
     const read = (): Json => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${operation.as}"`)
-    return yield* Kit.attempt(() => withPatternLimit([operation], read))
+    return yield* Kit.attempt(read)
   })
 
 const perform = (browser: BrowserService, operation: RecordedOp, values: Values): Effect.Effect<Played, Diagnostic> =>

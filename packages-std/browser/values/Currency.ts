@@ -1,81 +1,68 @@
-import { Kit } from "browserflow"
+import { currencyCodes, isWordToo, type Sign, sharersOf } from "./Signs.js"
+import { cached } from "./Words.js"
 
-/** A sign means one currency, or one for each region that uses it. */
-type Meaning = string | Readonly<Record<string, string>>
-
-const DOLLAR = {
-  US: "USD",
-  CA: "CAD",
-  AU: "AUD",
-  NZ: "NZD",
-  SG: "SGD",
-  HK: "HKD",
-  TW: "TWD",
-  MX: "MXN",
-  AR: "ARS",
-  CL: "CLP",
-  CO: "COP",
-}
-const CROWN = { SE: "SEK", NO: "NOK", DK: "DKK", IS: "ISK" }
-const RUPEE = { IN: "INR", PK: "PKR", LK: "LKR", NP: "NPR" }
-
-// biome-ignore format: a table
-export const SIGNS: Readonly<Record<string, Meaning>> = {
-  "€": "EUR", euro: "EUR", euros: "EUR", "£": "GBP", "円": "JPY", "₩": "KRW", "원": "KRW", "₹": "INR", "₽": "RUB", "₴": "UAH",
-  "₺": "TRY", "₪": "ILS", "₫": "VND", "đ": "VND", "vnđ": "VND", "฿": "THB", "บาท": "THB", "₱": "PHP", "₦": "NGN", "₸": "KZT",
-  "₾": "GEL", "₼": "AZN", "৳": "BDT", us$: "USD", u$s: "USD", c$: "CAD", ca$: "CAD", cdn$: "CAD", a$: "AUD", au$: "AUD",
-  nz$: "NZD", s$: "SGD", hk$: "HKD", nt$: "TWD", mx$: "MXN", r$: "BRL", "jp¥": "JPY", "cn¥": "CNY", rmb: "CNY", "zł": "PLN",
-  "kč": "CZK", ft: "HUF", lei: "RON", "лв": "BGN", "грн": "UAH", "руб": "RUB", "рублей": "RUB", "рубля": "RUB", rp: "IDR",
-  rm: "MYR", tl: "TRY", "s/": "PEN", kd: "KWD", "د.ك": "KWD", bd: "BHD", "د.ب": "BHD", "ر.ع": "OMR", jd: "JOD", "د.أ": "JOD",
-  "د.ت": "TND", "د.إ": "AED", "ر.س": "SAR",
-  $: DOLLAR, kr: CROWN, rs: RUPEE, "¥": { JP: "JPY", CN: "CNY" }, "元": { CN: "CNY", TW: "TWD" }, fr: { CH: "CHF" },
-  "р": { RU: "RUB", BY: "BYN" }, "¢": DOLLAR, "تومان": {},
-}
-
-const THREE_DECIMALS: ReadonlySet<string> = new Set(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"])
-
-export const hasThreeDecimals = (currency: string | null): boolean => THREE_DECIMALS.has(currency ?? "")
-
-/** Codes that are words too count only in capitals. */
-const WORDS = /^(all|top|try|cup|gel|pen|mad|bob|sos|mop|rub|cad|lak|bam|yer|ang|ars|won|cop|nok|sar)$/i
-
-let knownCodes: ReadonlySet<string> | undefined
-const codes = (): ReadonlySet<string> => (knownCodes ??= new Set(Intl.supportedValuesOf("currency")))
-
-const LONGEST_SIGN = Math.max(...Object.keys(SIGNS).map(({ length }) => length))
-const LETTER = /[\p{Script=Latin}\p{Script=Cyrillic}]/u
-
-/** The longest sign at one end of a text that is not part of a word, or else any currency symbol there. */
-const signAt = (end: "start" | "end", text: string): string | undefined => {
-  for (let length = Math.min(LONGEST_SIGN, text.length); length > 0; length--) {
-    const [sign, beside] =
-      end === "start" ? [text.slice(0, length), text.at(length)] : [text.slice(-length), text.at(-length - 1)]
-    const isSign = Object.hasOwn(SIGNS, sign.toLowerCase()) || (length === 3 && codes().has(sign.toUpperCase()))
-    if (isSign && !LETTER.test(beside ?? "")) return WORDS.test(sign) && sign !== sign.toUpperCase() ? undefined : sign
-  }
-  return (end === "start" ? /^\p{Sc}/u : /\p{Sc}$/u).exec(text)?.[0]
-}
-
-/** The currency signs that stand right before and right after a figure. */
-export const signsAround = (before: string, after: string): ReadonlyArray<string> =>
-  [
-    signAt("end", before.slice(-12).replace(/[. -]{0,3}$/, "")),
-    signAt("start", after.replace(/^([.,]-{1,2})? ?/, "")),
-  ].filter((sign) => sign !== undefined)
+/** How many decimals a currency is written with. */
+export const decimalsOf: (currency: string) => number | undefined = cached(
+  (currency) => new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().maximumFractionDigits,
+)
 
 /** English and Spanish name no country, and "$" on such a page settles nothing. */
-const regionOf = (locale: Intl.Locale | undefined): string =>
-  locale?.region ?? (locale && !["en", "es"].includes(locale.language) ? locale.maximize().region : undefined) ?? ""
+const regionOf = (locale: Intl.Locale | undefined): string | undefined =>
+  locale?.region ?? (locale && !["en", "es"].includes(locale.language) ? locale.maximize().region : undefined)
 
-/** The ISO code that some signs settle on, as in "$5 CAD" or "5 kr" on a Swedish page. */
-export const currencyOf = (found: ReadonlyArray<string>, locale: Intl.Locale | undefined): string | null => {
-  const meanings = found.map((sign) =>
-    sign.length === 3 && codes().has(sign.toUpperCase()) ? sign.toUpperCase() : Kit.own(SIGNS, sign.toLowerCase()),
-  )
-  const certain = meanings.find((meaning) => typeof meaning === "string")
-  return (
-    certain ??
-    meanings.map((meaning) => (typeof meaning === "object" ? meaning[regionOf(locale)] : undefined))[0] ??
-    null
-  )
+/**
+ * Whether a page would write this currency, or a bare figure, in the way of the language that it names. Many a
+ * template says "en" for a shop in any country, and no page says it by mistake beside that country's own currency.
+ */
+export const isAtHome = (currency: string | undefined, locale: Intl.Locale | undefined): boolean => {
+  const isDeliberate = locale !== undefined && locale.language !== "en"
+  if (currency === undefined) return isDeliberate && regionOf(locale) !== undefined
+  return currency === "EUR" ? isDeliberate : currency.slice(0, 2) === regionOf(locale)
+}
+
+/** Whether a language writes the sign before the figure. */
+export const signLeadsIn: (language: string) => boolean = cached(
+  (language) =>
+    !/^\P{Sc}*\p{Nd}/u.test(
+      new Intl.NumberFormat(language, { style: "currency", currency: "EUR", currencyDisplay: "narrowSymbol" }).format(
+        1,
+      ),
+    ),
+)
+
+/** The codes that all the signs allow. */
+export const codesOf = (signs: ReadonlyArray<Sign>): ReadonlyArray<string> => {
+  const strong = signs.filter(({ isWeak }) => !isWeak)
+  const allowedBy = (some: ReadonlyArray<Sign>): ReadonlyArray<string> =>
+    [...new Set(some.flatMap(({ codes }) => codes))].filter((code) => some.every((sign) => allows(sign, code)))
+  const agreed = allowedBy(signs)
+  return agreed.length > 0 ? agreed : allowedBy(strong)
+}
+
+const allows = ({ text, codes }: Sign, code: string): boolean =>
+  codes.includes(code) || (/^\p{Sc}$/u.test(text) && !isWordToo(code) && sharersOf(text).includes(code))
+
+/** Lists of the codes that a page states, the nearest to the figure first. */
+export type Statements = ReadonlyArray<ReadonlyArray<string>>
+
+/**
+ * The ISO code that some signs settle on. A shared sign is settled by the first list of stated codes that has one which
+ * fits it, and else by the page's region.
+ */
+export const currencyOf = (
+  signs: ReadonlyArray<Sign>,
+  statements: Statements,
+  locale: Intl.Locale | undefined,
+): string | null => {
+  const codes = codesOf(signs)
+  const only = (some: ReadonlyArray<string>): string | null => (new Set(some).size === 1 && some[0]) || null
+  const fits = (code: string): boolean =>
+    signs.length === 0
+      ? currencyCodes().includes(code) && !isWordToo(code)
+      : codes.includes(code) || signs.every((sign) => allows(sign, code))
+  const stated = statements.map((list) => list.filter(fits)).find(({ length }) => length > 0)
+  if (stated) return only(stated)
+  const region = regionOf(locale)
+  const usual = signs.flatMap(({ usual }) => (usual !== undefined && codes.includes(usual) ? usual : []))
+  return only(codes.filter((code) => code.slice(0, 2) === region)) ?? only(usual)
 }

@@ -4,11 +4,18 @@ import { parseDate } from "./Date.js"
 import { Unreadable } from "./Digits.js"
 import { parseMoney } from "./Money.js"
 import { parseNumber } from "./Numeral.js"
+import { matchOf } from "./Pattern.js"
 
 /** No figure or date is longer, and the parsers need not be quick on a whole page of text. */
 const MAX_TYPED_LENGTH = 2000
 
-type Page = Pick<ReadOutcome, "language" | "base">
+/** The types in which a secret's placeholder stays in sight. */
+const KEPT_WHOLE: ReadonlySet<string> = new Set(["text", "raw", "url"])
+
+type Page = Pick<ReadOutcome, "language" | "base" | "currencies">
+
+const invalid = (message: string, hint?: string): Diagnostic =>
+  new Diagnostic({ code: "tool.browser.extract_invalid", message, hint })
 
 const parseUrl = (text: string, { attribute }: Field, base: string): string => {
   // A link's words would resolve too, to an address that does not exist.
@@ -26,21 +33,26 @@ const parse = (text: string, field: Field, page: Page): Json => {
   if (field.type === "url") return parseUrl(text, field, page.base)
   if (text.length > MAX_TYPED_LENGTH)
     throw new Unreadable(`it is longer than ${MAX_TYPED_LENGTH} characters`, "Narrow the target, or add a pattern.")
-  if (field.type === "money") return { ...parseMoney(text, language) }
+  if (field.type === "money") return { ...parseMoney(text, language, page.currencies) }
   return field.type === "date" ? parseDate(text, language) : parseNumber(text, language)
 }
 
 /** Turns what was read from an element into the field's type. `name` says which value it is, for a message. */
 export const toValue = (cell: string | null, field: Field, page: Page, name: string): Json => {
   const { type = "text", pattern, optional } = field
-  const invalid = (message: string, hint?: string): Diagnostic =>
-    new Diagnostic({ code: "tool.browser.extract_invalid", message, hint })
   if (cell === null) {
     if (optional) return null
     throw invalid(`the element of ${name} has no attribute "${field.attribute}".`)
   }
   const whole = type === "raw" ? cell : Kit.collapse(cell)
-  const match = pattern === undefined ? [whole] : new RegExp(pattern, /\\p\{/i.test(pattern) ? "u" : "").exec(whole)
+  const scrubbed = Kit.scrubbedIn(whole)
+  if (scrubbed !== undefined && (pattern !== undefined || !KEPT_WHOLE.has(type))) {
+    throw invalid(
+      `${name} is ${Kit.quote(whole)}, where ${scrubbed} stands for what was scrubbed, so it cannot be parsed or cut.`,
+      "Narrow the target. If the text holds the secret only by chance, choose a less guessable one.",
+    )
+  }
+  const match = pattern === undefined ? [whole] : matchOf(pattern, whole)
   const taken = match?.[match.length > 1 ? 1 : 0]
   if (taken === undefined) {
     if (optional) return null
@@ -59,19 +71,4 @@ export const toValue = (cell: string | null, field: Field, page: Page, name: str
       error.hint,
     )
   }
-}
-
-/** Runs the reading of some fields. A pattern is a user's code on a site's text, so it gets a time limit. */
-export const withPatternLimit = <A>(fields: ReadonlyArray<Field>, read: () => A): A => {
-  const patterns = fields.flatMap(({ pattern }) => pattern ?? [])
-  if (patterns.length === 0) return read()
-  return Kit.withinTimeLimit(
-    read,
-    () =>
-      new Diagnostic({
-        code: "tool.browser.extract_invalid",
-        message: `the pattern ${patterns.join(" or ")} ran too long, and was stopped.`,
-        hint: "Avoid a repeat inside a repeat, such as (a+)+.",
-      }),
-  )
 }

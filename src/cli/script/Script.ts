@@ -3,8 +3,9 @@ import { bodyOf } from "../../../packages-std/browser/exchange/ScriptOps.js"
 import { toList } from "../../../packages-std/browser/Operation.js"
 import type { Recording } from "../../../packages-std/browser/Recording.js"
 import { placeholdersIn } from "../../../packages-std/browser/Substitution.js"
-import { SIGNS } from "../../../packages-std/browser/values/Currency.js"
+import { commonSigns } from "../../../packages-std/browser/values/Signs.js"
 import { variableFor } from "../../domain/Secret.js"
+import { timezoneId } from "../../domain/Timezone.js"
 import { usage } from "../Arguments.js"
 import actions from "./helpers/actions.mjs" with { type: "text" }
 import locators from "./helpers/locators.mjs" with { type: "text" }
@@ -17,14 +18,14 @@ const DEFAULT_TIMEOUT = 10_000
 const LINE_LENGTH = 110
 
 const signsTable = (): string => {
-  const show = (meaning: (typeof SIGNS)[string]): string =>
+  const show = (meaning: ReturnType<typeof commonSigns>[string]): string =>
     typeof meaning === "string"
       ? literal(meaning)
       : JSON.stringify(meaning)
           .replace(/"(\w+)":/g, " $1: ")
           .replace(/"}/, '" }')
   const lines = [" "]
-  for (const [sign, meaning] of Object.entries(SIGNS)) {
+  for (const [sign, meaning] of Object.entries(commonSigns())) {
     const entry = ` ${key(sign)}: ${show(meaning)},`
     if (`${lines.at(-1)}${entry}`.length > LINE_LENGTH) lines.push(" ")
     lines.push(`${lines.pop()}${entry}`)
@@ -99,7 +100,7 @@ export const scriptOf = (recording: Recording, ref: string): string => {
   const settings = [
     `const INPUTS = ${list(plain)}`,
     `const SECRETS = ${object(variables) ?? "{}"}`,
-    `const PAGE = ${object({ locale: literal(page.locale), timezoneId: literal(page.timezone), viewport: object(page.viewport) })}`,
+    `const PAGE = ${object({ locale: literal(page.locale), timezoneId: literal(timezoneId(page.timezone)), viewport: object(page.viewport) })}`,
     `const TIMEOUT = ${ops.reduce((most, { timeout = 0 }) => Math.max(most, timeout), DEFAULT_TIMEOUT)}`,
     `const ALLOWED_STATUSES = [${[...statuses].join(", ")}]`,
     "/** Requests to wait for although another site answers them, those that never end, and those that may fail. */",

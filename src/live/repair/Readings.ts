@@ -1,6 +1,6 @@
 import type { Field } from "../../../packages-std/browser/Operation.js"
 import { substitute, type Values } from "../../../packages-std/browser/Substitution.js"
-import { toValue, withPatternLimit } from "../../../packages-std/browser/values/Value.js"
+import { toValue } from "../../../packages-std/browser/values/Value.js"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { isObject, type Json } from "../../domain/Json.js"
 import type { Candidate } from "../browser/page/repair/Protocol.js"
@@ -24,7 +24,7 @@ export const readable = (field: Field, values: Values, survey: Survey): Readonly
       throw error
     }
   }
-  return new Map(withPatternLimit([strict], () => survey.candidates.flatMap(read)))
+  return new Map(survey.candidates.flatMap(read))
 }
 
 /** A figure inside a text that reads the same is one with it. One that reads otherwise is only its dollars or cents. */

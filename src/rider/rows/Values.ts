@@ -1,4 +1,3 @@
-import { signsAround } from "../../../packages-std/browser/values/Currency.js"
 import { plainDigits, Unreadable } from "../../../packages-std/browser/values/Digits.js"
 import { amountOf, type Numeral, numeralsIn } from "../../../packages-std/browser/values/Numeral.js"
 import { type Json, parseJson } from "../../domain/Json.js"
@@ -12,9 +11,11 @@ const MAX_NUMBER_LENGTH = 100
 const numeralOf = (text: string): Numeral | undefined => {
   const [numeral, second] = text.length > MAX_NUMBER_LENGTH ? [] : numeralsIn(text)
   if (!numeral || second) return undefined
-  const { before, after } = numeral
-  const rest = signsAround(before, after).reduce((around, sign) => around.replace(sign, ""), `${before}0${after}`)
-  return /^ ?[+-]? ?[.,]?0([.,]-{0,2})? ?\.?$/.test(rest) && !after.includes("¢") ? numeral : undefined
+  const { before, after, signs } = numeral.signed
+  const isPlain = /^ ?[+-]? ?[.,]?0([.,]-{0,2})? ?\.?$/.test(`${before}0${after}`)
+  return isPlain && !signs.some(({ text, isWeak }) => text.includes("¢") || (isWeak && text.length < 3))
+    ? numeral
+    : undefined
 }
 
 /** The decimal mark that a number gives away: `1,5` and `1.234.567` do, and `1,234` does not. */
@@ -42,7 +43,7 @@ const numberReader = (cells: ReadonlyArray<Cell>, usual: string | undefined): ((
       throw new Unreadable("it must be a number", hint ?? "Write it like this: 12.5")
     }
     const { digits } = numeral
-    return amountOf(numeral, (mark) => {
+    return amountOf(numeral, { language: undefined, isMoney: false }, (mark) => {
       const decimal = markIn(digits) ?? shown ?? (mark === assumed ? assumed : undefined)
       if (decimal !== undefined) return mark === decimal
       throw new Unreadable(

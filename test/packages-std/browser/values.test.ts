@@ -2,9 +2,14 @@ import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
 import { toValue } from "../../../packages-std/browser/values/Value.js"
 
-const parse = (type, text, { locale, language = "" } = {}) => {
+const parse = (type, text, { locale, language = "", currencies, pattern, optional } = {}) => {
   try {
-    return toValue(text, { type, locale }, { language, base: "https://shop.test/" }, "it")
+    return toValue(
+      text,
+      { type, locale, pattern, optional },
+      { language, currencies, base: "https://shop.test/" },
+      "it",
+    )
   } catch (error) {
     expect(error.code).toBe("tool.browser.extract_invalid")
     return "invalid"
@@ -44,6 +49,20 @@ describe("money", () => {
     ["3,49 € / 100 g", 3.49, "EUR"],
     ["$19.99 $19.99", 19.99, null],
     ["Free!", 0, null],
+    ["from $12", 12, null],
+    ["da 5,00 €", 5, "EUR"],
+    ["DA 5,00 €", 5, "EUR"],
+    ["2 L 3,49 €", 3.49, "EUR"],
+    ["£5 ALL SIZES", 5, "GBP"],
+    ["12,50 €HT", 12.5, "EUR"],
+    ["-RM 12.50", -12.5, "MYR"],
+    ["-R 12,50", -12.5, null],
+    ["CHF-12.50", -12.5, "CHF"],
+    ["Balance: - $5", -5, null],
+    ["E£12.50", 12.5, "EGP"],
+    ["IQD 12,500", 12500, "IQD"],
+    ["12,50 NT$", 12.5, "TWD"],
+    ["12 Canadian dollars", 12, "CAD"],
   ])("%s is %s %s", (text, amount, currency) => expect(parse("money", text)).toMatchObject({ amount, currency }))
 
   it.each([
@@ -60,14 +79,81 @@ describe("money", () => {
     "99p",
     "1,23,4",
     "12.03.2026",
+    "$1.2T",
+    "₹12L",
+    "34 Tausend €",
+    "£5 m",
+    "12 TEUR",
+    "k€ 12",
+    "12 Mkr",
+    "12 € Mio",
+    "1兆2000億円",
+    "2 million 500 €",
+    "50 cents",
+    "$1½",
+    "-Xyz 12.50",
+    "€ - 5,00",
+    "12,50 €-",
+    "(12,50 $ US)",
   ])("%j is no one amount", (text) => expect(parse("money", text)).toBe("invalid"))
 
   it("takes its decimal mark from the op's locale, and its currency from the page too", () => {
     expect(parse("money", "1,799 €", { locale: "de-DE" }).amount).toBe(1.799)
-    expect(parse("money", "1,799 €", { language: "de" }).amount).toBe(1799)
     expect(
       ["en-CA", "en", "ja"].map((language) => parse("money", language === "ja" ? "¥5" : "$5", { language }).currency),
     ).toEqual(["CAD", null, "JPY"])
+  })
+
+  it.each([
+    ["AU $12.50", "en-US", "AUD"],
+    ["AUD $12.50", "en-US", "AUD"],
+    ["RD$12.50", "en-US", "DOP"],
+    ["$12.50 AU", "en-US", "AUD"],
+    ["$12.50 / month (CAD)", "en-US", "CAD"],
+    ["XY$12.50", "en-US", null],
+    ["12,50 $ US", "fr-CA", "USD"],
+    ["12,50 $", "fr-CA", "CAD"],
+    ["12,50 $", "de", null],
+    ["R 12,50", "en-ZA", "ZAR"],
+    ["12,50 kr", "sv", "SEK"],
+    ["€12.50 USD", "en-US", null],
+  ])("%s on a page in %s is %s", (text, language, currency) =>
+    expect(parse("money", text, { language })).toMatchObject({ amount: 12.5, currency }),
+  )
+
+  it.each([
+    ["$41", ["CAD"], "CAD"],
+    ["$41", ["VAT", "CAD"], "CAD"],
+    ["$41", ["CAD", "AUD"], null],
+    ["$41", ["VAT", "EUR", "TOP"], "USD"],
+    ["US$41", ["CAD"], "USD"],
+    ["$41 NZD", ["CAD"], "NZD"],
+    ["£41", ["EGP"], "EGP"],
+    ["€41", ["USD"], "EUR"],
+    ["41", ["VAT", "CHF"], "CHF"],
+  ])("%s on an American page that states %j is %s", (text, currencies, currency) =>
+    expect(parse("money", text, { language: "en-US", currencies }).currency).toBe(currency),
+  )
+
+  it.each([
+    ["1,799 €", "de", 1.799],
+    ["1,799", "de", 1.799],
+    ["$3.499", "en-US", 3.499],
+    ["£1.459", "en-GB", 1.459],
+    ["$3.499", "en", "invalid"],
+    ["1.299 €", "en-US", "invalid"],
+    ["$1,299", "es", "invalid"],
+    ["$699,000", "de", "invalid"],
+    ["€1,299", "de", "invalid"],
+    ["$1,299", "fr-CA", "invalid"],
+    ["€ 1,799", "nl", 1.799],
+    ["KWD 1,250", "en", "invalid"],
+    ["1.799 €", "de", 1799],
+    ["Rp 31.500", "en", 31500],
+    ["1,250 TND", "fr", 1.25],
+  ])("%s on a page in %s is %s", (text, language, wanted) => {
+    const value = parse("money", text, { language })
+    expect(value.amount ?? value).toBe(wanted)
   })
 
   it("reads what Intl prints, in any locale", () => {
@@ -116,6 +202,15 @@ describe("a number", () => {
     ["1,234", {}, "invalid"],
     ["3 of 10", {}, "invalid"],
     ["1.2k", {}, "invalid"],
+    ["34 Tausend", { language: "en" }, "invalid"],
+    ["elfu 12", {}, "invalid"],
+    ["1,2 t", { language: "da" }, "invalid"],
+    ["1,2 t", { language: "de" }, 1.2],
+    ["12 mi", { language: "en-US" }, 12],
+    ["120 m", { language: "en-GB" }, 120],
+    ["5 min", {}, 5],
+    ["5km", {}, 5],
+    ["R-17", {}, 17],
     ["12345678901234567890", {}, "invalid"],
     ["n/a", {}, "invalid"],
   ])("%s %j is %s", (text, setting, wanted) => expect(parse("number", text, setting)).toBe(wanted))
@@ -146,6 +241,48 @@ describe("a date", () => {
     ["Mar 4, 2026, 2:30 PM", {}, "2026-03-04T14:30:00"],
     ["2026-03-04T23:30:00-05:00", {}, "2026-03-04T23:30:00-05:00"],
     ["4 March 2026, 10:00-12:00", {}, "2026-03-04"],
+    ["4/3/26, 3:07 μ.μ.", { language: "el" }, "2026-03-04T15:07:00"],
+    ["4 March 2026, 3:07 μ.μ.", { language: "en" }, "2026-03-04T15:07:00"],
+    ["2026. 3. 4. PM 3:07", { language: "ko" }, "2026-03-04T15:07:00"],
+    ["2026年3月4日 晚上12:30", { language: "zh" }, "2026-03-04T00:30:00"],
+    ["4 mars 2026 à 15 h 07", {}, "2026-03-04T15:07:00"],
+    ["4. marts 2026 kl. 15.07", {}, "2026-03-04T15:07:00"],
+    ["4.3.2026 - 10.05", { language: "fi" }, "2026-03-04T10:05:00"],
+    ["4. März 2026, 15 Uhr", {}, "2026-03-04T15:00:00"],
+    ["12:30 am 4. März 2026", { language: "de" }, "2026-03-04T12:30:00"],
+    ["March 4, 2026 at 3 in the afternoon", {}, "2026-03-04T15:00:00"],
+    ["March 4, 2026 at 3:07", { language: "en" }, "2026-03-04T03:07:00"],
+    ["4 marzo 2026 alle ore 10:07", { language: "it" }, "2026-03-04T10:07:00"],
+    ["Edited March 4, 2026 - 3:07 PM by Ann", {}, "2026-03-04T15:07:00"],
+    ["March 4, 2026, 15:07, Room 4", {}, "2026-03-04T15:07:00"],
+    ["Order 12 of March 4, 2026 (2 hours ago)", {}, "2026-03-04"],
+    ["March 4, 2026, 3-5 PM", {}, "2026-03-04"],
+    ["2026-03-04T15:07:09.250Z", {}, "2026-03-04T15:07:09.250Z"],
+    ["4 March 2026, 15:07 GMT+1", {}, "2026-03-04T15:07:00+01:00"],
+    ["4 March 2026, 15:07 UTC−3:30", {}, "2026-03-04T15:07:00-03:30"],
+    ["4 March 2026, 15:07 CEST", {}, "2026-03-04T15:07:00+02:00"],
+    ["Mar 04 2026 15:07:00 GMT+0100 (Central European Standard Time)", {}, "2026-03-04T15:07:00+01:00"],
+    ["June 18, 2027 5:00 PM PDT", {}, "2027-06-18T17:00:00-07:00"],
+    ["5 PM on January 15, 2027 (Pacific Time)", {}, "2027-01-15T17:00:00-08:00"],
+    ["2026-07-04 15:07 Europe/Berlin", {}, "2026-07-04T15:07:00+02:00"],
+    ["2026-03-04 15:07 IST", { language: "en-IN" }, "2026-03-04T15:07:00+05:30"],
+    ["4 มีนาคม 2569", {}, "2026-03-04"],
+    ["2026-03-04 15:07 IST", { language: "en" }, "invalid"],
+    ["2026-03-04 15:07 XYZT", {}, "invalid"],
+    ["2026-03-04 15:07 (Berlin time)", {}, "invalid"],
+    ["June 18, 2027 5:00 PM PST", {}, "invalid"],
+    ["November 1, 2026 1:30 AM ET", {}, "invalid"],
+    ["2026. március 4. du. 3:07", { language: "en" }, "invalid"],
+    ["4 March 2026 3:07 arvo", {}, "invalid"],
+    ["4 March 2026 15:07 AM", {}, "invalid"],
+    ["4 March 2026, 12.50", { language: "en" }, "invalid"],
+    ["4 March 2026 at 15", {}, "invalid"],
+    ["4 March 2026 at noon", {}, "invalid"],
+    ["2026年3月4日 3時半", {}, "invalid"],
+    ["01.03.26 - 05.03.26", { language: "da" }, "invalid"],
+    ["4/3/69", { language: "th" }, "invalid"],
+    ["۱۴۰۴/۱۲/۱۳", {}, "invalid"],
+    ["H31.04.30", { language: "ja" }, "invalid"],
     ["03/04/2026", {}, "invalid"],
     ["03/04/2026", { language: "en" }, "invalid"],
     ["30 February 2026", {}, "invalid"],
@@ -192,8 +329,25 @@ describe("a date", () => {
   })
 })
 
+it.each(["^(a+)+$", `^${"a*".repeat(20)}$`])("the pattern %s is stopped", (pattern) => {
+  const read = () => toValue(`${"a".repeat(60)}!`, { pattern }, { language: "", base: "" }, "it")
+  expect(read).toThrow("ran too long")
+})
+
+describe("text from which a secret was scrubbed", () => {
+  it.each([
+    ["number", "99[secret:pw]001", { pattern: "\\d+" }],
+    ["number", "No. 99[secret:pw]", {}],
+    ["money", "$5[secret:pw]", { optional: true }],
+    ["text", "Order 99[secret:pw]001", { pattern: "Order (\\d+)" }],
+    ["text", "Order [secret:pw]", { pattern: "Order (\\d+)", optional: true }],
+  ])("is not parsed or cut: %s %s %j", (type, text, field) => expect(parse(type, text, field)).toBe("invalid"))
+
+  it("may be given whole", () => expect(parse("text", "Hello, [secret:user]")).toBe("Hello, [secret:user]"))
+})
+
 it("no text gives NaN, or anything but a value or extract_invalid", () => {
-  const text = fc.stringOf(fc.constantFrom(..."0123456789.,' -/$€万%()²"), { maxLength: 14 })
+  const text = fc.stringOf(fc.constantFrom(..."0123456789.,' -/$€万%()²:+hK"), { maxLength: 14 })
   const property = fc.property(fc.constantFrom("number", "money", "date"), text, (type, sample) => {
     const value = parse(type, sample)
     expect(`${value.amount ?? value}`).not.toMatch(/NaN|Infinity|undefined/)
