@@ -1,5 +1,7 @@
 import { type ASTNode, Environment, serialize } from "@marcbachmann/cel-js"
-import { isList, isRecord, type Json, mapValues } from "../domain/Json.js"
+import { canonical } from "../domain/Digest.js"
+import { isList, isRecord, type Json, mapValues, own } from "../domain/Json.js"
+import { CUTTING, isOwn, OWN, withFunctions } from "./CelFunctions.js"
 
 /*
  * CEL with the numbers of JSON. The library keeps int and double apart, and its int division cannot be overridden, so
@@ -13,15 +15,16 @@ const toIndex = (value: unknown): unknown =>
 
 let shared: Environment | undefined
 const environment = (): Environment =>
-  (shared ??= new Environment({
-    unlistedVariablesAreDyn: true,
-    homogeneousAggregateLiterals: false,
-    limits: { maxAstNodes: 20_000, maxDepth: 250 },
-  })
+  (shared ??= withFunctions(
+    new Environment({
+      unlistedVariablesAreDyn: true,
+      homogeneousAggregateLiterals: false,
+      limits: { maxAstNodes: 20_000, maxDepth: 250 },
+    }),
+    (value) => canonical(fromCel(value)),
+  )
     .registerFunction("asDouble(dyn): dyn", toDouble)
     .registerFunction("asIndex(dyn): dyn", toIndex)
-    .registerFunction("timestamp(double): google.protobuf.Timestamp", (seconds: number) => new Date(seconds * 1000))
-    .registerFunction("string(google.protobuf.Timestamp): string", (time: Date) => time.toISOString())
     .registerOperator("double % double", (left: number, right: number) => left % right))
 
 export const parse = (source: string): ASTNode => environment().parse(source).ast
@@ -29,7 +32,11 @@ export const parse = (source: string): ASTNode => environment().parse(source).as
 /** The calls whose arguments the library wants as they were written. */
 export const MACROS: ReadonlySet<string> = new Set(["all", "exists", "exists_one", "map", "filter", "bind", "has"])
 
-const TAKE_INDEXES: ReadonlySet<string> = new Set(["substring", "indexOf", "lastIndexOf", "split", "at"])
+/** By function, the first of its arguments that is an index or a count. */
+const FIRST_INDEX: Readonly<Record<string, number>> = { substring: 0, at: 0, indexOf: 1, lastIndexOf: 1, split: 1 }
+
+/** True in the steps of `onFailure`, whose messages may well name a secret by its placeholder. */
+const IS_HANDLER = `${OWN}isHandler`
 
 const PRECEDENCE = [
   ["?:"],
@@ -56,8 +63,13 @@ const print = (node: ASTNode, toRun: boolean): string => {
     rank(inner) < least ? `(${print(inner, toRun)})` : print(inner, toRun)
   const wrap = (name: string, text: string): string => (toRun ? `${name}(${text})` : text)
   const owner = (inner: ASTNode): string => show(inner, PRECEDENCE.length)
-  const call = (name: string, args: ReadonlyArray<ASTNode>): string =>
-    `${name}(${args.map((arg) => (TAKE_INDEXES.has(name) ? wrap("asIndex", show(arg)) : show(arg))).join(", ")})`
+  const whole = (name: string, text: string): string =>
+    toRun && CUTTING.has(name) ? `${OWN}whole(${text}, ${IS_HANDLER})` : text
+  const call = (name: string, args: ReadonlyArray<string>): string => {
+    const first = own(FIRST_INDEX, name) ?? args.length
+    const given = args.map((arg, index) => (index >= first ? wrap("asIndex", arg) : arg))
+    return `${toRun && isOwn(name, args.length) ? OWN : ""}${name}(${given.join(", ")})`
+  }
   switch (node.op) {
     case "value": {
       if (typeof node.args === "string") return JSON.stringify(node.args)
@@ -78,10 +90,26 @@ const print = (node: ASTNode, toRun: boolean): string => {
       if (key.op === "value" && typeof key.args === "string") return member(owner(from), key.args)
       return `${owner(from)}[${wrap("asIndex", show(key))}]`
     }
-    case "call":
-      return wrap("asDouble", call(...node.args))
-    case "rcall":
-      return wrap("asDouble", `${owner(node.args[1])}.${call(node.args[0], node.args[2])}`)
+    case "call": {
+      const [name, args] = node.args
+      return wrap(
+        "asDouble",
+        call(
+          name,
+          args.map((arg) => whole(name, show(arg))),
+        ),
+      )
+    }
+    case "rcall": {
+      const [name, receiver, args] = node.args
+      return wrap(
+        "asDouble",
+        `${whole(name, owner(receiver))}.${call(
+          name,
+          args.map((arg) => show(arg)),
+        )}`,
+      )
+    }
     case "list":
       return `[${node.args.map((item) => show(item)).join(", ")}]`
     case "map":
@@ -132,10 +160,39 @@ const toCel = (value: unknown, depth: number): unknown => {
   return result
 }
 
+const CEL_TYPES: Readonly<Record<string, RegExp>> = {
+  string: /^string$/,
+  number: /^(double|int)$/,
+  boolean: /^bool$/,
+  list: /^list/,
+  object: /^map/,
+}
+
+export interface Signature {
+  readonly name: string
+  readonly isMethod: boolean
+  /** The JSON types that the receiver, if any, and each argument may have. None stands for any. */
+  readonly operands: ReadonlyArray<ReadonlyArray<string>>
+}
+
+/** Whether some function could take such a call. The library's own check knows nothing of the variables. */
+export const isCallable = ({ name, isMethod, operands }: Signature): boolean => {
+  const registered = `${isOwn(name, operands.length - Number(isMethod)) ? OWN : ""}${name}`
+  const takes = (declared: string, types: ReadonlyArray<string> = []): boolean =>
+    types.length === 0 ||
+    /^(dyn|ast|[A-Z])$/.test(declared) ||
+    types.some((type) => own(CEL_TYPES, type)?.test(declared) ?? true)
+  return environment()
+    .getDefinitions()
+    .functions.filter((defined) => defined.name === registered && (defined.receiverType !== null) === isMethod)
+    .map(({ receiverType, params }) => [receiverType ?? [], params.map(({ type }) => type)].flat())
+    .some((declared) => declared.length === operands.length && declared.every((type, at) => takes(type, operands[at])))
+}
+
 /** Throws where the expression could never run, as for an unknown function. */
 export const prepare = (node: ASTNode): ((variables: object) => Json) => {
   const program = environment().parse(print(node, true))
   const { error } = program.check()
   if (error) throw error
-  return (variables) => fromCel(program(Object(toCel(variables, 0))))
+  return (variables) => fromCel(program({ ...Object(toCel(variables, 0)), [IS_HANDLER]: "error" in variables }))
 }

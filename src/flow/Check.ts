@@ -3,6 +3,7 @@ import { type Place, type Problem, problemIn, type Source } from "../domain/Sour
 import { suggest } from "../domain/Suggestion.js"
 import { clip, quote } from "../domain/Text.js"
 import { allows, alternatives, child, keysOf, type Shape, showShape, UNKNOWN } from "../tool/Shape.js"
+import { isCallable } from "./Cel.js"
 import * as Expression from "./Expression.js"
 import { typeOf } from "./Inputs.js"
 
@@ -13,6 +14,8 @@ export interface Scope {
   readonly secrets: ReadonlyArray<string>
   /** The ids of all steps, also those that come later. */
   readonly stepIds: ReadonlyArray<string>
+  /** A FlowSpec that is stored must open even with a call that would fail, as its Run may never have come to it. */
+  readonly isStored: boolean
 }
 
 const TYPE_NAMES: ReadonlySet<string> = new Set(["string", "bool", "double", "list", "map", "null_type"])
@@ -81,6 +84,21 @@ const parseAt = <A>(scope: Scope, place: Place, what: string, parse: () => A): A
   }
 }
 
+const checkCall = (scope: Scope, call: Expression.Call, place: Place): void => {
+  const shapes = call.operands.map((mention) => {
+    const found = mention ? follow(scope, mention) : UNKNOWN
+    return "code" in found ? UNKNOWN : found
+  })
+  // What may be null is guarded or not, and counts as its other type.
+  const operands = shapes.map((shape) => alternatives(shape).flatMap(({ type }) => (type === "null" ? [] : type)))
+  if (isCallable({ ...call, operands }) || !isCallable({ ...call, operands: operands.map(() => []) })) return
+  const known = call.operands.flatMap((mention, at) =>
+    mention && shapes[at] ? `${formatPath(mention)}, which is ${showShape(shapes[at])}` : [],
+  )
+  const message = `${call.name}() cannot be used with ${known.join(", and ")}.`
+  throw problemIn(scope.source, place, { code: "flow.type_mismatch", message })
+}
+
 const checkExpression = (scope: Scope, source: string, path: Path, takesSecret: boolean): Checked => {
   const names = ["steps", "input"].flatMap((root) =>
     (root === "steps" ? scope.stepIds : keysOf(scope.variables.input ?? UNKNOWN)).map((name) => `${root}.${name}`),
@@ -98,6 +116,7 @@ const checkExpression = (scope: Scope, source: string, path: Path, takesSecret: 
     if ("code" in found) throw problemIn(scope.source, { path, text: formatPath(mention.slice(0, 2)) }, found)
     return found
   })
+  for (const call of scope.isStored ? [] : expression.calls) checkCall(scope, call, { path, text: call.name })
   return { value, shape: (expression.only && shapes[0]) || UNKNOWN }
 }
 

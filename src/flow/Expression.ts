@@ -5,6 +5,7 @@ import { type Json, mapStrings, type Path } from "../domain/Json.js"
 import { clip, duration } from "../domain/Text.js"
 import { TIME_LIMIT_MS, withinTimeLimit } from "../domain/TimeLimit.js"
 import * as Cel from "./Cel.js"
+import { OWN } from "./CelFunctions.js"
 
 const MAX_LENGTH = 4000
 const MAX_RESULT_SIZE = 32 * 1024 * 1024
@@ -77,10 +78,26 @@ const mentionsIn = (node: ASTNode): ReadonlyArray<Mention> => {
   return parts.filter(isNode).flatMap(mentionsIn)
 }
 
+export interface Call extends Omit<Cel.Signature, "operands"> {
+  /** The receiver, if any, and each argument, where it is a mention. */
+  readonly operands: ReadonlyArray<Mention | undefined>
+}
+
+/** `bound` are the variables of the macros around it, which hide the Flow's own. */
+const callsIn = (node: ASTNode, bound: ReadonlyArray<unknown> = []): ReadonlyArray<Call> => {
+  const parts = (node.op === "value" ? [] : [node.args].flat(3)).filter(isNode)
+  if (node.op !== "call" && node.op !== "rcall") return parts.flatMap((part) => callsIn(part, bound))
+  const [name] = node.args
+  const inner = node.op === "rcall" && Cel.MACROS.has(name) ? [...bound, parts[1]?.args] : bound
+  const operands = parts.map(chainOf).map((chain) => (chain && !inner.includes(chain[0]) ? chain : undefined))
+  return [{ name, isMethod: node.op === "rcall", operands }, ...parts.flatMap((part) => callsIn(part, inner))]
+}
+
 export interface Expression {
   /** In its one spelling. */
   readonly source: string
   readonly mentions: ReadonlyArray<Mention>
+  readonly calls: ReadonlyArray<Call>
   /** Set where it is a mention and nothing more. */
   readonly only: Mention | undefined
   readonly evaluate: (variables: object) => Json
@@ -88,12 +105,20 @@ export interface Expression {
 
 /** The library's errors draw the source under their message, and that source is not the one that was written. */
 export const reasonOf = (error: unknown): string =>
-  Predicate.hasProperty(error, "summary") ? `${error.summary}`.replaceAll(/dyn<(\w+)>/g, "$1") : messageOf(error)
+  Predicate.hasProperty(error, "summary")
+    ? `${error.summary}`.replaceAll(/dyn<(\w+)>/g, "$1").replaceAll(OWN, "")
+    : messageOf(error)
 
 export const parse = (source: string, hyphenated: ReadonlySet<string> = new Set()): Expression => {
   if (source.length > MAX_LENGTH) throw new Error(`an expression may have ${MAX_LENGTH} characters at most`)
   const node = Cel.parse(quoteHyphens(source, hyphenated))
-  return { source: Cel.normalize(node), mentions: mentionsIn(node), only: chainOf(node), evaluate: Cel.prepare(node) }
+  return {
+    source: Cel.normalize(node),
+    mentions: mentionsIn(node),
+    calls: callsIn(node),
+    only: chainOf(node),
+    evaluate: Cel.prepare(node),
+  }
 }
 
 const parsed = new Map<string, Expression>()
@@ -111,6 +136,7 @@ const evaluate = (source: string, variables: object): Json => {
     if (!source.includes("(")) return run()
     return withinTimeLimit(run, () => new Error(`it was stopped after ${duration(TIME_LIMIT_MS)}`))
   } catch (error) {
+    if (Diagnostic.is(error)) throw error
     const reason = reasonOf(error)
     throw new Diagnostic({
       code: "flow.expression_failed",

@@ -43,6 +43,14 @@ it("a FlowSpec compiles to itself, unless a Tool no longer has its digest", () =
   expect(failureOf(JSON.stringify({ ...spec, format: 2, novelty: 1 })).code).toBe("format.too_new")
 })
 
+it("a function that cannot take its operand is refused, but not in a FlowSpec that is stored", () => {
+  const flow = (source) => ({ name: "f", inputs: { tags: { type: "list" } }, steps: [], output: `\${{ ${source} }}` })
+  const wrong = flow("input.tags.startsWith('a')")
+  expect(failureOf(JSON.stringify(wrong)).code).toBe("flow.type_mismatch")
+  expect(specOf(JSON.stringify({ ...wrong, format: 1 })).name).toBe("f")
+  expect(specOf(JSON.stringify(flow("input.tags.indexOf('a')"))).output).toBe('${{ input.tags.indexOf("a") }}')
+})
+
 describe("a mistake has a code, a line, a column and a hint", () => {
   it.each([
     ["- { id: a, transform: '${{ steps.b }}' }", "flow.step_unknown", 28, 'no step "b"'],
