@@ -80,9 +80,9 @@ test("the imported ops record and run", async () => {
   expect(site.posts).toEqual([`/save ${form}`, `/save ${form}`])
 })
 
-test("keys become presses, with the modifiers that are held", () => {
-  const { ops } = imported(down("Control"), down("k"), up("k"), up("Control"), down(" "), up("x"))
-  expect(ops.map(({ key }) => key)).toEqual(["Control+k", "Space"])
+test.each(["Control", "Meta", "MetaLeft"])("keys become presses, with %s held as any system needs it", (held) => {
+  const { ops } = imported(down(held), down("k"), up("k"), up(held), down(" "), up("x"))
+  expect(ops.map(({ key }) => key)).toEqual(["ControlOrMeta+k", "Space"])
 })
 
 test.each([

@@ -8,8 +8,11 @@ const OTHER_SECRET = /(?<![a-z])(secret|token|t?otp|cv[vc]|api.?key)(?![a-z])/i
 const MODIFIER = /^(Alt|Control|Meta|Shift)(Left|Right)?$/
 const EDITING = /^(.|Space|Backspace|Delete|Home|End|Arrow(Left|Right)|CapsLock|AltGraph|Dead|Process|Unidentified)$/u
 
-export const modifierOf = (key: string): "Alt" | "Control" | "Meta" | "Shift" | undefined =>
-  (["Alt", "Control", "Meta", "Shift"] as const).find((name) => MODIFIER.test(key) && key.startsWith(name))
+/** A Mac's Command key does what Control does elsewhere, and a Run may be on either. */
+const HELD_AS = { Alt: "Alt", Control: "ControlOrMeta", Meta: "ControlOrMeta", Shift: "Shift" } as const
+
+export const modifierOf = (key: string): (typeof HELD_AS)[keyof typeof HELD_AS] | undefined =>
+  Kit.own(HELD_AS, MODIFIER.exec(key)?.[1] ?? "")
 
 export type Control = "select" | "box" | "file" | "other"
 

@@ -2,6 +2,7 @@ import type { BrowserContext, BrowserContextOptions } from "playwright-core"
 import type { PageSettings } from "../../capability/Browser.js"
 import { Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { duration } from "../../domain/Text.js"
+import { timezoneId } from "../../domain/Timezone.js"
 import { TIMED_OUT, within } from "../Promises.js"
 import { failure, summaryOf } from "./Failures.js"
 import { hasDisplay, isEndpoint, placeOf, type Started, startBrowser, unavailable } from "./Start.js"
@@ -131,7 +132,7 @@ export class Launcher {
   ): Promise<BrowserContext> {
     const options: BrowserContextOptions = {
       locale,
-      timezoneId: timezone,
+      timezoneId: timezoneId(timezone),
       viewport,
       // A service worker's requests belong to no page, so nothing could wait for them.
       serviceWorkers: "block",

@@ -21,8 +21,9 @@ export interface CodeRequest {
 /** For a seed in base32, as sites print it, or in an `otpauth://` address. Throws for anything else. */
 export const generatorOf = ({ TOTP, URI }: typeof otpauth, seed: string): otpauth.TOTP => {
   const totp = /^otpauth:/i.test(seed) ? URI.parse(seed) : new TOTP({ secret: seed.replace(/[\s-]/g, "") })
-  if (totp instanceof TOTP) return totp
-  throw new Error("it counts uses, not time")
+  if (!(totp instanceof TOTP)) throw new Error("it counts uses, not time")
+  if (totp.secret.bytes.length === 0) throw new Error("it holds no key")
+  return totp
 }
 
 const generatorFor = ({ name, seed }: CodeRequest): Effect.Effect<otpauth.TOTP, Diagnostic> =>

@@ -40,6 +40,18 @@ it("a header goes to its origin alone, through redirects, frames and downloads",
   expect(sent(site.other)).toEqual(Array(4).fill(undefined))
 })
 
+it("text that was scrubbed is not entered", async () => {
+  const after = `<input id=key oninput="voucher.textContent = value + '-10'"><p id=voucher></p>
+    <input id=code oninput="fetch('/redeem', { method: 'POST', body: value })">`
+  const ops = [
+    open,
+    fill({ css: "#key" }, "${{ input.token }}"),
+    read("#voucher", { as: "voucher" }),
+    fill({ css: "#code" }, "${{ output.voucher }}"),
+  ]
+  expect(await task({ after, secrets, ops })).toMatchObject({ code: "secret.scrubbed", posts: [] })
+})
+
 describe("a password", () => {
   const FORM = `<label>Password <input type="password" oninput="fetch('/log', { method: 'POST', body: value })"></label>`
   const enter = (target = {}) => fill({ label: "Password", ...target }, "${{ input.token }}")
@@ -140,6 +152,10 @@ describe("a one-time code", () => {
     ).finally(vi.useRealTimers)
     expect(codes).toEqual(["050471", "050471", "14050471"])
   })
+
+  it.each(["---", " ", "otpauth://totp/x?secret="])("is not made from the seed %j", (seed) =>
+    expect(codeOf(seed, fileStore(workspace().folder))).rejects.toThrow(/seed/),
+  )
 
   it("goes digit by digit into a row of boxes", async () => {
     const box = `<input maxlength=1 oninput="nextElementSibling.focus()" name=d>`

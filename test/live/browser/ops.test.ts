@@ -218,7 +218,7 @@ describe("pages", () => {
   it("see the locale, the time zone and the viewport of their Recording", async () => {
     const after = `<p id="p"></p><script>p.textContent = [navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone, innerWidth]</script>`
     expect((await on(after, read("p"))).value).toBe("en-US,UTC,1280")
-    const page = { locale: "de-DE", timezone: "Asia/Tokyo", viewport: { width: 400, height: 700 } }
+    const page = { locale: "de-DE", timezone: "asia/tokyo", viewport: { width: 400, height: 700 } }
     expect((await task({ after, page, ops: [open, read("p")] })).value).toBe("de-DE,Asia/Tokyo,400")
   })
 })
