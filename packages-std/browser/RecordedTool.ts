@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { logIn } from "./Login.js"
 import type { Field, Operation } from "./Operation.js"
 import { inputSchema, playAll } from "./Playback.js"
-import type { Recording } from "./Recording.js"
+import { commits, type Recording } from "./Recording.js"
 
 const Money = Schema.Struct({ amount: Schema.Number, currency: Schema.NullOr(Schema.String), text: Schema.String })
 const File = Schema.Struct({ name: Schema.String, path: Schema.String, size: Schema.Number, sha256: Schema.String })
@@ -44,6 +44,7 @@ export const toTool = (recording: Recording, version: string): Tool.Defined<AnyI
     capabilities: hasSecrets ? ["browser", "net", "secrets"] : ["browser", "net"],
     input: inputSchema(recording),
     output: Schema.make<AnyOutput>(Schema.Struct(Object.fromEntries(outputs)).ast),
+    readsOnly: !ops.some(commits),
     source: Kit.toJson(recording),
     run: (input, ctx) =>
       Effect.gen(function* () {

@@ -75,6 +75,7 @@ const get = Tool.make({
   ref: "http:get@1.0.0",
   description: "Send a GET request",
   capabilities: ["net", "secrets"],
+  readsOnly: true,
   input: Request,
   output: Reply,
   run: (input, ctx) => send(ctx.net, "GET", input),

@@ -113,6 +113,8 @@ export const parseCommandLine = (words: ReadonlyArray<string>, commands: Readonl
   return { kind: "command", command, argv: [command.name, ...options, ...given.map((value) => JSON.stringify(value))] }
 }
 
+const PAIRS: Readonly<Record<string, string>> = { "--secret": "NAME=SOURCE", "--column": "INPUT=HEADER" }
+
 /** `NAME=VALUE` pairs. The value is undefined where there is only a name. */
 export const parsePairs = (
   flag: string,
@@ -121,9 +123,7 @@ export const parsePairs = (
   const entries = pairs.map((pair): [string, string | undefined] => {
     const [, name, value] = /^([a-z_][\w-]*)(?:=(.*))?$/is.exec(pair) ?? []
     if (name === undefined)
-      throw usage(
-        `${flag} takes NAME=${flag === "--secret" ? "SOURCE" : "VALUE"}, where the name has letters, digits, - and _.`,
-      )
+      throw usage(`${flag} takes ${own(PAIRS, flag) ?? "NAME=VALUE"}, where the name has letters, digits, - and _.`)
     return [name, value]
   })
   const twice = entries.find(([name], index) => entries.findIndex(([other]) => other === name) !== index)

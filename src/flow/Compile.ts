@@ -49,6 +49,14 @@ const checkInput = (source: Source, name: string, input: InputSpec): InputSpec =
 const checkSchedule = (source: Source, flow: FlowSpec): void => {
   if (!flow.schedule) return
   const { input = {}, rows } = flow.schedule
+  // A stored FlowSpec may have a stray `encoding`, and must open.
+  const stray = (["sheet", "hiddenRows", "column"] as const).find((key) => !rows && flow.schedule?.[key] !== undefined)
+  if (stray)
+    throw problemIn(
+      source,
+      { path: ["schedule", stray] },
+      { code: "flow.invalid", message: `${stray} goes with rows.` },
+    )
   const inputs = Object.entries(flow.inputs ?? {}).filter(([name]) => !rows || Object.hasOwn(input, name))
   try {
     resolveInputs({ ...flow, inputs: Object.fromEntries(inputs) }, input)
@@ -94,6 +102,7 @@ export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog
   const scopeWith = (more: Readonly<Record<string, Shape>>): Scope => ({
     source,
     stepIds,
+    isStored: flow.format !== undefined,
     secrets: secretsOf(flow),
     variables: {
       input: objectOf(mapValues(inputs, inputShape)),

@@ -45,6 +45,10 @@ export const Schedule = Schema.Struct({
   /** A file in the workspace, read at each tick: one Run for each of its rows. */
   rows: Schema.optional(Schema.NonEmptyString),
   encoding: Schema.optional(Schema.String),
+  sheet: Schema.optional(Schema.String),
+  hiddenRows: Schema.optional(Schema.Literal("run", "skip")),
+  /** By input, the header to read it from. */
+  column: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.NonEmptyString })),
 })
 export type Schedule = typeof Schedule.Type
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Work } from "../domain/Diagnostic.js"
-import { attempt, type DiagnosticData } from "../domain/Diagnostic.js"
+import { attempt, type Diagnostic, type DiagnosticData, withHint } from "../domain/Diagnostic.js"
 import type { JsonObject } from "../domain/Json.js"
 import { enqueue } from "../engine/Queue.js"
 import type { Toolbox } from "../engine/Replay.js"
@@ -42,24 +42,30 @@ export interface Options {
   readonly warn: (warning: DiagnosticData) => void
 }
 
+/** Hints about a file of rows name the options of `run`. */
+const withKeys = (error: Diagnostic): Diagnostic =>
+  error.hint?.includes("--")
+    ? withHint(
+        error,
+        `${error.hint}\nA schedule has these options as its keys input, column, sheet, hiddenRows and encoding.`,
+      )
+    : error
+
 /** The inputs of a tick's Runs, as they are now. */
 export const inputsFor = (
-  { compiled: { spec }, schedule: { input = {}, rows: file, encoding } }: Scheduled,
+  { compiled, schedule }: Scheduled,
   { workspace, warn }: Pick<Options, "workspace" | "warn">,
 ): Work<ReadonlyArray<JsonObject>> =>
   promised(async () => {
-    if (file === undefined) return [resolveInputs(spec, input)]
+    const { input = {}, rows: file } = schedule
+    if (file === undefined) return [resolveInputs(compiled.spec, input)]
     const { inputsOf, readTable } = await import("./rows/Rows.js")
-    const table = await readTable({
-      path: resolve(workspace, file),
-      file,
-      encoding,
-      names: Object.keys(spec.inputs ?? {}),
-    })
-    const { inputs, warnings } = inputsOf(table, spec, input)
-    warnings.forEach(warn)
+    const names = Object.keys(compiled.spec.inputs ?? {})
+    const table = await readTable({ ...schedule, path: resolve(workspace, file), file, names })
+    const inputs = inputsOf(table, compiled, input)
+    table.warnings.forEach(warn)
     return inputs
-  })
+  }).pipe(Effect.mapError(withKeys))
 
 const isBusy = (store: Store, { id, rows }: { id: string; rows?: number | undefined }): Work<boolean> =>
   // The last rows are the likeliest to be unfinished.
@@ -126,10 +132,8 @@ export const answerTick = (scheduled: Scheduled, options: Options, now: number, 
     const inputs = yield* Effect.either(inputsFor(scheduled, options))
     if (inputs._tag === "Right")
       return yield* fire((yield* createBatch(store, compiled, inputs.right)).batchId, inputs.right.length, now)
-    warn({
-      ...inputs.left.toJSON(),
-      hint: `${compiled.spec.name} is not run this time. Mend the file before its next tick.`,
-    })
+    const dropped = `${compiled.spec.name} is not run this time. Mend the file before its next tick.`
+    warn({ ...inputs.left.toJSON(), hint: [inputs.left.hint, dropped].filter(Boolean).join("\n") })
     yield* set({ until: now, latest })
     return nextTick(schedule, now)
   }).pipe(Effect.scoped)

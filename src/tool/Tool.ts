@@ -18,6 +18,8 @@ export interface Implementation {
   readonly contract: Contract
   /** What it was made from, if that is data. A Journal keeps it, so that the Run replays anywhere. */
   readonly source?: Json | undefined
+  /** Whether it is known never to commit. */
+  readonly readsOnly?: boolean | undefined
   readonly run: (input: unknown, services: Services) => Effect.Effect<Json, unknown, Requirements>
 }
 
@@ -52,6 +54,8 @@ export interface Definition<Input, InputJson, Output, OutputJson, C extends Capa
   readonly output: Schema.Schema<Output, OutputJson>
   /** The data that the Tool is made from, if any. Its digest is then the Tool's. */
   readonly source?: Json
+  /** Its author's word that it never commits. One that has neither `browser` nor `net` needs none. */
+  readonly readsOnly?: boolean
   readonly run: (
     input: Input,
     ctx: Services<NoInfer<C>>,
@@ -106,6 +110,7 @@ export const make = <Input, InputJson, Output, OutputJson, const C extends Capab
   const implementation: Implementation = {
     contract,
     source,
+    readsOnly: definition.readsOnly ?? terms.capabilities.every((name) => name === "secrets"),
     run: (input, services) =>
       attempt(() => decodeInput(input)).pipe(
         Effect.flatMap((decoded) => definition.run(decoded, services)),

@@ -207,3 +207,22 @@ it("last is what was started last, though an earlier start had its clock a day a
   expect([(await json("resume last")).runId, (await json("runs")).runs.at(-1).runId]).toEqual([runId, early.runId])
   expect((await json("prune --older-than 0s")).removed).toHaveLength(3)
 })
+
+it("a default stands in beside an unread column only where no Tool can commit, or an option says so", async () => {
+  const site = await serve({ "/": "ok" })
+  const flow = (use, more) => ({
+    name: "order",
+    inputs: { item: { type: "string" }, quantity: { type: "number", default: 1 } },
+    steps: [{ id: "a", use, with: { url: site.origin, ...more } }],
+  })
+  const { json } = workspace({
+    "rows.csv": "item,Menge\nlamp,50",
+    "look.json": flow("http:get"),
+    "order.json": flow("http:post", { body: "${{ input.quantity }}" }),
+  })
+  expect((await json("run look.json --rows rows.csv --out out.csv")).exit).toBe(0)
+  expect((await json("run order.json --rows rows.csv --out out.csv")).diagnostic.code).toBe("rows.column_unused")
+  await json("run order.json --rows rows.csv --out out.csv --column quantity=Menge")
+  await json("run order.json --rows rows.csv --out out.csv --input quantity=2")
+  expect(site.posts).toEqual(["/ 50", "/ 2"])
+})

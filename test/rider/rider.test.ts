@@ -84,6 +84,14 @@ it("rows are read at each tick, and a Rider that dies while it queues them neith
   expect([await at("03T09:00"), await at("04T08:00")]).toEqual([3, 5])
 })
 
+it("a schedule reads its rows by the keys that are options of run", async () => {
+  const files = { "rows.csv": "Menge\n1\n2" }
+  const [plain, told] = [daily({ rows: "rows.csv" }, files), daily({ rows: "rows.csv", column: { n: "Menge" } }, files)]
+  for (const { at } of [plain, told]) await at("01T09:00")
+  expect([await plain.at("02T08:00"), await told.at("02T08:00")]).toEqual([0, 2])
+  expect(() => daily({ input: { n: 1 }, hiddenRows: "skip" })).toThrow("hiddenRows goes with rows")
+})
+
 it("SIGTERM lets the scheduled Run under way finish, and each Run reads its secrets afresh", async () => {
   const site = await serve({ "/hook": { delay: 1200 } })
   const space = workspace({

@@ -11,11 +11,12 @@ const CLEAN = [
 ]
 
 /** The inputs and warnings, or the Diagnostic. */
-const read = async (content, inputs = PEOPLE, { file = "rows.csv", encoding, given = {} } = {}) => {
+const read = async (content, inputs = PEOPLE, { file = "rows.csv", given = {}, commits = false, ...options } = {}) => {
   const path = workspace({ [file]: content }).path(file)
+  const compiled = { spec: { name: "flow", inputs, steps: [] }, tools: new Map([["tool", { readsOnly: !commits }]]) }
   try {
-    const table = await readTable({ path, file, encoding, names: Object.keys(inputs) })
-    return { sample: table.sample, ...inputsOf(table, { name: "flow", inputs, steps: [] }, given) }
+    const table = await readTable({ path, file, names: Object.keys(inputs), ...options })
+    return { sample: table.sample, warnings: table.warnings, inputs: inputsOf(table, compiled, given) }
   } catch (error) {
     return error.toJSON()
   }
@@ -51,6 +52,9 @@ describe("text files", () => {
 
   test.each([
     ["firstName,amount\nAnn,1\nTotal,7", "row 3: it may be a row, or a totals line"],
+    ["firstName,amount\nAnn,1\n\nTotal,7", "row 4: it may be a row, or a totals line"],
+    ["firstName,amount,city\nAnn,1,Ulm\nTotal,7,", "row 3: it may be a row, or a totals line"],
+    ["firstName,amount\nAnn,1\nBo,2\nNorth Total,3\nCy,4", "row 4: it may be a row, or a subtotal"],
     ["firstName,amount\nAnn,1\n\nAsk Bo", "row 4: it may be a row, or a note"],
     ["firstName,amount\nAnn,12,5", "row 2: it has 3 cells, and the header has 2"],
     ["firstName,amount,note\nAnn,12,5,\nBo,1,", "row 2: it has 4 cells"],
@@ -69,6 +73,16 @@ describe("text files", () => {
     [Buffer.from("firstName,amount\nAnn,1", "utf16le"), "line 1: it is not utf-8 text"],
   ])("refuses file %#", async (content, message) => {
     expect((await read(content)).message).toContain(message)
+  })
+
+  test("takes no row for a header, and no table for a title", async () => {
+    expect((await read("query\nlamp\nquery", { query: string })).message).toContain(
+      "row 3: it may be a row, or the header",
+    )
+    const inputs = { a: string, b: string, c: { ...string, default: "" } }
+    expect((await read("a,b\n1,2\n\na,b,c\n3,4,5", inputs)).message).toContain("row 4: a second header")
+    expect((await read("a,b,c\n3,4,5\n\nb,a\n1,2", inputs)).message).toContain("row 4: a second header")
+    expect((await read("a,b\nAnn,1\nTotal,7\nBo,2", inputs)).inputs).toHaveLength(3)
   })
 
   test("limits the rows and the bytes", async () => {
@@ -137,23 +151,72 @@ describe("values", () => {
     expect(result.code).toBe("secret.literal")
     expect(JSON.stringify(result)).not.toContain("hunter2")
   })
+})
 
-  test.each(["treshold", "Threshold (EUR)"])("warns of the column %s", async (header) => {
-    const { warnings } = await read(`a,${header}\nx,1`, { a: string, threshold: { ...number, default: 5 } })
-    expect(warnings).toMatchObject([{ code: "rows.column_unused", message: expect.stringContaining(header) }])
+describe("columns", () => {
+  const ORDER = { item: string, quantity: { ...number, default: 1 } }
+  const quantities = async (content, options) => {
+    const { inputs, code } = await read(content, ORDER, options)
+    return inputs?.map(({ quantity }) => quantity) ?? code
+  }
+
+  test.each(["Qty", "Quantity (pcs)", "quantitiy", "Order quantity", "QTY ordered", "Quant."])(
+    "%s is refused beside a default, until --column or --input settles it",
+    async (header) => {
+      const file = `item,${header}\nlamp,50`
+      const { code, hint } = await read(file, ORDER)
+      expect(code).toBe("rows.column_unused")
+      expect(hint).toMatch(/--column quantity=.+\n.*--input quantity=1$/)
+      expect(await quantities(file, { column: { quantity: header } })).toEqual([50])
+      expect(await quantities(file, { given: { quantity: 1 } })).toEqual([1])
+    },
+  )
+
+  test.each([
+    ["item,Menge\nlamp,50", false, [1]],
+    ["item,Menge\nlamp,50", true, "rows.column_unused"],
+    ["item,\nlamp,50", true, "rows.column_unused"],
+    ["item,Qty\nlamp,", true, [1]],
+    ["item\nlamp", true, [1]],
+    ["item,quantity,note\nlamp,,urgent", true, [1]],
+    ["item,quantity,Qty\nlamp,2,50", true, [2]],
+    ['{"item":"a","quantity":2}\n{"item":"b","qty":50}', false, "rows.column_unused"],
+  ])("%j, where the Flow commits (%s), gives %j", async (file, commits, wanted) =>
+    expect(await quantities(file, { commits })).toEqual(wanted),
+  )
+
+  test.each([
+    ["Article;quantity;Menge\nlamp;2;50", { item: "article", quantity: "Menge" }, { item: "lamp", quantity: 50 }],
+    ["item,Qty ($),Qty (€)\nlamp,2,50", { quantity: "Qty (€)" }, { item: "lamp", quantity: 50 }],
+    ["item,quantity\n7,8", { item: "quantity", quantity: "item" }, { item: "8", quantity: 7 }],
+    ["item,#\n7,8", { quantity: "#" }, { item: "7", quantity: 8 }],
+    ["item\n7", { quantity: "item" }, { item: "7", quantity: 7 }],
+    ['{"item":"lamp","Menge":50}', { quantity: "Menge" }, { item: "lamp", quantity: 50 }],
+  ])("%j is read by the columns %j", async (file, column, wanted) =>
+    expect((await read(file, ORDER, { column })).inputs).toEqual([wanted]),
+  )
+
+  test("--column must name an input that is no secret, and a column", async () => {
+    const as = (column) => read("item,Menge\nlamp,50", { ...ORDER, key: { ...string, secret: true } }, { column })
+    expect(await as({ quantity: "Mange" })).toMatchObject({ code: "rows.invalid", hint: 'Did you mean "Menge"?' })
+    expect(await as({ quantiy: "Menge" })).toMatchObject({ code: "input.unknown", hint: 'Did you mean "quantity"?' })
+    expect((await as({ key: "Menge" })).code).toBe("secret.literal")
   })
 })
 
 describe("xlsx", () => {
   const text = (value) => `<c t="inlineStr"><is><t>${value}</t></is></c>`
   const rows = (...lines) => lines.map((cells) => `<row>${cells}</row>`).join("")
-  const workbook = (sheets, formats = []) => {
+  const workbook = (sheets, formats = [], settings = "") => {
     const names = Object.keys(sheets)
     const each = (list, make) => list.map(make).join("")
     const parts = {
-      "xl/workbook.xml": `<workbook><sheets>${each(names, (name) => `<sheet name="${name}" r:id="${name}" state="${name === "hidden" ? name : "visible"}"/>`)}</sheets></workbook>`,
+      "xl/workbook.xml": `<workbook><sheets>${each(names, (name) => `<sheet name="${name}" r:id="${name}" state="${name === "hidden" ? name : "visible"}"/>`)}</sheets>${settings}</workbook>`,
       "xl/_rels/workbook.xml.rels": `<Relationships>${each([...names, "styles", "sharedStrings"], (name) => `<Relationship Id="${name}" Type="x/${name}" Target="${name}.xml"/>`)}</Relationships>`,
-      "xl/styles.xml": `<styleSheet><numFmts>${each(formats, (code) => `<numFmt numFmtId="164" formatCode='${code}'/>`)}</numFmts><cellXfs><xf numFmtId="164"/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+      "xl/styles.xml": `<styleSheet><numFmts>${each(
+        formats.filter((code) => typeof code === "string"),
+        (code) => `<numFmt numFmtId="164" formatCode='${code}'/>`,
+      )}</numFmts><cellXfs><xf numFmtId="${formats.find(Number.isInteger) ?? 164}"/><xf numFmtId="14"/></cellXfs></styleSheet>`,
       "xl/sharedStrings.xml":
         "<sst><si><r><t>東</t></r><r><t>京 &amp; &#x1F600;</t></r><rPh><t>トウ</t></rPh></si></sst>",
       ...Object.fromEntries(names.map((name) => [`xl/${name}.xml`, `<worksheet>${sheets[name]}</worksheet>`])),
@@ -179,8 +242,15 @@ describe("xlsx", () => {
     ["45352.354166666664", "dd.mm.yyyy hh:mm", "2024-03-01T08:30:00"],
     ["0.354166666666", "h:mm AM/PM", "08:30"],
     ["1.5", "[h]:mm:ss", "36:00:00"],
+    ...[34, 35, 52, 55, 56, 71, 81].map((id) => ["45352", id, "2024-03-01"]),
+    ["0.5", 34, "12:00"],
+    ["0.5", 55, "12:00"],
+    ["0.5", 56, "12:00:00"],
+    ["45352.5", 77, "2024-03-01T12:00:00"],
+    ["0.07", 67, "7%"],
+    ["45352.5", 55, expect.stringContaining("a date in some languages and a time in others")],
   ])("%s formatted as %s is %s", async (stored, format, shown) => {
-    expect(await cell(`<c><v>${stored}</v></c>`, format)).toBe(shown)
+    expect(await cell(`<c><v>${stored}</v></c>`, format)).toEqual(shown)
   })
 
   test("strings, formulas and errors", async () => {
@@ -194,19 +264,83 @@ describe("xlsx", () => {
     expect(await cell("<c><v>1.23456789012345E+18</v></c>")).toContain("only 15 digits")
   })
 
-  test("takes the one visible sheet that has the columns", async () => {
-    const data = (value) => rows(text("a"), text(value))
-    const sheets = { notes: rows(text("Read me")), hidden: data("old"), may: data("new") }
-    expect((await read(workbook(sheets), { a: string })).inputs).toEqual([{ a: "new" }])
-    expect((await read(workbook({ ...sheets, june: data("x") }), { a: string })).message).toContain('"may", "june"')
+  test.each([
+    ['<calcPr fullCalcOnLoad="1"/>', "", false],
+    ['<calcPr calcMode="manual" calcOnSave="0"/>', "", false],
+    ['<calcPr calcCompleted="0"/>', "", false],
+    ["", '<sheetCalcPr fullCalcOnLoad="true"/>', false],
+    ['<calcPr calcId="191029" calcMode="manual"/>', "", true],
+  ])("under %s%s, a formula's stored value counts: %s", async (ofBook, ofSheet, counts) => {
+    const sheet = rows(
+      text("a"),
+      "<c><v>5</v></c>",
+      '<c r="A3"><f t="array" ref="A3:A4">B1:B2*3</f><v>6</v></c>',
+      '<c r="A4"><v>9</v></c>',
+      '<c r="A5"><v>7</v></c>',
+    )
+    expect(await read(workbook({ one: sheet + ofSheet }, [], ofBook), { a: number })).toMatchObject(
+      counts
+        ? { inputs: [5, 6, 9, 7].map((a) => ({ a })) }
+        : {
+            message: expect.stringMatching(/row 3.*"=B1:B2\*3".*never calculated/),
+            hint: "1 more row to mend: row 4.",
+          },
+    )
   })
 
-  test("fills a merged cell down, and warns of hidden rows", async () => {
-    const sheet = `${rows(text("a") + text("b"), text("x") + text("1"))}<row hidden="1"><c r="B3"><v>2</v></c></row><mergeCell ref="A2:A3"/>`
-    const { inputs, warnings } = await read(workbook({ sheet }), { a: string, b: number })
-    expect(inputs[1]).toEqual({ a: "x", b: 2 })
-    expect(warnings).toMatchObject([{ code: "rows.hidden" }])
+  describe("the sheet", () => {
+    const INPUTS = { name: string, note: { ...string, default: "" } }
+    const SHEETS = {
+      readme: rows(text("Read me"), text("first")),
+      hidden: rows(text("name"), text("hidden")),
+      wide: rows(text("name") + text("note"), text("wide") + text("x")),
+      may: rows(text("name"), text("may")),
+      june: rows(text("name"), text("june")),
+      blank: rows(text("name")),
+      near: rows(text("Full name"), text("near")),
+    }
+    const pick = async (names, active, sheet) => {
+      const view = `<bookViews><workbookView activeTab="${names.indexOf(active)}"/></bookViews>`
+      const book = workbook(Object.fromEntries(names.map((name) => [name, SHEETS[name]])), [], view)
+      const { inputs, hint } = await read(book, INPUTS, { sheet })
+      return inputs?.[0].name ?? hint
+    }
+
+    test.each([
+      [["readme", "hidden", "blank", "may"], "readme", "may"],
+      [["may", "wide"], "wide", "wide"],
+      [["wide", "may"], "may", 'Name one: --sheet "may"'],
+      [["may", "june"], "june", 'Name one: --sheet "june"'],
+      [["may", "blank"], "blank", 'Name one: --sheet "blank"'],
+      [["may", "near"], "near", 'Name one: --sheet "near"'],
+      [["readme", "wide", "may"], "readme", 'Name one: --sheet "may"'],
+    ])("among %j, opening on %s, is %s", async (names, active, wanted) =>
+      expect(await pick(names, active)).toBe(wanted),
+    )
+
+    test.each([
+      ["MAY", "may"],
+      ["hidden", "hidden"],
+      ["juni", 'Did you mean "june"?'],
+    ])("named %s is %s", async (sheet, wanted) =>
+      expect(await pick(["hidden", "may", "june"], "june", sheet)).toBe(wanted),
+    )
   })
+
+  test.each(['hidden="1"', 'ht="0"'])("fills a merged cell down, and asks about a row with %s", async (attribute) => {
+    const sheet = `${rows(text("a") + text("b"), text("x") + text("1"))}<row ${attribute}><c r="B3"><v>2</v></c></row><mergeCell ref="A2:A3"/>`
+    const as = (hiddenRows) => read(workbook({ sheet }), { a: string, b: number }, { hiddenRows })
+    expect(await as()).toMatchObject({ code: "rows.hidden", message: expect.stringContaining("row 3") })
+    expect((await as("skip")).inputs).toEqual([{ a: "x", b: 1 }])
+    expect((await as("run")).inputs).toEqual([
+      { a: "x", b: 1 },
+      { a: "x", b: 2 },
+    ])
+  })
+
+  test.each([{ sheet: "May" }, { hiddenRows: "skip" }])("a CSV file does not take %j", async (option) =>
+    expect((await read("a\n1", { a: string }, option)).message).toContain("no xlsx workbook"),
+  )
 
   test("refuses one that is cut off, or unpacks to too much", async () => {
     const bytes = workbook({ one: Array.from({ length: 200_000 }, (_, index) => index).join() })

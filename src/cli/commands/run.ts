@@ -2,9 +2,10 @@ import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
 import { type JsonObject, mapValues, own } from "../../domain/Json.js"
-import { plural } from "../../domain/Text.js"
+import { plural, quote } from "../../domain/Text.js"
 import { enqueue } from "../../engine/Queue.js"
 import type { Compiled } from "../../flow/Compile.js"
+import type { Schedule } from "../../flow/FlowSpec.js"
 import { parseInput, resolveInputs } from "../../flow/Inputs.js"
 import { nextRunId } from "../../journal/RunId.js"
 import { showPath } from "../../live/Files.js"
@@ -22,6 +23,9 @@ const FLAGS = {
   input: { value: "NAME=VALUE", repeats: true, help: "An input; a list or an object is written as JSON" },
   rows: { value: "FILE", help: "A batch: one Run for each row of a CSV, TSV, xlsx or JSON Lines file" },
   encoding: { value: "NAME", help: "That file's encoding, such as windows-1252 or Shift_JIS" },
+  column: { value: "INPUT=HEADER", repeats: true, help: "Read this input from that column" },
+  sheet: { value: "NAME", help: "The sheet of a workbook, where several could be meant" },
+  "hidden-rows": { value: "run|skip", help: "What to do with a workbook's filtered and hidden rows" },
   out: { value: "FILE", help: "Write the rows' results to a .csv or .jsonl file" },
   ...PACE_FLAGS,
   queue: { help: "Only store the Runs, for a Rider to do" },
@@ -37,6 +41,17 @@ const parseInputs = (pairs: ReadonlyArray<string>): Texts =>
     return value
   })
 
+const parseReading = (flags: Given): Pick<Schedule, "encoding" | "sheet" | "hiddenRows" | "column"> => {
+  const { encoding, sheet, "hidden-rows": hiddenRows } = flags
+  if (hiddenRows !== undefined && hiddenRows !== "run" && hiddenRows !== "skip")
+    throw usage(`--hidden-rows takes run or skip, not ${quote(hiddenRows)}.`)
+  const column = mapValues(parsePairs("--column", flags.column), (header, name) => {
+    if (!header?.trim()) throw usage(`--column ${name} needs a header: --column ${name}=HEADER.`)
+    return header.trim()
+  })
+  return { encoding, sheet, hiddenRows, column }
+}
+
 const typed = ({ spec }: Compiled, given: Texts): JsonObject =>
   mapValues(given, (text, name) => {
     const declared = own(spec.inputs, name)
@@ -47,7 +62,8 @@ const typed = ({ spec }: Compiled, given: Texts): JsonObject =>
 const checkFlags = (flags: Given): void => {
   const firstOf = (...names: ReadonlyArray<keyof Given>): string | undefined =>
     names.find((name) => [flags[name]].flat().some((value) => value !== undefined && value !== false))
-  const forRows = flags.rows === undefined && firstOf("encoding", "out", "concurrency", "rate")
+  const forRows =
+    flags.rows === undefined && firstOf("encoding", "column", "sheet", "hidden-rows", "out", "concurrency", "rate")
   if (forRows) throw usage(`--${forRows} goes with --rows.`)
   const forRider = flags.queue && firstOf("concurrency", "rate", "headed", "trace", "proxy")
   if (forRider)
@@ -93,9 +109,10 @@ const runRows = (
     const out = flags.out === undefined ? undefined : showPath(context.workspace, resolve(flags.out))
     yield* attempt(() => checkOutPath(flags.out, context.workspace, path))
     if (out !== undefined) yield* attempt(() => checkOutFormat(out))
-    const table = yield* promised(() => readTable({ path, file, encoding: flags.encoding, names: target.inputNames }))
+    const table = yield* promised(() => readTable({ ...parseReading(flags), path, file, names: target.inputNames }))
     const compiled = yield* attempt(() => target.compile({ ...table.sample, ...given }))
-    const { inputs, warnings } = yield* attempt(() => inputsOf(table, compiled.spec, typed(compiled, given)))
+    const inputs = yield* attempt(() => inputsOf(table, compiled, typed(compiled, given)))
+    const { warnings } = table
     for (const warning of warnings) say(showDiagnostic("!", warning))
 
     if (flags.queue) {

@@ -1,6 +1,6 @@
 import Papa from "papaparse"
 import { escapeRegExp } from "../../domain/Text.js"
-import { findHeader } from "./Header.js"
+import { findHeader, type Naming } from "./Header.js"
 import { type Cell, EMPTY, isFilled, type Line, MAX_ROWS, problem, type Sheet, tooManyRows } from "./Sheet.js"
 
 const SEPARATORS = [",", ";", "\t", "|"]
@@ -43,20 +43,20 @@ const parse = (whole: string, delimiter: string, firstLine: number): ReadonlyArr
 }
 
 /** The one under which the header names the most inputs. A header of one cell has none, so its cells may hold any. */
-const separatorOf = (text: string, names: ReadonlyArray<string>): string => {
+const separatorOf = (text: string, naming: Naming): string => {
   const [best] = SEPARATORS.map((separator) => {
     const lines = parse(text.slice(0, HEAD_LENGTH), separator, 1)
-    const header = findHeader(lines, names)
+    const header = findHeader(lines, naming)
     return { separator, matches: header?.matches ?? 0, width: (header?.line ?? lines[0])?.cells.length ?? 0 }
   }).sort((a, b) => b.matches - a.matches || b.width - a.width)
   return best && best.width > 1 ? best.separator : NO_SEPARATOR
 }
 
 /** CSV and its kin. */
-export const readDelimited = (whole: string, file: string, names: ReadonlyArray<string>): Sheet => {
+export const readDelimited = (whole: string, file: string, naming: Naming): Sheet => {
   const [declaration = "", declared] = /^"?sep=(.)"?[,;\t ]*\n/i.exec(whole) ?? []
   const text = whole.slice(declaration.length)
-  const separator = declared ?? separatorOf(text, names)
+  const separator = declared ?? separatorOf(text, naming)
   const lines = parse(text, separator, declared ? 2 : 1)
   if (lines.length > 2 * MAX_ROWS) throw tooManyRows({ file })
   const broken = lines.find(({ hasBadQuotes }) => hasBadQuotes)

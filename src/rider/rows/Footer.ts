@@ -3,6 +3,8 @@ import { isFilled, type Line, type Origin, problem, textsOf } from "./Sheet.js"
 
 const TOTAL =
   /^((grand |sub-?)?totals?|sum|summe|gesamt(summe|betrag)?|total (général|general|geral)|totale|totaal|summa|suma|razem|celkem|toplam|итого|всего|合計|総計|合计|总计|합계)( ?:.*| ?\(.*\))?$/i
+/** "North Total" and "North Ergebnis", as a spreadsheet labels a group's sum. */
+const SUBTOTAL = new RegExp(`${TOTAL.source}|^total | (total|ergebnis)$|^(zwischensumme|sous-total|小計|小计)`, "i")
 const NOTE =
   /^((notes?|source|remarks?|hinweis|quelle|stand) ?:|(report )?(generated|exported|printed|created|last updated)( ?:| (on|at|by|from|with) | \d)|end of (report|file|list)\b|\(?\d+ (rows?|records?)\b|[*#※] )/i
 const SENTENCE = /( \S+){3}\.$/
@@ -14,13 +16,33 @@ const figureIn = ({ cells }: Line, column: number): number => {
   return Number(`${whole.replace(/[^\d-]/g, "")}.${fraction}0`)
 }
 
-/** A firm may be called Total. A totals line also has a gap where no row has one, or a column's sum. */
-const isTotalOf = (line: Line, above: ReadonlyArray<Line>): boolean =>
-  (above[0]?.cells ?? []).some((_, column) => {
-    if (!isFilled(line.cells[column])) return above.every(({ cells }) => isFilled(cells[column]))
-    const sum = above.reduce((total, row) => total + figureIn(row, column), 0)
+const hasSumOf = (line: Line, above: ReadonlyArray<Line>): boolean =>
+  line.cells.some((cell, column) => {
+    const sum = isFilled(cell) ? above.reduce((total, row) => total + figureIn(row, column), 0) : 0
     return sum !== 0 && Math.abs(sum - figureIn(line, column)) < 0.005
   })
+
+/** A firm may be called Total. A totals line also has a column's sum, or stands apart with a gap that no row has. */
+const isTotalOf = (line: Line, above: ReadonlyArray<Line>, isApart: boolean): boolean =>
+  hasSumOf(line, above) ||
+  (isApart &&
+    (textsOf(line).length === 1 ||
+      (above[0]?.cells ?? []).some(
+        (_, column) => !isFilled(line.cells[column]) && above.every(({ cells }) => isFilled(cells[column])),
+      )))
+
+const mayBe = (origin: Origin, line: Line, what: string): Error =>
+  problem({ ...origin, ...line }, `it may be a row, or ${what}.`, "Delete it or, if it is a row, make it the first.")
+
+/** A line among the rows that is called a total, and sums up those since the last such line. */
+const refuseSubtotals = (origin: Origin, lines: ReadonlyArray<Line>): void => {
+  let start = 0
+  for (const [index, line] of lines.entries()) {
+    if (!textsOf(line).some((text) => SUBTOTAL.test(text))) continue
+    if (hasSumOf(line, lines.slice(start, index))) throw mayBe(origin, line, "a subtotal")
+    start = index + 1
+  }
+}
 
 const isLikeFooter = (line: Line): boolean => {
   const [first = "", second] = textsOf(line)
@@ -55,15 +77,14 @@ export const withoutFooter = (
     if (!isTotal && !isMarked && !isStray) break
     const what = isTotal ? "a totals line" : "a note"
     const isCertain =
-      !hasInput || (isTotal ? isApart || isTotalOf(line, lines.slice(0, end - 1)) : isMarked && (width > 1 || isApart))
-    if (!isCertain) {
-      const hint = "Delete it or, if it is a row, move it up among the others."
-      throw problem({ ...origin, ...line }, `it may be a row, or ${what} under the table.`, hint)
-    }
+      !hasInput || (isTotal ? isTotalOf(line, lines.slice(0, end - 1), isApart) : isMarked && (width > 1 || isApart))
+    if (!isCertain) throw mayBe(origin, line, `${what} under the table`)
     warnings.unshift(
       problem({ ...origin, ...line }, `it is left out, as ${what}.`, undefined, "rows.left_out").toJSON(),
     )
     end -= 1
   }
-  return { lines: lines.slice(0, end), warnings }
+  const rows = lines.slice(0, end)
+  refuseSubtotals(origin, rows)
+  return { lines: rows, warnings }
 }

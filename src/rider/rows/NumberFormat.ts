@@ -2,19 +2,25 @@ import type { Cell } from "./Sheet.js"
 
 /* A workbook keeps dates, times and codes such as 007 as plain numbers. Only a cell's format tells them apart. */
 
-const each = (ids: ReadonlyArray<number>, code: string): ReadonlyArray<[string, string]> =>
-  ids.map((id) => [`${id}`, code])
+/** A format's code. One that is a date in some languages and a time in others has both. */
+export type Format = string | { readonly date: string; readonly time: string }
 
-/** The formats that a workbook uses by number alone. Those from 27 on are East Asian. */
-export const BUILT_IN_FORMATS: ReadonlyMap<string, string> = new Map([
-  ...each([2, 4], "0.00"),
-  ...each([9, 10], "0%"),
-  ...each([14, 15, 16, 17, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58], "yyyy-mm-dd"),
-  ...each([18, 20, 32, 34], "h:mm"),
-  ...each([19, 21, 33, 35, 45, 47], "h:mm:ss"),
-  ...each([22], "yyyy-mm-dd h:mm"),
-  ...each([46], "[h]:mm:ss"),
-])
+const DATE = "yyyy-mm-dd"
+
+/** The formats that a workbook uses by number alone (ECMA-376, 18.8.30). From 27 they are East Asian, and from 59 Thai. */
+const BUILT_IN: ReadonlyArray<readonly [ids: ReadonlyArray<number>, Format]> = [
+  [[2, 4, 7, 8, 39, 40, 43, 44, 60, 62], "0.00"],
+  [[9, 10, 67, 68], "0%"],
+  [[14, 15, 16, 17, 27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58, 71, 72, 73, 74, 81], DATE],
+  [[18, 20, 32, 75], "h:mm"],
+  [[19, 21, 33, 45, 47, 76, 78, 80], "h:mm:ss"],
+  [[22, 77], `${DATE} h:mm`],
+  [[46, 79], "[h]:mm:ss"],
+  [[34, 52, 55], { date: DATE, time: "h:mm" }],
+  [[35, 53, 56], { date: DATE, time: "h:mm:ss" }],
+]
+
+export const builtInFormat = (id: number): Format => BUILT_IN.find(([ids]) => ids.includes(id))?.[1] ?? ""
 
 const DAY = 86_400
 const LITERAL = /"([^"]*)"|\\(.)|[_*].|\[(?![hms]+\])[^\]]*\]/gi
@@ -52,7 +58,17 @@ const masked = (value: number, mask: string): string => {
 
 const LAST_DAY = 2_958_465
 
-export const numberCell = (stored: number, format: string, is1904: boolean): Cell => {
+/** Below this, a whole number may as well be a duration, such as 24:00. */
+const FIRST_DAY = 367
+
+export const numberCell = (stored: number, format: Format, is1904: boolean): Cell => {
+  if (typeof format !== "string") {
+    // The file does not say in which language it was written, so the number itself must.
+    const code = stored < 1 ? format.time : Number.isInteger(stored) && stored >= FIRST_DAY ? format.date : undefined
+    if (code !== undefined) return numberCell(stored, code, is1904)
+    const fault = "its format is a date in some languages and a time in others, so give it one such as yyyy-mm-dd hh:mm"
+    return { text: plain(stored), fault }
+  }
   const [section = ""] = format.replace(/\[[^\]]*\]/g, (part) => (/^\[[hms]+\]$/i.test(part) ? part : "")).split(";")
   const symbols = section.replace(LITERAL, "").toLowerCase().replace("general", "")
   const value = rounded(stored)

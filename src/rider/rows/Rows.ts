@@ -1,89 +1,84 @@
 import { extname } from "node:path"
 import { Unreadable } from "../../../packages-std/browser/values/Digits.js"
-import type { Diagnostic, DiagnosticData } from "../../domain/Diagnostic.js"
-import { withHint } from "../../domain/Diagnostic.js"
+import { Diagnostic, withHint } from "../../domain/Diagnostic.js"
 import { type Json, type JsonObject, own } from "../../domain/Json.js"
+import { suggest } from "../../domain/Suggestion.js"
 import { plural, quote } from "../../domain/Text.js"
-import type { FlowSpec } from "../../flow/FlowSpec.js"
-import { resolveInputs, secretAsInput } from "../../flow/Inputs.js"
+import type { Compiled } from "../../flow/Compile.js"
+import type { Schedule } from "../../flow/FlowSpec.js"
+import { resolveInputs } from "../../flow/Inputs.js"
 import { MIB, readBytes } from "../../live/Files.js"
+import { checkColumns } from "./Columns.js"
 import { decodeText } from "./Encoding.js"
-import { namer, nearMiss } from "./Header.js"
+import { type Naming, namingOf } from "./Header.js"
 import { readJsonLines } from "./JsonLines.js"
 import { EMPTY, isFilled, problem, showSpot } from "./Sheet.js"
 import { type Body, bodyOf, noColumns, type Row } from "./Table.js"
+import { sheetMeant, sheetNamed } from "./Tabs.js"
 import { columnReader } from "./Values.js"
 
 const MAX_BYTES = 32 * MIB
 
 export interface Table extends Body {
-  /** The inputs that a column could have been for. */
-  readonly names: ReadonlyArray<string>
+  readonly naming: Naming
   /** The first cell that is not empty, of each input that has one. */
   readonly sample: Readonly<Record<string, string>>
 }
 
-export interface TableFile {
+export interface TableFile extends Pick<Schedule, "encoding" | "sheet" | "hiddenRows" | "column"> {
   readonly path: string
   /** How users know it. */
   readonly file: string
-  readonly encoding?: string | undefined
   /** The inputs that a column may be for. */
   readonly names: ReadonlyArray<string>
 }
 
-const readBody = async ({ path, file, encoding, names }: TableFile): Promise<Body> => {
+const readBody = async ({ path, file, encoding, sheet, hiddenRows }: TableFile, naming: Naming): Promise<Body> => {
   const bytes = readBytes({ path, file, maxBytes: MAX_BYTES })
   const signature = bytes.toString("hex", 0, 4)
   if (signature === "d0cf11e0")
     throw problem({ file }, "it is an old .xls workbook, or has a password.", "Save it as .xlsx or CSV, without one.")
-  if (signature === "504b0304") return bodyOf(file, (await import("./Workbook.js")).readWorkbook(bytes, file), names)
+  if (signature === "504b0304") {
+    const tabs = (await import("./Workbook.js")).readWorkbook(bytes, file)
+    return bodyOf(
+      sheet === undefined ? sheetMeant(file, tabs, naming) : sheetNamed(file, tabs, sheet),
+      naming,
+      hiddenRows,
+    )
+  }
+  // A filter that was on when a sheet was saved as CSV is lost, and --hidden-rows skip would seem to hold.
+  if (sheet !== undefined || hiddenRows !== undefined)
+    throw problem(
+      { file },
+      "it is no xlsx workbook, so it has no sheets or hidden rows.",
+      `Leave out ${sheet === undefined ? "--hidden-rows" : "--sheet"}.`,
+    )
   const text = decodeText(bytes, file, encoding)
   if (/^\s*<(\?xml|!doctype|html|table)/i.test(text))
     throw problem({ file }, "it is a web page or XML.", "Open it in a spreadsheet, and save it as .xlsx or CSV.")
-  if (/^\.(json|jsonl|ndjson)$/i.test(extname(path)) || /^\s*\{\s*"/.test(text)) return readJsonLines(text, file, names)
-  return bodyOf(file, [(await import("./Delimited.js")).readDelimited(text, file, names)], names)
+  if (/^\.(json|jsonl|ndjson)$/i.test(extname(path)) || /^\s*\{\s*"/.test(text))
+    return readJsonLines(text, file, naming)
+  return bodyOf((await import("./Delimited.js")).readDelimited(text, file, naming), naming)
 }
 
 /** Reads CSV, TSV, xlsx or JSON Lines. No message from here quotes a row, since it may hold a secret. */
 export const readTable = async (source: TableFile): Promise<Table> => {
-  const { file, names } = source
-  const body = await readBody(source)
-  if (body.rows.length === 0) throw problem(body, "it has no rows.")
-  if (body.columns.size === 0) throw noColumns(file, names, body.others)
+  const { names, column = {} } = source
+  const unknown = Object.keys(column).find((name) => !names.includes(name))
+  if (unknown !== undefined) {
+    const message = `there is no input ${quote(unknown)} to read from the column ${quote(column[unknown])}.`
+    throw new Diagnostic({ code: "input.unknown", message, hint: suggest(unknown, names) })
+  }
+  const naming = namingOf(names, column)
+  const body = await readBody(source, naming)
+  if (body.rows.length === 0) throw problem(body, `it has no rows${source.hiddenRows === "skip" ? " in view" : ""}.`)
+  if (body.columns.size === 0) throw noColumns(body, naming, body.others)
   const sample = [...body.columns.keys()].flatMap((name) => {
     const cell = body.rows.find(({ cells }) => isFilled(cells.get(name)))?.cells.get(name)
     return cell ? [[name, cell.text]] : []
   })
-  return { ...body, names, sample: Object.fromEntries(sample) }
+  return { ...body, naming, sample: Object.fromEntries(sample) }
 }
-
-/** Refuses a secret's column and the lack of a needed one, and warns of a column that was probably meant to be read. */
-const checkColumns = (table: Table, spec: FlowSpec, given: JsonObject): ReadonlyArray<DiagnosticData> =>
-  [...new Set([...table.names, ...Object.keys(spec.inputs ?? {})])].flatMap((name) => {
-    const input = own(spec.inputs, name)
-    const header = table.columns.get(name) ?? table.others.find(namer([name]))
-    if (input?.secret && header !== undefined) {
-      const { hint, code } = secretAsInput(name)
-      const message = `the input "${name}" is a secret, so it cannot come from rows. Remove the column.`
-      throw problem({ ...table, header }, message, hint, code)
-    }
-    if (input?.secret || header !== undefined) return []
-    const near = nearMiss(name, table.others)
-    if (input && (own(given, name) ?? input.default) === undefined) {
-      const hint =
-        near === undefined ? `Add one, or give --input ${name}=VALUE.` : `Is ${quote(near)} meant? Rename it "${name}".`
-      throw problem(table, `no column is named "${name}", which ${spec.name} needs.`, hint, "input.missing")
-    }
-    if (near === undefined) return []
-    const message = `it is not read, and the input "${name}" has no column.`
-    return problem(
-      { ...table, header: near },
-      message,
-      `If it is meant, rename it "${name}".`,
-      "rows.column_unused",
-    ).toJSON()
-  })
 
 /** The first fault in full, and where the others are, so that one round mends them all. */
 const summarise = (first: Diagnostic, rows: ReadonlySet<Row>): Diagnostic => {
@@ -95,12 +90,9 @@ const summarise = (first: Diagnostic, rows: ReadonlySet<Row>): Diagnostic => {
 }
 
 /** One checked input for each row. `given` stands in where an input has no column, or its cell is empty. */
-export const inputsOf = (
-  table: Table,
-  spec: FlowSpec,
-  given: JsonObject,
-): { readonly inputs: ReadonlyArray<JsonObject>; readonly warnings: ReadonlyArray<DiagnosticData> } => {
-  const warnings = [...table.warnings, ...checkColumns(table, spec, given)]
+export const inputsOf = (table: Table, compiled: Compiled, given: JsonObject): ReadonlyArray<JsonObject> => {
+  const { spec } = compiled
+  checkColumns(table, table.naming, compiled, given)
   const columns = [...table.columns].flatMap(([name, header]) => {
     const input = own(spec.inputs, name)
     if (!input) return []
@@ -133,5 +125,5 @@ export const inputsOf = (
     }),
   )
   if (first) throw summarise(first, faulty)
-  return { inputs: rows.map((values) => resolveInputs(spec, { ...given, ...Object.fromEntries(values) })), warnings }
+  return rows.map((values) => resolveInputs(spec, { ...given, ...Object.fromEntries(values) }))
 }

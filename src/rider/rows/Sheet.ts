@@ -61,5 +61,11 @@ export const problem = (place: Place, message: string, hint?: string, code = "ro
   return new Diagnostic({ code, message: `${parts.filter(Boolean).join(", ")}: ${message}`, hint, file, line })
 }
 
+/** An option with its NAME=VALUE, as it would be typed. */
+export const showPair = (option: string, name: string, value: Json): string => {
+  const text = typeof value === "string" ? value : JSON.stringify(value)
+  return `${option} ${name}=${/^[\p{L}\d_.@/:+-]*$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`}`
+}
+
 export const tooManyRows = (origin: Origin): Diagnostic =>
   problem(origin, `it has more than ${MAX_ROWS.toLocaleString("en")} rows.`, "Split it into several files.")

@@ -1,7 +1,9 @@
 import type { DiagnosticData } from "../../domain/Diagnostic.js"
+import { own } from "../../domain/Json.js"
 import { plural, quote } from "../../domain/Text.js"
+import type { Schedule } from "../../flow/FlowSpec.js"
 import { withoutFooter } from "./Footer.js"
-import { findHeader, type Header, MAX_TITLE_LINES, matchesIn, namer, nearMiss } from "./Header.js"
+import { findHeader, type Header, MAX_TITLE_LINES, matchesIn, type Naming, nearMiss, placesIn } from "./Header.js"
 import {
   type Cell,
   EMPTY,
@@ -12,6 +14,7 @@ import {
   problem,
   type Sheet,
   type Spot,
+  showPair,
   textsOf,
   tooManyRows,
 } from "./Sheet.js"
@@ -19,6 +22,8 @@ import {
 export interface Row extends Spot {
   /** By input. */
   readonly cells: ReadonlyMap<string, Cell>
+  /** The headers of its cells that hold something and are not read. */
+  readonly unread: ReadonlyArray<string>
 }
 
 /** The rows under a header. */
@@ -33,31 +38,22 @@ export interface Body extends Origin {
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
 
-export const noColumns = (file: string, names: ReadonlyArray<string>, texts: ReadonlyArray<string>): Error => {
-  if (names.length === 0) return problem({ file }, "there is no input that a column could be for.")
+export const noColumns = (origin: Origin, { names, chosen }: Naming, texts: ReadonlyArray<string>): Error => {
+  if (names.length === 0) return problem(origin, "there is no input that a column could be for.")
+  const wanted = names.map((name) => (own(chosen, name) === undefined ? name : `${name} as ${quote(chosen[name])}`))
   const [near] = names.flatMap((name) => {
-    const header = nearMiss(name, texts)
-    return header === undefined ? [] : `Is ${quote(header)} meant to be "${name}"?`
+    const header = nearMiss(own(chosen, name) ?? name, texts)
+    return header === undefined ? [] : `If ${quote(header)} is meant: ${showPair("--column", name, header)}`
   })
-  const hint = near ?? "Put the inputs' names in a row above their values."
-  return problem({ file }, `no column is named after an input (${names.join(", ")}).`, hint)
+  const hint = near ?? "Put the inputs' names in a row above their values, or give --column INPUT=HEADER."
+  return problem(origin, `no column is named after an input (${wanted.join(", ")}).`, hint)
 }
 
-/** The sheet whose header names the most inputs. */
-const chooseSheet = (file: string, sheets: ReadonlyArray<Sheet>, names: ReadonlyArray<string>): [Sheet, Header] => {
-  const headed = sheets.flatMap((sheet) => {
-    const header = findHeader(sheet.lines, names)
-    return header ? { sheet, header, rank: header.index + 1 < sheet.lines.length ? header.matches : 0 } : []
-  })
-  const [best, ...rest] = headed.sort((a, b) => b.rank - a.rank)
-  if (!best) {
-    const top = sheets.flatMap(({ lines }) => lines.slice(0, MAX_TITLE_LINES))
-    throw top.length === 0 ? problem({ file }, "it is empty.") : noColumns(file, names, top.flatMap(textsOf))
-  }
-  const rivals = rest.filter(({ rank }) => rank > 0 && rank === best.rank)
-  if (rivals.length === 0) return [best.sheet, best.header]
-  const listed = [best, ...rivals].map(({ sheet }) => quote(sheet.sheet)).join(", ")
-  throw problem({ file }, `several sheets have these columns: ${listed}.`, "Hide the others, or save one as CSV.")
+const headerOf = (sheet: Sheet, naming: Naming): Header => {
+  const header = findHeader(sheet.lines, naming)
+  if (header) return header
+  const top = sheet.lines.slice(0, MAX_TITLE_LINES)
+  throw top.length === 0 ? problem(sheet, "it is empty.") : noColumns(sheet, naming, top.flatMap(textsOf))
 }
 
 /** A separator that lacks its quotes moves every later cell. Only empty cells that all rows end with are harmless. */
@@ -73,60 +69,89 @@ const checkWidths = (sheet: Sheet, header: Line, lines: ReadonlyArray<Line>): vo
   )
 }
 
-export const bodyOf = (file: string, sheets: ReadonlyArray<Sheet>, names: ReadonlyArray<string>): Body => {
-  const [sheet, header] = chooseSheet(file, sheets, names)
-  const origin = { file, sheet: sheet.sheet }
-  const nameOf = namer(names)
-  const headers = Array.from(header.line.cells, (cell) => cell?.text ?? "")
-  const indexes = new Map<string, number>()
-  for (const [index, text] of headers.entries()) {
-    const name = nameOf(text)
-    if (name === undefined) continue
-    const twin = indexes.get(name)
-    if (twin !== undefined) {
-      const both = `columns ${twin + 1} (${quote(headers[twin])}) and ${index + 1} (${quote(text)})`
-      throw problem({ ...origin, ...header.line }, `${both} both stand for "${name}".`, "Rename or remove one.")
-    }
-    indexes.set(name, index)
-  }
+/** The place of each input's column. */
+const indexesIn = (
+  sheet: Sheet,
+  line: Line,
+  headers: ReadonlyArray<string>,
+  naming: Naming,
+): ReadonlyMap<string, number> =>
+  new Map(
+    [...placesIn(headers, naming)].map(([name, [index = 0, twin]]) => {
+      if (twin === undefined) return [name, index]
+      const both = `columns ${index + 1} (${quote(headers[index])}) and ${twin + 1} (${quote(headers[twin])})`
+      const choice = headers[index] === headers[twin] ? "" : `, or give --column ${name}=HEADER`
+      throw problem({ ...sheet, ...line }, `${both} both stand for "${name}".`, `Rename or remove one${choice}.`)
+    }),
+  )
 
-  const warnings: Array<DiagnosticData> = []
-  const warn = (line: Line, message: string, code: string, hint?: string): void => {
-    warnings.push(problem({ ...origin, ...line }, message, hint, code).toJSON())
-  }
-  // Files that were joined, and printed reports, have their header more than once.
-  const isHeader = (line: Line): boolean =>
-    [...indexes].every(([name, index]) => nameOf(line.cells[index]?.text ?? "") === name) &&
+/** Files that were joined, and printed reports, have their header more than once. */
+const withoutRepeats = (
+  sheet: Sheet,
+  header: Header,
+  indexes: ReadonlyMap<string, number>,
+  naming: Naming,
+): { readonly lines: ReadonlyArray<Line>; readonly warnings: ReadonlyArray<DiagnosticData> } => {
+  const isRepeat = (line: Line): boolean =>
+    [...indexes].every(([name, index]) => naming.inputsOf(line.cells[index]?.text ?? "").includes(name)) &&
     (indexes.size > 1 || textsOf(line).join() === textsOf(header.line).join())
   const below = sheet.lines.slice(header.index + 1)
-  const repeats = new Set(below.filter(isHeader))
+  const repeats = new Set(below.filter(isRepeat))
+  const lines = below.filter((line) => !repeats.has(line))
+  // Right above the header, such a line is a part of it, as its labels are.
+  const above = sheet.lines.slice(0, Math.max(0, header.index - 1))
+  const isRival = (line: Line): boolean => matchesIn(line, naming) > 1 && new Set(textsOf(line)).size > 1
+  const rival = above.some(isRival) ? header.line : lines.find(isRival)
+  if (rival) throw problem({ ...sheet, ...rival }, "a second header starts another table.", "Keep one table in a file.")
   const [repeat] = repeats
-  const more = repeats.size > 1 ? `, as are ${repeats.size - 1} more` : ""
-  if (repeat) warn(repeat, `it repeats the header, and is left out${more}.`, "rows.left_out")
-  const unrepeated = below.filter((line) => !repeats.has(line))
-  const rival = header.matches > 1 && unrepeated.find((line) => matchesIn(line, nameOf) === header.matches)
-  if (rival)
-    throw problem({ ...origin, ...rival }, "a second header starts another table.", "Keep one table in a file.")
+  if (!repeat) return { lines, warnings: [] }
+  const place = { ...sheet, ...repeat }
+  if (textsOf(repeat).length === 1) {
+    const hint = "Delete it or, if it is a row, rename the header and give --column INPUT=HEADER."
+    throw problem(place, "it may be a row, or the header once more.", hint)
+  }
+  const message = `it repeats the header, and is left out${repeats.size > 1 ? `, as are ${repeats.size - 1} more` : ""}.`
+  return { lines, warnings: [problem(place, message, undefined, "rows.left_out").toJSON()] }
+}
 
-  const { lines, warnings: footer } = withoutFooter(origin, unrepeated, headers.length, [...indexes.values()])
+/** A filter may be how the rows were chosen, or be left from a search. */
+const toRun = (sheet: Sheet, lines: ReadonlyArray<Line>, hiddenRows: Schedule["hiddenRows"]): ReadonlyArray<Line> => {
+  const hidden = lines.filter(({ isHidden }) => isHidden)
+  const [first] = hidden
+  if (!first || hiddenRows === "run") return lines
+  if (hiddenRows === "skip") return lines.filter(({ isHidden }) => !isHidden)
+  throw problem(
+    { ...sheet, ...first },
+    `it is hidden or filtered out${hidden.length > 1 ? `, as are ${hidden.length - 1} more` : ""}.`,
+    `Give --hidden-rows skip for the ${plural(lines.length - hidden.length, "row")} in view, or --hidden-rows run for all ${lines.length}.`,
+    "rows.hidden",
+  )
+}
+
+export const bodyOf = (sheet: Sheet, naming: Naming, hiddenRows?: Schedule["hiddenRows"]): Body => {
+  const origin = { file: sheet.file, sheet: sheet.sheet }
+  const header = headerOf(sheet, naming)
+  const headers = Array.from(header.line.cells, (cell) => cell?.text ?? "")
+  const indexes = indexesIn(sheet, header.line, headers, naming)
+  const read = new Set(indexes.values())
+  const below = withoutRepeats(sheet, header, indexes, naming)
+  const { lines, warnings } = withoutFooter(origin, below.lines, headers.length, [...read])
   if (lines.length > MAX_ROWS) throw tooManyRows(origin)
   if (sheet.separator !== undefined) checkWidths(sheet, header.line, lines)
-  const hidden = lines.filter(({ isHidden }) => isHidden)
-  if (hidden[0]) {
-    const message = `it is hidden or filtered out, and is run all the same (${plural(hidden.length, "such row")}).`
-    warn(hidden[0], message, "rows.hidden", "To leave rows out, delete them.")
-  }
   return {
     ...origin,
     columns: new Map([...indexes].map(([name, index]) => [name, headers[index] ?? name])),
-    others: headers.filter((text) => text !== "" && nameOf(text) === undefined),
-    rows: lines.map(({ row, line, cells }) => ({
+    others: headers.filter((text, index) => text !== "" && !read.has(index)),
+    rows: toRun(sheet, lines, hiddenRows).map(({ row, line, cells }) => ({
       row,
       line,
       cells: new Map([...indexes].map(([name, index]) => [name, cells[index] ?? EMPTY])),
+      unread: cells.flatMap((cell, index) =>
+        isFilled(cell) && !read.has(index) ? headers[index] || `#${index + 1}` : [],
+      ),
     })),
     // Where the comma marks decimals, spreadsheets part cells with something else.
     usualMark: sheet.separator === "," ? "." : undefined,
-    warnings: [...warnings, ...footer],
+    warnings: [...below.warnings, ...warnings],
   }
 }

@@ -4,8 +4,9 @@ import { Parser } from "saxen"
 import { Diagnostic } from "../../domain/Diagnostic.js"
 import { own } from "../../domain/Json.js"
 import { MIB } from "../../live/Files.js"
-import { BUILT_IN_FORMATS, numberCell } from "./NumberFormat.js"
-import { type Cell, EMPTY, isFilled, type Line, MAX_ROWS, problem, type Sheet, tooManyRows } from "./Sheet.js"
+import { builtInFormat, type Format, numberCell } from "./NumberFormat.js"
+import { type Cell, EMPTY, isFilled, type Line, MAX_ROWS, problem, tooManyRows } from "./Sheet.js"
+import type { Tab } from "./Tabs.js"
 
 /* xlsx is XML in a zip. Libraries that read it whole give a cell's value without its format or its error. */
 
@@ -21,8 +22,8 @@ interface Element {
 type Visitors = Readonly<Record<string, (element: Element, parent: string) => void>>
 
 /** Visits elements as they end, by their names without a prefix. */
-const walk = (xml: Uint8Array | undefined, visitors: Visitors): void => {
-  if (!xml) return
+const walk = (xml: string, visitors: Visitors): void => {
+  if (xml === "") return
   const local = (name: string): string => name.slice(name.indexOf(":") + 1)
   const open: Array<Element & { readonly name: string }> = []
   const append = (text: string): void => {
@@ -47,7 +48,7 @@ const walk = (xml: Uint8Array | undefined, visitors: Visitors): void => {
     if (parent && (element.name === "t" || element.name === "r")) parent.text += element.text
     own(visitors, element.name)?.(element, parent?.name ?? "")
   })
-  parser.parse(new TextDecoder().decode(xml))
+  parser.parse(xml)
 }
 
 const textCell = (stored: string): Cell => ({
@@ -68,8 +69,10 @@ interface Book {
   readonly file: string
   readonly strings: ReadonlyArray<Cell>
   /** By style. */
-  readonly formats: ReadonlyArray<string>
+  readonly formats: ReadonlyArray<Format>
   readonly is1904: boolean
+  /** It says that what is stored with its formulas is not their result. */
+  readonly isStale: boolean
 }
 
 const cellOf = ({ t: type, s: style }: Element["attributes"], stored: string, book: Book): Cell => {
@@ -82,32 +85,54 @@ const cellOf = ({ t: type, s: style }: Element["attributes"], stored: string, bo
   return numberCell(Number(stored), book.formats[Number(style ?? 0)] ?? "", book.is1904)
 }
 
-const linesOf = (xml: Uint8Array | undefined, book: Book): ReadonlyArray<Line> => {
+const uncalculated = (formula: string): Cell => ({
+  text: formula,
+  fault: "it was never calculated, so open the file in a spreadsheet, recalculate it and save it",
+})
+
+/** The cells that a formula fills, as an array formula does. Only the first of them holds it. */
+interface Spill {
+  readonly formula: string
+  readonly from: string
+  readonly to: string
+}
+
+const isIn = ({ from, to }: Spill, row: number, column: number): boolean =>
+  row >= rowOf(from) && row <= rowOf(to) && column >= columnOf(from) && column <= columnOf(to)
+
+const linesOf = (xml: string, book: Book): ReadonlyArray<Line> => {
   const lines = new Map<number, Line & { readonly cells: Array<Cell | undefined> }>()
   let [row, column] = [0, -1]
   let cells: Array<Cell | undefined> = []
   let [stored, formula] = ["", ""]
+  let spills: ReadonlyArray<Spill> = []
+  const isStale = book.isStale || /<(\w+:)?sheetCalcPr [^>]*fullCalcOnLoad="(1|true)"/.test(xml)
   const store = ({ text }: Element): void => {
     stored = text
   }
   walk(xml, {
     v: store,
     is: store,
-    f: ({ text }) => {
+    f: ({ text, attributes: { t: type, ref = "" } }, parent) => {
+      if (parent !== "c") return
       formula = `=${text}`
+      const [from = "", to] = ref.split(":")
+      if (isStale && type !== "shared" && to !== undefined) spills = [...spills, { formula, from, to }]
     },
     c: ({ attributes }) => {
       column = attributes.r ? columnOf(attributes.r) : column + 1
-      const cell =
-        formula && !stored && attributes.t !== "str"
-          ? { text: formula, fault: "it was never calculated, so open the file in a spreadsheet and save it" }
-          : cellOf(attributes, stored, book)
+      const at = attributes.r ? rowOf(attributes.r) : row + 1
+      const source = formula || spills.find((spill) => isIn(spill, at, column))?.formula
+      const isUncalculated = source && (isStale || (!stored && attributes.t !== "str"))
+      const cell = isUncalculated ? uncalculated(source) : cellOf(attributes, stored, book)
       if (isFilled(cell) && column < MAX_COLUMNS) cells[column] = cell
       ;[stored, formula] = ["", ""]
     },
     row: ({ attributes }) => {
       row = Number(attributes.r ?? row + 1)
-      if (cells.length > 0) lines.set(row, { row, cells, isHidden: isSet(attributes.hidden) })
+      const isHidden = isSet(attributes.hidden) || Number(attributes.ht ?? 1) === 0
+      if (cells.length > 0) lines.set(row, { row, cells, isHidden })
+      spills = spills.filter(({ to }) => rowOf(to) > row)
       if (lines.size > 2 * MAX_ROWS) throw tooManyRows(book)
       ;[column, cells] = [-1, []]
     },
@@ -137,47 +162,74 @@ const unpack = (bytes: Uint8Array, file: string): Readonly<Record<string, Uint8A
   })
 }
 
-const sheetsOf = (parts: Readonly<Record<string, Uint8Array>>, file: string): ReadonlyArray<Sheet> => {
-  if (!parts["xl/workbook.xml"])
-    throw problem({ file }, "it is an .ods, .xlsb, .numbers or zip file, not xlsx.", "Save it as .xlsx or CSV.")
-  // Each under its id, and under the last word of its type.
-  const related = new Map<string | undefined, Uint8Array | undefined>()
-  walk(parts["xl/_rels/workbook.xml.rels"], {
-    Relationship: ({ attributes: { Id, Type = "", Target = "" } }) => {
-      const part = parts[posix.resolve("/xl", Target).slice(1)]
-      related.set(Id, part).set(posix.basename(Type), part)
-    },
-  })
-  const strings: Array<Cell> = []
-  walk(related.get("sharedStrings"), { si: ({ text }) => strings.push(textCell(text)) })
-  const codes = new Map(BUILT_IN_FORMATS)
-  const formats: Array<string> = []
-  walk(related.get("styles"), {
-    numFmt: ({ attributes }, parent) =>
-      parent === "numFmts" && codes.set(attributes.numFmtId ?? "", attributes.formatCode ?? ""),
-    xf: ({ attributes }, parent) => parent === "cellXfs" && formats.push(codes.get(attributes.numFmtId ?? "") ?? ""),
-  })
-  let is1904 = false
-  const shown: Array<Element["attributes"]> = []
-  walk(parts["xl/workbook.xml"], {
-    workbookPr: ({ attributes }) => {
-      is1904 ||= isSet(attributes.date1904)
-    },
-    sheet: ({ attributes }) => (attributes.state ?? "visible") === "visible" && shown.push(attributes),
-  })
-  return shown.map(({ name, id }) => ({
-    file,
-    sheet: shown.length > 1 ? name : undefined,
-    lines: linesOf(related.get(id), { file, strings, formats, is1904 }),
-  }))
-}
-
-/** The sheets that are not hidden. */
-export const readWorkbook = (bytes: Uint8Array, file: string): ReadonlyArray<Sheet> => {
+/** A workbook that is cut off or edited by hand may fail anywhere. */
+const orDamaged = <A>(file: string, read: () => A): A => {
   try {
-    return sheetsOf(unpack(bytes, file), file)
+    return read()
   } catch (error) {
     if (Diagnostic.is(error)) throw error
     throw problem({ file }, "the workbook is damaged or incomplete.", "Open it in a spreadsheet, and save it again.")
   }
 }
+
+const formatsOf = (styles: string): ReadonlyArray<Format> => {
+  const codes = new Map<string | undefined, string | undefined>()
+  const formats: Array<Format> = []
+  walk(styles, {
+    numFmt: ({ attributes }, parent) => parent === "numFmts" && codes.set(attributes.numFmtId, attributes.formatCode),
+    xf: ({ attributes: { numFmtId: id } }, parent) =>
+      parent === "cellXfs" && formats.push(codes.get(id) ?? builtInFormat(Number(id))),
+  })
+  return formats
+}
+
+/** Programs that write formulas and cannot calculate them leave that to whoever opens the file. */
+const awaitsCalculation = ({
+  fullCalcOnLoad,
+  calcCompleted = "1",
+  calcMode,
+  calcOnSave = "1",
+}: Element["attributes"]): boolean =>
+  isSet(fullCalcOnLoad) || !isSet(calcCompleted) || (calcMode === "manual" && !isSet(calcOnSave))
+
+const tabsOf = (parts: Readonly<Record<string, Uint8Array>>, file: string): ReadonlyArray<Tab> => {
+  if (!parts["xl/workbook.xml"])
+    throw problem({ file }, "it is an .ods, .xlsb, .numbers or zip file, not xlsx.", "Save it as .xlsx or CSV.")
+  const xmlOf = (path = ""): string => new TextDecoder().decode(own(parts, path))
+  // Each under its id, and under the last word of its type.
+  const paths = new Map<string | undefined, string>()
+  walk(xmlOf("xl/_rels/workbook.xml.rels"), {
+    Relationship: ({ attributes: { Id, Type = "", Target = "" } }) => {
+      const path = posix.resolve("/xl", Target).slice(1)
+      paths.set(Id, path).set(posix.basename(Type), path)
+    },
+  })
+  const strings: Array<Cell> = []
+  walk(xmlOf(paths.get("sharedStrings")), { si: ({ text }) => strings.push(textCell(text)) })
+  const book = { file, strings, formats: formatsOf(xmlOf(paths.get("styles"))), is1904: false, isStale: false }
+  const sheets: Array<Element["attributes"]> = []
+  const activeTabs: Array<number> = []
+  walk(xmlOf("xl/workbook.xml"), {
+    workbookPr: ({ attributes }) => {
+      book.is1904 ||= isSet(attributes.date1904)
+    },
+    calcPr: ({ attributes }) => {
+      book.isStale = awaitsCalculation(attributes)
+    },
+    workbookView: ({ attributes }) => activeTabs.push(Number(attributes.activeTab ?? 0)),
+    sheet: ({ attributes }) => sheets.push(attributes),
+  })
+  return sheets.map(({ name = "", id, state = "visible" }, index) => ({
+    name,
+    isVisible: state === "visible",
+    isActive: index === (activeTabs[0] ?? 0),
+    read: () => ({
+      file,
+      sheet: sheets.length > 1 ? name : undefined,
+      lines: orDamaged(file, () => linesOf(xmlOf(paths.get(id)), book)),
+    }),
+  }))
+}
+
+export const readWorkbook = (bytes: Uint8Array, file: string): ReadonlyArray<Tab> =>
+  orDamaged(file, () => tabsOf(unpack(bytes, file), file))
