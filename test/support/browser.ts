@@ -38,7 +38,7 @@ export const useBrowser = () => {
 
   const live = async (program, { folder, site, secrets = {} }) => {
     const warnings = []
-    let postsAtCommit
+    let postsAtCommit = null
     let commits = 0
     const vault = new Vault({
       workspace: folder,

@@ -9,6 +9,7 @@ import { failure } from "./Failures.js"
 import { prepare } from "./Guards.js"
 import { check } from "./Pointer.js"
 import { select } from "./Select.js"
+import { noteEntry } from "./snapshot/Entries.js"
 import type { CodeRequest } from "./Totp.js"
 
 /** What each key that is typed adds to the timeout. */
@@ -26,7 +27,7 @@ const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<strin
 
 const textFor = async (
   deed: Deed,
-  { origin, room, isPassword }: Aim,
+  { origin, room, frame, isPassword }: Aim,
   { op, target, value, totp }: ActionOf<"fill" | "type">,
 ): Promise<string> => {
   const { session, known } = deed.op
@@ -37,6 +38,7 @@ const textFor = async (
       hint: "Write ${{ input.password }} as the value, and record with --secret password.",
     })
   const revealed = deed.revealTo(origin, value)
+  await deed.op.bounded(noteEntry(frame, Secret.namesIn(value).length > 0))
   const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
   session.hasEntered = true
   if (typeof value === "string") session.ledger.entered.add(value)
