@@ -45,6 +45,16 @@ export type Barrier = typeof Barrier.Type
 export const ListEnd = Schema.Literal("disabled", "repeat", "blank")
 export type ListEnd = typeof ListEnd.Type
 
+/** What else a list's Next is known by, so that one with other words is not taken for the end. */
+const Pager = Schema.Struct({
+  id: optional(Schema.String),
+  /** The parameter of its address that counts the pages, and its value on the second page where the first has none. */
+  parameter: optional(Schema.String),
+  second: optional(Schema.Number),
+  /** The kind of place that it stood in, and the names of the other controls in such places on the first page. */
+  place: optional(Schema.Struct({ css: Schema.String, others: Texts })),
+})
+
 /** How a list's field was found, where its own target goes by position. */
 export const FieldProof = Schema.Struct({
   /** The same field by its column's header. */
@@ -79,8 +89,7 @@ export const Proof = Schema.Struct({
   end: optional(ListEnd),
   /** The words around the figure that was the number of rows. */
   total: optional(Schema.String),
-  /** What else Next is known by: its id, and the parameter of its address that counts the pages. */
-  pager: optional(Schema.Struct({ id: optional(Schema.String), parameter: optional(Schema.String) })),
+  pager: optional(Pager),
   fields: optional(Schema.Record({ key: Schema.String, value: FieldProof })),
 
   file: optional(FileKind),

@@ -44,7 +44,7 @@ it("the browser and HTTP go through the proxy, whose password is kept nowhere", 
   })
   await space.json("record task --ops ops.json --offline")
   const { stderr, output, journal } = await space.json("run flow.json --proxy env:PROXY", { env })
-  expect(output, stderr).toMatch(/^Hello, Basic \w*\[secret:proxy\] \[secret:proxy\]$/)
+  expect(`${output}`, stderr).toMatch(/^Hello, Basic \w*\[secret:proxy\] \[secret:proxy\]$/)
   expect(seen).toEqual(expect.arrayContaining([`GET ${site}/`, `POST ${site}/hook hi`]))
   expect(space.read(journal)).not.toContain("word/1234")
 })

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { Readable } from "node:stream"
-import type { Download, Page } from "playwright-core"
+import type { Download } from "playwright-core"
 import { retryAfterOf } from "../../capability/Net.js"
 import type { Finder } from "../../domain/Locator.js"
 import type { Text } from "../../domain/Secret.js"
@@ -13,6 +13,7 @@ import type { Op } from "../../live/browser/Op.js"
 import { click } from "../../live/browser/Pointer.js"
 import { readThroughBrowser } from "../../live/browser/RemoteFile.js"
 import { TIMED_OUT, within } from "../../live/Promises.js"
+import type { Screen } from "../outcome/Gate.js"
 import { checkArrival, refusal } from "../outcome/Results.js"
 
 /* Having the browser download a file, by a click or from an address. */
@@ -68,46 +69,34 @@ export const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => 
 const NAMES_NO_PAGE = /\.(?!x?html?$|php$|aspx?$|jsp$)\w+$/i
 
 /** Makes a page save whatever it is sent to, where it would show some kinds of file. */
-const saveAll = async (page: Page, address: string, fail: (fault: unknown) => void): Promise<void> => {
-  const cdp = await page.context().newCDPSession(page)
-  cdp.on(
-    "Fetch.requestPaused",
-    ({ requestId, request: { url }, responseStatusCode: status = 0, responseHeaders = [] }) => {
-      const headers = Object.fromEntries(responseHeaders.map(({ name, value }) => [name.toLowerCase(), value]))
-      const { location, "content-disposition": disposition = "", "content-type": type = "" } = headers
-      const isFinal = status > 0 && !(status >= 300 && location)
-      const isPage =
-        !disposition && type.startsWith("text/html") && (url !== address || NAMES_NO_PAGE.test(new URL(url).pathname))
-      if (status >= 400) fail(refusal({ what: url, status, retryAfter: retryAfterOf(headers) }))
-      else if (isFinal && isPage)
-        fail(
-          failure(
-            "download_failed",
-            `${url} is a web page, not the file that was asked for.`,
-            "The site may want a login first.",
-          ),
-        )
-      const attachment = {
-        name: "content-disposition",
-        value: `attachment; ${disposition.replace(/^\s*inline\s*;?/i, "")}`,
-      }
-      const others = responseHeaders.filter(({ name }) => name.toLowerCase() !== attachment.name)
-      const going =
-        status >= 400 || (isFinal && isPage)
-          ? cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
-          : isFinal && !/^\s*attachment/i.test(disposition)
-            ? cdp.send("Fetch.continueResponse", {
-                requestId,
-                responseCode: status,
-                responseHeaders: [...others, attachment],
-              })
-            : cdp.send("Fetch.continueRequest", { requestId })
-      // Its page has closed meanwhile.
-      going.catch(() => undefined)
-    },
-  )
-  await cdp.send("Fetch.enable", { patterns: [{ resourceType: "Document", requestStage: "Response" }] })
-}
+const saving =
+  (address: string, fail: (fault: unknown) => void): Screen =>
+  ({ url, status, headers }) => {
+    const named = Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), value]))
+    const { location, "content-disposition": disposition = "", "content-type": type = "" } = named
+    if (status >= 400) fail(refusal({ what: url, status, retryAfter: retryAfterOf(named) }))
+    else if ((status >= 300 && location) || /^\s*attachment/i.test(disposition)) return true
+    else if (
+      !disposition &&
+      type.startsWith("text/html") &&
+      (url !== address || NAMES_NO_PAGE.test(new URL(url).pathname))
+    )
+      fail(
+        failure(
+          "download_failed",
+          `${url} is a web page, not the file that was asked for.`,
+          "The site may want a login first.",
+        ),
+      )
+    else {
+      const value = `attachment; ${disposition.replace(/^\s*inline\s*;?/i, "")}`
+      return [
+        ...headers.filter(({ name }) => !/^content-disposition$/i.test(name)),
+        { name: "content-disposition", value },
+      ]
+    }
+    return false
+  }
 
 /** In a page of its own, so that the file gets the name, the cookies and the time that a click would give it. */
 export const byAddress = async (deed: Deed, url: Text): Promise<Incoming> => {
@@ -121,8 +110,7 @@ export const byAddress = async (deed: Deed, url: Text): Promise<Incoming> => {
     const fail = (error: unknown): void => {
       fault ??= error
     }
-    await session.gate.guard(page)
-    await saveAll(page, new URL(address).href.replace(/#.*/, ""), fail)
+    await session.gate.screen(page, saving(new URL(address).href.replace(/#.*/, ""), fail))
     await deed.begin()
     page.goto(address, { timeout: 0 }).catch((error: unknown) => {
       if (/ERR_(?!ABORTED)/.test(summaryOf(error))) fail(navigationFailure(address, summaryOf(error)))

@@ -110,6 +110,7 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
     target: known.fields?.[field.name]?.target ?? field.target,
   }))
   const request = { each, fields, continued, limit: read.limit }
+  session.isOnFirstPage = !continued
   if (!continued) await linger(op)
   for (; ; await op.pause()) {
     const frame = await settledFrameFor(op, each)

@@ -4,6 +4,9 @@ import { isWrite } from "./Exchange.js"
 
 const RESOURCE_TYPES = ["Document", "XHR", "Fetch", "Ping"] as const
 
+/** The request was called off meanwhile, or its page has closed. */
+const ignoreGone = (): void => undefined
+
 export interface Write {
   readonly method: string
   readonly url: string
@@ -16,6 +19,20 @@ export interface Keeper {
   readonly noteSent: (write: Write, delay: number) => void
 }
 
+export interface Credentials {
+  readonly username?: string | undefined
+  readonly password?: string | undefined
+}
+
+export interface Reply {
+  readonly url: string
+  readonly status: number
+  readonly headers: ReadonlyArray<{ readonly name: string; readonly value: string }>
+}
+
+/** Gives other headers for a document's reply, or says whether it may go on as it is. */
+export type Screen = (reply: Reply) => Reply["headers"] | boolean
+
 /**
  * Holds each write before it leaves the browser, and adds the headers that belong to an origin. It is CDP's Fetch domain,
  * which sees every hop of a redirect. Playwright's routes would switch the cache off, and its headers go to every origin.
@@ -24,10 +41,12 @@ export class Gate {
   /** By origin, and then by lower-case name. */
   readonly headers = new Map<string, ReadonlyMap<string, string>>()
   private readonly posts = new Map<Page | Frame, Promise<CDPSession | undefined>>()
+  private readonly screens = new Map<CDPSession | undefined, Screen>()
 
   constructor(
     private readonly context: BrowserContext,
     private readonly keeper: Keeper,
+    private readonly proxy: Credentials | undefined,
   ) {}
 
   /** A page, or a frame that has a process of its own. Any other frame is covered by its page. */
@@ -43,9 +62,40 @@ export class Gate {
     await Promise.allSettled([...this.posts.values()].map(async (post) => this.enable(await post)))
   }
 
+  async screen(page: Page, screen: Screen): Promise<void> {
+    await this.guard(page)
+    const cdp = await this.posts.get(page)
+    this.screens.set(cdp, screen)
+    await this.enable(cdp)
+  }
+
   private async enable(cdp: CDPSession | undefined): Promise<void> {
     const patterns = this.headers.size > 0 ? [{}] : RESOURCE_TYPES.map((resourceType) => ({ resourceType }))
-    await cdp?.send("Fetch.enable", { patterns })
+    const replies = this.screens.has(cdp) ? [{ resourceType: "Document", requestStage: "Response" } as const] : []
+    await cdp?.send("Fetch.enable", {
+      patterns: [...patterns, ...replies],
+      handleAuthRequests: Boolean(this.proxy?.username),
+    })
+  }
+
+  /** The browser asks only one of its listeners, which is no longer Playwright's. A second asking means a wrong password. */
+  private answerProxy(cdp: CDPSession): void {
+    const { username = "", password = "" } = this.proxy ?? {}
+    const answered = new Set<string>()
+    cdp.on("Fetch.authRequired", ({ requestId, authChallenge: { source } }) => {
+      const response = source === "Proxy" && !answered.has(requestId) ? "ProvideCredentials" : "CancelAuth"
+      answered.add(requestId)
+      cdp
+        .send("Fetch.continueWithAuth", { requestId, authChallengeResponse: { response, username, password } })
+        .catch(ignoreGone)
+    })
+  }
+
+  private passReply(cdp: CDPSession, requestId: string, reply: Reply): Promise<unknown> {
+    const headers = this.screens.get(cdp)?.(reply) ?? true
+    if (headers === true) return cdp.send("Fetch.continueRequest", { requestId })
+    if (headers === false) return cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
+    return cdp.send("Fetch.continueResponse", { requestId, responseCode: reply.status, responseHeaders: [...headers] })
   }
 
   private async open(place: Page | Frame): Promise<CDPSession> {
@@ -57,25 +107,38 @@ export class Gate {
       if (write) this.keeper.noteSent(write, performance.now() - write.at)
       released.delete(requestId)
     })
-    cdp.on("Fetch.requestPaused", async ({ requestId, networkId, redirectedRequestId, request }) => {
-      const { method, url, postData = "" } = request
-      const type = Object.entries(request.headers).find(([name]) => name.toLowerCase() === "content-type")?.[1]
-      const isHeld = !redirectedRequestId && isWrite(method, postData, type)
-      const added = this.headers.get(originOf(url))
-      const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
-      const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
-      try {
-        if (isHeld && !(await this.keeper.admit({ method, url })))
-          return void (await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" }))
-        // Not awaited: a page that is being left does not answer until this request has.
-        if (isHeld && !isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(() => undefined)
-        isListening ||= isHeld
-        if (isHeld) released.set(networkId, { method, url, at: performance.now() })
-        await cdp.send("Fetch.continueRequest", { requestId, headers })
-      } catch {
-        // The request was called off meanwhile, or its page has closed.
-      }
-    })
+    cdp.on(
+      "Fetch.requestPaused",
+      async ({
+        requestId,
+        networkId,
+        redirectedRequestId,
+        request,
+        responseStatusCode: status,
+        responseHeaders = [],
+      }) => {
+        const { method, url, postData = "" } = request
+        if (status !== undefined)
+          return void this.passReply(cdp, requestId, { url, status, headers: responseHeaders }).catch(ignoreGone)
+        const type = Object.entries(request.headers).find(([name]) => name.toLowerCase() === "content-type")?.[1]
+        const isHeld = !redirectedRequestId && isWrite(method, postData, type)
+        const added = this.headers.get(originOf(url))
+        const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
+        const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
+        try {
+          if (isHeld && !(await this.keeper.admit({ method, url })))
+            return void (await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" }))
+          // Not awaited: a page that is being left does not answer until this request has.
+          if (isHeld && !isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(() => undefined)
+          isListening ||= isHeld
+          if (isHeld) released.set(networkId, { method, url, at: performance.now() })
+          await cdp.send("Fetch.continueRequest", { requestId, headers })
+        } catch {
+          ignoreGone()
+        }
+      },
+    )
+    this.answerProxy(cdp)
     await this.enable(cdp)
     return cdp
   }

@@ -109,7 +109,7 @@ export class Launcher {
 
   constructor(
     options: Options,
-    private readonly proxy?: BrowserContextOptions["proxy"],
+    readonly proxy?: BrowserContextOptions["proxy"],
   ) {
     const given = browsersIn(options)
     const onDrop = ({ message }: Diagnostic): void => {

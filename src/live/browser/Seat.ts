@@ -49,10 +49,12 @@ export class Seat {
     const lost = (reason: string): never => {
       throw failure("browser_lost", `the browser opened no page: ${reason}.`)
     }
-    const opening = Session.open(context, this.scrubber, this.configuration).then(async (session) => {
-      if (state) await restore(session, state)
-      return session
-    })
+    const opening = Session.open(context, this.scrubber, this.configuration, this.launcher.proxy).then(
+      async (session) => {
+        if (state) await restore(session, state)
+        return session
+      },
+    )
     const session = await within(OPEN_TIMEOUT_MS, opening).catch((error: unknown) => lost(summaryOf(error)))
     return session === TIMED_OUT ? lost(`it has not answered for ${duration(OPEN_TIMEOUT_MS)}`) : session
   }

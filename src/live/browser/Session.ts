@@ -1,6 +1,6 @@
 import type { BrowserContext, Dialog, Download, Frame, Page } from "playwright-core"
 import { Answers } from "../../browser/outcome/Answers.js"
-import { Gate } from "../../browser/outcome/Gate.js"
+import { type Credentials, Gate } from "../../browser/outcome/Gate.js"
 import { routeOf } from "../../browser/outcome/Keys.js"
 import { Ledger } from "../../browser/outcome/Ledger.js"
 import { Requests } from "../../browser/outcome/Requests.js"
@@ -44,6 +44,8 @@ export class Session {
   hasCommitted = false
   hasEntered = false
   hasGlimpses = false
+  /** Of the list that is being read. */
+  isOnFirstPage = true
   /** When the latest action began, and when the first read after it did. */
   actedAt = 0
   readAt: number | undefined
@@ -64,6 +66,7 @@ export class Session {
     readonly context: BrowserContext,
     readonly scrubber: Scrubber,
     private readonly configuration: Configuration,
+    proxy: Credentials | undefined,
   ) {
     const { requests, observe = false, known } = configuration
     this.isLearning = observe
@@ -75,7 +78,7 @@ export class Session {
       inputs: known?.inputs ?? [],
       counters: requests?.background ?? [],
     })
-    this.gate = new Gate(context, this.writes)
+    this.gate = new Gate(context, this.writes, proxy)
     context.on("dialog", (dialog) => {
       if (dialog.type() === "alert") this.answers.noteAlert(this.ledger.action, dialog.message())
       // A dialog goes with its page.
@@ -90,8 +93,13 @@ export class Session {
     })
   }
 
-  static async open(context: BrowserContext, scrubber: Scrubber, configuration: Configuration): Promise<Session> {
-    const session = new Session(context, scrubber, configuration)
+  static async open(
+    context: BrowserContext,
+    scrubber: Scrubber,
+    configuration: Configuration,
+    proxy?: Credentials,
+  ): Promise<Session> {
+    const session = new Session(context, scrubber, configuration, proxy)
     const { observe = false, known } = configuration
     const settings: Settings = { learns: observe, traces: observe || known?.hasSources === true }
     await context.exposeBinding(REPORT, ({ frame }, report: Report) => session.hear(report, frame))

@@ -3,7 +3,9 @@ import { hasFailed } from "../../browser/outcome/Results.js"
 import { nextTurn } from "../../browser/outcome/Settle.js"
 import type { ActionOf, ActionOutcome } from "../../capability/Browser.js"
 import type { Diagnostic } from "../../domain/Diagnostic.js"
+import type { Proof } from "../../domain/Proof.js"
 import { showTarget, type Target } from "../../domain/Target.js"
+import { hasWords } from "../../domain/Text.js"
 import type { Deed } from "./Deed.js"
 import { failure } from "./Failures.js"
 import { settledFrameFor, showSketch } from "./Find.js"
@@ -18,15 +20,24 @@ const LATE_ROWS_MS = 2000
 const incomplete = (reason: string, hint?: string): Diagnostic =>
   failure("list_incomplete", `the list has not been read to its end: ${reason}.`, hint)
 
+/** Without the names around it, where one of those is made from an input. */
+export const lastingPager = (pager: Proof["pager"], values: ReadonlyArray<string>): Proof["pager"] =>
+  pager?.place?.others.some((name) => values.some((value) => hasWords(name, value)))
+    ? { ...pager, place: undefined }
+    : pager
+
 /** What has become of Next, where it cannot be clicked. Throws where something else seems to have taken its place. */
 const endOf = async (op: Op, rows: Target, next: Target): Promise<ActionOutcome["end"]> => {
   const frame = await frameFor(op, next)
   if ("look" in frame) return "missing"
   const look = (await op.ask(frame, "aim", next, "turn", "target")) ?? MISSING
-  if (look.status === "found" && op.session.isLearning) op.learn({ pager: await op.ask(frame, "pager") })
+  if (look.status === "found" && op.session.isLearning)
+    op.learn({ pager: lastingPager(await op.ask(frame, "pager", rows), op.session.setting.values) })
   if (look.status === "found") return look.disabled || look.looksDisabled ? "disabled" : undefined
   if (look.status !== "missing") return undefined
-  const near = await op.ask(frame, "wayOnward", next, rows, op.known.pager)
+  // A later page has a way back, which the first had not.
+  const pager = op.session.isOnFirstPage ? op.known.pager : { ...op.known.pager, place: undefined }
+  const near = await op.ask(frame, "wayOnward", next, rows, pager)
   if (near)
     throw incomplete(
       `nothing matches ${showTarget(next)}, but the page has ${showSketch(op, near)}`,

@@ -3,6 +3,7 @@ import type { Proof } from "../../domain/Proof.js"
 import type { Target } from "../../domain/Target.js"
 import { words } from "../../domain/Text.js"
 import { traitsOf } from "../../live/browser/page/Aim.js"
+import { CLUES } from "../../live/browser/page/Clues.js"
 import { type Sketch, sketch } from "../../live/browser/page/NearMisses.js"
 import { query } from "../../live/browser/page/Query.js"
 import type { Scan } from "../../live/browser/page/Scan.js"
@@ -20,41 +21,47 @@ const counterIn = (address: string, parameter: string): number =>
 const addressOf = (element: Element): string | undefined =>
   element instanceof HTMLAnchorElement && element.pathname === location.pathname ? element.href : undefined
 
-/** While recording: what else this Next could be known by. */
-export const pagerOf = (element: Element): Pager => {
-  const address = addressOf(element)
-  const id = element.id && !looksGenerated(element.id) ? element.id : undefined
-  const names = address ? [...new URL(address).searchParams.keys()] : []
-  const parameter = names.find(
-    (name) => address && counterIn(address, name) > counterIn(location.href, name) && !looksGenerated(name),
+const MOST_OTHERS = 8
+
+/** The names of the controls in one kind of place. Those with a figure are pages, which come and go. */
+const namesAt = (scan: Scan, css: string, rows: ReadonlyArray<Element>): ReadonlyMap<Element, string> =>
+  new Map(
+    query(scan, { css })
+      .filter((control) => !rows.some((row) => row.contains(control)) && !/\d/.test(scan.name(control)))
+      .map((control) => [control, scan.name(control)]),
   )
-  return id || parameter ? { id, parameter } : undefined
+
+/** While recording: what else this Next could be known by. */
+export const pagerOf = (scan: Scan, element: Element, rows: ReadonlyArray<Element>): Pager => {
+  const address = addressOf(element) ?? location.href
+  const id = element.id && !looksGenerated(element.id) ? element.id : undefined
+  const parameter = [...new URL(address).searchParams.keys()].find(
+    (name) => counterIn(address, name) > counterIn(location.href, name) && !looksGenerated(name),
+  )
+  const second =
+    parameter && !new URL(location.href).searchParams.has(parameter) ? counterIn(address, parameter) : undefined
+  const css = `${CLUES.kind(scan, element.parentElement ?? element)} > ${element.localName}`
+  const others = [...namesAt(scan, css, rows)].flatMap(([control, name]) => (control === element ? [] : name))
+  return { id, parameter, second, place: others.length <= MOST_OTHERS ? { css, others } : undefined }
 }
 
 export const wayOnward = (
   scan: Scan,
   { name, text }: Target,
   each: Target,
-  { id, parameter }: NonNullable<Pager> = {},
+  { id, parameter, second = 0, place }: NonNullable<Pager> = {},
 ): Sketch | undefined => {
   const wanted = words(name ?? text ?? "").join(" ")
   const rows = query(scan, each)
-  // A first page may be 0 or 1 in its address, where it is not in it at all.
-  const isFirst = parameter !== undefined && !new URL(location.href).searchParams.has(parameter)
-  const isPageOne = (address: string, said: string): boolean =>
-    counterIn(address, parameter ?? "") === 1 && said !== "2"
+  const neighbours = place ? namesAt(scan, place.css, rows) : new Map<Element, string>()
   const leadsOn = (element: Element): boolean => {
     const [own, address] = [scan.name(element), addressOf(element)]
     const said = words(own).join(" ")
     const code = ["rel", "name", "id", "class"].map((attribute) => element.getAttribute(attribute) ?? "").join(" ")
     if (element.id !== "" && element.id === id) return true
-    if (
-      address &&
-      parameter &&
-      counterIn(address, parameter) > counterIn(location.href, parameter) &&
-      !(isFirst && isPageOne(address, said))
-    )
-      return true
+    if (neighbours.has(element) && !place?.others.includes(own)) return true
+    const page = address && parameter ? counterIn(address, parameter) : 0
+    if (parameter && page >= second && page > counterIn(location.href, parameter)) return true
     if (
       element.closest("[class*=carousel], [class*=slide], [class*=swiper], [class*=calendar], [aria-roledescription]")
     )

@@ -130,8 +130,8 @@ describe("a write that recording did not see is journaled before it leaves", () 
   })
 
   it("but a heartbeat is not", async () => {
-    const after = `${page("0")}<script>setInterval(() => fetch("/beat", { method: "POST" }), 30)</script>`
-    expect(await save(page("0"), after)).toMatchObject({ code: undefined, commits: 0 })
+    const beating = `${page("0")}<script>const beat = () => { fetch("/beat", { method: "POST" }) }; beat(); setInterval(beat, 200)</script>`
+    expect(await save(beating, beating)).toMatchObject({ code: undefined, commits: 0 })
   })
 })
 

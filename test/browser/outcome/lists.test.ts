@@ -30,6 +30,14 @@ describe("a list without proof of its end is incomplete", () => {
     expect(names(await across(site(plain), site(draw), list()))).toBe("list_incomplete"),
   )
 
+  it("where another button stands in the place of Next, and not where there is just one page", async () => {
+    const page = (name) =>
+      `${rows("ab")}<p><button>Print</button>${name && `<button onclick="document.querySelector('b').innerText = 'c'; this.remove()">${name}</button>`}</p>`
+    const byButton = list({ next: { role: "button", name: "Next" } })
+    expect(names(await across(page("Next"), page("Dalej"), byButton))).toBe("list_incomplete")
+    expect(names(await across(page("Next"), page(""), byButton))).toBe("ab")
+  })
+
   it("where it has fewer rows than the figure that was their number", async () => {
     const counted = (count) => site((page) => `<p>${count} results</p>${plain(page)}`)
     expect(names(await across(counted(5), counted(5), list()))).toBe("abcde")

@@ -11,6 +11,7 @@ import type { Target } from "../../../domain/Target.js"
 import { clip, plural } from "../../../domain/Text.js"
 import type { Background, Command, Mode, Panel, Picked, Pointed, Source } from "../page/capture/Protocol.js"
 import type { Session } from "../Session.js"
+import { lastingPager } from "../Turn.js"
 import { nameFrom, unused } from "./Names.js"
 import type { Place, Reading } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
@@ -150,7 +151,7 @@ export class Reader {
         }
       else if (this.list && message.kind === "next" && message.on) {
         this.list.next = { on: message.on, document: place.document }
-        this.list.proof = { ...this.list.proof, pager: message.pager }
+        this.list.proof = { ...this.list.proof, pager: lastingPager(message.pager, this.session.setting.values) }
       } else if (this.list) this.list.next = "scroll"
       this.mode = this.list && "field"
     }

@@ -132,6 +132,7 @@ export class Transcript {
       return
     }
     const byKeys = needsKeys === true || (needsKeys === "ifHeeded" && (isHeeded || step.hasSentRequest))
+    if (step.deed.value === "" && keys) step.proof = { isTaken: true }
     const parts = this.wording.typed(step, keys !== undefined || needsKeys === true)
     // Typing adds to what is there.
     const values = byKeys && /[\p{L}\p{N}]/u.test(before) && parts[0] !== "" ? ["", ...parts] : parts

@@ -92,9 +92,10 @@ const runtime = {
   nearMisses: (finder: Finder): ReadonlyArray<Sketch> => nearMisses(new Scan(), finder),
   wayOnward: (next: Target, each: Target, pager: Proof["pager"]): Sketch | undefined =>
     wayOnward(new Scan(), next, each, pager),
-  pager: (): Proof["pager"] => {
+  pager: (each: Target): Proof["pager"] => {
+    const scan = new Scan()
     const next = aimedElement("target")
-    return next && pagerOf(next)
+    return next && pagerOf(scan, next, query(scan, each))
   },
   /** Just before an action. */
   watch: (wanted: Watch, wishes: ReadonlyArray<Wish>): void => {

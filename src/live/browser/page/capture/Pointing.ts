@@ -145,7 +145,8 @@ const nextAt = (scan: Scan, control: Element): Sighting | undefined => {
 
 const pick = (element: Element): Picked | undefined => {
   const scan = new Scan()
-  if (mode === "next") return { kind: "next", on: nextAt(scan, controlAt(element)), pager: pagerOf(controlAt(element)) }
+  if (mode === "next")
+    return { kind: "next", on: nextAt(scan, controlAt(element)), pager: pagerOf(scan, controlAt(element), rows) }
   if (mode === "row") {
     const row = rowAt(scan, element)
     if (!row) return undefined
