@@ -71,7 +71,11 @@ const UNPROVEN = {
 /** Why a list that has come to an ending may not be whole. `proof` is absent while recording, which takes any ending. */
 export const doubtAbout = (ending: Ending, progress: Progress, proof: Kit.Proof | undefined): string | undefined => {
   const { rows, pages, first, last, hasTwins } = progress
-  const totals = [first, last].flatMap((facts) => countsIn(facts).find(({ words }) => words === proof?.total) ?? [])
+  // Of tabs such as "25 Open" and "1 Closed", another may be the one that is chosen now.
+  const isOtherTab = countsIn(last).some(({ words, count }) => words !== proof?.total && count === rows)
+  const totals = isOtherTab
+    ? []
+    : [first, last].flatMap((facts) => countsIn(facts).find(({ words }) => words === proof?.total) ?? [])
   const [earliest] = totals
   if (earliest && hasTwins && rows > earliest.count)
     return `some rows came twice, since the page says ${Kit.quote(earliest.text)}`

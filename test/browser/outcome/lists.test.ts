@@ -71,6 +71,11 @@ describe("a list ends", () => {
     expect(names(await across(undefined, site(draw), list()))).toBe("abcde")
   })
 
+  it("whichever of its counted tabs is chosen", async () => {
+    const tabs = (names) => `<p><a href="/">3 open</a></p><p><a href="/">2 closed</a></p>${rows(names)}`
+    expect(names(await across(tabs("abc"), tabs("de"), list()))).toBe("de")
+  })
+
   it("with each row once, where its pager ends on Show all", async () => {
     const all = site((page) => (page === 3 ? rows("abcde") : rows(PAGES[page]) + link(page + 1)))
     expect(names(await across(all, all, list()))).toBe("abcde")
