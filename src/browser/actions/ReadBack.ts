@@ -21,6 +21,7 @@ export const readBack = async (
   const { session, known } = op
   await nextTurn(op)
   await settleWatchfully(op)
+  op.hasSettled = true
   const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.isLearning || known.adds }
   const holding = frame.isDetached() || op.expect ? undefined : await op.ask(frame, "readBack", "target", wanted)
   if (!holding) return

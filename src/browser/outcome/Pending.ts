@@ -29,6 +29,8 @@ export interface Look {
 }
 
 const BLANK_FRAME_PATIENCE_MS = 250
+/** For this long, the look that ended an action stands for the first look of the next op. */
+const FRESH_MS = 50
 const LOAD_EVENT = "the load event"
 const IDLE: Activity = {
   isParsed: true,
@@ -132,6 +134,9 @@ export const ownFrames = (session: Session): ReadonlyArray<Frame> => {
 export const lookAtWork = async (op: Op): Promise<Look> => {
   const { session } = op
   const { traffic } = session
+  const isFresh = Date.now() - session.idleAt < FRESH_MS && !op.hasActed && traffic.inFlight.length === 0
+  session.idleAt = 0
+  if (isFresh) return { pending: [], timers: [] }
   const isOurs = ({ request, frame }: Load): boolean => {
     const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
     return owner ? session.isOwnFrame(owner) : frame === session.page.mainFrame() || session.isOwn(request.url())
@@ -157,6 +162,9 @@ export const lookAtWork = async (op: Op): Promise<Look> => {
     ...justEnded.map((work) => ({ ...work, age: 0, isDocument: false })),
     ...(isChanging ? [needed("a document that is starting")] : []),
   ]
+  const isIdle =
+    pending.length + works.length + traffic.inFlight.length === 0 && activities.every(({ isLoaded }) => isLoaded)
+  if (isIdle && op.hasActed) session.idleAt = Date.now()
   return {
     pending: pending.filter(({ key }) => key === undefined || !session.requests.givenUp.has(key)),
     timers: works.filter(({ kind }) => kind === "later"),

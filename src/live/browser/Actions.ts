@@ -102,8 +102,10 @@ const awaitExpected = async (op: Op, { expect }: PageAction): Promise<void> => {
 /** Waits until all that an action has set going has finished. Says whether it has opened a page. */
 const finish = async (deed: Deed, action: PageAction): Promise<boolean> => {
   const { op } = deed
-  await nextTurn(op)
-  await settleWatchfully(op)
+  if (!op.hasSettled) {
+    await nextTurn(op)
+    await settleWatchfully(op)
+  }
   if (mayWriteLate(op, action)) await awaitLateWrite(op)
   const opensPage = action.op !== "download" && (await followNewPage(deed, action.opensPage))
   if (opensPage) {

@@ -35,6 +35,8 @@ export interface Means {
 export interface Aim extends Traits {
   readonly frame: Frame
   readonly locator: Locator
+  /** What a field that is to be filled holds. */
+  readonly held: string
 }
 
 const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>

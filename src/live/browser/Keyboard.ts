@@ -61,7 +61,7 @@ export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   if (action.totp && aim.room === 1) return type(deed, { ...action, op: "type" })
   const text = await textFor(deed, aim, action)
   const { op } = deed
-  const before = (await op.ask(aim.frame, "held", "target")) ?? ""
+  const before = aim.held
   await deed.begin()
   if (text !== "" && (await op.ask(aim.frame, "selectText", "target")))
     await op.bounded(op.session.page.keyboard.insertText(text))

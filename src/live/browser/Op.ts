@@ -33,6 +33,8 @@ export class Op {
   /** It is an action that has yet to be done, and then one that has been. */
   isAiming = false
   hasActed = false
+  /** The page has settled since its action. */
+  hasSettled = false
   /** The pages are reporting how they answer it. */
   isWatching = false
   /** The frame of its element, and the id of the control that it entered something into. */

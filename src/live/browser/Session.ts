@@ -44,6 +44,8 @@ export class Session {
   hasCommitted = false
   hasEntered = false
   hasGlimpses = false
+  /** When an op last ended on a page that had nothing at all under way. */
+  idleAt = 0
   /** Of the list that is being read. */
   isOnFirstPage = true
   /** When the latest action began, and when the first read after it did. */

@@ -14,6 +14,8 @@ const QUIET = [
   "--disable-quic",
   "--no-first-run",
 ]
+/** Without a window, the GPU is emulated, and composing pages on it costs more than doing without. */
+const UNSEEN = "--disable-gpu-compositing"
 const START_TIMEOUT_MS = 30_000
 const CONNECT_TIMEOUT_MS = 15_000
 
@@ -92,7 +94,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
     const options = {
       executablePath,
       headless: !headed,
-      args: QUIET,
+      args: headed ? QUIET : [...QUIET, UNSEEN],
       chromiumSandbox: sandboxed,
       timeout: START_TIMEOUT_MS,
       env,

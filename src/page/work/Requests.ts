@@ -5,7 +5,7 @@ import { noteHeard, openStream } from "./Channels.js"
 import { intercept, now, watchProperty } from "./Intercept.js"
 import { isBackground } from "./Loops.js"
 import { begin } from "./Pending.js"
-import { report } from "./Report.js"
+import { report, settings } from "./Report.js"
 
 interface Exchange extends Sending {
   readonly since: number
@@ -18,8 +18,12 @@ interface Exchange extends Sending {
 
 const startedByTimers = new Set<string>()
 
+/** Each report costs a round trip, and a Run has nothing to ask about a plain GET. */
+const isNews = ({ method, isBackground, isBeacon }: Sending): boolean =>
+  settings.learns || method !== "GET" || isBackground || isBeacon
+
 const heed = (exchange: Exchange): void => {
-  if (!exchange.isHeeded) report({ kind: "heeded", method: exchange.method, url: exchange.url })
+  if (!exchange.isHeeded && isNews(exchange)) report({ kind: "heeded", method: exchange.method, url: exchange.url })
   exchange.isHeeded = true
 }
 
@@ -36,7 +40,7 @@ const open = (verb: unknown, address: unknown, isBeacon = false): Exchange | und
   const sending: Sending = { method, url, isBeacon, isBackground: isRepeat, isPrompted: latest.action > 0 }
   if (loop) startedByTimers.add(key)
   noteQuestion(parent)
-  report({ kind: "request", ...sending })
+  if (isNews(sending)) report({ kind: "request", ...sending })
   if (!isRepeat && method !== "GET") noteWrite()
   const exchange: Exchange = {
     ...sending,

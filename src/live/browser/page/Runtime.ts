@@ -71,12 +71,12 @@ const runtime = {
   idOf,
   activity,
   nextTurn,
-  aim: (finder: Finder, op: string, slot: Slot): Look<Traits> =>
+  aim: (finder: Finder, op: string, slot: Slot): Look<Traits & { readonly held: string }> =>
     look(finder, op, (scan, element) => {
       // A Next that is only looked at has not turned anything.
       if (op !== "frame" && op !== "turn") noteAction()
       aim(scan, slot, finder, op, element)
-      return traitsOf(element, op)
+      return { ...traitsOf(element, op), held: (op === "fill" && held(slot)) || "" }
     }),
   read: readValue,
   revealValue,
