@@ -28,13 +28,14 @@ export const endingOf = async (
 
 type Failed = Exclude<Verdict, { readonly is: "confirmed" }>
 
-const hintFor = ({ is, status }: Failed, isLearning: boolean): string => {
+const hintFor = ({ is, status }: Failed, isLearning: boolean): string | undefined => {
   const allow = `If that is as it should be, give the op allowStatus: [${status}].`
   if (isLearning) {
     if (status === 0) return `If the site is only slow, give the op a longer timeout. ${allow}`
     return `Record it with an example that the site takes. ${status === undefined ? "If it did take this one, name what then shows with expect." : allow}`
   }
-  if (is === "rejected") return "Nothing was done. Correct the inputs, and run it again."
+  // Only the Journal knows whether an earlier commit was sent, and so what is to be done.
+  if (is === "rejected") return undefined
   return `It may or may not have been done, so look at the site.${status === undefined ? " If this is how a success looks now, record again, or give the op expect." : ""}`
 }
 

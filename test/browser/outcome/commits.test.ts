@@ -46,7 +46,7 @@ describe("a form's commit", () => {
     const { code, message, hint } = await save(site(SAVED), site(reply))
     expect(code).toBe(expected)
     expect(message).toContain("That name is taken.")
-    expect(hint).not.toContain("repair")
+    expect(`${hint}`).not.toContain("repair")
   })
 
   it("is in doubt where a 400 comes only after a redirect", async () => {
