@@ -55,6 +55,8 @@ export interface Position {
 
 export const knownOf = (operation: RecordedOp, position: Position): Kit.Known => {
   const { recorded, optional, commit } = operation
+  const following = position.ops[position.index + 1]
+  const empty = following?.op === "extract" && !hasPlaceholder(following.empty ?? "") ? following.empty : undefined
   const hasNext = operation.op === "extract" && operation.next !== undefined
   return {
     ...recorded?.proof,
@@ -68,6 +70,7 @@ export const knownOf = (operation: RecordedOp, position: Position): Kit.Known =>
     isLast: position.index === position.ops.length - 1,
     name: nameOf(operation),
     column: columnOf(operation),
+    empty,
     hasNext,
     glimpses: operation.op === "extract" ? undefined : glimpsesAfter(position),
   }

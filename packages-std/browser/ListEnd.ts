@@ -42,9 +42,11 @@ const positionIn = ({ last, rows, pages }: Progress): Statement | undefined =>
       : { text, isReached: Math.max(toNumber(at), page ? pages : rows) >= toNumber(total) }
   })[0]
 
-/** The captions with one figure, each with the word beside it: "57 results" is `# result`. */
+/** The captions that give a count, each with the word beside it: "57 results" is `# result`. */
 const countsIn = ({ captions }: Kit.ListFacts): ReadonlyArray<{ text: string; words: string; count: number }> =>
   captions.flatMap((text) => {
+    const [, , ofAll] = PAGE.test(text) ? [] : (RANGE.exec(text) ?? [])
+    if (ofAll !== undefined) return { text, words: "of #", count: toNumber(ofAll) }
     const [before = "", figure, after = "", ...more] = text.split(new RegExp(`(${FIGURE})`))
     const [next] = /^\s*\p{L}+/u.exec(after) ?? []
     const [, previous] = /(\p{L}+)[\s:(]*$/u.exec(before) ?? []

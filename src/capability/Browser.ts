@@ -48,6 +48,8 @@ export interface Known extends Proof {
   readonly name?: string | undefined
   /** The header that its cell must still have. */
   readonly column?: string | undefined
+  /** What the list that is read next shows where it has no rows. */
+  readonly empty?: Target | undefined
   readonly hasNext?: boolean | undefined
   /** The values that the ops after it read, where those may go again before the page has settled. */
   readonly glimpses?: ReadonlyArray<Reading & { readonly target: Finder }> | undefined

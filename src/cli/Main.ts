@@ -12,7 +12,7 @@ import { print, say, showDiagnostic } from "./Terminal.js"
 
 /** What went wrong although the command line and the files were right. */
 const NOT_USAGE =
-  /^(tool\.browser\.|browser\.|batch\.|repair\.|inspect\.|store\.|login\.|tool\.failed|internal\.|doctor\.|replay\.|net\.|file\.unwritable|run\.busy|record\.nothing_done|secret\.(origin_denied|invalid))/
+  /^(tool\.browser\.|browser\.|batch\.|repair\.|inspect\.|store\.|login\.|tool\.failed|internal\.|doctor\.|replay\.|net\.|file\.unwritable|run\.busy|record\.(nothing_done|input_unused)|secret\.(origin_denied|invalid))/
 
 const statusOf = ({ diagnostic, runId }: Result["document"]): number =>
   !diagnostic ? 0 : runId !== undefined || NOT_USAGE.test(diagnostic.code) ? 1 : 2

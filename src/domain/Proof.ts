@@ -36,6 +36,14 @@ export const Confirmation = Schema.Struct({
   at: optional(Schema.String),
   /** Words of failure, or an invalid field, came with this success, so here they mean nothing. */
   isNoisy: Flag,
+  /** The words that said that it was done were not taken back. */
+  stays: Flag,
+  /** With no such words: no message came; the form went; a new heading had what was entered, as a record's own page has. */
+  isQuiet: Flag,
+  closes: Flag,
+  namesEntry: Flag,
+  /** Its socket answered. */
+  isAnswered: Flag,
 })
 export type Confirmation = typeof Confirmation.Type
 
@@ -61,10 +69,12 @@ export const FieldProof = Schema.Struct({
   target: optional(TargetSchema),
   /** The kinds of element that an optional field was. */
   kinds: optional(Texts),
+  /** What stood above it, in a grid that is not marked up as one. */
+  heading: optional(Schema.String),
 })
 export type FieldProof = typeof FieldProof.Type
 
-export const FileKind = Schema.Literal("file", "page", "empty")
+export const FileKind = Schema.Literal("file", "page", "json", "empty")
 export type FileKind = typeof FileKind.Type
 
 export const Proof = Schema.Struct({

@@ -47,6 +47,8 @@ export interface Scene {
   readonly document: number
   readonly url: string
   readonly texts: ReadonlyArray<Shown>
+  /** The fields that show, by what the site's code calls them. */
+  readonly fields: ReadonlyArray<string>
   /** The names of the fields that are marked invalid. */
   readonly invalid: ReadonlyArray<string>
   /** What the fields hold, where one is invalid. */
@@ -63,6 +65,8 @@ export type Report =
   | ({ readonly kind: "request" } & Sending)
   /** A page that has not been told of a commit keeps the message back until this is answered with true. */
   | ({ readonly kind: "message"; readonly text: string } & Sending)
+  /** A socket's message that came after one of those, as JSON. */
+  | { readonly kind: "reply"; readonly url: string; readonly text: string }
   /** The page looked at the reply, or went on from it. */
   | { readonly kind: "heeded"; readonly method: string; readonly url: string }
   /** `before` is the page as an action's first write leaves it. */

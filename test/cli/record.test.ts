@@ -52,6 +52,15 @@ it("it lists the commits, and a failure while recording saves nothing", async ()
   expect((await space.cli("record order --ops good.json")).stdout).toContain('commit  op 2: click button "Order"')
 })
 
+it("an input that no op uses fails with status 1, and saves nothing", async () => {
+  const space = workspace({ "ops.json": [OPEN] })
+  expect(await space.json("record t --ops ops.json --input q=1")).toMatchObject({
+    exit: 1,
+    diagnostic: { code: "record.input_unused" },
+  })
+  expect((await space.json("run t")).diagnostic.code).toBe("tool.unknown")
+})
+
 it("versions follow what changed, and never change themselves", async () => {
   const space = workspace()
   const record = async (ops, flags = "") => {

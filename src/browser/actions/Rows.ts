@@ -11,7 +11,7 @@ import type { Rows, RowsRequest } from "../../live/browser/page/Lists.js"
 import { hasArrived, isRightPage, linger, outcomeOf, REST_MS, vouchForAbsence } from "../../live/browser/Reads.js"
 import { barrierNote, isGeneric } from "../outcome/Barrier.js"
 import { notSettled } from "../outcome/Settle.js"
-import { checkSources, learnSources } from "../outcome/Sources.js"
+import { checkReplies, checkSources, learnSources } from "../outcome/Sources.js"
 
 /* Reading one page of a list. */
 
@@ -35,6 +35,7 @@ const awaitRows = async (op: Op, frame: Frame, request: RowsRequest): Promise<nu
     if (wasRevealed || isGrowing) continue
     // What a later page comes from is waited for as it is turned to.
     if (count > 0 && !request.continued && !hasArrived(op, provenance)) continue
+    await checkReplies(op, count > 0 && !request.continued ? provenance : undefined)
     const sources = provenance && session.isLearning && learnSources(session, provenance)
     if (sources && !request.continued) op.learn(sources)
     return shown
@@ -64,6 +65,11 @@ const fieldFault = (op: Op, { fields }: RowsRead, fault: Rows & { readonly statu
     return ambiguous(
       `in ${place}, another kind of element than was recorded stands in the place of the field "${name}".`,
       "Give the field a target that does not count elements.",
+    )
+  if (fault.why === "moved")
+    return ambiguous(
+      `on ${op.session.url}, the field "${name}" no longer stands under "${op.known.fields?.[name]?.heading}".`,
+      "Mend its target, and record again.",
     )
   if (fault.why === "shifted")
     return ambiguous(
@@ -106,7 +112,7 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
   const { each, empty, continued } = read
   const fields = read.fields.map((field) => ({
     ...field,
-    kinds: known.fields?.[field.name]?.kinds,
+    ...known.fields?.[field.name],
     target: known.fields?.[field.name]?.target ?? field.target,
   }))
   const request = { each, fields, continued, limit: read.limit }
@@ -121,7 +127,7 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
     const shown = await awaitRows(op, frame, request)
     const learned = session.isLearning && !continued ? await op.ask(frame, "learnFields", request) : undefined
     const proofs = fields.flatMap(({ name }, index) =>
-      learned?.[index]?.target || learned?.[index]?.kinds ? [[name, learned[index]] as const] : [],
+      Object.values(learned?.[index] ?? {}).some(Boolean) ? [[name, learned[index]] as const] : [],
     )
     if (proofs.length > 0) op.learn({ fields: Object.fromEntries(proofs) })
     const list = await op.ask(frame, "readRows", {

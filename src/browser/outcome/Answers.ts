@@ -12,6 +12,8 @@ export interface Answer {
   /** The fields that are newly marked invalid, and what the form then holds. */
   readonly invalid: ReadonlyArray<string>
   readonly values: ReadonlyArray<string>
+  /** A field that showed before no longer does. */
+  readonly hasClosed: boolean
   readonly from: string | undefined
   readonly landed: string | undefined
   readonly isSameDocument: boolean
@@ -83,12 +85,14 @@ export class Answers {
     )
     const scenes = latest.map(([, scene]) => scene)
     const landed = latest.findLast(([frame]) => !frame.parentFrame())?.[1] ?? scenes.at(-1)
+    const fields = new Set(scenes.flatMap((scene) => scene.fields))
     return {
       before,
       appeared: all.flatMap(({ appeared }) => [...appeared.values()]).filter(({ text }) => !before.has(text)),
       standing: scenes.flatMap(({ texts }) => texts),
       invalid: scenes.flatMap(({ invalid }) => invalid).filter((name) => !first?.invalid.includes(name)),
       values: scenes.flatMap(({ values }) => values),
+      hasClosed: scenes.length > 0 && (first?.fields ?? []).some((name) => !fields.has(name)),
       from: first?.url,
       landed: landed?.url,
       isSameDocument: landed === undefined || landed.document === first?.document,

@@ -3,11 +3,13 @@ import { Diagnostic } from "../../domain/Diagnostic.js"
 import { showTarget } from "../../domain/Target.js"
 import { duration } from "../../domain/Text.js"
 import { failure, withList } from "../../live/browser/Failures.js"
+import { textsOf } from "../../live/browser/Guards.js"
 import type { Op } from "../../live/browser/Op.js"
 import type { Session } from "../../live/browser/Session.js"
 import { barrierNote } from "./Barrier.js"
 import { isOver } from "./Exchange.js"
 import { wordsOf } from "./Signs.js"
+import { ANSWER_MS } from "./Sources.js"
 import { type Ending, judge, type Verdict } from "./Verdict.js"
 import { lookAtAnswer, stopWatching } from "./Watch.js"
 
@@ -66,12 +68,13 @@ export const commitFailure = (
 
 type Options = Pick<ActionOptions, "expect" | "allowStatus">
 
-const weigh = async (
-  { session, known }: Op,
-  { expect, allowStatus = [] }: Options,
-): Promise<readonly [Verdict, Ending]> => {
+const weigh = async (op: Op, { expect, allowStatus = [] }: Options): Promise<readonly [Verdict, Ending]> => {
+  const { session, known } = op
   const ending = await endingOf(session, [session.ledger.action], session.confirmedUpTo + 1)
-  const expectation = { confirmation: known.confirmation, expect: expect && showTarget(expect), allowStatus }
+  // A search that is sent by POST may find nothing.
+  const isEmpty = known.empty && known.confirmation && (await textsOf(op, known.empty))?.length
+  const confirmation = isEmpty ? { writes: known.confirmation.writes, shows: [], isNoisy: true } : known.confirmation
+  const expectation = { confirmation, expect: expect && showTarget(expect), allowStatus }
   return [judge(ending, expectation, session.setting), ending]
 }
 
@@ -104,6 +107,9 @@ export const explainCommit = async (op: Op, options: Options, error: unknown): P
 /** Waits until the op's commit is confirmed, and fails where it is not. `settle` waits for the page. */
 export const confirm = async (op: Op, options: Options, settle: () => Promise<void>): Promise<void> => {
   const { session } = op
+  const isAsking = (): boolean =>
+    session.ledger.writesOf([session.ledger.action]).some(({ kind, isAnswered }) => kind === "message" && !isAnswered)
+  for (const since = Date.now(); session.isLearning && isAsking() && Date.now() - since < ANSWER_MS; ) await op.pause()
   let hasWaited = false
   for (; ; hasWaited = true) {
     await lookAtAnswer(op)

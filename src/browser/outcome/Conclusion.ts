@@ -52,7 +52,11 @@ const commitOf = async (
     hasExpect || writes.some((write) => isError(write) || !isOver(write))
       ? { shows: [] }
       : learnSigns(answer, session.setting, { outputs, isEntry: ENTERS.test(op) })
-  const confirmation: Confirmation = { writes: [...new Set(writes.map(({ key }) => key))].sort(), ...signs }
+  const confirmation: Confirmation = {
+    writes: [...new Set(writes.map(({ key }) => key))].sort(),
+    ...signs,
+    isAnswered: writes.some(({ isAnswered }) => isAnswered) || undefined,
+  }
   return { proof: { confirmation } }
 }
 

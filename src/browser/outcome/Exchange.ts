@@ -33,6 +33,8 @@ export interface Exchange {
   retryAfter?: number | undefined
   /** The page called it off, or was left. */
   isAborted?: boolean
+  /** A message came on its socket after it. */
+  isAnswered?: boolean
   /** The browser sent it a second time. */
   isResent?: boolean
   /** What its reply says is wrong, whatever the status. */
@@ -88,6 +90,9 @@ export const withoutTelemetry = (
     (each) => each.isWrite && !each.isAlien && !isUnprompted(each) && !(isUnread(each) && isCounter(each.key)),
   )
   const telling = writes.filter((each) => !isUnread(each) || each.carries)
+  // A link that is followed is counted.
+  const isVisit = exchanges.some(({ kind, isWrite }) => kind === "document" && !isWrite)
+  if (isVisit && writes.every(({ kind, carries }) => kind === "beacon" && !carries)) return []
   if (telling.length > 0) return telling
   // None says that it is the one that counts. A beacon, or another site's, is the less likely.
   const likely = writes.filter(({ isOwn, sending }) => isOwn && !sending?.isBeacon)

@@ -50,7 +50,7 @@ const REPLY_MS = 1000
 const addressOf = (method: string, url: string): string =>
   `${method} ${url.replace(/#.*/, "").replace(/\/\/[^/]*@/, "//")}`
 
-const complaintOf = async (response: Response): Promise<string | undefined> => {
+export const complaintOf = async (response: Response): Promise<string | undefined> => {
   const { "content-type": type = "", "content-length": length = 0 } = response.headers()
   if (!/json/.test(type) || Number(length) > MAX_REPLY_BYTES) return undefined
   // The browser has no body to give where the page has moved on, or has never read it.
@@ -166,6 +166,14 @@ export class Ledger {
   addMessage(report: Report & { readonly kind: "message" }, frame: Frame): Exchange {
     const { method, url, text } = report
     return Object.assign(this.add({ kind: "message", method, url, body: text, frame }, frame), { sending: report })
+  }
+
+  hearReply({ url, text }: Report & { readonly kind: "reply" }): void {
+    const asked = this.exchanges.findLast((each) => each.kind === "message" && each.url === url)
+    if (!asked) return
+    asked.isAnswered = true
+    const complaint = complaintIn(JSON.parse(text), false)
+    if (complaint) asked.complaint = Promise.resolve(complaint)
   }
 
   /** The request that is about to leave for an address, with the page's word on it if that comes. */

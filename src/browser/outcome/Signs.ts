@@ -1,9 +1,19 @@
 import { originOf } from "../../domain/Address.js"
 import { type Confirmation, HERE } from "../../domain/Proof.js"
+import { hasWords, words } from "../../domain/Text.js"
 import type { Shown } from "../../page/Protocol.js"
 import type { Answer } from "./Answers.js"
 import { type Context, isSameKey, pageRouteOf } from "./Keys.js"
-import { fits, patternOf, saysDone, saysFailed, sentencesOf, type Vocabulary } from "./Wording.js"
+import {
+  fits,
+  onlyThanks,
+  patternOf,
+  saysDone,
+  saysFailed,
+  sentencesOf,
+  type Vocabulary,
+  withoutValues,
+} from "./Wording.js"
 
 /* The least that tells a commit's success from its failure: what showed, and where the page landed. */
 
@@ -19,6 +29,11 @@ export interface Setting extends Context {
 const vocabularyOf = ({ before }: Answer, { values, locale }: Setting): Vocabulary => ({ values, before, locale })
 
 const isWorded = ({ as, text }: Shown): boolean => as !== "data" && text.length <= MAX_TEXT_LENGTH
+
+const stands = ({ standing }: Answer, { text }: Shown): boolean => standing.some((other) => other.text === text)
+
+const preferring = <A>(items: ReadonlyArray<A>, isBetter: (item: A) => boolean): ReadonlyArray<A> =>
+  items.some(isBetter) ? items.filter(isBetter) : items
 
 /** What is new and stays. */
 const newsOf = ({ standing, before }: Answer): ReadonlyArray<Shown> =>
@@ -72,21 +87,31 @@ const candidatesIn = (texts: ReadonlyArray<Shown>, answer: Answer, setting: Sett
     }),
   )
 
-/** The last text to say that the thing was done: a message before a heading, and that before any other. */
-export const plainSign = (answer: Answer, setting: Setting): string | undefined => {
+/** The text that says best that the thing was done: a message before a heading, and that before any other. */
+export const plainSign = (answer: Answer, setting: Setting): Candidate | undefined => {
   const all = answer.appeared.filter(isWorded)
-  const done = candidatesIn(all, answer, setting).filter(
-    ({ pattern, text }) => saysDone(pattern) && !saysFailed(text, setting.values),
-  )
   const ranks = all.length <= FEW_TEXTS ? ["message", "heading", "text"] : ["message", "heading"]
+  const done = candidatesIn(all, answer, setting).filter(
+    ({ as, pattern, text }) => ranks.includes(as) && saysDone(pattern) && !saysFailed(text, setting.values),
+  )
+  // A site also thanks those whom it puts on a waiting list.
+  const telling = preferring(done, ({ pattern }) => !onlyThanks(pattern))
   const [best] = ranks.flatMap((rank) => {
-    const own = done.filter(({ as }) => as === rank)
+    const own = preferring(
+      telling.filter(({ as }) => as === rank),
+      (shown) => stands(answer, shown),
+    )
     // Of a text's several sentences, the first is the least likely to vary.
     const last = rank === "message" ? own.at(-1) : own[0]
     return own.find(({ text }) => text === last?.text) ?? []
   })
-  return best?.pattern
+  return best
 }
+
+const namesEntry = (answer: Answer, { values }: Setting): boolean =>
+  newsOf(answer).some(
+    ({ as, text }) => as === "heading" && values.some((value) => value.length > 2 && hasWords(text, value)),
+  )
 
 export const learnSigns = (
   answer: Answer,
@@ -95,17 +120,21 @@ export const learnSigns = (
 ): Omit<Confirmation, "writes"> => {
   const isNoisy = answer.invalid.length > 0 || complaintsIn(answer, setting).length > 0 || undefined
   const plain = plainSign(answer, setting)
-  if (plain !== undefined) return { shows: [plain], isNoisy }
+  if (plain) return { shows: [plain.pattern], isNoisy, stays: stands(answer, plain) || undefined }
+  const at = landingOf(answer, setting)
+  const isQuiet = !answer.appeared.some(({ as }) => as === "message") || undefined
+  const closes = (at === HERE && !isEntry && answer.hasClosed) || undefined
+  // All else on a record's own page, and the end of its address, is that record's data.
+  if (isQuiet && at !== HERE && namesEntry(answer, setting))
+    return { shows: [], at: at?.replace(/(?<=[^/]\/)[^/]+(?=\/?$)/, "*"), isNoisy, isQuiet, namesEntry: true }
   const withOutputs = { ...setting, values: [...setting.values, ...outputs] }
   const lasting = new Set(candidatesIn(newsOf(answer), answer, withOutputs).map(({ pattern }) => pattern))
   const all = isEntry ? [] : candidatesIn(newsOf(answer), answer, setting).filter(({ pattern }) => lasting.has(pattern))
-  const messages = all.filter(({ as }) => as === "message")
-  const ranked =
-    messages.length > 0
-      ? messages
-      : [...all.filter(({ as }) => as === "heading"), ...all.filter(({ as }) => as === "text")]
+  const ranked = preferring(all, ({ as }) => as === "message").toSorted(
+    (a, b) => Number(b.as === "heading") - Number(a.as === "heading"),
+  )
   const shows = [...new Set(ranked.map(({ pattern }) => pattern))].slice(0, MOST_SIGNS)
-  return { shows, at: landingOf(answer, setting), isNoisy }
+  return { shows, at, isNoisy, isQuiet, closes }
 }
 
 export interface Comparison {
@@ -115,32 +144,57 @@ export interface Comparison {
   readonly difference?: string | undefined
 }
 
-export const compareSigns = ({ shows, at, isNoisy }: Confirmation, answer: Answer, setting: Setting): Comparison => {
+/** A page may say "Saved" before it knows, and put something else there once it does. */
+export const isTakenBack = (answer: Answer, sign: Shown, setting: Setting, stays: boolean | undefined): boolean =>
+  !stands(answer, sign) &&
+  answer.appeared
+    .slice(answer.appeared.findIndex(({ text }) => text === sign.text) + 1)
+    .some((later) => isWorded(later) && stands(answer, later) && (stays || saysFailed(later.text, setting.values)))
+
+/** The same, where the page says it as it sends, so that recording has not seen it as an answer. */
+const isRolledBack = (answer: Answer, setting: Setting): boolean => {
+  const saysSo = (text: string): boolean => saysDone(words(withoutValues(text, setting.values)).join(" "))
+  const gone = [...answer.before].filter((text) => !stands(answer, { text, as: "text" }))
+  const news = newsOf(answer)
+  return answer.isSameDocument && gone.some(saysSo) && news.length > 0 && !news.some(({ text }) => saysSo(text))
+}
+
+const compareLanding = (at: string | undefined, answer: Answer, setting: Setting): string | undefined => {
+  const landed = landingOf(answer, setting)
+  if (at === undefined || landed === undefined || at === landed) return undefined
+  if (at !== HERE && landed !== HERE && isSameKey(at, pageRouteOf(answer.landed ?? "", setting))) return undefined
+  return `the page ${landed === HERE ? "stayed at" : "went to"} ${answer.landed?.replace(/[?#].*/, "")}, and did not ${at === HERE ? "stay" : `go to ${at}`}`
+}
+
+export const compareSigns = (confirmation: Confirmation, answer: Answer, setting: Setting): Comparison => {
+  const { shows, at, isNoisy, stays, isQuiet, closes } = confirmation
   const vocabulary = vocabularyOf(answer, setting)
-  const isIn = (texts: ReadonlyArray<Shown>, pattern: string): boolean =>
-    texts.some(
+  const lastIn = (texts: ReadonlyArray<Shown>, pattern: string): Shown | undefined =>
+    texts.findLast(
       ({ text }) =>
         text.length <= MAX_TEXT_LENGTH &&
         sentencesOf(text).some((sentence) => fits(pattern, setting.scrub(sentence), vocabulary)) &&
         (isNoisy || !saysFailed(text, setting.values)),
     )
-  const fresh = shows.filter((pattern) => isIn(answer.appeared, pattern))
+  const differs = (difference: string | undefined): Comparison => ({ isSaid: false, difference })
+  const said = at === undefined && shows[0] !== undefined ? lastIn(answer.appeared, shows[0]) : undefined
+  if (said)
+    return isTakenBack(answer, said, setting, stays)
+      ? differs(`"${shows[0]}" showed, and was taken back`)
+      : { isSaid: true }
   // The message of the commit before this one may still be there.
-  const missing = shows.filter((pattern) => !fresh.includes(pattern) && !isIn(answer.standing, pattern))
-  const landed = landingOf(answer, setting)
-  const isSaid = at === undefined && fresh.length > 0
+  const missing = shows.filter((pattern) => !lastIn([...answer.appeared, ...answer.standing], pattern))
   if (shows.length > 0 && missing.length >= shows.length / 2)
-    return { isSaid, difference: `${missing.map((pattern) => `"${pattern}"`).join(" and ")} did not show` }
-  const isThere =
-    at === undefined ||
-    landed === undefined ||
-    at === landed ||
-    (at !== HERE && isSameKey(at, pageRouteOf(answer.landed ?? "", setting)))
-  if (!isThere)
-    return {
-      isSaid,
-      difference: `the page ${landed === HERE ? "stayed at" : "went to"} ${answer.landed?.replace(/[?#].*/, "")}, and did not ${at === HERE ? "stay" : `go to ${at}`}`,
-    }
-  const hasNewMessage = fresh.length === 0 && answer.isSameDocument && newsOf(answer).some(({ as }) => as === "message")
-  return { isSaid, difference: hasNewMessage ? "the page showed a message that it did not show then" : undefined }
+    return differs(`${missing.map((pattern) => `"${pattern}"`).join(" and ")} did not show`)
+  if (shows.length === 0 && isRolledBack(answer, setting))
+    return differs("the page said that it was done, and took that back")
+  if (closes && !answer.hasClosed) return differs("the form is still there")
+  if (confirmation.namesEntry && !namesEntry(answer, setting)) return differs("no heading has what was entered")
+  const isOldSign = at === undefined && shows.length > 0
+  const hasNewMessage =
+    (isQuiet || isOldSign) && newsOf(answer).some(({ as, text }) => as === "message" && /\p{L}/u.test(text))
+  return differs(
+    compareLanding(at, answer, setting) ??
+      (hasNewMessage ? "the page showed a message that it did not show then" : undefined),
+  )
 }

@@ -1,8 +1,11 @@
 import type { Proof, Source } from "../../domain/Proof.js"
+import { failure } from "../../live/browser/Failures.js"
 import type { Op } from "../../live/browser/Op.js"
 import type { Session } from "../../live/browser/Session.js"
 import type { Link, Provenance, Work } from "../../page/Protocol.js"
-import { isSameKey } from "./Keys.js"
+import type { Exchange } from "./Exchange.js"
+import { isSameKey, showRequest } from "./Keys.js"
+import { complaintOf } from "./Ledger.js"
 import { hasFailed, refusalOf } from "./Results.js"
 
 /* A value is read once the work that recording saw change it has ended. */
@@ -10,7 +13,7 @@ import { hasFailed, refusalOf } from "./Results.js"
 /** How long a value that comes in steps must stay the same. */
 const REST_MS = 1500
 /** How long recording gives a channel to answer, and a poll to bring something. */
-const ANSWER_MS = 3000
+export const ANSWER_MS = 3000
 const POLL_MS = 5000
 /** The longest timer that recording sits out, unless the op's own timeout is longer than usual. */
 export const LONGEST_TIMER_MS = 6000
@@ -67,6 +70,9 @@ export interface Awaited {
   readonly isNeeded: boolean
 }
 
+const cameFrom = (session: Session, { at = "", isAnswer }: Source, { links }: Provenance): boolean =>
+  links.some((link) => (link.isLatest || !isAnswer) && isSameKey(at, keyOf(session, link) ?? ""))
+
 const awaitedFor = (
   op: Op,
   source: Source,
@@ -89,6 +95,14 @@ const awaitedFor = (
       const wasSent = session.ledger.exchanges.some(
         ({ key, action }) => action >= session.lastStep && isSameKey(`${at}`, key),
       )
+      // The reply said "not yet", and the page will ask again.
+      const isAskingAgain = timers.some(({ isPrompted }) => isPrompted) || open.some((link) => link.by === "timer")
+      if (wasSent && isAnswer && isAskingAgain && !cameFrom(session, source, provenance))
+        return awaited(
+          hasChangedSinceAction || timers.some(({ isPrompted }) => isPrompted),
+          `${at}, which has yet to give the value`,
+          hasChangedSinceAction,
+        )
       return awaited(
         isAnswer === true && hasActed && !hasChangedSinceAction && !wasSent,
         `${at}, which the page has not sent`,
@@ -122,12 +136,28 @@ export const awaitedBy = (op: Op, provenance: Provenance, timers: ReadonlyArray<
   return all.find(({ isNeeded }) => isNeeded) ?? all[0]
 }
 
+const latestOf = ({ ledger }: Session, { at }: Source): Exchange | undefined =>
+  ledger.exchanges.findLast(({ key, isAborted }) => at !== undefined && !isAborted && isSameKey(at, key))
+
 /** Fails where the latest request that the value comes from has failed. */
 export const checkSources = ({ session, known: { sources = [] } }: Op, allowed: ReadonlyArray<number> = []): void => {
-  for (const { at } of sources) {
-    const latest = session.ledger.exchanges.findLast(
-      ({ key, isAborted }) => at !== undefined && !isAborted && isSameKey(at, key),
-    )
-    if (latest && hasFailed(latest) && !allowed.includes(latest.status ?? 0)) throw refusalOf(latest)
+  for (const latest of sources.flatMap((source) => latestOf(session, source) ?? []))
+    if (hasFailed(latest) && !allowed.includes(latest.status ?? 0)) throw refusalOf(latest)
+}
+
+/** Fails where such a request has left the value as it was, and its reply holds an error whatever its status. */
+export const checkReplies = async (
+  { session, known: { sources = [] } }: Op,
+  provenance: Provenance | undefined,
+): Promise<void> => {
+  for (const source of sources) {
+    const latest = provenance && !cameFrom(session, source, provenance) ? latestOf(session, source) : undefined
+    const response = latest?.request?.existingResponse()
+    const complaint = response?.ok() && (await complaintOf(response))
+    if (latest && complaint)
+      throw failure(
+        "page_error",
+        `${showRequest(latest)}, which the value comes from, was answered with ${session.quote(complaint, 200)}.`,
+      )
   }
 }

@@ -3,7 +3,7 @@ import { loosen } from "../../domain/Text.js"
 import type { Answer } from "./Answers.js"
 import { type Exchange, isOver, isUnprompted } from "./Exchange.js"
 import { isSameKey, showRequest } from "./Keys.js"
-import { compareSigns, complaintsIn, plainSign, type Setting } from "./Signs.js"
+import { compareSigns, complaintsIn, isTakenBack, plainSign, type Setting } from "./Signs.js"
 
 /* How a commit ended. It is confirmed or rejected only on proof, and anything else is in doubt. */
 
@@ -130,10 +130,13 @@ const judgeAnswer = (ending: Ending, { confirmation, expect }: Expectation, sett
   if (withoutRetried(writes).some(isError)) return CONFIRMED
   const [complaint] = complaints
   if (complaint !== undefined) return { ...doubt("its reply holds an error", true), complaint }
+  if (confirmation?.isAnswered && !writes.some(({ isAnswered }) => isAnswered))
+    return doubt("its message got no answer", false)
+  const sign = !confirmation && writes.length > 0 ? plainSign(answer, setting) : undefined
   const { isSaid, difference } = confirmation
     ? compareSigns(confirmation, answer, setting)
-    : { isSaid: writes.length > 0 && plainSign(answer, setting) !== undefined, difference: undefined }
-  const said = complaintsIn(answer, setting).filter(({ as }) => confirmation || as === "message")
+    : { isSaid: sign !== undefined && !isTakenBack(answer, sign, setting, false), difference: undefined }
+  const said = complaintsIn(answer, setting).filter(({ as }) => confirmation || sign || as === "message")
   const hasFailed = said.length > 0 && !confirmation?.isNoisy && (writes.length > 0 || confirmation !== undefined)
   if (isSaid) return CONFIRMED
   const form = confirmation?.isNoisy && difference === undefined ? undefined : judgeForm(ending, setting)

@@ -14,6 +14,13 @@ const DONE =
 const FAILED =
   /(?<![\p{L}\p{N}])(errors?|fail(s|ed|ure)?|declined|rejected|refused|denied|invalid|unable|unfortunately|sorry|expired|not (be |been )?(\p{L}+ed|sent|paid|work|valid|possible|available|enough|found)|(could|can|did|was|were)( ?not|n['’]t|['’]t)|out of stock|sold out|went wrong|try again|already (exists?|taken|in use)|is required|fehler|fehlgeschlagen|ungültig|abgelehnt|leider|erreur|échec|échoué|invalide|refusée?|errore|inválid[oa]|rechazad[oa]|mislukt|fout)(?![\p{L}\p{N}])/iu
 
+const NOTHING_DONE = /^(\p{L}+ed )?0 \p{L}/u
+
+const THANKS = /^(thanks?|danke?|merci|gracias|grazie|obrigado|bedankt)$/
+
+/** A code of capitals alone, as an airline's is, shows by its dash or by what it is called. */
+const CODE = /(?<=(?:[Rr]ef\w*|[Cc]ode|[Nn]umber|[Nn]o\.|ID|#)(?: is)?:? ?)[A-Z]{4,}\b|\b[A-Z]{2,}(?:-[A-Z]{2,})+\b/g
+
 const NEGATION = /^(no|not|never|nicht|keine?|pas|non|niet|geen|nie|não|не)$/
 
 const calendarWords = new Map<string, ReadonlySet<string>>()
@@ -54,6 +61,8 @@ export interface Vocabulary {
 interface Token {
   readonly word: string
   readonly varies: boolean
+  /** It follows a figure, and so may have another ending for another figure. */
+  readonly isCounted: boolean
 }
 
 const TOKEN = /\uf8f2|[\p{L}\p{N}\p{M}]+(?:[-'’.,:/@_][\p{L}\p{N}\p{M}]+)*/gu
@@ -73,7 +82,9 @@ const saysOutcome = (word: string): boolean => DONE.test(word) || FAILED.test(wo
 const tokensOf = (text: string, { values, before, locale }: Vocabulary): ReadonlyArray<Token> => {
   const given = [
     ...values.flatMap((value) => spansOf(text, value)),
-    ...[...text.matchAll(QUOTED)].map(({ 0: all, index }) => [index, index + all.length] as const),
+    ...[...text.matchAll(QUOTED), ...text.matchAll(CODE)].map(
+      ({ 0: all, index }) => [index, index + all.length] as const,
+    ),
   ]
   const carried = [...before]
     .filter((name) => name !== text && name.length > 3 && text.includes(name))
@@ -95,7 +106,7 @@ const tokensOf = (text: string, { values, before, locale }: Vocabulary): Readonl
     const isName = index > 0 && isSentenceCase && /^\p{Lu}\p{Ll}/u.test(written)
     const isData = /[\d@]|:\/\//.test(written) || calendarOf(locale).has(word) || calendarOf("en").has(word)
     const varies = isIn(given) || isData || ((isName || isIn(carried)) && !saysOutcome(word))
-    return word !== "" || varies ? { word, varies } : []
+    return word !== "" || varies ? { word, varies, isCounted: /^\d+$/.test(parts[index - 1]?.written ?? "") } : []
   })
 }
 
@@ -117,6 +128,11 @@ export const patternOf = (sentence: string, vocabulary: Vocabulary): string | un
   return own.join("").length >= 2 && own.length <= MAX_WORDS ? parts.join(" ") : undefined
 }
 
+const isWord = (known: string, { word, isCounted }: Token): boolean => {
+  const stem = known.slice(0, Math.max(4, Math.min(known.length, word.length) - 2))
+  return uncounted(known) === uncounted(word) || (isCounted && word.startsWith(stem) && !saysOutcome(known))
+}
+
 /** The words of the pattern must all be there, and a blank takes only what varies. */
 export const fits = (pattern: string, sentence: string, vocabulary: Vocabulary): boolean => {
   const parts = pattern.split(" ")
@@ -126,10 +142,10 @@ export const fits = (pattern: string, sentence: string, vocabulary: Vocabulary):
   const past = (places: ReadonlyArray<number>): ReadonlySet<number> =>
     new Set(places.flatMap((at) => (parts[at] === BLANK ? [at, at + 1] : at)))
   let places = past([0])
-  for (const { word, varies } of tokensOf(sentence, vocabulary)) {
+  for (const token of tokensOf(sentence, vocabulary)) {
     places = past(
       [...places].flatMap((at) =>
-        parts[at] === BLANK ? (varies ? at : []) : uncounted(parts[at] ?? BLANK) === uncounted(word) ? at + 1 : [],
+        parts[at] === BLANK ? (token.varies ? at : []) : isWord(parts[at] ?? BLANK, token) ? at + 1 : [],
       ),
     )
     if (places.size === 0) return false
@@ -145,9 +161,12 @@ export const withoutValues = (text: string, values: ReadonlyArray<string>): stri
     .replace(QUOTED, " ")
 
 export const saysFailed = (text: string, values: ReadonlyArray<string>): boolean =>
-  FAILED.test(withoutValues(text, values))
+  NOTHING_DONE.test(text) || FAILED.test(withoutValues(text, values))
 
 export const saysDone = (pattern: string): boolean => {
   const parts = pattern.split(" ")
   return parts.some((word) => DONE.test(word)) && !FAILED.test(pattern) && !parts.some((word) => NEGATION.test(word))
 }
+
+export const onlyThanks = (pattern: string): boolean =>
+  pattern.split(" ").every((word) => THANKS.test(word) || !DONE.test(word))

@@ -7,9 +7,11 @@ const ADD_EXPECT = "Name what shows once it is done, as in expect: { text: Saved
 const showWrite = (key: string): string =>
   key.startsWith("SEND ") ? `a message to ${key.slice("SEND ".length)} is sent` : `${key} is accepted`
 
-const showSigns = ({ shows, at }: Confirmation): ReadonlyArray<string> => [
+const showSigns = ({ shows, at, closes, namesEntry }: Confirmation): ReadonlyArray<string> => [
   ...(shows.length > 0 ? [`${shows.map((text) => `"${text}"`).join(", ")} shows`] : []),
   ...(at === undefined ? [] : [at === HERE ? "the page stays" : `the page goes to ${at}`]),
+  ...(closes ? ["the form closes"] : []),
+  ...(namesEntry ? ["a heading has what was entered"] : []),
 ]
 
 /** What Runs will take as proof that a commit was done, in a line. */
@@ -19,9 +21,10 @@ export const showConfirmation = ({ expect, recorded }: RecordedOp): string => {
   if (!confirmation)
     return expected
       ? `confirmed when ${expected}`
-      : `not seen to end, so it passes unless a request fails or a field turns invalid. ${ADD_EXPECT}`
+      : `not done while recording, so it passes unless a request fails or a field turns invalid. ${ADD_EXPECT}`
   const signs = [...confirmation.writes.map(showWrite), ...(expected ?? showSigns(confirmation))]
-  const isSilent = !expected && confirmation.shows.length === 0 && (confirmation.at ?? HERE) === HERE
+  const isSilent =
+    !expected && confirmation.shows.length === 0 && (confirmation.at ?? HERE) === HERE && !confirmation.closes
   if (signs.length === 0) return `nothing was seen to confirm it. ${ADD_EXPECT}`
   return `confirmed when ${signs.join(" and ")}${isSilent ? ". The page said nothing, so add expect if it has another sign." : ""}`
 }

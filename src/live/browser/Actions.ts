@@ -8,7 +8,7 @@ import { Diagnostic } from "../../domain/Diagnostic.js"
 import { setCredential } from "./Credentials.js"
 import type { Deed } from "./Deed.js"
 import { isTimeout, obstacleOf } from "./Failures.js"
-import { awaitLateWrite, prepare, settleWatchfully } from "./Guards.js"
+import { awaitLateAnswer, awaitLateWrite, prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
 import type { Op } from "./Op.js"
@@ -159,6 +159,6 @@ export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome
 }
 
 export const concludeOps = async (op: Op, { ops, outputs }: ActionOf<"conclude">): Promise<Learned> => {
-  if (op.session.hasPage) await settleWatchfully(op)
+  if (op.session.hasPage) await awaitLateAnswer(op)
   return conclude(op.session, ops, outputs)
 }

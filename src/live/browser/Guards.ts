@@ -50,15 +50,15 @@ export const sitOutTimers = async (op: Op, isAwaited: (timer: Work) => boolean):
   }
 }
 
+const isPutOff = ({ isPrompted, delay = 0 }: Work): boolean => isPrompted && delay <= LONGEST_TIMER_MS
+
+const hasWritten = ({ session: { ledger } }: Op): boolean => ledger.writesOf([ledger.action]).length > 0
+
 /** Gives the timers that the latest action has set their turn, until one of them sends a write. */
-export const awaitLateWrite = (op: Op): Promise<void> => {
-  const { ledger } = op.session
-  return sitOutTimers(
-    op,
-    ({ isPrompted, delay = 0 }) =>
-      isPrompted && delay <= LONGEST_TIMER_MS && ledger.writesOf([ledger.action]).length === 0,
-  )
-}
+export const awaitLateWrite = (op: Op): Promise<void> => sitOutTimers(op, (timer) => isPutOff(timer) && !hasWritten(op))
+
+/** At the end of a recording: a last commit may have begun a job, which the page asks about later. */
+export const awaitLateAnswer = (op: Op): Promise<void> => sitOutTimers(op, (timer) => isPutOff(timer) && hasWritten(op))
 
 /** Clicks a banner's button if it shows, and waits for it to go. */
 const dismiss = async (op: Op, target: Target): Promise<boolean> => {

@@ -4,6 +4,7 @@ import { confirm } from "../../browser/outcome/Commit.js"
 import { notSettled } from "../../browser/outcome/Settle.js"
 import {
   awaitedBy,
+  checkReplies,
   checkSources,
   LONGEST_TIMER_MS,
   learnSources,
@@ -89,6 +90,7 @@ export const readValue = async (
     if (isOut && (value.isBusy || (isMoving && !session.isLearning)))
       throw notSettled(op, [value.isBusy ? "the element is marked aria-busy" : "the value, which keeps changing"])
     if (value.isBusy || (isMoving && !isOut) || !(isGlimpse || hasArrived(op, provenance))) continue
+    await checkReplies(op, provenance)
     const needsFace = (session.isLearning && known.isOptional) || isGeneric(target, value.abstained)
     if (needsFace && !(await isRightPage(op))) continue
     if (session.isLearning && provenance) {

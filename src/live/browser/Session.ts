@@ -125,6 +125,7 @@ export class Session {
     }
     if (!this.isOwnFrame(frame)) return undefined
     if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
+    else if (report.kind === "reply") ledger.hearReply(report)
     else if (report.kind === "used") noteUse(this, report.links)
     else this.answers.hear(ledger.action, report, frame)
     return undefined

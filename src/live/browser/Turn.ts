@@ -1,4 +1,5 @@
 import { showRequest } from "../../browser/outcome/Keys.js"
+import { complaintOf } from "../../browser/outcome/Ledger.js"
 import { hasFailed } from "../../browser/outcome/Results.js"
 import { nextTurn } from "../../browser/outcome/Settle.js"
 import type { ActionOf, ActionOutcome } from "../../capability/Browser.js"
@@ -47,23 +48,24 @@ const endOf = async (op: Op, rows: Target, next: Target): Promise<ActionOutcome[
 }
 
 /** A turn that brings nothing proves nothing where the page was in trouble. */
-const checkIdleTurn = ({ session }: Op, since: number, allowStatus: ReadonlyArray<number> = []): void => {
-  const [error] = session.pageErrors
-  const failed = session.ledger.exchanges.find(
-    (each) =>
-      each.action >= since &&
-      !each.isAlien &&
-      each.kind === "data" &&
-      !each.sending?.isBackground &&
-      hasFailed(each) &&
-      !allowStatus.includes(each.status ?? 0) &&
-      !session.requests.mayFail(each.key) &&
-      (each.isOwn || session.requests.isAwaited(each.key)),
-  )
-  if (failed && !session.isLearning)
-    throw incomplete(`${showRequest(failed)} ${failed.status ? `was answered with ${failed.status}` : "got no reply"}`)
-  if (error !== undefined)
-    throw incomplete(`the page did not turn, and its script failed with ${session.quote(error, 200)}`)
+const checkIdleTurn = async ({ session }: Op, allowStatus: ReadonlyArray<number> = []): Promise<void> => {
+  const { ledger, requests, pageErrors } = session
+  const asked = ledger
+    .after([ledger.action])
+    .filter(
+      ({ kind, sending, key, isOwn }) =>
+        kind === "data" && !sending?.isBackground && !requests.isBackground(key) && (isOwn || requests.isAwaited(key)),
+    )
+  for (const exchange of session.isLearning ? [] : asked) {
+    const { status = 0, request } = exchange
+    if (hasFailed(exchange) && !allowStatus.includes(status))
+      throw incomplete(`${showRequest(exchange)} ${status ? `was answered with ${status}` : "got no reply"}`)
+    const response = request?.existingResponse()
+    const complaint = response?.ok() && (await complaintOf(response))
+    if (complaint) throw incomplete(`${showRequest(exchange)} was answered with ${session.quote(complaint, 200)}`)
+  }
+  if (pageErrors[0] !== undefined)
+    throw incomplete(`the page did not turn, and its script failed with ${session.quote(pageErrors[0], 200)}`)
 }
 
 /** Asks a list for more rows. Gives how it has ended, where `next` is missing or disabled. */
@@ -102,7 +104,11 @@ export const turn = async (
     (!op.isOver && op.timers.some(({ isPrompted, delay = 0 }) => isPrompted && delay <= op.patience))
   while ((await fingerprint()) === before) {
     if (isDue()) await op.pause()
-    else return void checkIdleTurn(op, session.ledger.action, allowStatus)
+    else {
+      await checkIdleTurn(op, allowStatus)
+      // After a full last page, Next goes only now. One that stays disabled may be stuck.
+      return next !== "scroll" && (await endOf(op, rows, next)) === "missing" ? "missing" : undefined
+    }
   }
   return undefined
 }

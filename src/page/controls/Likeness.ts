@@ -85,9 +85,13 @@ export const isSameText = (wanted: string, shown: string): boolean => {
   return a === b || (!a.includes("\n") && a.trim().replace(/\s+/g, " ") === b.trim().replace(/\s+/g, " "))
 }
 
+const addressIn = (text: string): string => text.trim().toLowerCase().replace(/\/$/, "")
+
 /** A line may change its case, its spacing and its separators, and a figure or a date the way it is written. */
 export const isSameLine = (wanted: string, shown: string): boolean => {
   if (wanted.trim() === shown.trim() || isSameFigure(wanted, shown) || isSameDate(wanted, shown)) return true
+  // In an address, every dot and dash counts.
+  if (/^\S+@\S+$|:\/\//.test(wanted.trim())) return addressIn(wanted) === addressIn(shown)
   // 12.50 is not 1250, nor is -5 five; but 408915276 is 408.915.276, and 1227 an expiry date of 12/27.
   const isAmount = (text: string): boolean =>
     /^\W*[-−]\W*\d[\d.,]*\W*$|^\W*[\d\s,.]*[.,]\d{1,2}\W*$/.test(text) && readingsOf(text).length > 0

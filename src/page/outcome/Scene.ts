@@ -7,6 +7,7 @@ import type { Scene, Shown } from "../Protocol.js"
 /* What a page shows, text by text. */
 
 const MOST_DATA = 1000
+const MOST_FIELDS = 200
 /** Far more than a message shows, so that a secret is whole when it is scrubbed. */
 const MAX_LENGTH = 20_000
 
@@ -95,6 +96,9 @@ export const scene = (withTexts: boolean): Scene => {
     document: performance.timeOrigin,
     url: location.href,
     texts: withTexts && document.body ? textsIn(document.body) : [],
+    fields: fields
+      .slice(0, MOST_FIELDS)
+      .flatMap((field) => (field.checkVisibility() ? (field.getAttribute("name") ?? scan.name(field)) : [])),
     invalid: invalid.map((field) => nameOfField(scan, field)),
     values: invalid.length > 0 ? fields.flatMap(valuesOf) : [],
   }

@@ -1,6 +1,7 @@
 import { looksGenerated } from "../../domain/Generated.js"
 import type { FieldProof } from "../../domain/Proof.js"
 import { isPositional, partsOf, type Target } from "../../domain/Target.js"
+import { words } from "../../domain/Text.js"
 import { CLUES } from "../../live/browser/page/Clues.js"
 import { COMBINATOR, splitSelector } from "../../live/browser/page/Css.js"
 import { query } from "../../live/browser/page/Query.js"
@@ -48,6 +49,15 @@ export const isOfKind = (kind: string, known: string): boolean => {
   return a.classes.length + b.classes.length === 0 || a.classes.some((name) => b.classes.includes(name))
 }
 
+/** In a grid of plain boxes: the text in an element's place, in the line of the same shape that stands above the first row. */
+export const headingOver = (scan: Scan, first: Element, element: Element): string | undefined => {
+  const index = [...first.children].findIndex((cell) => cell.contains(element))
+  const above = first.previousElementSibling ?? first.parentElement?.previousElementSibling
+  const head = above?.childElementCount === 1 ? above.firstElementChild : above
+  const cell = head && head.childElementCount > 1 ? head.children[index] : undefined
+  return cell && words(scan.text(cell)).join(" ")
+}
+
 /** The endings of a target that may find its element inside the cell. */
 const insideCell = ({ css = "", within, ...rest }: Target, element: Element): ReadonlyArray<Target> => {
   const parts = splitSelector(css.trim(), COMBINATOR)
@@ -84,5 +94,7 @@ export const learnField = (
     optional && column?.cell !== element
       ? [...new Set(found.flatMap((each) => (each.element ? kindOf(scan, each.element) : [])))].sort()
       : undefined
-  return { target: byColumn, kinds: kinds && kinds.length <= MOST_KINDS ? kinds : undefined }
+  const over = !column && row === rows[0] ? headingOver(scan, row, element) : undefined
+  const heading = over && !/\d/.test(over) && row.previousElementSibling?.className !== row.className ? over : undefined
+  return { target: byColumn, heading, kinds: kinds && kinds.length <= MOST_KINDS ? kinds : undefined }
 }

@@ -10,6 +10,8 @@ import { report, settings } from "./Report.js"
 /* Sockets, workers and event streams: work whose messages come when they will. */
 
 const MOST_OUTLINED = 100_000
+/** An answer may come behind some news. */
+const MOST_REPLIES = 3
 const HELD_MS = 60_000
 
 const streams = new Set<Link>()
@@ -116,13 +118,27 @@ const watchSockets = (): void => {
     queues.set(socket, turn)
     return undefined
   }
-  watchInstances<WebSocket>("WebSocket", (socket) => listen(socket, "SEND", socket.url))
+  const owed = new WeakMap<WebSocket, number>()
+  watchInstances<WebSocket>("WebSocket", (socket) => {
+    listen(socket, "SEND", socket.url)
+    socket.addEventListener("message", ({ data }) => {
+      const left = owed.get(socket) ?? 0
+      owed.set(socket, left - 1)
+      if (left > 0)
+        report({
+          kind: "reply",
+          url: socket.url,
+          text: JSON.stringify(typeof data === "string" ? parsed(data.slice(0, MOST_OUTLINED)) : null),
+        })
+    })
+  })
   intercept(WebSocket.prototype, "send", (call, [data], socket) =>
     ask(() => {
       if (latest.action === 0 || isBackground(currentCause().loop)) return inTurn(socket, call)
       const text = typeof data === "string" ? data.slice(0, MOST_OUTLINED) : ""
       const sending = { method: "SEND", url: socket.url, isBackground: false, isBeacon: false, isPrompted: true }
       const leave = report({ kind: "message", ...sending, text })
+      owed.set(socket, MOST_REPLIES)
       noteWrite()
       if (isCommitting() || socket.readyState !== WebSocket.OPEN) return inTurn(socket, call)
       const copy = copyOf(data)

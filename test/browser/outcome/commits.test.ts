@@ -29,6 +29,7 @@ describe("a form's commit", () => {
     expect(recording.ops[2].recorded.proof.confirmation).toEqual({
       writes: ["POST /save"],
       shows: ["the customer … was added as number …"],
+      stays: true,
     })
     expect((await recordAgain()).output).toEqual(recording)
   })
@@ -116,6 +117,77 @@ describe("a script's commit", () => {
   })
 })
 
+describe("with status 200", () => {
+  const answering = (before, after) => save({ "/": FORM, "/save": before }, { "/": FORM, "/save": after })
+
+  it.each([
+    [
+      "says so too soon",
+      sends("if (!await reply.json()) out.textContent = 'That name is taken'").replace(
+        "=> fetch",
+        "=> (out.textContent = 'Saved') && fetch",
+      ),
+    ],
+    [
+      "begins a job",
+      sends(
+        "const isDone = await reply.json(); out.textContent = 'Sent'; setTimeout(() => out.textContent = isDone ? 'Import completed' : 'Import halted', 1100)",
+      ),
+    ],
+    ["only closes its form", sends("if (await reply.json()) who.remove()")],
+  ])("a page that %s is confirmed only by its success", async (_, page) => {
+    const ending = async (isTaken) =>
+      (
+        await save(
+          { "/": page, "/save": { json: true, delay: 200 } },
+          { "/": page, "/save": { json: isTaken, delay: 200 } },
+          { timeout: 4000 },
+        )
+      ).code
+    expect([await ending(true), await ending(false)]).toEqual([undefined, "not_confirmed"])
+  })
+
+  it.each([
+    [
+      "a message where there was none",
+      "<h1>Customers</h1>",
+      `<p class="flash">Your plan allows two.</p><h1>Customers</h1>`,
+    ],
+    ["thanks alone", "<h1>Thank you</h1><p>Your seat is booked.</p>", "<h1>Thank you</h1><p>The class is full.</p>"],
+    ["a count of none", "<p>1 row imported</p>", "<p>0 rows imported</p>"],
+  ])("%s is no confirmation", async (_, before, after) =>
+    expect((await answering(before, after)).code).toBe("not_confirmed"),
+  )
+
+  it.each([
+    ["another plural", "<p>Dodano 1 produkt</p>", "<p>Dodano 5 produktów</p>"],
+    ["another code", "<p>Booked under the reference KQZPLM</p>", "<p>Booked under the reference TRWBNX</p>"],
+  ])("%s is the same confirmation", async (_, before, after) =>
+    expect((await answering(before, after)).code).toBeUndefined(),
+  )
+
+  it("a new record's own page confirms it, whatever its data and its address", async () => {
+    const site = (slug, page) => ({
+      "/": FORM,
+      "/save": { status: 303, headers: { location: `/c/${slug}` } },
+      [`/c/${slug}`]: page,
+    })
+    const before = site("heron", "<h1>Ada</h1><p>Gold customer</p>")
+    expect((await save(before, site("otter", "<h1>Grace Hopper</h1><p>New lead</p>"))).code).toBeUndefined()
+    expect((await save(before, site("limits", "<h1>Plans</h1>"))).code).toBe("not_confirmed")
+  })
+})
+
+it("a link that is counted by a beacon is no commit", async () => {
+  const site = (status) => ({
+    "/": `<a href="/p" onclick="navigator.sendBeacon('/count')">On</a>`,
+    "/count": { status },
+    "/p": "",
+  })
+  const ops = [open, click({ role: "link", name: "On" })]
+  expect(await task({ before: site(204), after: site(503), ops })).toMatchObject({ code: undefined, commits: 0 })
+})
+
 describe("a write that recording did not see is journaled before it leaves", () => {
   const page = (write) =>
     `<input aria-label="Name" id="who"><button onclick="if (who.value !== 'Ada') ${write}">Save</button>`
@@ -147,6 +219,7 @@ describe("what is entered", () => {
 
   it.each([
     ["cut", `oninput="value = value.slice(0, 3)"`, "Hopper"],
+    ["another address", `oninput="value = value.replace('-', '')"`, "jo-ann@a.test"],
     ["made a hundred times as much", `oninput="value = value.replace('.', '')"`, "12.50"],
   ])("may not be %s", async (_, more, value) => expect((await enter(field(more), value)).code).toBe("value_rejected"))
 

@@ -100,6 +100,20 @@ describe("a field", () => {
     expect(names(await across(undefined, after, cells({ name: { target: { column: "Stock" } } })))).toBe("67")
   })
 
+  it("stops under another heading, in a grid of plain boxes", async () => {
+    const grid = (...heads) =>
+      `<div><i>${heads.join("</i><i>")}</i></div><div class="line"><i>Hinge</i><i>8</i><i>1</i></div>`
+    const second = list({
+      each: { css: ".line" },
+      fields: { name: { target: { css: "i:nth-child(2)" } } },
+      next: undefined,
+    })
+    expect(names(await across(grid("Part", "Stock", "Due"), grid("Part", "Stock ▲", "Due"), second))).toBe("8")
+    expect(names(await across(grid("Part", "Stock", "Due"), grid("Part", "Due", "Stock"), second))).toBe(
+      "locator_ambiguous",
+    )
+  })
+
   it("stops once its header is gone", async () =>
     expect(names(await across(before, before.replace("Stock", "Sold"), stock))).toBe("locator_missing"))
 

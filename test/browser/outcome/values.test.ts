@@ -37,6 +37,18 @@ describe("a value is read once the work that it came from has ended", () => {
     expect((await across(fetched({ json: "5.00" }), fetched({ status }), read("#price"))).code).toBe("http_status"),
   )
 
+  it("nor where its reply holds an error, or says not yet", async () => {
+    const asking = (replies) => ({
+      "/": `<button onclick="ask()">Go</button>${page(`const ask = () => { show("…"); again() }
+        const again = () => fetch("/price").then((reply) => reply.json()).then(({ price, wait }) => price ? show(price) : wait && setTimeout(again, 1100))`)}`,
+      "/price": () => ({ json: replies.shift() }),
+    })
+    const after = (...replies) =>
+      across(asking([{ price: "5.00" }]), asking(replies), click(button("Go")), read("#price"))
+    expect((await after({ error: "No stock data" })).message).toContain("No stock data")
+    expect((await after({ wait: true }, { wait: true }, { price: "7.00" })).value).toBe("7.00")
+  })
+
   it("but does not depend on a request that changed nothing", async () => {
     const after = { ...fetched({ json: "7.00" }), "/advert": { status: 500 } }
     expect((await across(fetched({ json: "5.00" }), after, read("#price"))).value).toBe("7.00")
@@ -85,6 +97,7 @@ describe("another page in place of the recorded one", () => {
   it.each([
     ["a web page", "<!doctype html><h1>Sign in</h1>"],
     ["empty", ""],
+    ["JSON", `{"error":"Busy"}`],
   ])("is a stop where a download is %s", async (_, body) => {
     const site = (body) => ({
       "/": "",

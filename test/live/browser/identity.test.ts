@@ -8,12 +8,12 @@ const rows = (...names) =>
   `${POST}<table>${names.map((name, index) => `<tr><td>${index + 1}<td>${name}<td>${press("Delete", name, `id="del-${index}"`)}`).join("")}</table>`
 const cards = (...names) =>
   `${POST}<main>${names.map((name) => `<div class="card"><div><h3>${name}</h3></div><div>${press("Buy", name)}</div></div>`).join("")}</main>`
-const clicked = async (before, after, target) => {
+const clicked = async (before, after, target, more = { commit: false }) => {
   const { posts, code, warnings } = await across(
     POST + before.replace(POST, ""),
     POST + after.replace(POST, ""),
     // A commit would have to keep its name too.
-    click(target, { ...NOW, commit: false }),
+    click(target, { ...NOW, ...more }),
   )
   return { got: code ?? posts.join().replace("/log ", ""), posts, warnings }
 }
@@ -340,7 +340,7 @@ describe("a row", () => {
 
   it("with a toggle is not clicked once its name says the opposite", async () =>
     expect(
-      (await clicked(press("Subscribe", "on", 'id="s"'), press("Do not subscribe", "off", 'id="s"'), { css: "#s" }))
+      (await clicked(press("Subscribe", "on", 'id="s"'), press("Do not subscribe", "off", 'id="s"'), { css: "#s" }, {}))
         .got,
     ).toBe("locator_missing"))
 })

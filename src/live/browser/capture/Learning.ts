@@ -3,7 +3,7 @@ import type { Response } from "playwright-core"
 import { checkResults } from "../../../browser/outcome/Results.js"
 import { nextTurn, settle } from "../../../browser/outcome/Settle.js"
 import type { DiagnosticData } from "../../../domain/Diagnostic.js"
-import { awaitLateWrite } from "../Guards.js"
+import { awaitLateAnswer, awaitLateWrite } from "../Guards.js"
 import { Op } from "../Op.js"
 import type { Session } from "../Session.js"
 
@@ -25,7 +25,7 @@ export const learnRequests = async (
     try {
       if (isLast) await nextTurn(op)
       await settle(op, async () => undefined)
-      if (isLast) await awaitLateWrite(op)
+      if (isLast) await awaitLateWrite(op).then(() => awaitLateAnswer(op))
       checkResults(op, { op: "close" })
     } catch {
       // What would stop a Run, such as a page that does not load, the person has seen and dealt with.

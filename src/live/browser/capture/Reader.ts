@@ -100,7 +100,7 @@ export class Reader {
     else
       this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, place).proof =
         this.proofOf(pointed, on?.targets[0])
-    if (list && (proof?.kinds || proof?.target))
+    if (list && proof && Object.values(proof).some(Boolean))
       list.proof = { ...list.proof, fields: { ...list.proof.fields, [name]: proof } }
     this.draft = undefined
     this.mode = this.list && "field"

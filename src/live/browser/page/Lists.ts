@@ -80,7 +80,7 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
   const identities: Array<string> = []
   const figures: Array<Element> = []
   for (const element of fresh.slice(0, limit)) {
-    const found = fieldsOfRow(scan, element, fields)
+    const found = fieldsOfRow(scan, element, fields, element === first)
     if ("field" in found) {
       const { field, why, matches } = found
       const target = fields[field]?.target

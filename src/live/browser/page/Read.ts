@@ -3,7 +3,7 @@ import type { FieldProof } from "../../../domain/Proof.js"
 import { partsOf } from "../../../domain/Target.js"
 import { loosen } from "../../../domain/Text.js"
 import { cellsUnder, hasColumn, isShifted, placeOf } from "../../../page/query/Columns.js"
-import { countsElements, isOfKind, kindOf } from "../../../page/query/Fields.js"
+import { countsElements, headingOver, isOfKind, kindOf } from "../../../page/query/Fields.js"
 import { lineOf } from "./Dom.js"
 import { query } from "./Query.js"
 import type { Scan } from "./Scan.js"
@@ -35,13 +35,13 @@ export const readCell = (scan: Scan, element: Element, { attribute, figure }: Re
 
 export type Cells = ReadonlyArray<string | null>
 
-export type Field = FieldReading & Pick<FieldProof, "kinds">
+export type Field = FieldReading & Pick<FieldProof, "kinds" | "heading">
 
 export interface FieldFault {
   readonly field: number
   readonly matches: ReadonlyArray<Element>
-  /** Its column is gone, it is another kind of element than was recorded, or a cell from above has shifted it. */
-  readonly why?: "column" | "kind" | "shifted" | undefined
+  /** Its column is gone, it is another kind of element than was recorded, a cell from above has shifted it, or its heading is another. */
+  readonly why?: "column" | "kind" | "shifted" | "moved" | undefined
 }
 
 const doubtAbout = (
@@ -64,12 +64,15 @@ export const fieldsOfRow = (
   scan: Scan,
   row: Element,
   fields: ReadonlyArray<Field>,
+  isFirst: boolean,
 ): ReadonlyArray<Element | undefined> | FieldFault => {
   const elements: Array<Element | undefined> = []
   for (const [index, field] of fields.entries()) {
     const matches = field.target ? query(scan, field.target, row) : [row]
     const [element] = matches
     const why = matches.length > 1 ? undefined : doubtAbout(scan, row, field, element)
+    const over = isFirst && element && field.heading !== undefined ? headingOver(scan, row, element) : undefined
+    if (over !== undefined && over !== field.heading) return { field: index, matches, why: "moved" }
     if (why || matches.length > 1 || (!element && !field.optional)) return { field: index, matches, why }
     elements.push(element)
   }

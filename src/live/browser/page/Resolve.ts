@@ -134,7 +134,8 @@ export const resolve = (scan: Scan, finder: Finder): Resolution => {
   const element = single(scan, agreed)
   if (!element) return { status: "ambiguous", matches: agreed }
   const vouches = ({ whileNamed }: Locator, index: number): boolean =>
-    votes[index]?.length !== 0 && (whileNamed === undefined || isStillNamed(scan, element, whileNamed))
+    votes[index]?.length !== 0 &&
+    (whileNamed === undefined || named !== undefined || isStillNamed(scan, element, whileNamed))
   if (named !== undefined && !hasName(scan, element, named))
     return { status: "missing", renamedTo: nameOf(scan, element) || scan.text(element) }
   if (!locators.some(vouches)) return { status: "missing" }
