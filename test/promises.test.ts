@@ -81,3 +81,15 @@ describe("what release 1 has stored", () => {
     expect((await json("run watch.flowspec.json --input query=mouse")).output).toEqual({ price: null, before: 24.99 })
   })
 })
+
+it("what was stored in format 2 opens: a Recording with its proof, a rejected commit and a once key", async () => {
+  const { json, folder, path } = workspace()
+  const fixture = join(ROOT, "test/fixtures/release-2")
+  cpSync(join(fixture, "workspace"), folder, { recursive: true })
+  cpSync(join(fixture, "state"), path(".browserflow"), { recursive: true })
+  expect((await json("tools")).warnings).toEqual([])
+  const [rejected, succeeded] = (await json("runs")).runs
+  expect((await json(`replay ${succeeded.runId}`)).output).toEqual([{ name: "a" }, { name: "b" }, { name: "Grace" }])
+  expect((await json(`replay ${rejected.runId}`)).diagnostic.code).toBe("tool.browser.rejected")
+  expect((await json("once")).keys).toMatchObject([{ key: "Grace", state: "done" }])
+})

@@ -126,8 +126,8 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
     }
     const shown = await awaitRows(op, frame, request)
     const learned = session.isLearning && !continued ? await op.ask(frame, "learnFields", request) : undefined
-    const proofs = fields.flatMap(({ name }, index) =>
-      Object.values(learned?.[index] ?? {}).some(Boolean) ? [[name, learned[index]] as const] : [],
+    const proofs = (learned ?? []).flatMap((proof, index) =>
+      proof && Object.values(proof).some(Boolean) ? [[fields[index]?.name ?? "", proof] as const] : [],
     )
     if (proofs.length > 0) op.learn({ fields: Object.fromEntries(proofs) })
     const list = await op.ask(frame, "readRows", {

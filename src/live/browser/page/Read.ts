@@ -64,7 +64,7 @@ export const fieldsOfRow = (
   scan: Scan,
   row: Element,
   fields: ReadonlyArray<Field>,
-  isFirst: boolean,
+  isFirst = false,
 ): ReadonlyArray<Element | undefined> | FieldFault => {
   const elements: Array<Element | undefined> = []
   for (const [index, field] of fields.entries()) {
