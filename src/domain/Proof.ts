@@ -20,6 +20,7 @@ export const Source = Schema.Struct({
   shape: optional(Schema.String),
   /** It answered an action, so what it gave before that does not count. */
   isAnswer: Flag,
+  isJson: Flag,
 })
 export type Source = typeof Source.Type
 
@@ -38,10 +39,14 @@ export const Confirmation = Schema.Struct({
   isNoisy: Flag,
   /** The words that said that it was done were not taken back. */
   stays: Flag,
-  /** With no such words: no message came; the form went; a new heading had what was entered, as a record's own page has. */
+  /** With no such words: no message came; the form went or was emptied; a new heading had what was entered, as a record's own page has. */
   isQuiet: Flag,
   closes: Flag,
   namesEntry: Flag,
+  /** A text with one of the inputs went, as a deleted row does. */
+  removes: Flag,
+  /** A script's write was redirected. */
+  isDiverted: Flag,
   /** Its socket answered. */
   isAnswered: Flag,
 })
@@ -74,7 +79,7 @@ export const FieldProof = Schema.Struct({
 })
 export type FieldProof = typeof FieldProof.Type
 
-export const FileKind = Schema.Literal("file", "page", "json", "empty")
+export const FileKind = Schema.Literal("file", "page", "markup", "json", "empty")
 export type FileKind = typeof FileKind.Type
 
 export const Proof = Schema.Struct({

@@ -47,7 +47,7 @@ export interface Scene {
   readonly document: number
   readonly url: string
   readonly texts: ReadonlyArray<Shown>
-  /** The fields that show, by what the site's code calls them. */
+  /** The fields that show, by what the site's code calls them, and again with `=` where they hold a text. */
   readonly fields: ReadonlyArray<string>
   /** The names of the fields that are marked invalid. */
   readonly invalid: ReadonlyArray<string>

@@ -9,12 +9,15 @@ const MAY_BE_PAGE = /^(\.(x?html?|xls|doc|txt|xml|php|aspx?|jsp))?$/i
 
 export const kindOfFile = (start: Buffer): FileKind => {
   const text = start.toString()
-  return text === "" ? "empty" : PAGE.test(text) ? "page" : /^\s*\{\s*"/.test(text) ? "json" : "file"
+  if (/^\s*</.test(text)) return PAGE.test(text) ? "page" : "markup"
+  return text === "" ? "empty" : /^\s*\{\s*"/.test(text) ? "json" : "file"
 }
 
 /** Why a download cannot be the file that was asked for. Logins tell a page in place of a file by these words. */
 export const faultOfFile = (name: string, kind: FileKind, recorded: FileKind | undefined): string | undefined => {
   if (kind === recorded || kind === "file") return undefined
+  if (kind === "markup")
+    return recorded && recorded !== "page" ? "is markup, and it was not while recording" : undefined
   if (kind === "json")
     return recorded && !/json/i.test(extname(name)) ? "is JSON, and it was not while recording" : undefined
   if (kind === "empty") return recorded && "is empty, and it was not while recording"

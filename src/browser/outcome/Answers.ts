@@ -12,7 +12,7 @@ export interface Answer {
   /** The fields that are newly marked invalid, and what the form then holds. */
   readonly invalid: ReadonlyArray<string>
   readonly values: ReadonlyArray<string>
-  /** A field that showed before no longer does. */
+  /** A field that showed before has gone, or has been emptied. */
   readonly hasClosed: boolean
   readonly from: string | undefined
   readonly landed: string | undefined

@@ -22,7 +22,7 @@ const WORDS: ReadonlyArray<readonly [Barrier, RegExp]> = [
 const REFUSAL =
   /^\W*(\d{3}\W+)?(access denied|too many requests|forbidden|service (temporarily )?unavailable|(down|closed) for maintenance|under maintenance|request blocked|you have been blocked|just a moment|attention required)\W*$/i
 const SIGN_IN =
-  /(sign|log)[ -]?(in|on)\b|session (has )?(ended|expired|timed out)|anmeld|connexion|connecter|iniciar sesión|accedi|inloggen|ログイン|登录/i
+  /(sign|log)[ -]?(in|on)\b|welcome back|session (has )?(ended|expired|timed out)|anmeld|connexion|connecter|iniciar sesión|accedi|inloggen|ログイン|登录/i
 
 /** So little text is all one message. */
 const TINY = 400
@@ -69,6 +69,11 @@ const standIn = ({ session, known }: Op, face: Face): string | undefined => {
   }
   const kept = marks.filter((mark) => face.marks.includes(mark))
   if (kept.length === marks.length && marks.some((mark) => mark.startsWith("button "))) return undefined
+  const buttons = face.marks.filter((mark) => mark.startsWith("button "))
+  const isNewForm =
+    face.asksWho && (face.text?.length ?? SMALL) < SMALL && !buttons.some((mark) => marks.includes(mark))
+  const saysSignIn = face.wasRedirected || [face.title, face.heading, ...buttons].some((text) => SIGN_IN.test(text))
+  if (isNewForm && buttons.length > 0 && saysSignIn && !barrier) return "a sign-in page"
   if (guessed) return guessed === barrier ? undefined : `a ${guessed}`
   const isBare = face.text !== undefined && face.text.length <= TINY && face.links <= FEW_LINKS
   return isBare && marks.length >= 2 && kept.length === 0 ? "another page" : undefined

@@ -3,7 +3,7 @@ import type { Confirmation } from "../../domain/Proof.js"
 import type { Session } from "../../live/browser/Session.js"
 import type { Holding } from "../../page/Protocol.js"
 import { commitFailure, endingOf } from "./Commit.js"
-import { isOver } from "./Exchange.js"
+import { isDiverted, isOver } from "./Exchange.js"
 import { learnSigns } from "./Signs.js"
 import { isError, judge } from "./Verdict.js"
 
@@ -55,6 +55,7 @@ const commitOf = async (
   const confirmation: Confirmation = {
     writes: [...new Set(writes.map(({ key }) => key))].sort(),
     ...signs,
+    isDiverted: writes.some(isDiverted) || undefined,
     isAnswered: writes.some(({ isAnswered }) => isAnswered) || undefined,
   }
   return { proof: { confirmation } }

@@ -30,6 +30,7 @@ export interface Exchange {
   /** Of its first reply, before any redirect, and of its last. 0 is no reply. */
   firstStatus?: number
   status?: number
+  isJson?: boolean
   retryAfter?: number | undefined
   /** The page called it off, or was left. */
   isAborted?: boolean
@@ -120,3 +121,7 @@ export const complaintIn = (reply: unknown, isRefused: boolean): string | undefi
       : undefined)
   )
 }
+
+/** A script's request that was sent on, as to a sign-in page. */
+export const isDiverted = ({ kind, firstStatus = 0 }: Exchange): boolean =>
+  kind === "data" && firstStatus >= 300 && firstStatus < 400

@@ -86,14 +86,17 @@ export class Ledger {
       exchange.firstStatus ??= status
       if (status >= 300 && status < 400 && response.headers().location) return
       exchange.status = status
+      exchange.isJson = /json/.test(response.headers()["content-type"] ?? "")
       exchange.retryAfter = retryAfterOf(response.headers())
       if (exchange.isWrite && exchange.kind === "data") exchange.complaint = complaintOf(response)
     })
     context.on("requestfailed", (request) => {
       const exchange = this.byRequest.get(request)
       if (exchange?.request !== request) return
+      // The browser calls off a script that has an error status.
+      if ((exchange.status ?? 0) >= 400) return
       if (request.failure()?.errorText.includes("ERR_ABORTED")) exchange.isAborted = true
-      else exchange.status = (exchange.status ?? 0) >= 400 ? exchange.status : 0
+      else exchange.status = 0
     })
   }
 

@@ -67,6 +67,11 @@ const fromLoad = (
   const isDocument = request.isNavigationRequest() && frame === session.page.mainFrame()
   if (isDocument) return [{ what, isNeeded: true, age, isDocument }]
   if (activities.some(({ sharedWorkers }) => sharedWorkers.includes(url))) return []
+  // A frame that has yet to get its first document has nothing to misread, and an op that needs it waits for it.
+  const isNewFrame =
+    request.isNavigationRequest() && frame?.parentFrame() && !isWebAddress(frame.url()) && method === "GET"
+  if (isNewFrame && session.isOwn(url) && session.requests.areKnown && !op.known.isOptional && !op.known.sources)
+    return [{ what, isNeeded: false, age, key: session.keyOf(method, url) }]
   if (session.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
   if (type !== "script") return []
   const isModule =
@@ -88,7 +93,11 @@ const fromWork = (op: Op, { kind, method, url, age, scripts }: Work): ReadonlyAr
   if (kind === "later") return []
   if (method === undefined || url === undefined) return [{ what: `a ${kind}`, isNeeded: true, age }]
   const [key, what] = [session.keyOf(method, url), showRequest({ method, url })]
-  if (requests.isAwaited(key)) return [{ what, isNeeded: true, age }]
+  const hasAnswered = (): boolean =>
+    session.ledger.exchanges.some(
+      (each) => each.key === key && each.action >= session.lastStep && each.status !== undefined,
+    )
+  if (requests.isAwaited(key)) return requests.isLongPoll(key) && hasAnswered() ? [] : [{ what, isNeeded: true, age }]
   if (requests.isBackground(key) || kind === "beacon") return []
   if (session.isOwn(url)) return [{ what, isNeeded: !requests.isAside(key), age, key, mayBeEndless: true }]
   // What another site's script asks of its own servers is its own affair, unless a value is seen to come of it.

@@ -19,6 +19,11 @@ export class Requests {
     return isAmong(this.known?.awaited ?? [], key)
   }
 
+  /** A value came from one such request, and the next never ended. */
+  isLongPoll(key: string): boolean {
+    return this.isAwaited(key) && isAmong(this.known?.background ?? [], key)
+  }
+
   isBackground(key: string): boolean {
     return !this.isAwaited(key) && isAmong(this.known?.background ?? [], key)
   }
@@ -63,7 +68,7 @@ export class Requests {
     return {
       awaited,
       aside: keys.filter((key) => !isIdle(key)).sort(),
-      background: keys.filter(isIdle).sort(),
+      background: [...keys.filter(isIdle), ...awaited.filter((key) => this.givenUp.has(key))].sort(),
     }
   }
 }

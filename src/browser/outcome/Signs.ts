@@ -113,6 +113,11 @@ const namesEntry = (answer: Answer, { values }: Setting): boolean =>
     ({ as, text }) => as === "heading" && values.some((value) => value.length > 2 && hasWords(text, value)),
   )
 
+const removesEntry = ({ before, standing }: Answer, { values }: Setting): boolean =>
+  values.some((value) =>
+    [...before].some((text) => hasWords(text, value) && !standing.some((shown) => shown.text === text)),
+  )
+
 export const learnSigns = (
   answer: Answer,
   setting: Setting,
@@ -134,7 +139,8 @@ export const learnSigns = (
     (a, b) => Number(b.as === "heading") - Number(a.as === "heading"),
   )
   const shows = [...new Set(ranked.map(({ pattern }) => pattern))].slice(0, MOST_SIGNS)
-  return { shows, at, isNoisy, isQuiet, closes }
+  const removes = (shows.length === 0 && at === HERE && !isEntry && removesEntry(answer, setting)) || undefined
+  return { shows, at, isNoisy, isQuiet, closes, removes }
 }
 
 export interface Comparison {
@@ -188,7 +194,8 @@ export const compareSigns = (confirmation: Confirmation, answer: Answer, setting
     return differs(`${missing.map((pattern) => `"${pattern}"`).join(" and ")} did not show`)
   if (shows.length === 0 && isRolledBack(answer, setting))
     return differs("the page said that it was done, and took that back")
-  if (closes && !answer.hasClosed) return differs("the form is still there")
+  if (closes && !answer.hasClosed) return differs("the form is still as it was")
+  if (confirmation.removes && !removesEntry(answer, setting)) return differs("what the input names is still there")
   if (confirmation.namesEntry && !namesEntry(answer, setting)) return differs("no heading has what was entered")
   const isOldSign = at === undefined && shows.length > 0
   const hasNewMessage =

@@ -29,7 +29,8 @@ const sourceOf = (session: Session, link: Provenance["links"][number], hasActed:
   if (by === "script") return { by: "request", at }
   if (by === "load" || by === "animation") return { by }
   if (by === "timer") return { by: isAlive ? "poll" : "timer", isAnswer }
-  return { by: by === "stream" && isAlive ? "channel" : by, at, shape, isAnswer }
+  const isJson = (by === "request" && latestOf(session, { by, at })?.isJson) || undefined
+  return { by: by === "stream" && isAlive ? "channel" : by, at, shape, isAnswer, isJson }
 }
 
 /** While recording: notes the requests that a form or a value came from. */
@@ -145,7 +146,7 @@ export const checkSources = ({ session, known: { sources = [] } }: Op, allowed: 
     if (hasFailed(latest) && !allowed.includes(latest.status ?? 0)) throw refusalOf(latest)
 }
 
-/** Fails where such a request has left the value as it was, and its reply holds an error whatever its status. */
+/** Fails where such a request has left the value as it was, and its reply holds an error or is no longer JSON. */
 export const checkReplies = async (
   { session, known: { sources = [] } }: Op,
   provenance: Provenance | undefined,
@@ -153,7 +154,8 @@ export const checkReplies = async (
   for (const source of sources) {
     const latest = provenance && !cameFrom(session, source, provenance) ? latestOf(session, source) : undefined
     const response = latest?.request?.existingResponse()
-    const complaint = response?.ok() && (await complaintOf(response))
+    const isOtherKind = source.isJson && !latest?.isJson && response?.status() === 200
+    const complaint = isOtherKind ? response.headers()["content-type"] : response?.ok() && (await complaintOf(response))
     if (latest && complaint)
       throw failure(
         "page_error",

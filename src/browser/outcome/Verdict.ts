@@ -1,7 +1,7 @@
 import type { Confirmation } from "../../domain/Proof.js"
 import { loosen } from "../../domain/Text.js"
 import type { Answer } from "./Answers.js"
-import { type Exchange, isOver, isUnprompted } from "./Exchange.js"
+import { type Exchange, isDiverted, isOver, isUnprompted } from "./Exchange.js"
 import { isSameKey, showRequest } from "./Keys.js"
 import { compareSigns, complaintsIn, isTakenBack, plainSign, type Setting } from "./Signs.js"
 
@@ -139,6 +139,8 @@ const judgeAnswer = (ending: Ending, { confirmation, expect }: Expectation, sett
   const said = complaintsIn(answer, setting).filter(({ as }) => confirmation || sign || as === "message")
   const hasFailed = said.length > 0 && !confirmation?.isNoisy && (writes.length > 0 || confirmation !== undefined)
   if (isSaid) return CONFIRMED
+  const diverted = confirmation && !confirmation.isDiverted && writes.find(isDiverted)
+  if (diverted) return doubt(`${showRequest(diverted)} was sent on to another address`, true)
   const form = confirmation?.isNoisy && difference === undefined ? undefined : judgeForm(ending, setting)
   if (form) return form
   if (difference !== undefined) return doubt(difference, hasFailed)

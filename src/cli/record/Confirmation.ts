@@ -7,10 +7,11 @@ const ADD_EXPECT = "Name what shows once it is done, as in expect: { text: Saved
 const showWrite = (key: string): string =>
   key.startsWith("SEND ") ? `a message to ${key.slice("SEND ".length)} is sent` : `${key} is accepted`
 
-const showSigns = ({ shows, at, closes, namesEntry }: Confirmation): ReadonlyArray<string> => [
+const showSigns = ({ shows, at, closes, removes, namesEntry }: Confirmation): ReadonlyArray<string> => [
   ...(shows.length > 0 ? [`${shows.map((text) => `"${text}"`).join(", ")} shows`] : []),
   ...(at === undefined ? [] : [at === HERE ? "the page stays" : `the page goes to ${at}`]),
-  ...(closes ? ["the form closes"] : []),
+  ...(closes ? ["the form closes or empties"] : []),
+  ...(removes ? ["what the input names goes"] : []),
   ...(namesEntry ? ["a heading has what was entered"] : []),
 ]
 
@@ -24,7 +25,11 @@ export const showConfirmation = ({ expect, recorded }: RecordedOp): string => {
       : `not done while recording, so it passes unless a request fails or a field turns invalid. ${ADD_EXPECT}`
   const signs = [...confirmation.writes.map(showWrite), ...(expected ?? showSigns(confirmation))]
   const isSilent =
-    !expected && confirmation.shows.length === 0 && (confirmation.at ?? HERE) === HERE && !confirmation.closes
+    !expected &&
+    confirmation.shows.length === 0 &&
+    (confirmation.at ?? HERE) === HERE &&
+    !confirmation.closes &&
+    !confirmation.removes
   if (signs.length === 0) return `nothing was seen to confirm it. ${ADD_EXPECT}`
   return `confirmed when ${signs.join(" and ")}${isSilent ? ". The page said nothing, so add expect if it has another sign." : ""}`
 }

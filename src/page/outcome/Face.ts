@@ -9,6 +9,8 @@ export interface Face {
   readonly text: string | undefined
   readonly links: number
   readonly hasPassword: boolean
+  /** As the first step of a sign-in has. */
+  readonly asksWho: boolean
   readonly hasCaptcha: boolean
   /** Its landmarks, and the first buttons of its content. */
   readonly marks: ReadonlyArray<string>
@@ -43,6 +45,7 @@ export const face = (): Face => {
     text: text !== undefined && text.length <= MAX_TEXT_LENGTH ? text : undefined,
     links: document.links.length,
     hasPassword: shown("input[type=password]", 1).length > 0,
+    asksWho: shown("input:is([type=email], [autocomplete~=username], [name*=user i], [name*=email i])", 1).length > 0,
     hasCaptcha:
       shown("iframe[src*=captcha i], iframe[title*=challenge i], [class*=captcha i], [id*=captcha i]", 1).length > 0,
     marks: [

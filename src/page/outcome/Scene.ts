@@ -88,6 +88,12 @@ const valuesOf = (field: Element): ReadonlyArray<string> => {
   return field.matches("[type=password]") ? [] : [`${Reflect.get(field, "value") ?? field.textContent}`]
 }
 
+const marksOf = (scan: Scan, field: Element): ReadonlyArray<string> => {
+  const name = field.getAttribute("name") ?? scan.name(field)
+  const isFilled = field.matches("textarea, input:not([type=checkbox], [type=radio])") && valuesOf(field).some(Boolean)
+  return isFilled ? [name, `${name}=`] : [name]
+}
+
 export const scene = (withTexts: boolean): Scene => {
   const scan = new Scan()
   const fields = fieldsIn(scan)
@@ -96,9 +102,7 @@ export const scene = (withTexts: boolean): Scene => {
     document: performance.timeOrigin,
     url: location.href,
     texts: withTexts && document.body ? textsIn(document.body) : [],
-    fields: fields
-      .slice(0, MOST_FIELDS)
-      .flatMap((field) => (field.checkVisibility() ? (field.getAttribute("name") ?? scan.name(field)) : [])),
+    fields: fields.slice(0, MOST_FIELDS).flatMap((field) => (field.checkVisibility() ? marksOf(scan, field) : [])),
     invalid: invalid.map((field) => nameOfField(scan, field)),
     values: invalid.length > 0 ? fields.flatMap(valuesOf) : [],
   }

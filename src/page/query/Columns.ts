@@ -15,6 +15,8 @@ interface Grid {
   readonly starts: ReadonlyMap<Element, number>
   /** For each column, its lowest header. */
   readonly headers: ReadonlyArray<Element | undefined>
+  /** The header above that one, as "Sold" stands above "Quantity". */
+  readonly groups: ReadonlyArray<Element | undefined>
 }
 
 const spanOf = (cell: Element, way: "col" | "row"): number =>
@@ -49,13 +51,17 @@ const layOut = (scan: Scan, table: Element): Grid => {
     }
   }
   const headers: Array<Element | undefined> = []
+  const groups: Array<Element | undefined> = []
   for (const header of scan.headersOf(table)) {
     const start = starts.get(header)
     // A row of filters below the headers names nothing.
     if (start === undefined || scan.text(header) === "") continue
-    for (let at = 0; at < spanOf(header, "col"); at++) headers[start + at] = header
+    for (let at = 0; at < spanOf(header, "col"); at++) {
+      groups[start + at] = headers[start + at]
+      headers[start + at] = header
+    }
   }
-  return { rows, starts, headers }
+  return { rows, starts, headers, groups }
 }
 
 const grids = new WeakMap<Scan, Map<Element, Grid>>()
@@ -78,8 +84,14 @@ const wordsOf = (scan: Scan, header: Element | string): string => {
   return text
 }
 
-const columnsNamed = (scan: Scan, { headers }: Grid, name: string): ReadonlyArray<number> =>
-  headers.flatMap((header, column) => (header && wordsOf(scan, header) === wordsOf(scan, name) ? column : []))
+const fullNameOf = (scan: Scan, { headers, groups }: Grid, column: number): string =>
+  [groups[column], headers[column]].flatMap((header) => (header ? scan.text(header) : [])).join(" ")
+
+const columnsNamed = (scan: Scan, grid: Grid, name: string): ReadonlyArray<number> =>
+  grid.headers.flatMap((header, column) => {
+    const names = !header ? [] : grid.groups[column] ? [header, fullNameOf(scan, grid, column)] : [header]
+    return names.some((each) => wordsOf(scan, each) === wordsOf(scan, name)) ? column : []
+  })
 
 export const hasColumn = (scan: Scan, row: Element, name: string): boolean => {
   const grid = gridOf(scan, row)
@@ -114,7 +126,11 @@ export const placeOf = (scan: Scan, element: Element, row?: Element): Place | un
   const column = cell && grid?.starts.get(cell)
   if (!cell || !grid || column === undefined) return undefined
   const header = grid.headers[column]
-  return { cell, column, header: header && header !== cell ? scan.text(header) : undefined }
+  if (!header || header === cell) return { cell, column, header: undefined }
+  const hasTwin =
+    grid.groups[column] &&
+    grid.headers.some((other) => other && other !== header && wordsOf(scan, other) === wordsOf(scan, header))
+  return { cell, column, header: hasTwin ? fullNameOf(scan, grid, column) : scan.text(header) }
 }
 
 /** Whether a cell from a row above has moved this row's cells out of their count. */

@@ -151,6 +151,10 @@ const watchSockets = (): void => {
 export const watchChannels = (): void => {
   watchStreams()
   watchSockets()
+  addEventListener("message", ({ source, origin, data }) => {
+    if (source !== window && settings.traces)
+      hear({ by: "channel", method: "FRAME", url: `${origin}/`, shape: shapeOf(data) })
+  })
   watchInstances<Worker>("Worker", (worker, [url]) => listen(worker, "WORKER", absolute(url)))
   watchInstances<SharedWorker>("SharedWorker", ({ port }, [url]) => {
     sharedWorkers.push(absolute(url))

@@ -87,6 +87,12 @@ describe("a script's commit", () => {
     expect([code, recording.ops[2].recorded.proof.confirmation.shows]).toEqual([undefined, ["order placed"]])
   })
 
+  it("that is newly sent on to another page is in doubt", async () => {
+    const silent = sends("reply.status")
+    const after = { ...site({ status: 302, headers: { location: "/in" } }, silent), "/in": "Sign in" }
+    expect((await save(site({ status: 204 }, silent), after)).code).toBe("not_confirmed")
+  })
+
   it("passes while a counter beside it fails", async () => {
     const page = `${sends()}<script>go.addEventListener("click", () => { fetch("/tally", { method: "POST", body: "click" }) })</script>`
     expect((await save(site(OK, page), { ...site(OK, page), "/tally": { status: 500 } })).code).toBeUndefined()
@@ -133,6 +139,11 @@ describe("with status 200", () => {
       sends(
         "const isDone = await reply.json(); out.textContent = 'Sent'; setTimeout(() => out.textContent = isDone ? 'Import completed' : 'Import halted', 1100)",
       ),
+    ],
+    ["only empties its field", sends("if (await reply.json()) who.value = ''")],
+    [
+      "only removes a row",
+      `<ul><li id="Ada">Ada<li id="Grace Hopper">Grace Hopper</ul>${sends("if (await reply.json()) document.getElementById(who.value).remove()")}`,
     ],
     ["only closes its form", sends("if (await reply.json()) who.remove()")],
   ])("a page that %s is confirmed only by its success", async (_, page) => {

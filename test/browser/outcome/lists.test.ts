@@ -114,6 +114,12 @@ describe("a field", () => {
     )
   })
 
+  it("keeps to its group of headers", async () => {
+    const grouped = (...groups) =>
+      `<table><thead><tr>${groups.map(([name]) => `<th colspan=2>${name}`).join("")}<tr>${"<th>Count<th>Sum".repeat(2)}<tbody><tr>${groups.map(([, sum]) => `<td>1<td>${sum}`).join("")}</table>`
+    expect(names(await across(grouped(["In", 1], ["Out", 2]), grouped(["Out", 3], ["In", 4]), stock))).toBe("4")
+  })
+
   it("stops once its header is gone", async () =>
     expect(names(await across(before, before.replace("Stock", "Sold"), stock))).toBe("locator_missing"))
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { button, click, open, read, useBrowser } from "../../support/browser.js"
+import { NEVER } from "../../support/site.js"
 
 const { across, task } = useBrowser()
 
@@ -23,6 +24,13 @@ describe("a value is read once the work that it came from has ended", () => {
     ["a longer timer", timer],
     ["an animation", animation],
     ["another site's script", script],
+    [
+      "another site's frame",
+      (ms, text) => ({
+        "/": `${page(`onmessage = ({ data }) => show(data); setTimeout(() => {}, 900)`)}<iframe src="OTHER/frame"></iframe>`,
+        "/frame": `<script>setTimeout(() => parent.postMessage("${text}", "*"), ${ms - 400})</script>`,
+      }),
+    ],
   ])("%s", async (_, site) =>
     expect((await across(site(400, "5.00"), site(3500, "7.00"), read("#price"))).value).toBe("7.00"),
   )
@@ -47,6 +55,26 @@ describe("a value is read once the work that it came from has ended", () => {
       across(asking([{ price: "5.00" }]), asking(replies), click(button("Go")), read("#price"))
     expect((await after({ error: "No stock data" })).message).toContain("No stock data")
     expect((await after({ wait: true }, { wait: true }, { price: "7.00" })).value).toBe("7.00")
+  })
+
+  it("nor where its script fails, or its data has become a page", async () => {
+    expect(
+      (await across(script(0, "5.00"), { ...script(0, ""), "/price.js": { status: 404 } }, read("#price"))).code,
+    ).toBe("http_status")
+    expect((await across(fetched({ json: "5.00" }), fetched("<h1>Sign in</h1>"), read("#price"))).code).toBe(
+      "page_error",
+    )
+  })
+
+  it("from the first answer of a long poll", async () => {
+    const polling = (price) => ({
+      "/": page(
+        `const poll = (n) => fetch("/poll?n=" + n).then((reply) => reply.json()).then(show).then(() => poll(1)); poll(0)`,
+      ),
+      "/poll": ({ query }) => (query.get("n") === "0" ? { json: price } : NEVER),
+    })
+    const ops = [{ ...open, timeout: 2500 }, read("#price")]
+    expect((await task({ before: polling("5.00"), after: polling("7.00"), ops })).value).toBe("7.00")
   })
 
   it("but does not depend on a request that changed nothing", async () => {
@@ -97,6 +125,7 @@ describe("another page in place of the recorded one", () => {
   it.each([
     ["a web page", "<!doctype html><h1>Sign in</h1>"],
     ["empty", ""],
+    ["other markup", "<Error>Expired</Error>"],
     ["JSON", `{"error":"Busy"}`],
   ])("is a stop where a download is %s", async (_, body) => {
     const site = (body) => ({
