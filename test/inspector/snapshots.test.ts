@@ -155,7 +155,7 @@ describe("what a snapshot leaves out", () => {
       if (digits.length === 16) card.${property} = digits.slice(0, 12).replace(/\\d{4}/g, "$&|")
     }</script>`
     const ops = [
-      { op, target: { css: "#card" }, value: "${{ input.password }}" },
+      { op, target: { css: "#card" }, value: "${{ input.password }}", expect: { css: "#echo" } },
       fill({ css: "#note" }, "Kept"),
       MISSING,
     ]

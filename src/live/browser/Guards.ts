@@ -58,7 +58,12 @@ const hasWritten = ({ session: { ledger } }: Op): boolean => ledger.writesOf([le
 export const awaitLateWrite = (op: Op): Promise<void> => sitOutTimers(op, (timer) => isPutOff(timer) && !hasWritten(op))
 
 /** At the end of a recording: a last commit may have begun a job, which the page asks about later. */
-export const awaitLateAnswer = (op: Op): Promise<void> => sitOutTimers(op, (timer) => isPutOff(timer) && hasWritten(op))
+export const awaitLateAnswer = async (op: Op): Promise<void> => {
+  await sitOutTimers(op, (timer) => isPutOff(timer) && hasWritten(op))
+  // The page reports a change only a moment later, unless it is asked.
+  op.isWatching = hasWritten(op)
+  await lookAtAnswer(op)
+}
 
 /** Clicks a banner's button if it shows, and waits for it to go. */
 const dismiss = async (op: Op, target: Target): Promise<boolean> => {
