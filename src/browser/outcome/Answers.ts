@@ -25,6 +25,8 @@ interface Notes {
   readonly before: Array<Scene>
   readonly appeared: Map<string, Shown>
   readonly latest: Map<Frame, Scene>
+  /** The frame that has sent the write. */
+  sender?: Frame
   hasExpected?: boolean
   stopped?: Answer["stopped"]
   holdings?: ReadonlyArray<Holding>
@@ -55,8 +57,10 @@ export class Answers {
     else if (report.kind === "unsent" || report.kind === "withheld") notes.stopped = report
     // The click is the moment before the page's own code may clear the form.
     else if (report.kind === "holdings") notes.holdings ??= report.holdings
-    else if (report.kind === "before") notes.before.push(report.scene)
-    else if (report.kind === "after") {
+    else if (report.kind === "before") {
+      notes.before.push(report.scene)
+      notes.sender ??= frame
+    } else if (report.kind === "after") {
       const { scene } = report
       const earlier = this.lastSeen.get(frame)
       // A frame that sent nothing has not told how it was before.
@@ -86,6 +90,8 @@ export class Answers {
     const scenes = latest.map(([, scene]) => scene)
     const landed = latest.findLast(([frame]) => !frame.parentFrame())?.[1] ?? scenes.at(-1)
     const fields = new Set(scenes.flatMap((scene) => scene.fields))
+    // A person may go on before a page that has stayed as it was has said so.
+    const hasStayed = all.some(({ sender }) => sender && !sender.page().isClosed())
     return {
       before,
       appeared: all.flatMap(({ appeared }) => [...appeared.values()]).filter(({ text }) => !before.has(text)),
@@ -94,7 +100,7 @@ export class Answers {
       values: scenes.flatMap(({ values }) => values),
       hasClosed: scenes.length > 0 && (first?.fields ?? []).some((name) => !fields.has(name)),
       from: first?.url,
-      landed: landed?.url,
+      landed: landed?.url ?? (hasStayed ? first?.url : undefined),
       isSameDocument: landed === undefined || landed.document === first?.document,
       hasExpected: all.some(({ hasExpected }) => hasExpected),
       stopped: all.findLast(({ stopped }) => stopped)?.stopped,
