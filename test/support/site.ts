@@ -1,5 +1,6 @@
 import { once } from "node:events"
 import { createServer } from "node:http"
+import { connect, createServer as createTcpServer } from "node:net"
 import { buffer } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 import { onTestFinished } from "vitest"
@@ -61,9 +62,16 @@ export const serve = async (pages) => {
   return Object.assign(site, { origin, other, close })
 }
 
-/** An origin on loopback at which nothing listens. */
+let deadPort
+
+/** An origin on loopback at which nothing listens. Its port is one end of a connection, so that no other test gets it. */
 export const deadOrigin = async () => {
-  const site = await serve({})
-  site.close()
-  return site.origin
+  deadPort ??= (async () => {
+    const server = createTcpServer((socket) => socket.unref()).listen(0, "127.0.0.1")
+    await once(server.unref(), "listening")
+    const socket = connect({ port: server.address().port, host: "127.0.0.1", localAddress: "127.0.0.1" })
+    await once(socket, "connect")
+    return socket.unref().localPort
+  })()
+  return `http://127.0.0.1:${await deadPort}`
 }

@@ -82,16 +82,17 @@ export class Answers {
 
   to(actions: ReadonlyArray<number>): Answer {
     const all = actions.flatMap((action) => this.notes.get(action) ?? [])
-    const [first] = all.flatMap(({ before }) => before)
-    const before = new Set(all.flatMap((notes) => notes.before).flatMap(({ texts }) => texts.map(({ text }) => text)))
+    const earlier = all.flatMap(({ before }) => before)
+    const [first] = earlier
+    const before = new Set(earlier.flatMap(({ texts }) => texts.map(({ text }) => text)))
     const latest = [...new Map(all.flatMap((notes) => [...notes.latest]))].filter(
       ([frame]) => !frame.parentFrame() || !frame.isDetached(),
     )
-    const scenes = latest.map(([, scene]) => scene)
+    // A person may go on before a page that has stayed as it was has said so.
+    const hasStayed = latest.length === 0 && all.some(({ sender }) => sender && !sender.page().isClosed())
+    const scenes = hasStayed ? earlier.slice(-1) : latest.map(([, scene]) => scene)
     const landed = latest.findLast(([frame]) => !frame.parentFrame())?.[1] ?? scenes.at(-1)
     const fields = new Set(scenes.flatMap((scene) => scene.fields))
-    // A person may go on before a page that has stayed as it was has said so.
-    const hasStayed = all.some(({ sender }) => sender && !sender.page().isClosed())
     return {
       before,
       appeared: all.flatMap(({ appeared }) => [...appeared.values()]).filter(({ text }) => !before.has(text)),
@@ -100,7 +101,7 @@ export class Answers {
       values: scenes.flatMap(({ values }) => values),
       hasClosed: scenes.length > 0 && (first?.fields ?? []).some((name) => !fields.has(name)),
       from: first?.url,
-      landed: landed?.url ?? (hasStayed ? first?.url : undefined),
+      landed: landed?.url,
       isSameDocument: landed === undefined || landed.document === first?.document,
       hasExpected: all.some(({ hasExpected }) => hasExpected),
       stopped: all.findLast(({ stopped }) => stopped)?.stopped,

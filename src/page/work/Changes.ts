@@ -1,5 +1,6 @@
 import { childNodesOf, isElement, lineOf } from "../../live/browser/page/Dom.js"
 import type { Link, Provenance } from "../Protocol.js"
+import { watchAnimations } from "./Animations.js"
 import { type Cause, currentCause, enter, latest, scriptCause } from "./Cause.js"
 import { intercept, now, watchInstances, watchProperty } from "./Intercept.js"
 
@@ -77,8 +78,7 @@ export const watchChanges = (): void => {
         currentCause().onEffect?.()
         note(field, { cause: currentCause(), at: now() })
       })
-  for (const type of ["animationend", "transitionend"])
-    addEventListener(type, () => enter({ links: [{ by: "animation" }] }), true)
+  watchAnimations()
   addEventListener("load", () => enter({ links: [{ by: "load" }] }))
   // A script's load event does not reach the window.
   document.addEventListener(
