@@ -8,6 +8,7 @@ export default defineConfig({
     alias: {
       "browserflow/browser": source("packages-std/browser/index.ts"),
       "browserflow/http": source("packages-std/http/index.ts"),
+      "browserflow/pack": source("src/pack.ts"),
       "browserflow/node": source("src/node.ts"),
       "browserflow/testing": source("src/testing.ts"),
       browserflow: source("src/index.ts"),

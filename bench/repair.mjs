@@ -28,7 +28,7 @@ const recordElements = async (site, group) => {
 /** Each element that is not plainly found, with the survey of its page. Equal questions share a survey. */
 const gather = async () => {
   const cases = JSON.parse(read("cases.json"))
-  const { pageScript } = await importSource("src/live/browser/PageScript.ts")
+  const { pageScript } = await importSource("src/browser/PageScript.ts")
   const site = await serve()
   const peer = await launchPeer()
   const page = await peer.newPage({ viewport: { width: 1280, height: 720 } })
@@ -63,8 +63,8 @@ const gather = async () => {
 const { breaks, surveys } = cache && existsSync(cache) ? JSON.parse(readFileSync(cache, "utf8")) : await gather()
 if (cache && !existsSync(cache)) writeFileSync(cache, JSON.stringify({ breaks, surveys }))
 
-const { rank } = await importSource("src/live/repair/Rank.ts")
-const { wantedFrom } = await importSource("src/live/repair/Wanted.ts")
+const { rank } = await importSource("src/authoring/repair/Rank.ts")
+const { wantedFrom } = await importSource("src/authoring/repair/Wanted.ts")
 
 const results = breaks.map(({ element, question, standing, survey, right, ...rest }) => {
   const { proposals, isClear } = rank({ ...wantedFrom(element, {}), use: question.use }, surveys[survey], standing)

@@ -15,8 +15,8 @@ const PEER = `for (const id of fs.readdirSync(".browserflow/runs")) {
   JSON.parse(lines[0]), JSON.parse(lines.at(-2))
 }`
 
-const { decodeLines, encodeLine } = await importSource("src/journal/Lines.ts")
-const { newRunId } = await importSource("src/journal/RunId.ts")
+const { decodeLines, encodeLine } = await importSource("src/core/journal/Lines.ts")
+const { newRunId } = await importSource("src/core/journal/RunId.ts")
 const [start, ...rest] = decodeLines(
   readFileSync(new URL("../examples/cheapest.journal.jsonl", import.meta.url), "utf8"),
   "",

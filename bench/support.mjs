@@ -39,7 +39,7 @@ export const runLive = async (program) => {
 
 /** Plain Playwright, on the browser that browserflow uses. */
 export const launchPeer = async () => {
-  const { findExecutable } = await importSource("src/live/browser/Executable.ts")
+  const { findExecutable } = await importSource("src/browser/launch/Executable.ts")
   return chromium.launch({ executablePath: process.env.BROWSERFLOW_BROWSER ?? findExecutable(false) })
 }
 

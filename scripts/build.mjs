@@ -1,6 +1,6 @@
 // Builds dist/: the library, its types, the command, the scripts that run inside pages, and the inspector.
 import { execFileSync } from "node:child_process"
-import { readdirSync, rmSync } from "node:fs"
+import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
@@ -22,11 +22,8 @@ const leaveOut = {
   },
 }
 
-// Every document gets the runtime. What only some commands need is a script of its own, in a folder beside it.
-const PAGE = "src/live/browser/page"
-const pageScripts = readdirSync(PAGE, { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map(({ name }) => ({ in: `${PAGE}/${name}/index.ts`, out: name }))
+// Every document gets the runtime. What only some commands need is a script of its own.
+const pageScripts = ["capture", "repair", "snapshot"].map((name) => ({ in: `src/page/${name}/index.ts`, out: name }))
 
 await Promise.all([
   // Dependencies stay outside, so that the library uses the user's own copy of `effect`.
@@ -36,6 +33,7 @@ await Promise.all([
       index: "src/index.ts",
       browser: "packages-std/browser/index.ts",
       http: "packages-std/http/index.ts",
+      pack: "src/pack.ts",
       node: "src/node.ts",
       testing: "src/testing.ts",
     },
@@ -58,7 +56,7 @@ await Promise.all([
     banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
   }),
   build({
-    entryPoints: [{ in: `${PAGE}/Runtime.ts`, out: "runtime" }, ...pageScripts],
+    entryPoints: [{ in: "src/page/Runtime.ts", out: "runtime" }, ...pageScripts],
     outdir: "dist/page",
     bundle: true,
     minify: true,
@@ -66,7 +64,7 @@ await Promise.all([
     target: "chrome120",
   }),
   build({
-    entryPoints: ["src/inspector/page/App.tsx"],
+    entryPoints: ["src/ui/page/App.tsx"],
     outfile: "dist/page/inspector.js",
     bundle: true,
     minify: true,

@@ -1,2 +1,2 @@
-export { type CaptureOptions, capture } from "./live/browser/capture/Driver.js"
-export * as Live from "./live/Live.js"
+export * as Live from "./app/Live.js"
+export { type CaptureOptions, capture } from "./app/record/Capture.js"

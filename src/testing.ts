@@ -1,1 +1,1 @@
-export * as Replay from "./live/Replay.js"
+export * as Replay from "./app/Replay.js"

@@ -9,9 +9,7 @@ const textOf = (file) => readFileSync(join(ROOT, file), "utf8")
 /** Values by what the built package gives, with the members of its namespaces, and types by its declarations. */
 const exportsOf = async ([subpath, { default: code, types }]) => {
   const values = Object.entries(await import(join(ROOT, code))).flatMap(([name, value]) =>
-    Object.getPrototypeOf(value) === Object.prototype && name !== "Kit"
-      ? Object.keys(value).map((key) => `${name}.${key}`)
-      : name,
+    Object.getPrototypeOf(value) === Object.prototype ? Object.keys(value).map((key) => `${name}.${key}`) : name,
   )
   const declared = textOf(types)
     .replace(/^import .*/gm, "")

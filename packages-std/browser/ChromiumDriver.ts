@@ -1,4 +1,5 @@
-import { Browser, type BrowserService, Diagnostic, type Json, Kit, type Target } from "browserflow"
+import { Browser, type BrowserService, Diagnostic, type Json, type Target } from "browserflow"
+import { attempt } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { plainInputs } from "./Known.js"
 import type { Operation } from "./Operation.js"
@@ -25,7 +26,7 @@ const look = (
   values: Values,
 ): Effect.Effect<ReadonlyArray<Sighting>, Diagnostic> =>
   Effect.forEach(targetsOf(operation), ([side, target]) =>
-    Kit.attempt(() => substitute(target, values)).pipe(
+    attempt(() => substitute(target, values)).pipe(
       Effect.flatMap((filled) =>
         browser.describe({
           target: filled,

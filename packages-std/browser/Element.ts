@@ -1,34 +1,30 @@
-import { Kit, type Target } from "browserflow"
+import type { Target } from "browserflow"
+import { type By, type Clue, type Evidence, hasWords, type Located, type Locator, placeholder } from "browserflow/pack"
 import { chooseLocators, runsAsWritten, type Use } from "./Locators.js"
 import type { RecordedElement } from "./Recording.js"
 
 /** What says the same of "the first result" whichever result that is. */
-const LASTING: ReadonlySet<Kit.By> = new Set(["label", "placeholder", "column", "testId", "kind"])
+const LASTING: ReadonlySet<By> = new Set(["label", "placeholder", "column", "testId", "kind"])
 
 const FIELD = /^(input|select|textarea)$/
 
 /** An input's example or a value that was read will be another tomorrow, so it is no evidence if there is any other. */
-const withoutEchoes = (
-  evidence: Kit.Evidence,
-  echoes: ReadonlyArray<string>,
-  target: Target,
-  use: Use,
-): Kit.Evidence => {
+const withoutEchoes = (evidence: Evidence, echoes: ReadonlyArray<string>, target: Target, use: Use): Evidence => {
   const isEcho = (text: string | undefined): boolean =>
-    text !== undefined && echoes.some((echo) => Kit.hasWords(text, echo))
+    text !== undefined && echoes.some((echo) => hasWords(text, echo))
   if (FIELD.test(evidence.tag)) return evidence
   const hasEchoingRow = evidence.row?.texts.some(isEcho) && !evidence.repeated
   const clues = evidence.clues
     .filter(({ by, value }) => by === "kind" || by === "path" || !isEcho(value))
-    .map((clue): Kit.Clue => (hasEchoingRow && clue.unique === "row" ? { ...clue, unique: "no" } : clue))
+    .map((clue): Clue => (hasEchoingRow && clue.unique === "row" ? { ...clue, unique: "no" } : clue))
   const quiet = { ...evidence, clues, row: hasEchoingRow ? undefined : evidence.row }
-  const isFirm = ({ by, value }: Kit.Locator): boolean =>
+  const isFirm = ({ by, value }: Locator): boolean =>
     by !== "path" && (use.readsText || (by !== "kind" && !/\d/.test(JSON.stringify(value))))
   return chooseLocators(quiet, target, use).locators.some(isFirm) ? quiet : evidence
 }
 
 /** A path changes with every advertisement, and a row's text with the data. Each is kept only where it is used. */
-const withoutUnused = (evidence: Kit.Evidence, { locators, frame }: Kit.Located): Kit.Evidence => {
+const withoutUnused = (evidence: Evidence, { locators, frame }: Located): Evidence => {
   const usesRow = locators.some(({ row }) => row)
   const usesPath = locators.some(({ by }) => by === "path")
   return {
@@ -43,21 +39,21 @@ const withoutUnused = (evidence: Kit.Evidence, { locators, frame }: Kit.Located)
 }
 
 /** A clue that a secret was scrubbed from matches nothing. A weak password, such as "password", spoils many. */
-const withoutScrubbed = (evidence: Kit.Evidence): Kit.Evidence => ({
+const withoutScrubbed = (evidence: Evidence): Evidence => ({
   ...evidence,
-  clues: evidence.clues.filter(({ value }) => !value?.includes(Kit.placeholder("").slice(0, -1))),
+  clues: evidence.clues.filter(({ value }) => !value?.includes(placeholder("").slice(0, -1))),
 })
 
 /** What a Recording keeps of an element: the evidence that will hold tomorrow, and the locators chosen from it. */
 export const recordElement = (
-  described: Kit.Evidence,
+  described: Evidence,
   target: Target,
   use: Use,
   echoes: ReadonlyArray<string>,
 ): RecordedElement => {
   const seen = withoutScrubbed(described)
   if (runsAsWritten(target)) {
-    const clues = seen.clues.filter(({ by }) => LASTING.has(by)).map((clue): Kit.Clue => ({ ...clue, unique: "no" }))
+    const clues = seen.clues.filter(({ by }) => LASTING.has(by)).map((clue): Clue => ({ ...clue, unique: "no" }))
     return { evidence: { tag: seen.tag, role: seen.role, byRole: seen.byRole, clues } }
   }
   const evidence = withoutEchoes(seen, echoes, target, use)

@@ -1,4 +1,5 @@
-import { Kit, type Target } from "browserflow"
+import type { Target } from "browserflow"
+import { type ActionOf, type By, isPositional, type Known } from "browserflow/pack"
 import type { Field } from "./Operation.js"
 import { commits, type RecordedOp, type Recording } from "./Recording.js"
 import { hasPlaceholder, placeholdersIn, substitute, type Values } from "./Substitution.js"
@@ -9,7 +10,7 @@ export const isFigure = ({ type }: Field): true | undefined => type === "money" 
 
 const targetOf = (operation: RecordedOp): Target | undefined => ("target" in operation ? operation.target : undefined)
 
-const clueOf = ({ recorded }: RecordedOp, ...ways: ReadonlyArray<Kit.By>): string | undefined =>
+const clueOf = ({ recorded }: RecordedOp, ...ways: ReadonlyArray<By>): string | undefined =>
   ways.map((way) => recorded?.target?.evidence.clues.find(({ by }) => by === way)?.value).find(Boolean)
 
 /** "Delete" that has become "Delete all" is another button, whatever its id. These targets say that the name may vary. */
@@ -24,7 +25,7 @@ const MEANS_PLACE = /last|(nth-[\w-]+\(|\[)\s*\$\{\{/
 
 const columnOf = (operation: RecordedOp): string | undefined => {
   const { css, xpath, nth } = targetOf(operation) ?? {}
-  const counts = nth === undefined && Kit.isPositional({ css, xpath }) && !MEANS_PLACE.test(`${css ?? xpath}`)
+  const counts = nth === undefined && isPositional({ css, xpath }) && !MEANS_PLACE.test(`${css ?? xpath}`)
   return operation.op === "extract" && counts && !operation.recorded?.target?.finder
     ? clueOf(operation, "column")
     : undefined
@@ -34,7 +35,7 @@ const onlyLooks = (operation: RecordedOp): boolean =>
   operation.op === "extract" ? !operation.each : /^(waitFor|dismiss|failIf)$/.test(operation.op)
 
 /** The values that are read next and may go by themselves, as a toast does. While recording, any may. */
-const glimpsesAfter = ({ ops, index, values, isRecording }: Position): Kit.Known["glimpses"] => {
+const glimpsesAfter = ({ ops, index, values, isRecording }: Position): Known["glimpses"] => {
   const end = ops.findIndex((operation, at) => at > index && !onlyLooks(operation))
   return ops.slice(index + 1, end < 0 ? undefined : end).flatMap((operation) => {
     if (operation.op !== "extract" || !operation.target || hasPlaceholder(operation.attribute ?? "")) return []
@@ -53,7 +54,7 @@ export interface Position {
   readonly isRecording?: boolean | undefined
 }
 
-export const knownOf = (operation: RecordedOp, position: Position): Kit.Known => {
+export const knownOf = (operation: RecordedOp, position: Position): Known => {
   const { recorded, optional, commit } = operation
   const following = position.ops[position.index + 1]
   const empty = following?.op === "extract" && !hasPlaceholder(following.empty ?? "") ? following.empty : undefined
@@ -80,10 +81,7 @@ export const plainInputs = (input: Values["input"]): ReadonlyArray<string> =>
   Object.values(input).filter((value) => typeof value === "string")
 
 /** Sets up the context of a Run. */
-export const configurationOf = (
-  { page, requests, ops }: Recording,
-  input: Values["input"],
-): Kit.ActionOf<"configure"> => ({
+export const configurationOf = ({ page, requests, ops }: Recording, input: Values["input"]): ActionOf<"configure"> => ({
   op: "configure",
   page,
   requests,

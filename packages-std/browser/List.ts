@@ -1,4 +1,5 @@
-import { type BrowserService, Diagnostic, type Json, Kit, type ReadOutcome, type Target } from "browserflow"
+import { type BrowserService, Diagnostic, type Json, type ReadOutcome, type Target } from "browserflow"
+import { attempt, type Proof, plural } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { isFigure } from "./Known.js"
 import { doubtAbout, type Ending, type Progress, totalOf } from "./ListEnd.js"
@@ -15,13 +16,13 @@ type ListOp = OperationOf<"extract"> & { readonly each: Target }
 export interface List {
   readonly items: ReadonlyArray<Json>
   /** How it ended, for a Recording. */
-  readonly proof?: Kit.Proof | undefined
+  readonly proof?: Proof | undefined
 }
 
 const incomplete = ({ as }: ListOp, rows: number, reason: string, hint: string): Diagnostic =>
   new Diagnostic({
     code: "tool.browser.list_incomplete",
-    message: `the list "${as}" stopped after ${Kit.plural(rows, "row")}, without proof of its end: ${reason}.`,
+    message: `the list "${as}" stopped after ${plural(rows, "row")}, without proof of its end: ${reason}.`,
     hint,
   })
 
@@ -61,7 +62,7 @@ class Items {
 export const readList = (
   browser: BrowserService,
   operation: ListOp,
-  proof: Kit.Proof | undefined,
+  proof: Proof | undefined,
 ): Effect.Effect<List, Diagnostic> =>
   Effect.gen(function* () {
     const { each, fields = {}, next, limit, key, empty, timeout, dialog, commit, allowStatus = [] } = operation
@@ -91,7 +92,7 @@ export const readList = (
       const outcome = yield* browser.read({ op: "rows", ...request })
       const { list } = outcome
       const rows = pages.fresh(outcome)
-      yield* Kit.attempt(() => items.add(outcome, rows))
+      yield* attempt(() => items.add(outcome, rows))
       if (items.isFull) return { items: items.all }
       if (list?.hasUndrawn && next !== "scroll")
         return yield* incomplete(

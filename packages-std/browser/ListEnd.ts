@@ -1,4 +1,4 @@
-import { Kit } from "browserflow"
+import { type ListEnd, type ListFacts, type Proof, quote, uncounted } from "browserflow/pack"
 
 /* A list ends on proof of its end: the end that recording saw, a disabled Next, or a total that the page states. */
 
@@ -7,13 +7,13 @@ export interface Progress {
   readonly rows: number
   readonly pages: number
   /** Of the first page, and of the last that had rows. */
-  readonly first: Kit.ListFacts
-  readonly last: Kit.ListFacts
+  readonly first: ListFacts
+  readonly last: ListFacts
   /** A row has come on two pages, and no key says whether it is one row or two. */
   readonly hasTwins: boolean
 }
 
-export type Ending = Kit.ListEnd | "missing" | "empty" | "scrolled"
+export type Ending = ListEnd | "missing" | "empty" | "scrolled"
 
 const FIGURE = String.raw`\d{1,3}(?:[.,'’\s]\d{3})+(?!\d)|\d+`
 const OF = String.raw`(?:out of|of|/|von|sur|de|di|van|av|af|z)\s*(${FIGURE})`
@@ -43,14 +43,14 @@ const positionIn = ({ last, rows, pages }: Progress): Statement | undefined =>
   })[0]
 
 /** The captions that give a count, each with the word beside it: "57 results" is `# result`. */
-const countsIn = ({ captions }: Kit.ListFacts): ReadonlyArray<{ text: string; words: string; count: number }> =>
+const countsIn = ({ captions }: ListFacts): ReadonlyArray<{ text: string; words: string; count: number }> =>
   captions.flatMap((text) => {
     const [, , ofAll] = PAGE.test(text) ? [] : (RANGE.exec(text) ?? [])
     if (ofAll !== undefined) return { text, words: "of #", count: toNumber(ofAll) }
     const [before = "", figure, after = "", ...more] = text.split(new RegExp(`(${FIGURE})`))
     const [next] = /^\s*\p{L}+/u.exec(after) ?? []
     const [, previous] = /(\p{L}+)[\s:(]*$/u.exec(before) ?? []
-    const word = Kit.uncounted((next ?? previous ?? "").trim().toLowerCase())
+    const word = uncounted((next ?? previous ?? "").trim().toLowerCase())
     if (figure === undefined || more.length > 0 || word === "") return []
     return { text, words: next ? `# ${word}` : `${word} #`, count: toNumber(figure) }
   })
@@ -71,7 +71,7 @@ const UNPROVEN = {
 }
 
 /** Why a list that has come to an ending may not be whole. `proof` is absent while recording, which takes any ending. */
-export const doubtAbout = (ending: Ending, progress: Progress, proof: Kit.Proof | undefined): string | undefined => {
+export const doubtAbout = (ending: Ending, progress: Progress, proof: Proof | undefined): string | undefined => {
   const { rows, pages, first, last, hasTwins } = progress
   // Of tabs such as "25 Open" and "1 Closed", another may be the one that is chosen now.
   const isOtherTab = countsIn(last).some(({ words, count }) => words !== proof?.total && count === rows)
@@ -80,7 +80,7 @@ export const doubtAbout = (ending: Ending, progress: Progress, proof: Kit.Proof 
     : [first, last].flatMap((facts) => countsIn(facts).find(({ words }) => words === proof?.total) ?? [])
   const [earliest] = totals
   if (earliest && hasTwins && rows > earliest.count)
-    return `some rows came twice, since the page says ${Kit.quote(earliest.text)}`
+    return `some rows came twice, since the page says ${quote(earliest.text)}`
   const statements: ReadonlyArray<Statement> = [
     positionIn(progress) ?? [],
     // The list may grow or shrink while it is read.
@@ -88,7 +88,7 @@ export const doubtAbout = (ending: Ending, progress: Progress, proof: Kit.Proof 
     last.size === undefined ? [] : { text: `${last.size} rows`, isReached: rows >= last.size },
   ].flat()
   const unreached = statements.find(({ isReached }) => !isReached)
-  if (unreached) return `the page says ${Kit.quote(unreached.text)}`
+  if (unreached) return `the page says ${quote(unreached.text)}`
   if (!proof || statements.length > 0 || ending === proof.end) return undefined
   // A list of one page often has no pager at all.
   if (ending === "missing") return pages === 1 || proof.end === undefined ? undefined : UNPROVEN.missing

@@ -1,4 +1,15 @@
-import { Kit, type Target } from "browserflow"
+import type { Target } from "browserflow"
+import {
+  type By,
+  type Clue,
+  type Evidence,
+  frameOf,
+  isPositional,
+  type Located,
+  type Locator,
+  looksGenerated,
+  partsOf,
+} from "browserflow/pack"
 import { hasPlaceholder } from "./Substitution.js"
 
 /*
@@ -6,7 +17,7 @@ import { hasPlaceholder } from "./Substitution.js"
  */
 
 /** Best first: what a person sees, then what the site's own code relies on, then what the author wrote. */
-const REASONS: ReadonlyMap<Kit.By, string> = new Map([
+const REASONS: ReadonlyMap<By, string> = new Map([
   ["name", "its role and name are what a person knows it by"],
   ["text", "it shows this text"],
   ["label", "it has this label"],
@@ -21,27 +32,27 @@ const REASONS: ReadonlyMap<Kit.By, string> = new Map([
 ])
 
 /** These say nothing of what an element is for, so a site may hand them on to another. */
-const OPAQUE: ReadonlySet<Kit.By> = new Set(["id", "nameAttribute", "target", "kind", "path"])
+const OPAQUE: ReadonlySet<By> = new Set(["id", "nameAttribute", "target", "kind", "path"])
 
 const PRESSABLE = /^(link|button|tab|menuitem\w*|option|treeitem)$/
 
 const selectorsOf = (target: Target): string =>
-  Kit.partsOf(target)
+  partsOf(target)
     .map(({ css = "", xpath = "" }) => `${css} ${xpath}`)
     .join(" ")
 
 const isGenerated = (target: Target, pattern: RegExp): boolean =>
-  [...selectorsOf(target).matchAll(pattern)].some(([, name = ""]) => Kit.looksGenerated(name.replaceAll("\\", "")))
+  [...selectorsOf(target).matchAll(pattern)].some(([, name = ""]) => looksGenerated(name.replaceAll("\\", "")))
 
 const ID_OR_CLASS = /(?:[#.]|[[@](?:id|class)\s*[~^*,]?=?\s*["'])((?:\\.|[\w-])+)/g
 const ATTRIBUTE_VALUE = /=\s*["']?([\w-]+)/g
 
 /** "The first result" and "the row of this input" are the author's meaning. Any other target only says which element. */
 export const runsAsWritten = (target: Target): boolean => {
-  const frame = Kit.frameOf(target)
+  const frame = frameOf(target)
   return (
     hasPlaceholder(target) ||
-    Kit.partsOf(target).some(({ nth }) => nth !== undefined) ||
+    partsOf(target).some(({ nth }) => nth !== undefined) ||
     (frame !== undefined && runsAsWritten(frame))
   )
 }
@@ -52,16 +63,16 @@ export const withoutFrame = ({ frame: _, within, ...target }: Target): Target =>
 })
 
 /** Whether a target says no more than a clue does, as `{ label: "Search" }`. */
-const repeatsAClue = ({ role: _, hidden: __, ...target }: Target, { clues }: Kit.Evidence): boolean => {
+const repeatsAClue = ({ role: _, hidden: __, ...target }: Target, { clues }: Evidence): boolean => {
   const [only, ...more] = Object.values(target)
-  const repeats = ({ by, value }: Kit.Clue): boolean =>
+  const repeats = ({ by, value }: Clue): boolean =>
     target.css === undefined ? only === value : by === "id" && only === `#${value}`
   return more.length === 0 && clues.some((clue) => clue.unique === "page" && REASONS.has(clue.by) && repeats(clue))
 }
 
 /** Whether a target says in words where the element is, as "the row with INV-17" or "the dialog" does. */
 const speaks = (target: Target): boolean =>
-  Kit.partsOf(target).some(
+  partsOf(target).some(
     ({ css, xpath, hasText }) =>
       hasText !== undefined ||
       (xpath === undefined ? css === undefined : /(text\(\)|\.|space\(\.?\))\s*[=,]/.test(xpath)),
@@ -72,32 +83,32 @@ export interface Use {
   readonly readsText: boolean
 }
 
-const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use): ReadonlyArray<Kit.Locator> => {
+const locatorsOf = (evidence: Evidence, written: Target, { readsText }: Use): ReadonlyArray<Locator> => {
   const target = withoutFrame(written)
   const { role, row, byRole } = evidence
   const name = evidence.clues.find(({ by }) => by === "name" || by === "caption")?.value
   const usable = evidence.clues.filter(({ unique }) => unique !== "no")
-  const hasDigit = ({ value }: Kit.Clue): boolean => /\d/.test(value ?? selectorsOf(target).replace(/\bh[1-6]\b/g, ""))
+  const hasDigit = ({ value }: Clue): boolean => /\d/.test(value ?? selectorsOf(target).replace(/\bh[1-6]\b/g, ""))
 
   const holdsValue = readsText && (target.text !== undefined || target.name !== undefined)
-  const isSoundTarget = !Kit.isPositional(target) && !holdsValue && !isGenerated(target, ID_OR_CLASS)
+  const isSoundTarget = !isPositional(target) && !holdsValue && !isGenerated(target, ID_OR_CLASS)
   const isSolidTarget = isSoundTarget && !isGenerated(target, ATTRIBUTE_VALUE) && !repeatsAClue(target, evidence)
   const solid = usable.filter(({ by }) => REASONS.has(by) && (by !== "target" || isSolidTarget))
 
   // A value with a name of its own needs no row: its neighbours may well be values too.
-  const standsAlone = (clue: Kit.Clue): boolean =>
+  const standsAlone = (clue: Clue): boolean =>
     clue.unique === "page" && !hasDigit(clue) && (readsText || clue.by === "destination")
   // The only row of today may be one of many, or another one, tomorrow.
   const isPickedByRow =
-    Kit.isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
+    isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
   const isAmongAlikes = (evidence.repeated === true || isPickedByRow) && !(readsText && solid.some(standsAlone))
 
   const { within } = target
   const scope =
-    within && speaks(within) && !Kit.isPositional(within) && !isGenerated(within, ID_OR_CLASS) ? within : undefined
+    within && speaks(within) && !isPositional(within) && !isGenerated(within, ID_OR_CLASS) ? within : undefined
   const namesItsRow = isSoundTarget && (scope !== undefined || speaks({ ...target, css: target.css ?? "" }))
 
-  const toLocator = (clue: Kit.Clue, why: string): Kit.Locator => {
+  const toLocator = (clue: Clue, why: string): Locator => {
     const { by, value = target } = clue
     // The author's own words for the row stand by themselves, so that they can outvote a row text that has moved.
     const isPlaced = scope !== undefined || (by === "target" && namesItsRow)
@@ -119,14 +130,14 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
   }
 
   // The text before a value may be another value, such as a product's name. It helps, but is not missed.
-  const rank = ({ by, unique }: Kit.Clue): number =>
+  const rank = ({ by, unique }: Clue): number =>
     [...REASONS.keys()].indexOf(by) +
     ((by === "caption" && evidence.looseCaption) || (readsText && unique === "row") ? REASONS.size : 0)
   const needed = readsText && solid.some(standsAlone) ? solid.filter(({ unique }) => unique === "page") : solid
   if (needed.length > 0)
     return needed.toSorted((a, b) => rank(a) - rank(b)).map((clue) => toLocator(clue, REASONS.get(clue.by) ?? ""))
 
-  const lastResorts: ReadonlyArray<readonly [Kit.By, string, boolean]> = [
+  const lastResorts: ReadonlyArray<readonly [By, string, boolean]> = [
     ["target", "nothing else identifies it but the author's target", isSoundTarget],
     ["kind", "nothing else identifies it but its tag and classes", true],
     ["path", "nothing identifies it but its place in the page", true],
@@ -139,8 +150,8 @@ const locatorsOf = (evidence: Kit.Evidence, written: Target, { readsText }: Use)
 }
 
 /** Independent locators for the element that a target found, each with the reason for it. */
-export const chooseLocators = (evidence: Kit.Evidence, target: Target, use: Use): Kit.Located => {
-  const frame = Kit.frameOf(target)
+export const chooseLocators = (evidence: Evidence, target: Target, use: Use): Located => {
+  const frame = frameOf(target)
   return {
     locators: locatorsOf(evidence, target, use),
     frame: frame && evidence.frame && chooseLocators(evidence.frame, frame, { readsText: false }),

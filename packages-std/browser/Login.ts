@@ -1,4 +1,5 @@
-import { Browser, Diagnostic, Kit, type Requirements, Tool } from "browserflow"
+import { Browser, Diagnostic, type Requirements, Tool } from "browserflow"
+import { digestOf, type Finder, type Login, mapValues, own, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { inputSchema, playAll } from "./Playback.js"
@@ -19,7 +20,7 @@ const asRefusal = (failure: Diagnostic): Diagnostic =>
     ? new Diagnostic({ ...failure.toJSON(), code: "login.failed", hint: "Check the login's credentials." })
     : failure
 
-const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Kit.Finder> => {
+const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Finder> => {
   const target = operation && "target" in operation ? operation.target : undefined
   const finder = operation?.recorded?.target?.finder ?? target
   return finder && !hasPlaceholder(finder) ? [finder] : []
@@ -28,30 +29,30 @@ const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Kit.Finder> 
 const isFill = ({ op, optional }: RecordedOp): boolean => (op === "fill" || op === "type") && !optional
 
 /** A form behind the login may well have an Email and a Password too, so all up to the first button is the sign. */
-const signsOf = ({ ops }: Recording): ReadonlyArray<Kit.Finder> => {
+const signsOf = ({ ops }: Recording): ReadonlyArray<Finder> => {
   const first = ops.findIndex(isFill)
   if (finderOf(ops[first]).length === 0) return []
   const last = ops.findIndex(({ op, optional }, index) => index > first && /^(click|press)$/.test(op) && !optional)
   const form = ops.slice(first, last < 0 ? undefined : last + 1).filter((each) => isFill(each) || each === ops[last])
-  return [...new Map(form.flatMap(finderOf).map((finder) => [Kit.digestOf(finder), finder])).values()]
+  return [...new Map(form.flatMap(finderOf).map((finder) => [digestOf(finder), finder])).values()]
 }
 
 /** The ops that give the password or the one-time code, by index. */
 const secretFills = ({ ops, inputs }: Recording): ReadonlyArray<number> => {
-  const isSecret = (name: string): boolean => Kit.own(inputs, name.replace("input.", ""))?.secret === true
+  const isSecret = (name: string): boolean => own(inputs, name.replace("input.", ""))?.secret === true
   return ops.flatMap((operation, index) =>
     isFill(operation) && placeholdersIn(JSON.stringify(operation)).some(isSecret) ? [index] : [],
   )
 }
 
 /** The login's Recording as a Tool, so that it is a step with a context of its own. None of its ops is a commit. */
-const loginTool = (recording: Recording, version: string, login: Kit.Login): Tool.Defined<Values["input"], object> =>
+const loginTool = (recording: Recording, version: string, login: Login): Tool.Defined<Values["input"], object> =>
   Tool.make({
     ref: `browser:${recording.name}@${version}`,
     capabilities: ["browser", "secrets"],
     input: inputSchema(recording),
     output: Schema.Struct({}),
-    source: Kit.toJson(recording),
+    source: toJson(recording),
     run: (input, { browser }) =>
       Effect.gen(function* () {
         const ops = recording.ops.map((operation) => ({ ...operation, commit: false }))
@@ -68,8 +69,8 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
     const browser = yield* Browser
     if (!("recording" in from)) return yield* Effect.asVoid(browser.act({ op: "useLogin", login: { name: from.name } }))
     const { name, version, recording } = from
-    const credentials = Kit.mapValues(recording.inputs, (_, key) => Kit.own(input, key) ?? "")
-    const login: Kit.Login = { name, digest: Kit.digestOf(recording), credentials, signs: signsOf(recording) }
+    const credentials = mapValues(recording.inputs, (_, key) => own(input, key) ?? "")
+    const login: Login = { name, digest: digestOf(recording), credentials, signs: signsOf(recording) }
     const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> => {
       const refusal = { op: "refuseLogin", login, reason: failure.message } as const
       if (isOurs(failure)) return Effect.void

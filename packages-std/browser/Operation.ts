@@ -1,8 +1,8 @@
-import { Kit } from "browserflow"
+import { showFinder, TargetSchema } from "browserflow/pack"
 import * as Schema from "effect/Schema"
 
 const { optional } = Schema
-const Target = Kit.TargetSchema
+const Target = TargetSchema
 
 export const MAX_OPS = 5000
 
@@ -112,7 +112,7 @@ export const showOp = (operation: Operation): string => {
     "as" in operation && `${operation.as} from`,
     "key" in operation && operation.op === "press" && operation.key,
     "name" in operation && `${operation.name} for`,
-    target ? Kit.showFinder(target) : "url" in operation && operation.url,
+    target ? showFinder(target) : "url" in operation && operation.url,
   ]
     .filter(Boolean)
     .join(" ")

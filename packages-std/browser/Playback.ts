@@ -1,4 +1,5 @@
-import { type BrowserService, type Diagnostic, type Json, Kit, Secret } from "browserflow"
+import { type BrowserService, type Diagnostic, type Json, Secret } from "browserflow"
+import { mapValues, withHint } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { configurationOf } from "./Known.js"
@@ -7,12 +8,12 @@ import type { Recording } from "./Recording.js"
 import type { Values } from "./Substitution.js"
 
 export const inputSchema = ({ inputs }: Recording): Schema.Schema<Values["input"]> =>
-  Schema.make(Schema.Struct(Kit.mapValues(inputs, ({ secret }) => (secret ? Secret.Ref : Schema.String))).ast)
+  Schema.make(Schema.Struct(mapValues(inputs, ({ secret }) => (secret ? Secret.Ref : Schema.String))).ast)
 
 const withRemedy = (failure: Diagnostic, name: string): Diagnostic => {
   if (!failure.code.startsWith("tool.browser.locator_")) return failure
   const hint = [failure.hint, `Mend it:  browserflow repair ${name}`].filter(Boolean).join("\n")
-  return Kit.withHint(failure, hint)
+  return withHint(failure, hint)
 }
 
 /** Does all the ops of a Recording in the current step's context, and gives what they read. */

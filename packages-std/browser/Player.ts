@@ -4,10 +4,18 @@ import {
   Diagnostic,
   type DiagnosticData,
   type Json,
-  Kit,
   type Target,
   Tool,
 } from "browserflow"
+import {
+  type ActionOptions,
+  attempt,
+  type Finder,
+  type Known,
+  type Observed,
+  type Outcome,
+  type Proof,
+} from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { isFigure, knownOf, type Position } from "./Known.js"
 import { readList } from "./List.js"
@@ -26,10 +34,10 @@ import { toValue } from "./values/Value.js"
 export interface Played {
   /** What an op with `as` gives. */
   readonly value?: Json | undefined
-  readonly observed?: Kit.Observed | undefined
+  readonly observed?: Observed | undefined
 }
 
-const optionsOf = (operation: RecordedOp, values: Values): Kit.ActionOptions => {
+const optionsOf = (operation: RecordedOp, values: Values): ActionOptions => {
   const { timeout, dialog, allowStatus, expect, recorded } = operation
   return {
     timeout,
@@ -43,7 +51,7 @@ const optionsOf = (operation: RecordedOp, values: Values): Kit.ActionOptions => 
 }
 
 const actionOf = (operation: Exclude<RecordedOp, { readonly op: "extract" }>, values: Values): Action => {
-  const find = (target: Target, side: "target" | "to" = "target"): Kit.Finder =>
+  const find = (target: Target, side: "target" | "to" = "target"): Finder =>
     operation.recorded?.[side]?.finder ?? substitute(target, values)
   const fill = <A>(value: A): A => substitute(value, values)
   switch (operation.op) {
@@ -104,7 +112,7 @@ const actionOf = (operation: Exclude<RecordedOp, { readonly op: "extract" }>, va
   }
 }
 
-type Result = Pick<Played, "value"> & { readonly proof?: Kit.Proof | undefined }
+type Result = Pick<Played, "value"> & { readonly proof?: Proof | undefined }
 
 const extract = (
   browser: BrowserService,
@@ -112,7 +120,7 @@ const extract = (
   { values, isRecording }: Position,
 ): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
-    const operation = yield* Kit.attempt(() => substitute(written, values))
+    const operation = yield* attempt(() => substitute(written, values))
     const { each, target = {}, attribute, timeout, expect } = operation
     if (expect) yield* browser.act({ op: "waitFor", target: expect, expect, timeout })
     if (each) {
@@ -132,7 +140,7 @@ const extract = (
       timeout,
     })
     return {
-      value: yield* Kit.attempt(() => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${operation.as}"`)),
+      value: yield* attempt(() => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${operation.as}"`)),
     }
   })
 
@@ -143,7 +151,7 @@ const perform = (
 ): Effect.Effect<Result, Diagnostic> =>
   operation.op === "extract"
     ? extract(browser, operation, position)
-    : Kit.attempt(
+    : attempt(
         (): Action => ({ ...optionsOf(operation, position.values), ...actionOf(operation, position.values) }),
       ).pipe(
         Effect.flatMap(browser.act),
@@ -157,7 +165,7 @@ export const placeOf = (ops: ReadonlyArray<RecordedOp>, index: number): Pick<Dia
 }
 
 /** A list is many calls. What its first page taught is what counts. */
-const joined = (all: ReadonlyArray<Kit.Observed>, proof: Kit.Proof | undefined): Kit.Observed | undefined =>
+const joined = (all: ReadonlyArray<Observed>, proof: Proof | undefined): Observed | undefined =>
   all[0] && {
     ...all[0],
     numbers: all.flatMap(({ numbers }) => numbers),
@@ -180,17 +188,17 @@ export const play = (
 ): Effect.Effect<Played, Diagnostic> => {
   const place = placeOf(position.ops, position.index)
   const warn = (warning: DiagnosticData): Effect.Effect<void, Diagnostic> => Tool.warn({ ...warning, ...place })
-  const seen: Array<Kit.Observed> = []
-  const note = ({ warnings, observed }: Kit.Outcome): Effect.Effect<unknown, Diagnostic> => {
+  const seen: Array<Observed> = []
+  const note = ({ warnings, observed }: Outcome): Effect.Effect<unknown, Diagnostic> => {
     if (observed) seen.push(observed)
     return Effect.forEach(warnings, warn)
   }
-  const placed = (known: Kit.Known): BrowserService => ({
+  const placed = (known: Known): BrowserService => ({
     ...browser,
     act: (action) => Effect.tap(browser.act({ ...action, place: place.op, known }), note),
     read: (read) => Effect.tap(browser.read({ ...read, place: place.op, known }), note),
   })
-  return Kit.attempt(() => knownOf(operation, position)).pipe(
+  return attempt(() => knownOf(operation, position)).pipe(
     Effect.flatMap((known) => perform(placed(known), operation, position)),
     Effect.map(({ value, proof }): Played => ({ value, observed: joined(seen, proof) })),
     Effect.catchAll((failure): Effect.Effect<Played, Diagnostic> => {

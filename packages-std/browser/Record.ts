@@ -1,4 +1,17 @@
-import { Diagnostic, Kit, Secret } from "browserflow"
+import { Diagnostic, Secret } from "browserflow"
+import {
+  attempt,
+  DEFAULT_PAGE_SETTINGS,
+  decode,
+  fromValue,
+  isList,
+  mapValues,
+  own,
+  type PageSettings,
+  quote,
+  type Source,
+  toJson,
+} from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { Name, type Operation } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
@@ -15,14 +28,14 @@ export interface RecordRequest {
   readonly inputs?: ReadonlyArray<string> | Readonly<Record<string, string | undefined>> | undefined
   /** The names of the secret inputs. */
   readonly secrets?: ReadonlyArray<string> | undefined
-  readonly page?: { readonly [K in keyof Kit.PageSettings]?: Kit.PageSettings[K] | undefined } | undefined
+  readonly page?: { readonly [K in keyof PageSettings]?: PageSettings[K] | undefined } | undefined
   readonly dryRun?: boolean | undefined
 }
 
 const code = "record.invalid"
 
 const checkName = (name: string, what: string): string =>
-  Kit.decode(Name, Kit.fromValue(name), { code, name: `${what} ${Kit.quote(name)}` })
+  decode(Name, fromValue(name), { code, name: `${what} ${quote(name)}` })
 
 /** All of a Recording but what a driver adds, and the plan for that driver. */
 export interface Prepared extends Plan {
@@ -34,18 +47,18 @@ const inputsOf = (login: RecordedLogin | undefined): Recording["inputs"] =>
   login && "recording" in login ? login.recording.inputs : {}
 
 /** Checks a request, whose ops may come from a file. Throws a Diagnostic at the first mistake. */
-export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source, login?: RecordedLogin): Prepared => {
+export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, login?: RecordedLogin): Prepared => {
   const { task = "", inputs: given = {}, dryRun = false } = request
   const inherited = Object.entries(inputsOf(login))
   const secrets = [...(request.secrets ?? []), ...inherited.flatMap(([name, { secret }]) => (secret ? name : []))]
   const plain: Plan["examples"] = {
     ...Object.fromEntries(inherited.map(([name]) => [name, undefined])),
-    ...(Kit.isList(given) ? Object.fromEntries(given.map((name) => [name, undefined])) : given),
+    ...(isList(given) ? Object.fromEntries(given.map((name) => [name, undefined])) : given),
   }
   const [clash] = inherited.find(([name, { secret }]) => !secret && secrets.includes(name)) ?? []
   if (clash)
     throw new Diagnostic({ code, message: `the input "${clash}" is no secret in the login, so it cannot be one here.` })
-  const twice = secrets.find((name) => Kit.own(plain, name) !== undefined)
+  const twice = secrets.find((name) => own(plain, name) !== undefined)
   if (twice)
     throw new Diagnostic({
       code: "secret.literal",
@@ -53,14 +66,14 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Kit.Source,
     })
   const examples = { ...plain, ...Object.fromEntries(secrets.map((name) => [name, Secret.ref(name)])) }
   for (const name of Object.keys(examples)) checkName(name, "the input")
-  const inputs = Kit.mapValues(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
-  const { locale, timezone, viewport } = Kit.DEFAULT_PAGE_SETTINGS
+  const inputs = mapValues(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
+  const { locale, timezone, viewport } = DEFAULT_PAGE_SETTINGS
   const settings = {
     locale: request.page?.locale ?? locale,
     timezone: request.page?.timezone ?? timezone,
     viewport: request.page?.viewport ?? viewport,
   }
-  const page = Kit.decode(Page, Kit.fromValue(settings), { code, name: "the page" })
+  const page = decode(Page, fromValue(settings), { code, name: "the page" })
   const name = checkName(request.name, "the name")
   const ops = validateOps(source, inputs)
   if (dryRun && !ops.some(({ commit }) => commit)) {
@@ -97,14 +110,14 @@ export const recordPrepared = <R>(
     if (refusal) return yield* refusal
     yield* checkInputsUsed(head, ops)
     const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
-    return yield* Kit.attempt(() =>
-      decodeRecording(Kit.fromValue(Kit.toJson({ format: FORMAT, ...head, inputs, page: plan.page, ops, requests }))),
+    return yield* attempt(() =>
+      decodeRecording(fromValue(toJson({ format: FORMAT, ...head, inputs, page: plan.page, ops, requests }))),
     )
   })
 
 /** Makes a Recording. The driver decides whether the ops are really done. */
 export const record = <R>(request: RecordRequest, driver: RecordDriver<R>): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.flatMap(
-    Kit.attempt(() => prepare(request, Kit.fromValue(request.ops))),
+    attempt(() => prepare(request, fromValue(request.ops))),
     (prepared) => recordPrepared(prepared, driver),
   )

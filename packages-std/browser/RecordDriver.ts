@@ -1,4 +1,5 @@
-import type { Diagnostic, Json, Kit, SecretRef } from "browserflow"
+import type { Diagnostic, Json, SecretRef } from "browserflow"
+import type { KnownRequests, PageSettings } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import type { Operation } from "./Operation.js"
 import type { RecordedOp } from "./Recording.js"
@@ -7,14 +8,14 @@ export interface Plan {
   readonly ops: ReadonlyArray<Operation>
   /** Each input's example, if it has one, and each secret's reference. */
   readonly examples: Readonly<Record<string, string | SecretRef | undefined>>
-  readonly page: Kit.PageSettings
+  readonly page: PageSettings
   /** Perform nothing from the first op marked `commit: true` on. */
   readonly dryRun: boolean
 }
 
 export interface Take {
   readonly ops: ReadonlyArray<RecordedOp>
-  readonly requests: Kit.KnownRequests
+  readonly requests: KnownRequests
   /** The secret inputs that the driver has come upon, such as a password that a person typed. */
   readonly secrets?: ReadonlyArray<string>
   /** What the ops gave, for the author to check. No Recording keeps it. */
@@ -26,7 +27,7 @@ export interface Take {
 /** Where a Recording's ops and evidence come from. */
 export type RecordDriver<R = never> = (plan: Plan) => Effect.Effect<Take, Diagnostic, R>
 
-export const NO_REQUESTS: Kit.KnownRequests = { awaited: [], background: [] }
+export const NO_REQUESTS: KnownRequests = { awaited: [], background: [] }
 
 /** Writes the ops as given, and opens no browser. */
 export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: NO_REQUESTS })

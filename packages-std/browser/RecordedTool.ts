@@ -1,4 +1,5 @@
-import { type Json, Kit, Secret, type SecretRef, Tool } from "browserflow"
+import { type Json, Secret, type SecretRef, Tool } from "browserflow"
+import { mapValues, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { logIn } from "./Login.js"
@@ -24,7 +25,7 @@ const outputSchema = (operation: Operation): AnySchema => {
   if (operation.op !== "extract") return erase(File)
   if (!operation.fields) return valueSchema(operation)
   return erase(
-    Schema.Array(Schema.Struct(Kit.mapValues(operation.fields, (field) => orNull(valueSchema(field), field.optional)))),
+    Schema.Array(Schema.Struct(mapValues(operation.fields, (field) => orNull(valueSchema(field), field.optional)))),
   )
 }
 
@@ -45,7 +46,7 @@ export const toTool = (recording: Recording, version: string): Tool.Defined<AnyI
     input: inputSchema(recording),
     output: Schema.make<AnyOutput>(Schema.Struct(Object.fromEntries(outputs)).ast),
     readsOnly: !ops.some(commits),
-    source: Kit.toJson(recording),
+    source: toJson(recording),
     run: (input, ctx) =>
       Effect.gen(function* () {
         for (const secret of Object.values(input).filter(Secret.isRef)) yield* ctx.secrets.require(secret)

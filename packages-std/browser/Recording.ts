@@ -1,4 +1,13 @@
-import { Kit } from "browserflow"
+import {
+  decode,
+  Evidence,
+  isCommit,
+  isTimezone,
+  Located,
+  Proof,
+  refuseNewerFormat,
+  type Source,
+} from "browserflow/pack"
 import * as Schema from "effect/Schema"
 import { Locale, Name, Operation } from "./Operation.js"
 
@@ -7,9 +16,9 @@ const { optional } = Schema
 export const FORMAT = 2
 
 export const RecordedElement = Schema.Struct({
-  evidence: Kit.Evidence,
+  evidence: Evidence,
   /** Absent where the target runs as written. */
-  finder: optional(Kit.Located),
+  finder: optional(Located),
 })
 export type RecordedElement = typeof RecordedElement.Type
 
@@ -20,7 +29,7 @@ const Recorded = Schema.Struct({
   opensPage: optional(Schema.Boolean),
   /** The only origin that may get its secrets. */
   origin: optional(Schema.String),
-  proof: optional(Kit.Proof),
+  proof: optional(Proof),
 })
 export type Recorded = typeof Recorded.Type
 
@@ -31,10 +40,10 @@ const RecordedOp: Schema.Schema<RecordedOp> = Schema.extend(Operation, Schema.St
 /** What recording did not see happen is known not to. Without evidence, the Browser's cautious defaults hold. */
 export const markOf = ({ commit, recorded }: RecordedOp): boolean | undefined => commit ?? (recorded && false)
 
-export const commits = (operation: RecordedOp): boolean => Kit.isCommit({ op: operation.op, commit: markOf(operation) })
+export const commits = (operation: RecordedOp): boolean => isCommit({ op: operation.op, commit: markOf(operation) })
 
 /** A later one's parts take the place of an earlier one's. */
-export const mergeProofs = (...proofs: ReadonlyArray<Kit.Proof | undefined>): Kit.Proof =>
+export const mergeProofs = (...proofs: ReadonlyArray<Proof | undefined>): Proof =>
   Object.fromEntries(proofs.flatMap((proof) => Object.entries(proof ?? {})).filter(([, part]) => part !== undefined))
 
 const Pixels = Schema.Int.pipe(Schema.between(100, 10_000))
@@ -42,7 +51,7 @@ const Pixels = Schema.Int.pipe(Schema.between(100, 10_000))
 export const Page = Schema.Struct({
   locale: Locale,
   timezone: Schema.String.pipe(
-    Schema.filter((zone) => Kit.isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`),
+    Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`),
   ),
   viewport: Schema.Struct({ width: Pixels, height: Pixels }),
 })
@@ -73,7 +82,7 @@ export type RecordedLogin = typeof Login.Type
 export const Recording = Schema.Struct({ ...Task.fields, login: optional(Login) })
 export type Recording = typeof Recording.Type
 
-export const decodeRecording = (source: Kit.Source): Recording => {
-  Kit.refuseNewerFormat(source, "Recording", FORMAT)
-  return Kit.decode(Recording, source, { code: "recording.invalid", name: "the Recording" })
+export const decodeRecording = (source: Source): Recording => {
+  refuseNewerFormat(source, "Recording", FORMAT)
+  return decode(Recording, source, { code: "recording.invalid", name: "the Recording" })
 }

@@ -1,4 +1,5 @@
-import { Diagnostic, type Json, Kit, Secret, type SecretRef } from "browserflow"
+import { Diagnostic, type Json, Secret, type SecretRef } from "browserflow"
+import { escapeRegExp, isRecord, mapTexts, own, refuseScrubbed, xpathString } from "browserflow/pack"
 
 export interface Values {
   readonly input: Readonly<Record<string, string | SecretRef>>
@@ -16,13 +17,11 @@ export const placeholdersIn = (text: string): ReadonlyArray<string> =>
 export const VALUE_MISSING = "tool.browser.value_missing"
 
 const lookUp = (values: Values, name: string): string | SecretRef => {
-  const value = name
-    .split(".")
-    .reduce<unknown>((owner, key) => (Kit.isRecord(owner) ? Kit.own(owner, key) : undefined), values)
+  const value = name.split(".").reduce<unknown>((owner, key) => (isRecord(owner) ? own(owner, key) : undefined), values)
   if (Secret.isRef(value)) return value
   // Money stands for its text, and a download for its path.
-  const plain = Kit.isRecord(value) ? (value.text ?? value.path) : value
-  Kit.refuseScrubbed(plain, name, "used in an op")
+  const plain = isRecord(value) ? (value.text ?? value.path) : value
+  refuseScrubbed(plain, name, "used in an op")
   if (plain !== null && plain !== undefined) return `${plain}`
   throw new Diagnostic({
     code: VALUE_MISSING,
@@ -71,7 +70,7 @@ const substituteXpath = (xpath: string, values: Values): string =>
     if (!hasPlaceholder(token)) return token
     const isBare = token.startsWith("$")
     const value = replace(isBare ? token : token.slice(1, -1), values, (plain) => plain)
-    return isBare && /^\d+$/.test(value) ? value : Kit.xpathString(value)
+    return isBare && /^\d+$/.test(value) ? value : xpathString(value)
   })
 
 export const substituteGlob = (glob: string, values: Values): string =>
@@ -82,9 +81,9 @@ export const substituteGlob = (glob: string, values: Values): string =>
 const substituteString = (text: string, key: string | number | undefined, values: Values): string => {
   if (key === "xpath") return substituteXpath(text, values)
   if (key === "css") return replace(text, values, escapeCss)
-  return replace(text, values, key === "pattern" ? (value) => `(?:${Kit.escapeRegExp(value)})` : (value) => value)
+  return replace(text, values, key === "pattern" ? (value) => `(?:${escapeRegExp(value)})` : (value) => value)
 }
 
 /** Fills in every string of a value that takes no secrets. Each value stays text, wherever it lands. */
 export const substitute = <A>(value: A, values: Values): A =>
-  value === undefined ? value : Kit.mapTexts(value, (text, path) => substituteString(text, path.at(-1), values))
+  value === undefined ? value : mapTexts(value, (text, path) => substituteString(text, path.at(-1), values))

@@ -1,4 +1,13 @@
-import { Diagnostic, Kit, Secret, type Target, Tool } from "browserflow"
+import { Diagnostic, Secret, type Target, Tool } from "browserflow"
+import {
+  type Evidence,
+  isRecord,
+  type Learned,
+  type Lesson,
+  type Observed,
+  placeholder,
+  type Taken,
+} from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { recordElement } from "./Element.js"
 import { type Operation, toList } from "./Operation.js"
@@ -14,23 +23,23 @@ export type Side = "target" | "to"
 export interface Sighting {
   readonly side: Side
   readonly target: Target
-  readonly evidence: Kit.Evidence
+  readonly evidence: Evidence
 }
 
 export interface Done {
   readonly sightings: ReadonlyArray<Sighting>
   /** Absent where the op was not performed. */
-  readonly observed?: Kit.Observed | undefined
+  readonly observed?: Observed | undefined
 }
 
 export const textsIn = (value: unknown): ReadonlyArray<string> => {
-  if (Secret.isRef(value)) return [Kit.placeholder(value.$secret)]
-  return typeof value === "string" ? [value] : Kit.isRecord(value) ? Object.values(value).flatMap(textsIn) : []
+  if (Secret.isRef(value)) return [placeholder(value.$secret)]
+  return typeof value === "string" ? [value] : isRecord(value) ? Object.values(value).flatMap(textsIn) : []
 }
 
 interface Hindsight {
   readonly echoes: ReadonlyArray<string>
-  readonly lesson: Kit.Lesson | undefined
+  readonly lesson: Lesson | undefined
   readonly isOriginFixed: boolean
 }
 
@@ -73,7 +82,7 @@ const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; mes
     }))
 
 /** The ops as the Browser needs them to conclude. A page that is opened or turned is a commit only on its author's word. */
-export const takenOf = (ops: ReadonlyArray<Operation>, seen: ReadonlyMap<number, Done>): ReadonlyArray<Kit.Taken> =>
+export const takenOf = (ops: ReadonlyArray<Operation>, seen: ReadonlyMap<number, Done>): ReadonlyArray<Taken> =>
   ops.map(({ op, commit, allowStatus = [], expect }, index) => ({
     op,
     numbers: seen.get(index)?.observed?.numbers ?? [],
@@ -88,7 +97,7 @@ export const takeOf = (
   ops: ReadonlyArray<Operation>,
   seen: ReadonlyMap<number, Done>,
   values: Values,
-  learned: Kit.Learned,
+  learned: Learned,
 ): Effect.Effect<Take, Diagnostic> =>
   Effect.gen(function* () {
     const echoes = textsIn(values)

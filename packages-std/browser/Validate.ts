@@ -1,4 +1,16 @@
-import { Kit } from "browserflow"
+import {
+  decode,
+  frameOf,
+  isList,
+  mapStrings,
+  own,
+  type Path,
+  problemIn,
+  quote,
+  type Source,
+  suggest,
+  toJson,
+} from "browserflow/pack"
 import * as Schema from "effect/Schema"
 import { MAX_OPS, Operation, type OperationOf } from "./Operation.js"
 import type { Recording } from "./Recording.js"
@@ -7,7 +19,7 @@ import { placeholdersIn } from "./Substitution.js"
 interface Fault {
   readonly message: string
   /** Inside the op. */
-  readonly path?: Kit.Path
+  readonly path?: Path
   readonly text?: string
   readonly hint?: string
   readonly code?: string
@@ -43,9 +55,9 @@ const extractFaults = (operation: OperationOf<"extract">): ReadonlyArray<Fault> 
     ...(each && names.length === 0 ? [{ message: "a list needs fields." }] : []),
     ...(key === undefined || names.includes(key)
       ? []
-      : [{ path: ["key"], message: `there is no field "${key}".`, hint: Kit.suggest(key, names) }]),
+      : [{ path: ["key"], message: `there is no field "${key}".`, hint: suggest(key, names) }]),
     ...Object.entries(fields)
-      .filter(([, { target }]) => target && Kit.frameOf(target))
+      .filter(([, { target }]) => target && frameOf(target))
       .map(([name]) => ({ path: ["fields", name], message: "a field is found inside its row; put frame on each." })),
   ]
 }
@@ -61,27 +73,22 @@ interface Known {
   readonly outputs: Map<string, Operation>
 }
 
-const takesSecrets = ({ op }: Operation, [key]: Kit.Path): boolean =>
+const takesSecrets = ({ op }: Operation, [key]: Path): boolean =>
   key === "totp" || (key === "value" && op !== "select") || (key === "url" && op !== "waitFor")
 
 const outputFault = (name: string, field: string | undefined, { outputs }: Known): Fault | undefined => {
   const origin = outputs.get(name)
-  if (!origin) return { message: `no earlier op reads "${name}".`, hint: Kit.suggest(name, outputs.keys()) }
+  if (!origin) return { message: `no earlier op reads "${name}".`, hint: suggest(name, outputs.keys()) }
   if ("each" in origin && origin.each) return { message: `"${name}" is a list, which cannot stand in a text.` }
   const isMoney = origin.op === "extract" && origin.type === "money"
   const fields =
     origin.op === "download" ? ["name", "path", "size", "sha256"] : isMoney ? ["amount", "currency", "text"] : []
   return field === undefined || fields.includes(field)
     ? undefined
-    : { message: `"${name}" has no field "${field}".`, hint: Kit.suggest(field, fields) }
+    : { message: `"${name}" has no field "${field}".`, hint: suggest(field, fields) }
 }
 
-const placeholderFault = (
-  operation: Operation,
-  path: Kit.Path,
-  placeholder: string,
-  known: Known,
-): Fault | undefined => {
+const placeholderFault = (operation: Operation, path: Path, placeholder: string, known: Known): Fault | undefined => {
   const [, root, name = "", field] = /^(input|output)\.([\w-]+)(?:\.(\w+))?$/.exec(placeholder) ?? []
   if (root === "output") return outputFault(name, field, known)
   if (root === undefined || field !== undefined) {
@@ -90,13 +97,13 @@ const placeholderFault = (
       hint: "Ops only substitute. Compute in a Flow.",
     }
   }
-  const input = Kit.own(known.inputs, name)
+  const input = own(known.inputs, name)
   if (!input) {
     const declare = `Declare it with --input ${name}=EXAMPLE, or with --secret ${name}.`
     const names = Object.keys(known.inputs)
     return {
       message: `there is no input "${name}".`,
-      hint: names.length > 0 ? `${Kit.suggest(name, names)} ${declare}` : declare,
+      hint: names.length > 0 ? `${suggest(name, names)} ${declare}` : declare,
     }
   }
   if (!input.secret || takesSecrets(operation, path)) return undefined
@@ -115,7 +122,7 @@ const patternFault = (pattern: string): string | undefined => {
   }
 }
 
-const textFault = (operation: Operation, text: string, path: Kit.Path, known: Known): Fault | undefined => {
+const textFault = (operation: Operation, text: string, path: Path, known: Known): Fault | undefined => {
   const placeholders = placeholdersIn(text)
   for (const placeholder of placeholders) {
     const fault = placeholderFault(operation, path, placeholder, known)
@@ -125,13 +132,13 @@ const textFault = (operation: Operation, text: string, path: Kit.Path, known: Kn
   if (text.split("${{").length - 1 > placeholders.length) return { message: "a ${{ has no closing }}." }
   if (key === "url" && operation.op !== "waitFor" && !/^(https?:\/\/|\$\{\{)/i.test(text)) {
     return {
-      message: `${Kit.quote(text)} is not an http or https address.`,
+      message: `${quote(text)} is not an http or https address.`,
       hint: "Write it in full, such as https://shop.example/.",
     }
   }
   if (
     key === "totp" &&
-    !(/^\$\{\{[^}]*\}\}$/.test(text) && Kit.own(known.inputs, placeholders[0]?.slice("input.".length) ?? "")?.secret)
+    !(/^\$\{\{[^}]*\}\}$/.test(text) && own(known.inputs, placeholders[0]?.slice("input.".length) ?? "")?.secret)
   ) {
     return {
       message: "totp must be one secret input.",
@@ -144,7 +151,7 @@ const textFault = (operation: Operation, text: string, path: Kit.Path, known: Kn
 
 const faultsOf = (operation: Operation, known: Known): ReadonlyArray<Fault> => {
   const faults = [...shapeFaults(operation)]
-  Kit.mapStrings(Kit.toJson(operation), (text, path) => {
+  mapStrings(toJson(operation), (text, path) => {
     const fault = textFault(operation, text, path, known)
     if (fault) faults.push({ ...fault, path })
   })
@@ -166,22 +173,22 @@ export const TEXT_KEYS: ReadonlySet<string> = new Set([
 ])
 
 /** Checks a list of ops. Throws a Diagnostic with the place of the first mistake. */
-export const validateOps = (source: Kit.Source, inputs: Recording["inputs"]): ReadonlyArray<Operation> => {
+export const validateOps = (source: Source, inputs: Recording["inputs"]): ReadonlyArray<Operation> => {
   const code = "ops.invalid"
-  if (Kit.isList(source.value) && (source.value.length === 0 || source.value.length > MAX_OPS)) {
-    throw Kit.problemIn(
+  if (isList(source.value) && (source.value.length === 0 || source.value.length > MAX_OPS)) {
+    throw problemIn(
       source,
       { path: [] },
       { code, message: `a Recording has from 1 to ${MAX_OPS} ops, not ${source.value.length}.` },
     )
   }
-  const ops = Kit.decode(Schema.Array(Operation), source, { code, name: "the ops" })
+  const ops = decode(Schema.Array(Operation), source, { code, name: "the ops" })
   const known: Known = { inputs, outputs: new Map() }
   for (const [index, operation] of ops.entries()) {
     const [fault] = faultsOf(operation, known)
     if (fault) {
       const { path = [], text = "", ...problem } = fault
-      throw Kit.problemIn(source, { path: [index, ...path], text }, { code, ...problem }).within({ op: index + 1 })
+      throw problemIn(source, { path: [index, ...path], text }, { code, ...problem }).within({ op: index + 1 })
     }
     if ("as" in operation) known.outputs.set(operation.as, operation)
   }

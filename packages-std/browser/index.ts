@@ -1,4 +1,5 @@
-import { type Capability, Kit, Pack, type Tool } from "browserflow"
+import { type Capability, Pack, type Tool } from "browserflow"
+import { named } from "browserflow/pack"
 import { chromium } from "./ChromiumDriver.js"
 import { type RecordDriver as Driver, scripted } from "./RecordDriver.js"
 import { type AnyInput, type AnyOutput, toTool } from "./RecordedTool.js"
@@ -44,7 +45,7 @@ function tool<const Ref extends string>(ref: Ref): ToolOf<Ref>
 /** The Tool that a Recording is. */
 function tool(recording: Recording, version?: string): Tool.Defined<AnyInput, AnyOutput>
 function tool(from: string | Recording, version = "1.0.0"): Tool.Tool {
-  return typeof from === "string" ? Kit.named(`browser:${from.replace(/^browser:/, "")}`) : toTool(from, version)
+  return typeof from === "string" ? named(`browser:${from.replace(/^browser:/, "")}`) : toTool(from, version)
 }
 
 /** The Pack `std/browser`. A Recording's own Tool declares `secrets` only where it has secret inputs or a login. */

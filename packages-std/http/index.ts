@@ -1,4 +1,5 @@
-import { Diagnostic, type Json, Kit, type NetReply, type NetService, Pack, Secret, Tool } from "browserflow"
+import { Diagnostic, type Json, type NetReply, type NetService, Pack, Secret, Tool } from "browserflow"
+import { collapse, parseJson, quote, retryAfterOf, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 
@@ -23,7 +24,7 @@ const asText = (value: typeof Secret.OrString.Type): Secret.Text => (Secret.isRe
 const parseBody = ({ headers, body }: NetReply): Json => {
   if (!/^[^;]*[/+]json\b/i.test(headers["content-type"] ?? "")) return body
   try {
-    return Kit.toJson(Kit.parseJson(body))
+    return toJson(parseJson(body))
   } catch {
     // Many servers call their plain "ok" JSON, and a POST that was taken must not count as failed for that.
     return body
@@ -58,9 +59,9 @@ const send = (
     const place = Secret.isRef(url) ? `the secret "${url.$secret}"` : url
     return yield* new Diagnostic({
       code: "tool.http.status",
-      message: `${method} to ${place} was answered with ${reply.status}${reply.body ? `: ${Kit.quote(Kit.collapse(reply.body), 200)}` : "."}`,
+      message: `${method} to ${place} was answered with ${reply.status}${reply.body ? `: ${quote(collapse(reply.body), 200)}` : "."}`,
       hint: reply.status === 407 ? "The proxy asks for another user or password." : undefined,
-      retryAfter: Kit.retryAfterOf(reply.headers),
+      retryAfter: retryAfterOf(reply.headers),
     })
   })
 

@@ -1,17 +1,14 @@
 import { parseArgs } from "node:util"
-import { Diagnostic } from "../domain/Diagnostic.js"
-import { mapValues, own } from "../domain/Json.js"
-import { nearest, suggest } from "../domain/Suggestion.js"
-import { quote } from "../domain/Text.js"
+import { usage } from "../core/domain/Diagnostic.js"
+import { mapValues, own } from "../core/domain/Json.js"
+import { nearest, suggest } from "../core/domain/Suggestion.js"
+import { quote } from "../core/domain/Text.js"
 import type { Command, Flags, Synopsis } from "./Command.js"
 
 /*
  * Left to itself, @effect/cli takes unknown flags for arguments, lets -h and --version win anywhere, and echoes a value
  * that it refuses, secret and all. So it gets only command lines that are known to be right, in one spelling.
  */
-
-export const usage = (message: string, hint?: string): Diagnostic =>
-  new Diagnostic({ code: "usage.invalid", message, hint })
 
 export type Request =
   | { readonly kind: "help"; readonly command: Synopsis | undefined }

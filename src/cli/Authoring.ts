@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import type { DiagnosticData } from "../domain/Diagnostic.js"
-import { prepareState } from "../live/workspace/Workspace.js"
-import { CurrentRun } from "../tool/Run.js"
+import type { DiagnosticData } from "../core/domain/Diagnostic.js"
+import { CurrentRun } from "../core/tool/Run.js"
+import { prepareState } from "../host/workspace/Workspace.js"
 import type { Context } from "./Context.js"
 import { say, showDiagnostic } from "./Terminal.js"
 

@@ -1,8 +1,8 @@
-import { plural } from "../domain/Text.js"
-import { showSkipped } from "../engine/Repeat.js"
-import type { History } from "../journal/History.js"
-import { wouldRepeat } from "../journal/Remedy.js"
-import type { RowReport } from "../rider/Batches.js"
+import type { RowReport } from "../app/batch/Batches.js"
+import { plural } from "../core/domain/Text.js"
+import { showSkipped } from "../core/engine/Repeat.js"
+import type { History } from "../core/journal/History.js"
+import { wouldRepeat } from "../core/journal/Remedy.js"
 import { say, setStatusLine, showDiagnostic } from "./Terminal.js"
 
 const BAR_WIDTH = 24

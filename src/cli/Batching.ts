@@ -1,12 +1,6 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Work } from "../domain/Diagnostic.js"
-import { attempt } from "../domain/Diagnostic.js"
-import type { JsonObject } from "../domain/Json.js"
-import { plural } from "../domain/Text.js"
-import type { Compiled } from "../flow/Compile.js"
-import type { LiveWorld } from "../live/World.js"
 import {
   createBatch,
   holdBatch,
@@ -15,8 +9,14 @@ import {
   runBatch,
   type Settings,
   stopped,
-} from "../rider/Batches.js"
-import { holdOut, openOut } from "../rider/rows/Out.js"
+} from "../app/batch/Batches.js"
+import { holdOut, openOut } from "../app/rows/Out.js"
+import type { LiveWorld } from "../app/World.js"
+import type { Work } from "../core/domain/Diagnostic.js"
+import { attempt } from "../core/domain/Diagnostic.js"
+import type { JsonObject } from "../core/domain/Json.js"
+import { plural } from "../core/domain/Text.js"
+import type { Compiled } from "../core/flow/Compile.js"
 import { BatchProgress } from "./BatchProgress.js"
 import type { Result } from "./Command.js"
 import type { Context } from "./Context.js"

@@ -2,8 +2,8 @@ import * as Args from "@effect/cli/Args"
 import * as Cli from "@effect/cli/Command"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
-import { mapValues } from "../domain/Json.js"
+import type { Diagnostic, DiagnosticData } from "../core/domain/Diagnostic.js"
+import { mapValues } from "../core/domain/Json.js"
 
 export interface Flag {
   /** What its value is called in the help. Absent for a switch. */

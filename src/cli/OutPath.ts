@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
-import { isWithin, realPath } from "../live/Files.js"
-import { stateFolder } from "../live/workspace/Workspace.js"
-import { usage } from "./Arguments.js"
+import { usage } from "../core/domain/Diagnostic.js"
+import { isWithin, realPath } from "../host/Files.js"
+import { stateFolder } from "../host/workspace/Workspace.js"
 
 /** Refuses an --out that could overwrite the file that is read, a Recording or a Run. */
 export const checkOutPath = (out: string | undefined, workspace: string, source?: string): void => {

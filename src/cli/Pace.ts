@@ -1,6 +1,7 @@
-import { quote } from "../domain/Text.js"
-import { DEFAULT_CONCURRENCY, type Pace } from "../rider/Pace.js"
-import { parseCount, usage } from "./Arguments.js"
+import { DEFAULT_CONCURRENCY, type Pace } from "../app/batch/Pace.js"
+import { usage } from "../core/domain/Diagnostic.js"
+import { quote } from "../core/domain/Text.js"
+import { parseCount } from "./Arguments.js"
 import type { Flags, Values } from "./Command.js"
 
 const MAX_CONCURRENCY = 256

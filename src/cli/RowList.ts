@@ -1,5 +1,5 @@
-import { quote } from "../domain/Text.js"
-import { usage } from "./Arguments.js"
+import { usage } from "../core/domain/Diagnostic.js"
+import { quote } from "../core/domain/Text.js"
 
 /** The rows that `--row 3,7 --row 9-12` names, of a batch that has `count`. */
 export const parseRows = (lists: ReadonlyArray<string>, count: number): ReadonlyArray<number> => {

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
-import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
-import { type Compiled, compile } from "../flow/Compile.js"
-import { soloFlow } from "../flow/Solo.js"
-import * as Catalog from "../tool/Catalog.js"
-import { keysOf } from "../tool/Shape.js"
+import { attempt, type Diagnostic } from "../core/domain/Diagnostic.js"
+import { type Compiled, compile } from "../core/flow/Compile.js"
+import { soloFlow } from "../core/flow/Solo.js"
+import * as Catalog from "../core/tool/Catalog.js"
+import { keysOf } from "../core/tool/Shape.js"
 import type { Context } from "./Context.js"
 
 /** What `run` was asked to run. */

@@ -1,18 +1,18 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
-import type { JsonObject } from "../domain/Json.js"
-import { variableFor } from "../domain/Secret.js"
-import { execute, type Report } from "../engine/Execution.js"
-import type { Compiled } from "../flow/Compile.js"
-import { secretsOf } from "../flow/FlowSpec.js"
-import { History } from "../journal/History.js"
-import { remediesFor, wouldRepeat } from "../journal/Remedy.js"
-import { nextRunId } from "../journal/RunId.js"
-import { LOGIN_KEY } from "../live/logins/Safe.js"
-import { checkSource } from "../live/secrets/Sources.js"
-import type { LiveWorld } from "../live/World.js"
-import { parsePairs, usage } from "./Arguments.js"
+import type { LiveWorld } from "../app/World.js"
+import { LOGIN_KEY } from "../browser/logins/Safe.js"
+import { attempt, type Diagnostic, usage } from "../core/domain/Diagnostic.js"
+import type { JsonObject } from "../core/domain/Json.js"
+import { variableFor } from "../core/domain/Secret.js"
+import { execute, type Report } from "../core/engine/Execution.js"
+import type { Compiled } from "../core/flow/Compile.js"
+import { secretsOf } from "../core/flow/FlowSpec.js"
+import { History } from "../core/journal/History.js"
+import { remediesFor, wouldRepeat } from "../core/journal/Remedy.js"
+import { nextRunId } from "../core/journal/RunId.js"
+import { checkSource } from "../host/secrets/Sources.js"
+import { parsePairs } from "./Arguments.js"
 import type { COMMON_FLAGS, Flags, Result, Values } from "./Command.js"
 import type { Context } from "./Context.js"
 import { unfinished } from "./Signals.js"
@@ -60,7 +60,7 @@ export const worldFor = (
     )
     const { browser, headed, trace, proxy, isAuthoring } = flags
     // A replay has these flags too, and no use for all this.
-    const { openWorld } = yield* Effect.promise(() => import("../live/World.js"))
+    const { openWorld } = yield* Effect.promise(() => import("../app/World.js"))
     const people = { notify: say, prompt: secretPrompt() }
     return yield* openWorld({
       workspace,

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises"
 import { Writable } from "node:stream"
 import * as Effect from "effect/Effect"
-import type { DiagnosticData } from "../domain/Diagnostic.js"
-import { duration } from "../domain/Text.js"
-import type { Entry } from "../journal/Entry.js"
+import type { DiagnosticData } from "../core/domain/Diagnostic.js"
+import { duration } from "../core/domain/Text.js"
+import type { Entry } from "../core/journal/Entry.js"
 
 /** A site's text stays text here too: a control character in it could redraw the screen. */
 const inert = (text: string): string =>

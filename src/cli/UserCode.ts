@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
-import { isList, isRecord } from "../domain/Json.js"
-import { type Position, problemAt } from "../domain/Source.js"
-import { escapeRegExp } from "../domain/Text.js"
-import type { Pack } from "../tool/Pack.js"
+import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
+import { isList, isRecord } from "../core/domain/Json.js"
+import { type Position, problemAt } from "../core/domain/Source.js"
+import { escapeRegExp } from "../core/domain/Text.js"
+import type { Pack } from "../core/tool/Pack.js"
 import importModule from "./import.cjs"
 
 export const CONFIG_FILE = "browserflow.config.ts"
@@ -15,6 +15,7 @@ const LIBRARIES = [
   "browserflow/browser",
   "browserflow/http",
   "browserflow/node",
+  "browserflow/pack",
   "browserflow/testing",
 ]
 

@@ -6,7 +6,7 @@ import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { chromium } from "playwright-core"
 import { onTestFinished } from "vitest"
-import { findExecutable } from "../../src/live/browser/Executable.js"
+import { findExecutable } from "../../src/browser/launch/Executable.js"
 
 /** Where the system lets us, a browser gets a temporary folder of its own, as one on another machine has. */
 const APART = ["unshare", "-rm", "sh", "-c", `mount -t tmpfs none ${tmpdir()} && exec "$@"`, "sh"]

@@ -7,11 +7,12 @@ import { Effect, Redacted } from "effect"
 import { chromium } from "playwright-core"
 import { afterAll, beforeAll, expect, vi } from "vitest"
 import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
-import { Browser, Kit, Net, Secret, Secrets, Tool } from "../../src/index.js"
-import { findExecutable } from "../../src/live/browser/Executable.js"
-import { openWorld } from "../../src/live/World.js"
+import { openWorld } from "../../src/app/World.js"
+import { findExecutable } from "../../src/browser/launch/Executable.js"
+import { mapValues } from "../../src/core/domain/Json.js"
+import { CurrentRun } from "../../src/core/tool/Run.js"
+import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
 import { capture } from "../../src/node.js"
-import { CurrentRun } from "../../src/tool/Run.js"
 import { serve } from "./site.js"
 import { workspace } from "./workspace.js"
 
@@ -90,7 +91,7 @@ export const useCapture = () => {
     const options = (values) => ({
       workspace: space.folder,
       browser: shared.endpoint,
-      secrets: Kit.mapValues(values, (value) => Redacted.make(value)),
+      secrets: mapValues(values, (value) => Redacted.make(value)),
     })
     const live = (program) =>
       Effect.gen(function* () {

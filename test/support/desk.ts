@@ -1,5 +1,5 @@
 import { Effect, Schema } from "effect"
-import { BeforeCommit } from "../../src/capability/Step.js"
+import { BeforeCommit } from "../../src/core/capability/Step.js"
 import { Diagnostic, Pack, Tool } from "../../src/index.js"
 
 /**

@@ -13,7 +13,7 @@ export default async ({ provide }) => {
   return () =>
     console.error(
       `${MISSING}. These tests were skipped:
-  test/live/store/postgres/*.test.ts: all
-  test/live/store/stores.test.ts: those of the PostgreSQL store`,
+  test/host/store/postgres/*.test.ts: all
+  test/host/store/stores.test.ts: those of the PostgreSQL store`,
     )
 }

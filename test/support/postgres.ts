@@ -3,9 +3,9 @@ import { connect, createServer } from "node:net"
 import { Effect, Exit, Scope } from "effect"
 import { inject, onTestFinished } from "vitest"
 import { createDatabase, sql } from "../../scripts/postgres.mjs"
-import { stamp } from "../../src/journal/Entry.js"
-import { newRunId } from "../../src/journal/RunId.js"
-import { openStore } from "../../src/live/store/Open.js"
+import { stamp } from "../../src/core/journal/Entry.js"
+import { newRunId } from "../../src/core/journal/RunId.js"
+import { openStore } from "../../src/host/store/Open.js"
 
 export const hasPostgres = inject("postgres") !== undefined
 

@@ -62,16 +62,13 @@ export const serve = async (pages) => {
   return Object.assign(site, { origin, other, close })
 }
 
-let deadPort
+const holdPort = async () => {
+  const server = createTcpServer((socket) => socket.unref()).listen(0, "127.0.0.1")
+  await once(server.unref(), "listening")
+  const socket = connect({ port: server.address().port, host: "127.0.0.1", localAddress: "127.0.0.1" })
+  await once(socket, "connect")
+  return socket.unref().localPort
+}
 
 /** An origin on loopback at which nothing listens. Its port is one end of a connection, so that no other test gets it. */
-export const deadOrigin = async () => {
-  deadPort ??= (async () => {
-    const server = createTcpServer((socket) => socket.unref()).listen(0, "127.0.0.1")
-    await once(server.unref(), "listening")
-    const socket = connect({ port: server.address().port, host: "127.0.0.1", localAddress: "127.0.0.1" })
-    await once(socket, "connect")
-    return socket.unref().localPort
-  })()
-  return `http://127.0.0.1:${await deadPort}`
-}
+export const deadOrigin = async () => `http://127.0.0.1:${await holdPort()}`

@@ -1,4 +1,5 @@
-import { Diagnostic, Kit } from "browserflow"
+import { Diagnostic } from "browserflow"
+import { withinTimeLimit } from "browserflow/pack"
 
 const MOST_UNWATCHED_TRIES = 1e7
 
@@ -16,7 +17,7 @@ const triesOf = (pattern: string, length: number): number => {
 export const matchOf = (pattern: string, text: string): ReadonlyArray<string | undefined> | null => {
   const match = (): RegExpExecArray | null => new RegExp(pattern, /\\p\{/i.test(pattern) ? "u" : "").exec(text)
   if (triesOf(pattern, text.length) <= MOST_UNWATCHED_TRIES) return match()
-  return Kit.withinTimeLimit(
+  return withinTimeLimit(
     match,
     () =>
       new Diagnostic({

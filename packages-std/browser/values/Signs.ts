@@ -1,4 +1,4 @@
-import { Kit } from "browserflow"
+import { own } from "browserflow/pack"
 import { plainDigits } from "./Digits.js"
 import { cached, keyOf, spellingAt, squeeze, tableOf } from "./Words.js"
 
@@ -94,7 +94,7 @@ const signOf = (text: string, language: string): Sign | undefined => {
   const table = isSymbol ? symbolTable() : fullTable(language)
   const isGlued = /^\p{L}{2,3}\p{Sc}$/u.test(text)
   const printed = table.get(key === "¢" ? "$" : key) ?? table.get(isGlued ? code : key.toLowerCase())
-  const written = / /.test(text) && !/\p{Sc}/u.test(text) ? undefined : Kit.own(SHOP_SIGNS, key.toLowerCase())
+  const written = / /.test(text) && !/\p{Sc}/u.test(text) ? undefined : own(SHOP_SIGNS, key.toLowerCase())
   const listed = written?.match(/\w+/g) ?? []
   const codes = [...new Set([...listed, ...(printed ?? [])])]
   // Capitals that touch a shared symbol name a country, also one that is not known here.

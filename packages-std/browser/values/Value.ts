@@ -1,4 +1,5 @@
-import { Diagnostic, type Json, Kit, type ReadOutcome } from "browserflow"
+import { Diagnostic, type Json, type ReadOutcome } from "browserflow"
+import { collapse, quote, scrubbedIn } from "browserflow/pack"
 import type { Field } from "../Operation.js"
 import { parseDate } from "./Date.js"
 import { Unreadable } from "./Digits.js"
@@ -44,11 +45,11 @@ export const toValue = (cell: string | null, field: Field, page: Page, name: str
     if (optional) return null
     throw invalid(`the element of ${name} has no attribute "${field.attribute}".`)
   }
-  const whole = type === "raw" ? cell : Kit.collapse(cell)
-  const scrubbed = Kit.scrubbedIn(whole)
+  const whole = type === "raw" ? cell : collapse(cell)
+  const scrubbed = scrubbedIn(whole)
   if (scrubbed !== undefined && (pattern !== undefined || !KEPT_WHOLE.has(type))) {
     throw invalid(
-      `${name} is ${Kit.quote(whole)}, where ${scrubbed} stands for what was scrubbed, so it cannot be parsed or cut.`,
+      `${name} is ${quote(whole)}, where ${scrubbed} stands for what was scrubbed, so it cannot be parsed or cut.`,
       "Narrow the target. If the text holds the secret only by chance, choose a less guessable one.",
     )
   }
@@ -56,7 +57,7 @@ export const toValue = (cell: string | null, field: Field, page: Page, name: str
   const taken = match?.[match.length > 1 ? 1 : 0]
   if (taken === undefined) {
     if (optional) return null
-    throw invalid(`${name} is ${Kit.quote(whole)}, which does not match the pattern ${pattern}.`)
+    throw invalid(`${name} is ${quote(whole)}, which does not match the pattern ${pattern}.`)
   }
   if (type === "raw") return taken
   const text = taken.trim()
@@ -67,7 +68,7 @@ export const toValue = (cell: string | null, field: Field, page: Page, name: str
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error
     throw invalid(
-      `${name} is ${Kit.quote(text)}, which cannot be read as ${type === "money" ? "" : "a "}${type}: ${error.message}.`,
+      `${name} is ${quote(text)}, which cannot be read as ${type === "money" ? "" : "a "}${type}: ${error.message}.`,
       error.hint,
     )
   }

@@ -1,5 +1,5 @@
 import { extname } from "node:path"
-import type { FileKind } from "../../domain/Proof.js"
+import type { FileKind } from "../../core/domain/Proof.js"
 
 export const SNIFFED_BYTES = 512
 

@@ -1,10 +1,10 @@
-import { type Finder, showFinder } from "../../domain/Locator.js"
-import type { Aim } from "../../live/browser/Deed.js"
-import { failure } from "../../live/browser/Failures.js"
-import { settleWatchfully } from "../../live/browser/Guards.js"
-import type { Op } from "../../live/browser/Op.js"
+import { type Finder, showFinder } from "../../core/domain/Locator.js"
 import type { Wanted } from "../../page/controls/Entries.js"
+import { failure } from "../Failures.js"
+import type { Op } from "../Op.js"
 import { nextTurn } from "../outcome/Settle.js"
+import type { Aim } from "./Deed.js"
+import { settleWatchfully } from "./Guards.js"
 
 export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
   /** Without evidence, whether the page may take the value out of the control, as a menu of actions does. */

@@ -1,10 +1,10 @@
-import type { Diagnostic } from "../../domain/Diagnostic.js"
-import type { Finder } from "../../domain/Locator.js"
-import type { Barrier, Proof } from "../../domain/Proof.js"
-import { partsOf, type Target } from "../../domain/Target.js"
-import { failure } from "../../live/browser/Failures.js"
-import type { Op } from "../../live/browser/Op.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Finder } from "../../core/domain/Locator.js"
+import type { Barrier, Proof } from "../../core/domain/Proof.js"
+import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { Face } from "../../page/outcome/Face.js"
+import { failure } from "../Failures.js"
+import type { Op } from "../Op.js"
 import { withoutValues } from "./Wording.js"
 
 /* A page that stands in for the recorded one. All of this is guesswork, so it only ever stops a Run. */

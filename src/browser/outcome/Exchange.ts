@@ -1,8 +1,8 @@
 import type { Frame, Request } from "playwright-core"
-import { isSafeMethod } from "../../capability/Net.js"
-import { decodePercent } from "../../domain/Address.js"
-import { isRecord } from "../../domain/Json.js"
-import { hasWords } from "../../domain/Text.js"
+import { isSafeMethod } from "../../core/capability/Net.js"
+import { decodePercent } from "../../core/domain/Address.js"
+import { isRecord } from "../../core/domain/Json.js"
+import { hasWords } from "../../core/domain/Text.js"
 import type { Sending } from "../../page/Protocol.js"
 
 /** A request or a socket's message, and what became of it. */

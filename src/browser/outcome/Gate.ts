@@ -1,5 +1,5 @@
 import type { BrowserContext, CDPSession, Frame, Page } from "playwright-core"
-import { originOf } from "../../domain/Address.js"
+import { originOf } from "../../core/domain/Address.js"
 import { isWrite } from "./Exchange.js"
 
 const RESOURCE_TYPES = ["Document", "XHR", "Fetch", "Ping"] as const

@@ -1,6 +1,6 @@
-import { decodePercent } from "../../domain/Address.js"
-import { looksGenerated } from "../../domain/Generated.js"
-import { loosen } from "../../domain/Text.js"
+import { decodePercent } from "../../core/domain/Address.js"
+import { looksGenerated } from "../../core/domain/Generated.js"
+import { loosen } from "../../core/domain/Text.js"
 
 /* What a request or a page is known by from one Run to the next: its address, with blanks for what varies. */
 

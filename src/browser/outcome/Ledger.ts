@@ -1,9 +1,8 @@
 import { EventEmitter, once } from "node:events"
 import type { BrowserContext, Frame, Request, Response } from "playwright-core"
-import { retryAfterOf } from "../../capability/Net.js"
-import { isWebAddress } from "../../domain/Address.js"
-import { frameOf } from "../../live/browser/Traffic.js"
-import { TIMED_OUT, within } from "../../live/Promises.js"
+import { retryAfterOf } from "../../core/capability/Net.js"
+import { isWebAddress } from "../../core/domain/Address.js"
+import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Report, Sending } from "../../page/Protocol.js"
 import {
   carries,
@@ -16,6 +15,7 @@ import {
   withoutTelemetry,
 } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
+import { frameOf } from "./Traffic.js"
 
 /** What the Ledger must know of the page, at the moment of each request. */
 export interface Bounds {

@@ -1,12 +1,12 @@
 import type { Frame } from "playwright-core"
-import { isSafeMethod } from "../../capability/Net.js"
-import { isWebAddress, originOf } from "../../domain/Address.js"
-import type { Op } from "../../live/browser/Op.js"
-import type { Session } from "../../live/browser/Session.js"
-import type { Load } from "../../live/browser/Traffic.js"
-import { TIMED_OUT, within } from "../../live/Promises.js"
+import { isSafeMethod } from "../../core/capability/Net.js"
+import { isWebAddress, originOf } from "../../core/domain/Address.js"
+import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Activity, Work } from "../../page/Protocol.js"
+import type { Op } from "../Op.js"
+import type { Session } from "../Session.js"
 import { showRequest } from "./Keys.js"
+import type { Load } from "./Traffic.js"
 
 /** Something that a page has not finished, and that an op waits for. */
 export interface Pending {

@@ -1,4 +1,4 @@
-import type { KnownRequests } from "../../capability/Browser.js"
+import type { KnownRequests } from "../../core/capability/Browser.js"
 import { type Exchange, isOver } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
 

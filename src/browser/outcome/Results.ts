@@ -1,7 +1,7 @@
-import type { Action } from "../../capability/Browser.js"
-import { Diagnostic } from "../../domain/Diagnostic.js"
-import { failure, navigationFailure } from "../../live/browser/Failures.js"
-import type { Op } from "../../live/browser/Op.js"
+import type { Action } from "../../core/capability/Browser.js"
+import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { failure, navigationFailure } from "../Failures.js"
+import type { Op } from "../Op.js"
 import { type Exchange, isOver } from "./Exchange.js"
 import { showRequest } from "./Keys.js"
 

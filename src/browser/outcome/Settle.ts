@@ -1,10 +1,10 @@
-import type { Diagnostic } from "../../domain/Diagnostic.js"
-import { duration } from "../../domain/Text.js"
-import { failure, withList } from "../../live/browser/Failures.js"
-import type { Op } from "../../live/browser/Op.js"
-import { callPage } from "../../live/browser/PageScript.js"
-import { within } from "../../live/Promises.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { duration } from "../../core/domain/Text.js"
+import { within } from "../../host/Promises.js"
 import type { Work } from "../../page/Protocol.js"
+import { failure, withList } from "../Failures.js"
+import type { Op } from "../Op.js"
+import { callPage } from "../PageScript.js"
 import { lookAtWork, type Pending } from "./Pending.js"
 
 /** Work that began just before time is up gets this much more. */

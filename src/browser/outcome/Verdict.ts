@@ -1,5 +1,5 @@
-import type { Confirmation } from "../../domain/Proof.js"
-import { loosen } from "../../domain/Text.js"
+import type { Confirmation } from "../../core/domain/Proof.js"
+import { loosen } from "../../core/domain/Text.js"
 import type { Answer } from "./Answers.js"
 import { type Exchange, isDiverted, isOver, isUnprompted } from "./Exchange.js"
 import { isSameKey, showRequest } from "./Keys.js"

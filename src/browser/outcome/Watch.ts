@@ -1,8 +1,8 @@
 import type { Frame } from "playwright-core"
-import { isWebAddress } from "../../domain/Address.js"
-import { frameOf, type Target } from "../../domain/Target.js"
-import { frameFor } from "../../live/browser/Frames.js"
-import type { Op } from "../../live/browser/Op.js"
+import { isWebAddress } from "../../core/domain/Address.js"
+import { frameOf, type Target } from "../../core/domain/Target.js"
+import { frameFor } from "../actions/Frames.js"
+import type { Op } from "../Op.js"
 import { ownFrames } from "./Pending.js"
 
 /* Having the pages report how they answer an action. */

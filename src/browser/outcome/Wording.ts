@@ -1,4 +1,4 @@
-import { escapeRegExp, uncounted } from "../../domain/Text.js"
+import { escapeRegExp, uncounted } from "../../core/domain/Text.js"
 
 /* A text of the site's with blanks for what varies, so that it can be known again in the next Run. */
 

@@ -1,5 +1,5 @@
-import type { Op } from "../../live/browser/Op.js"
-import type { Session } from "../../live/browser/Session.js"
+import type { Op } from "../Op.js"
+import type { Session } from "../Session.js"
 import { type Exchange, isUnprompted } from "./Exchange.js"
 import type { Keeper, Write } from "./Gate.js"
 

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
-import type { Recording } from "../../../packages-std/browser/Recording.js"
-import { attempt } from "../../domain/Diagnostic.js"
-import { isObject, type JsonObject, own } from "../../domain/Json.js"
-import { suggest } from "../../domain/Suggestion.js"
-import { plural, quote } from "../../domain/Text.js"
-import type { Store } from "../../journal/Store.js"
-import { promised } from "../../live/Promises.js"
-import { findRecording } from "../../live/workspace/Recordings.js"
-import { nameOf } from "../../tool/Ref.js"
-import { parsePairs, usage } from "../Arguments.js"
+import type { Recording } from "../../../packages-std/browser/authoring.js"
+import { attempt, usage } from "../../core/domain/Diagnostic.js"
+import { isObject, type JsonObject, own } from "../../core/domain/Json.js"
+import { suggest } from "../../core/domain/Suggestion.js"
+import { plural, quote } from "../../core/domain/Text.js"
+import type { Store } from "../../core/journal/Store.js"
+import { nameOf } from "../../core/tool/Ref.js"
+import { promised } from "../../host/Promises.js"
+import { findRecording } from "../../host/workspace/Recordings.js"
+import { parsePairs } from "../Arguments.js"
 import { define, type Result } from "../Command.js"
 import { Context } from "../Context.js"
 import { checkOutPath } from "../OutPath.js"
@@ -44,7 +44,7 @@ interface Export {
 
 const asOps = async ({ ref, recording, examples, secrets, out, workspace }: Export): Promise<Result> => {
   const { deliver, exampleVariable, opsText, recordCommand, secretsNote } = await import("../Exchange.js")
-  const { recipeOf } = await import("../../../packages-std/browser/exchange/Ops.js")
+  const { recipeOf } = await import("../../authoring/exchange/Ops.js")
   const { ops, mode } = recipeOf(recording)
   const { name, task, page } = recording
   const login =
@@ -80,7 +80,7 @@ const asOps = async ({ ref, recording, examples, secrets, out, workspace }: Expo
 
 const asScript = async ({ ref, recording, examples, secrets, out }: Export): Promise<Result> => {
   const { deliver, secretsNote } = await import("../Exchange.js")
-  const { scriptOf } = await import("../script/Script.js")
+  const { scriptOf } = await import("../../authoring/exchange/script/Script.js")
   const file = out ?? `${recording.name}.mjs`
   const given = Object.entries(examples).map(([key, example]) => shellWord(`--${key}=${example ?? "TEXT"}`))
   return deliver({

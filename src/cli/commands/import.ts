@@ -1,8 +1,8 @@
 import { parse } from "node:path"
 import * as Effect from "effect/Effect"
-import { plural } from "../../domain/Text.js"
-import { promised } from "../../live/Promises.js"
-import { readSourceFile } from "../../live/workspace/Workspace.js"
+import { plural } from "../../core/domain/Text.js"
+import { promised } from "../../host/Promises.js"
+import { readSourceFile } from "../../host/workspace/Workspace.js"
 import { define } from "../Command.js"
 import { Context } from "../Context.js"
 import { checkOutPath } from "../OutPath.js"
@@ -27,7 +27,7 @@ export const importCommand = define({
     Effect.flatMap(Context.open({ workspace }), (context) =>
       promised(async () => {
         const { deliver, opsText, recordCommand, secretsNote } = await import("../Exchange.js")
-        const { importRecorder } = await import("../../../packages-std/browser/exchange/Import.js")
+        const { importRecorder } = await import("../../authoring/exchange/Import.js")
         const path = context.pathOf(file)
         checkOutPath(out, context.workspace, path)
         const source = readSourceFile(path, file, { code: "import.invalid" })

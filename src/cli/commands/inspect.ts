@@ -1,9 +1,9 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { attempt } from "../../domain/Diagnostic.js"
-import { writeWhole } from "../../live/Files.js"
-import { promised } from "../../live/Promises.js"
-import { parseCount, usage } from "../Arguments.js"
+import { attempt, usage } from "../../core/domain/Diagnostic.js"
+import { writeWhole } from "../../host/Files.js"
+import { promised } from "../../host/Promises.js"
+import { parseCount } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 
@@ -37,7 +37,7 @@ export const inspect = define({
       if (out !== undefined && !/\.html?$/i.test(out))
         return yield* usage("--out takes a file whose name ends in .html.")
       const context = yield* Context.open(flags)
-      const inspector = yield* promised(() => import("../../inspector/index.js"))
+      const inspector = yield* promised(() => import("../../ui/index.js"))
 
       const isFile = name !== "" && name !== "last" && context.isFile(name)
       const file = isFile ? yield* inspector.readDespiteDamage(context.readRun(name)) : undefined

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import { attempt } from "../../domain/Diagnostic.js"
-import { plural, quote } from "../../domain/Text.js"
-import { prune as pruneRuns } from "../../engine/Prune.js"
-import { parseCount, usage } from "../Arguments.js"
+import { attempt, usage } from "../../core/domain/Diagnostic.js"
+import { plural, quote } from "../../core/domain/Text.js"
+import { prune as pruneRuns } from "../../core/engine/Prune.js"
+import { parseCount } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"
 

@@ -1,17 +1,21 @@
 import * as Effect from "effect/Effect"
-import { showOp } from "../../../packages-std/browser/Operation.js"
-import { prepare } from "../../../packages-std/browser/Record.js"
-import { commits, type RecordedOp, type Recording } from "../../../packages-std/browser/Recording.js"
-import { TEXT_KEYS } from "../../../packages-std/browser/Validate.js"
-import type { PageSettings } from "../../capability/Browser.js"
-import { attempt } from "../../domain/Diagnostic.js"
-import { variableFor } from "../../domain/Secret.js"
-import { quote } from "../../domain/Text.js"
-import { LOGIN_KEY } from "../../live/logins/Safe.js"
-import { promised } from "../../live/Promises.js"
-import { checkSavable, type Saved, saveRecording } from "../../live/workspace/Save.js"
-import { readSourceFile } from "../../live/workspace/Workspace.js"
-import { parsePairs, usage } from "../Arguments.js"
+import {
+  commits,
+  prepare,
+  type RecordedOp,
+  type Recording,
+  showOp,
+  TEXT_KEYS,
+} from "../../../packages-std/browser/authoring.js"
+import { LOGIN_KEY } from "../../browser/logins/Safe.js"
+import type { PageSettings } from "../../core/capability/Browser.js"
+import { attempt, usage } from "../../core/domain/Diagnostic.js"
+import { variableFor } from "../../core/domain/Secret.js"
+import { quote } from "../../core/domain/Text.js"
+import { promised } from "../../host/Promises.js"
+import { checkSavable, type Saved, saveRecording } from "../../host/workspace/Save.js"
+import { readSourceFile } from "../../host/workspace/Workspace.js"
+import { parsePairs } from "../Arguments.js"
 import { authoring } from "../Authoring.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"

@@ -1,17 +1,16 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Work } from "../../domain/Diagnostic.js"
-import { attempt } from "../../domain/Diagnostic.js"
-import { quote } from "../../domain/Text.js"
-import { checkProxy } from "../../engine/Execution.js"
-import { type Assumption, resume as resumeRun } from "../../engine/Resume.js"
-import { batchOf, lastBatch } from "../../journal/Batch.js"
-import { History, historyOf } from "../../journal/History.js"
-import { isRunId, stepsBetween } from "../../journal/RunId.js"
-import { showPath } from "../../live/Files.js"
-import { stateFolder } from "../../live/workspace/Workspace.js"
-import { findBatch, hasWorkLeft, type OpenBatch } from "../../rider/Batches.js"
-import { usage } from "../Arguments.js"
+import { findBatch, hasWorkLeft, type OpenBatch } from "../../app/batch/Batches.js"
+import type { Work } from "../../core/domain/Diagnostic.js"
+import { attempt, usage } from "../../core/domain/Diagnostic.js"
+import { quote } from "../../core/domain/Text.js"
+import { checkProxy } from "../../core/engine/Execution.js"
+import { type Assumption, resume as resumeRun } from "../../core/engine/Resume.js"
+import { batchOf, lastBatch } from "../../core/journal/Batch.js"
+import { History, historyOf } from "../../core/journal/History.js"
+import { isRunId, stepsBetween } from "../../core/journal/RunId.js"
+import { showPath } from "../../host/Files.js"
+import { stateFolder } from "../../host/workspace/Workspace.js"
 import { type COMMON_FLAGS, define, type Flags, type Result, type Values } from "../Command.js"
 import { Context } from "../Context.js"
 import { checkOutPath } from "../OutPath.js"
@@ -42,7 +41,7 @@ const batchNamed = (context: Context, name: string): Work<OpenBatch | undefined>
 const resumeBatch = (context: Context, batch: OpenBatch, flags: Given, assume: Assumption | undefined): Work<Result> =>
   Effect.gen(function* () {
     const [{ finishBatch }, { checkOutFormat, holdsOther }] = yield* Effect.promise(() =>
-      Promise.all([import("../Batching.js"), import("../../rider/rows/Out.js")]),
+      Promise.all([import("../Batching.js"), import("../../app/rows/Out.js")]),
     )
     const pace = yield* attempt(() => parsePace(flags))
     const rows = flags.row.length > 0 ? yield* attempt(() => parseRows(flags.row, batch.jobs.length)) : undefined

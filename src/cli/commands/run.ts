@@ -1,16 +1,16 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { attempt, type Diagnostic, type DiagnosticData } from "../../domain/Diagnostic.js"
-import { type JsonObject, mapValues, own } from "../../domain/Json.js"
-import { plural, quote } from "../../domain/Text.js"
-import { enqueue } from "../../engine/Queue.js"
-import type { Compiled } from "../../flow/Compile.js"
-import type { Schedule } from "../../flow/FlowSpec.js"
-import { parseInput, resolveInputs } from "../../flow/Inputs.js"
-import { nextRunId } from "../../journal/RunId.js"
-import { showPath } from "../../live/Files.js"
-import { promised } from "../../live/Promises.js"
-import { parsePairs, usage } from "../Arguments.js"
+import { attempt, type Diagnostic, type DiagnosticData, usage } from "../../core/domain/Diagnostic.js"
+import { type JsonObject, mapValues, own } from "../../core/domain/Json.js"
+import { plural, quote } from "../../core/domain/Text.js"
+import { enqueue } from "../../core/engine/Queue.js"
+import type { Compiled } from "../../core/flow/Compile.js"
+import type { Schedule } from "../../core/flow/FlowSpec.js"
+import { parseInput, resolveInputs } from "../../core/flow/Inputs.js"
+import { nextRunId } from "../../core/journal/RunId.js"
+import { showPath } from "../../host/Files.js"
+import { promised } from "../../host/Promises.js"
+import { parsePairs } from "../Arguments.js"
 import { type COMMON_FLAGS, define, type Flags, type Result, succeeded, type Values } from "../Command.js"
 import { Context } from "../Context.js"
 import { checkOutPath } from "../OutPath.js"
@@ -98,9 +98,9 @@ const runRows = (
     const [{ inputsOf, readTable }, { createBatch, enqueueBatch }, { checkOutFormat }, { startBatch }] =
       yield* Effect.promise(() =>
         Promise.all([
-          import("../../rider/rows/Rows.js"),
-          import("../../rider/Batches.js"),
-          import("../../rider/rows/Out.js"),
+          import("../../app/rows/Rows.js"),
+          import("../../app/batch/Batches.js"),
+          import("../../app/rows/Out.js"),
           import("../Batching.js"),
         ]),
       )

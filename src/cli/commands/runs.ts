@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { attempt } from "../../domain/Diagnostic.js"
+import { attempt } from "../../core/domain/Diagnostic.js"
 import { parseCount } from "../Arguments.js"
 import { define, succeeded } from "../Command.js"
 import { Context } from "../Context.js"

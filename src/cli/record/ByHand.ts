@@ -2,20 +2,18 @@ import { once } from "node:events"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
-import type { Recording } from "../../../packages-std/browser/Recording.js"
-import { isWebAddress } from "../../domain/Address.js"
-import { Diagnostic, withHint } from "../../domain/Diagnostic.js"
-import { fromValue, type Source } from "../../domain/Source.js"
-import { quote } from "../../domain/Text.js"
-import { showOpWithInputs } from "../../live/browser/capture/Show.js"
-import { canShowWindow } from "../../live/browser/Launcher.js"
-import { indented, writeWhole } from "../../live/Files.js"
-import { promised } from "../../live/Promises.js"
-import type { LiveWorld } from "../../live/World.js"
-import { readIndex, versionsOf } from "../../live/workspace/Recordings.js"
-import { warn } from "../../tool/Call.js"
-import { usage } from "../Arguments.js"
+import { type Prepared, type Recording, recordPrepared } from "../../../packages-std/browser/authoring.js"
+import type { LiveWorld } from "../../app/World.js"
+import { showOpWithInputs } from "../../authoring/capture/Show.js"
+import { canShowWindow } from "../../browser/launch/Launcher.js"
+import { isWebAddress } from "../../core/domain/Address.js"
+import { Diagnostic, usage, withHint } from "../../core/domain/Diagnostic.js"
+import { fromValue, type Source } from "../../core/domain/Source.js"
+import { quote } from "../../core/domain/Text.js"
+import { warn } from "../../core/tool/Call.js"
+import { indented, writeWhole } from "../../host/Files.js"
+import { promised } from "../../host/Promises.js"
+import { readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { finishSignal } from "../Signals.js"
 import { say } from "../Terminal.js"
 import { logInToRecord } from "./Login.js"
@@ -55,7 +53,7 @@ export const byHand = (
   workspace: string,
 ): Effect.Effect<Recording, Diagnostic, Scope.Scope> =>
   Effect.gen(function* () {
-    const { captureIn } = yield* promised(() => import("../../live/browser/capture/Driver.js"))
+    const { captureIn } = yield* promised(() => import("../../app/record/Capture.js"))
     const onOpen = (): void => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it.")
     yield* logInToRecord(world, prepared)
     const signal = yield* finishSignal

@@ -1,15 +1,20 @@
 import * as Effect from "effect/Effect"
-import { chromium } from "../../../packages-std/browser/ChromiumDriver.js"
-import { checkInputsUsed, type Prepared, recordPrepared } from "../../../packages-std/browser/Record.js"
-import { scripted, type Take } from "../../../packages-std/browser/RecordDriver.js"
-import type { Recording } from "../../../packages-std/browser/Recording.js"
-import { Browser } from "../../capability/Browser.js"
-import type { Diagnostic } from "../../domain/Diagnostic.js"
-import { isList } from "../../domain/Json.js"
-import { isRef, variableFor } from "../../domain/Secret.js"
-import { plural, quote } from "../../domain/Text.js"
-import type { LiveWorld } from "../../live/World.js"
-import { warn } from "../../tool/Call.js"
+import {
+  checkInputsUsed,
+  chromium,
+  type Prepared,
+  type Recording,
+  recordPrepared,
+  scripted,
+  type Take,
+} from "../../../packages-std/browser/authoring.js"
+import type { LiveWorld } from "../../app/World.js"
+import { Browser } from "../../core/capability/Browser.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { isList } from "../../core/domain/Json.js"
+import { isRef, variableFor } from "../../core/domain/Secret.js"
+import { plural, quote } from "../../core/domain/Text.js"
+import { warn } from "../../core/tool/Call.js"
 import { say } from "../Terminal.js"
 import { logInToRecord } from "./Login.js"
 

@@ -1,11 +1,11 @@
 import { createInterface } from "node:readline"
 import * as Effect from "effect/Effect"
-import type { DiagnosticData } from "../../domain/Diagnostic.js"
-import { showFinder } from "../../domain/Locator.js"
-import { showTarget } from "../../domain/Target.js"
-import { collapse, quote } from "../../domain/Text.js"
-import type { Break } from "../../live/repair/Mend.js"
-import type { Proposal } from "../../live/repair/Rank.js"
+import type { Break } from "../../authoring/repair/Mend.js"
+import type { Proposal } from "../../authoring/repair/Rank.js"
+import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
+import { showFinder } from "../../core/domain/Locator.js"
+import { showTarget } from "../../core/domain/Target.js"
+import { collapse, quote } from "../../core/domain/Text.js"
 
 /* Old beside new, for a person to judge. */
 

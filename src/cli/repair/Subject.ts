@@ -1,22 +1,26 @@
 import * as Effect from "effect/Effect"
 import increment from "semver/functions/inc.js"
 import major from "semver/functions/major.js"
-import { toTool } from "../../../packages-std/browser/RecordedTool.js"
-import { commits, type Recording } from "../../../packages-std/browser/Recording.js"
-import { placeholdersIn, type Values } from "../../../packages-std/browser/Substitution.js"
-import { attempt, type Diagnostic } from "../../domain/Diagnostic.js"
-import { canonical } from "../../domain/Digest.js"
-import { isObject, mapValues, own } from "../../domain/Json.js"
-import * as Secret from "../../domain/Secret.js"
-import { suggest } from "../../domain/Suggestion.js"
-import { LOGIN_KEY } from "../../live/logins/Safe.js"
-import type { FailedRun } from "../../live/repair/FailedRun.js"
-import type { LiveWorld } from "../../live/World.js"
-import { fileOf, findRecording, readIndex, versionsOf } from "../../live/workspace/Recordings.js"
-import { checkSavable } from "../../live/workspace/Save.js"
-import type { Contract } from "../../tool/Contract.js"
-import { parseRef } from "../../tool/Ref.js"
-import { parsePairs, usage } from "../Arguments.js"
+import {
+  commits,
+  placeholdersIn,
+  type Recording,
+  toTool,
+  type Values,
+} from "../../../packages-std/browser/authoring.js"
+import type { LiveWorld } from "../../app/World.js"
+import type { FailedRun } from "../../authoring/repair/FailedRun.js"
+import { LOGIN_KEY } from "../../browser/logins/Safe.js"
+import { attempt, type Diagnostic, usage } from "../../core/domain/Diagnostic.js"
+import { canonical } from "../../core/domain/Digest.js"
+import { isObject, mapValues, own } from "../../core/domain/Json.js"
+import * as Secret from "../../core/domain/Secret.js"
+import { suggest } from "../../core/domain/Suggestion.js"
+import type { Contract } from "../../core/tool/Contract.js"
+import { parseRef } from "../../core/tool/Ref.js"
+import { fileOf, findRecording, readIndex, versionsOf } from "../../host/workspace/Recordings.js"
+import { checkSavable } from "../../host/workspace/Save.js"
+import { parsePairs } from "../Arguments.js"
 import { type LiveValues, parseSecrets } from "../Running.js"
 
 /** The Recording that is to be repaired. */

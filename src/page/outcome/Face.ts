@@ -1,5 +1,5 @@
-import { collapse } from "../../domain/Text.js"
-import { isVisible } from "../../live/browser/page/Dom.js"
+import { collapse } from "../../core/domain/Text.js"
+import { isVisible } from "../query/Dom.js"
 
 /** What kind of page this is, as far as a quick look tells. */
 export interface Face {

@@ -1,8 +1,8 @@
-import { collapse } from "../../domain/Text.js"
-import { childNodesOf, isElement, isText, lineOf } from "../../live/browser/page/Dom.js"
-import { Scan } from "../../live/browser/page/Scan.js"
-import { isInline } from "../../live/browser/page/ShownText.js"
+import { collapse } from "../../core/domain/Text.js"
 import type { Scene, Shown } from "../Protocol.js"
+import { childNodesOf, isElement, isText, lineOf } from "../query/Dom.js"
+import { Scan } from "../query/Scan.js"
+import { isInline } from "../query/ShownText.js"
 
 /* What a page shows, text by text. */
 

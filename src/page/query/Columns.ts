@@ -1,6 +1,6 @@
-import { loosen } from "../../domain/Text.js"
-import { lineOf } from "../../live/browser/page/Dom.js"
-import type { Scan } from "../../live/browser/page/Scan.js"
+import { loosen } from "../../core/domain/Text.js"
+import { lineOf } from "./Dom.js"
+import type { Scan } from "./Scan.js"
 
 /* A table's cells by their column's header. Each table is laid out once for a look, however many rows are read. */
 

@@ -1,4 +1,4 @@
-import type { Scan } from "../../live/browser/page/Scan.js"
+import type { Scan } from "./Scan.js"
 
 const STATED = "meta[property$='price:currency'], [itemprop=priceCurrency]"
 const MAX_NEIGHBOUR_LENGTH = 60

@@ -1,5 +1,5 @@
-import { contains, lineOf } from "../../live/browser/page/Dom.js"
 import { textsIn } from "../outcome/Scene.js"
+import { contains, lineOf } from "./Dom.js"
 
 /* What a page tells of how long its list is. */
 

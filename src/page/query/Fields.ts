@@ -1,12 +1,12 @@
-import { looksGenerated } from "../../domain/Generated.js"
-import type { FieldProof } from "../../domain/Proof.js"
-import { isPositional, partsOf, type Target } from "../../domain/Target.js"
-import { words } from "../../domain/Text.js"
-import { CLUES } from "../../live/browser/page/Clues.js"
-import { COMBINATOR, splitSelector } from "../../live/browser/page/Css.js"
-import { query } from "../../live/browser/page/Query.js"
-import type { Scan } from "../../live/browser/page/Scan.js"
+import { looksGenerated } from "../../core/domain/Generated.js"
+import type { FieldProof } from "../../core/domain/Proof.js"
+import { isPositional, partsOf, type Target } from "../../core/domain/Target.js"
+import { words } from "../../core/domain/Text.js"
+import { CLUES } from "./Clues.js"
 import { cellsUnder, placeOf } from "./Columns.js"
+import { COMBINATOR, splitSelector } from "./Css.js"
+import { query } from "./Query.js"
+import type { Scan } from "./Scan.js"
 
 /* A list's fields that go by position, and what keeps them to their meaning. */
 

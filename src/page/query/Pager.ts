@@ -1,12 +1,12 @@
-import { looksGenerated } from "../../domain/Generated.js"
-import type { Proof } from "../../domain/Proof.js"
-import type { Target } from "../../domain/Target.js"
-import { words } from "../../domain/Text.js"
-import { traitsOf } from "../../live/browser/page/Aim.js"
-import { CLUES } from "../../live/browser/page/Clues.js"
-import { type Sketch, sketch } from "../../live/browser/page/NearMisses.js"
-import { query } from "../../live/browser/page/Query.js"
-import type { Scan } from "../../live/browser/page/Scan.js"
+import { looksGenerated } from "../../core/domain/Generated.js"
+import type { Proof } from "../../core/domain/Proof.js"
+import type { Target } from "../../core/domain/Target.js"
+import { words } from "../../core/domain/Text.js"
+import { traitsOf } from "./Aim.js"
+import { CLUES } from "./Clues.js"
+import { type Sketch, sketch } from "./NearMisses.js"
+import { query } from "./Query.js"
+import type { Scan } from "./Scan.js"
 
 /* What may turn a list's page where its own Next is gone. These are guesses, so they only ever stop a Run. */
 

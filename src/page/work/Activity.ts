@@ -1,6 +1,6 @@
-import { Scan } from "../../live/browser/page/Scan.js"
 import { noteWrite, takeBefore } from "../outcome/Answer.js"
 import type { Activity } from "../Protocol.js"
+import { Scan } from "../query/Scan.js"
 import { currentCause, noteQuestion, scriptsOf } from "./Cause.js"
 import { trace } from "./Changes.js"
 import { sharedWorkers } from "./Channels.js"

@@ -1,5 +1,5 @@
-import { childNodesOf, isElement, lineOf } from "../../live/browser/page/Dom.js"
 import type { Link, Provenance } from "../Protocol.js"
+import { childNodesOf, isElement, lineOf } from "../query/Dom.js"
 import { watchAnimations } from "./Animations.js"
 import { type Cause, currentCause, enter, latest, scriptCause } from "./Cause.js"
 import { intercept, now, watchInstances, watchProperty } from "./Intercept.js"

@@ -1,4 +1,4 @@
-import { isRecord } from "../../domain/Json.js"
+import { isRecord } from "../../core/domain/Json.js"
 import { isCommitting, noteWrite, takeBefore } from "../outcome/Answer.js"
 import type { Link, Provenance } from "../Protocol.js"
 import { currentCause, enter, latest, noteQuestion } from "./Cause.js"

@@ -1,4 +1,4 @@
-import { lineOf } from "../../live/browser/page/Dom.js"
+import { lineOf } from "../query/Dom.js"
 import { nextTurn } from "./Activity.js"
 import { intercept } from "./Intercept.js"
 

@@ -1,0 +1,115 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { type Plan, type RecordDriver, substituteUrl, takeOf } from "../../../packages-std/browser/authoring.js"
+import type { Captured } from "../../authoring/capture/Capture.js"
+import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
+import * as Secret from "../../core/domain/Secret.js"
+import { warn } from "../../core/tool/Call.js"
+import { promised } from "../../host/Promises.js"
+import { revealUrl } from "../../host/secrets/Vault.js"
+import { openWorkspace } from "../../host/workspace/Workspace.js"
+import type { Options as LiveOptions } from "../Live.js"
+import { type LiveWorld, openWorld } from "../World.js"
+
+export interface Sitting {
+  /** Ends the capture as the toolbar's Finish does. */
+  readonly signal?: AbortSignal | undefined
+  /** Called once the first page is there. */
+  readonly onOpen?: (() => void) | undefined
+}
+
+export interface CaptureOptions extends Sitting, Pick<LiveOptions, "workspace" | "secrets" | "browser"> {}
+
+const startOf = ({ ops: [first, ...more], dryRun }: Plan): string => {
+  if (first?.op === "navigate" && more.length === 0 && !dryRun) return first.url
+  throw new Diagnostic({
+    code: "record.invalid",
+    message: "live capture takes one op, the navigate that opens its first page, and is no dry run.",
+  })
+}
+
+/** The values of the secrets that were named. A password field needs none, so one that is missing stops nothing. */
+const secretsOf = ({ vault }: LiveWorld, { examples }: Plan): Effect.Effect<Record<string, string>, Diagnostic> =>
+  Effect.gen(function* () {
+    const values: Record<string, string> = {}
+    for (const ref of Object.values(examples).filter(Secret.isRef)) {
+      const opened = yield* Effect.either(vault.open(ref))
+      if (Either.isRight(opened)) values[ref.$secret] = opened.right([ref])
+      else
+        yield* warn({
+          ...opened.left.toJSON(),
+          hint: "Until it is given, only what is typed into a password field stays secret.",
+        })
+    }
+    return values
+  })
+
+/** Live capture, in a world that is open already. `again` is a second signal, which cuts the last wait short. */
+export const captureIn =
+  (
+    world: LiveWorld,
+    workspace: string,
+    { signal, onOpen = () => undefined }: Sitting,
+    again?: AbortSignal,
+  ): RecordDriver =>
+  (plan) =>
+    Effect.gen(function* () {
+      const start = yield* attempt(() => startOf(plan))
+      const lacking = Object.keys(plan.examples).find((name) => plan.examples[name] === undefined)
+      if (lacking !== undefined) {
+        return yield* new Diagnostic({
+          code: "input.missing",
+          message: `the input "${lacking}" has no example, so it could not be told from other text.`,
+          hint: `Give the text that you will type: --input ${lacking}=EXAMPLE.`,
+        })
+      }
+      const given = Object.entries(plan.examples).flatMap(([name, value]) =>
+        value === undefined ? [] : [[name, value] as const],
+      )
+      const examples = Object.fromEntries(
+        given.flatMap(([name, value]) => (Secret.isRef(value) ? [] : [[name, value]])),
+      )
+      const secrets = yield* secretsOf(world, plan)
+      const address = yield* attempt(() => substituteUrl(start, { input: Object.fromEntries(given), output: {} }))
+      const url = revealUrl(yield* world.vault.open(address), address)
+
+      const [{ Capture }, { uploadFinder }] = yield* promised(() =>
+        Promise.all([import("../../authoring/capture/Capture.js"), import("../../authoring/capture/Uploads.js")]),
+      )
+      const setting = { start, examples, secrets, findUpload: uploadFinder(workspace, Object.values(examples)) }
+      const { browser } = world.servicesFor()
+      yield* browser.act({
+        op: "configure",
+        page: plan.page,
+        observe: true,
+        known: { inputs: Object.values(examples) },
+      })
+      const interrupt = new AbortController()
+      // Not as the result, whose scrubbing would spoil `${{ input.password }}` where the password is "password".
+      let captured: Captured | undefined
+      yield* browser
+        .reach({}, async (op) => {
+          const capture = new Capture(op, setting)
+          for (const ending of [signal, again, interrupt.signal]) ending?.addEventListener("abort", capture.stop)
+          if (signal?.aborted) capture.stop()
+          captured = await capture.run(url, onOpen, interrupt.signal)
+        })
+        .pipe(Effect.ensuring(Effect.sync(() => interrupt.abort())))
+      if (!captured) return yield* Effect.dieMessage("the capture gave nothing")
+
+      const { transcript, learned, warnings } = captured
+      yield* Effect.forEach(warnings, warn)
+      const found = Object.fromEntries(transcript.secrets.map((name) => [name, Secret.ref(name)]))
+      const values = { input: { ...Object.fromEntries(given), ...found }, output: transcript.output }
+      return { ...(yield* takeOf(transcript.ops, transcript.seen, values, learned)), secrets: Object.keys(found) }
+    })
+
+/** The driver that opens a browser window, and records what a person does in it. Its one op is the first `navigate`. */
+export const capture =
+  (options: CaptureOptions = {}): RecordDriver =>
+  (plan) =>
+    Effect.gen(function* () {
+      const workspace = yield* attempt(() => openWorkspace(options.workspace))
+      const world = yield* openWorld({ ...options, workspace, headed: true })
+      return yield* captureIn(world, workspace, options)(plan)
+    }).pipe(Effect.scoped)

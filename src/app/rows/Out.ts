@@ -1,0 +1,100 @@
+import { closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs"
+import { basename, dirname } from "node:path"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import { sha256 } from "../../core/domain/Digest.js"
+import { quote } from "../../core/domain/Text.js"
+import { realPath, syncFolder, unwritable } from "../../host/Files.js"
+import { scopedLock, tryLock } from "../../host/store/Lock.js"
+import type { RowReport } from "../batch/Batches.js"
+import { csvColumns, widen } from "./OutCsv.js"
+
+export interface Out {
+  /** Lines come in the order of the rows. They are synced only at the end, since `resume` writes them all again. */
+  readonly append: (line: RowReport) => void
+  readonly close: () => void
+}
+
+export const checkOutFormat = (file: string): void => {
+  if (/\.(csv|jsonl)$/i.test(file)) return
+  throw new Diagnostic({
+    code: "usage.invalid",
+    message: `--out takes a .csv or .jsonl file, not ${quote(file, 200)}.`,
+  })
+}
+
+/** Whether a file holds something other than the results, so far, of the batch whose first Run this is. */
+export const holdsOther = (path: string, firstRunId: string): boolean => {
+  const text = existsSync(path) ? readFileSync(path, "utf8") : ""
+  return text !== "" && text !== csvColumns().header() && !text.includes(firstRunId)
+}
+
+interface Place {
+  readonly path: string
+  /** How users know it. */
+  readonly file: string
+}
+
+/** One batch at a time writes a file. The lock is beside it, since they may come from any workspace and by any link. */
+export const holdOut = ({ path, file }: Place): Work<void, Scope.Scope> =>
+  Effect.flatMap(
+    scopedLock(file, async (signal) => {
+      const real = realPath(path)
+      return tryLock(dirname(real), signal, `.browserflow-lock-${sha256(basename(real)).slice(0, 12)}`)
+    }),
+    (lock) =>
+      lock
+        ? Effect.void
+        : new Diagnostic({
+            code: "run.busy",
+            message: `another batch is writing ${file}.`,
+            hint: "Wait for it, or give this one another --out.",
+          }),
+  )
+
+/** Starts the file of a batch's results anew. */
+export const openOut = ({ path, file }: Place): Out => {
+  checkOutFormat(file)
+  const guarded = <A>(write: () => A): A => {
+    try {
+      return write()
+    } catch (error) {
+      throw unwritable(file, error)
+    }
+  }
+  const columns = /\.csv$/i.test(file) ? csvColumns() : undefined
+  let descriptor: number | undefined
+  const close = (): void => {
+    if (descriptor === undefined) return
+    const open = descriptor
+    descriptor = undefined
+    try {
+      fdatasyncSync(open)
+    } finally {
+      closeSync(open)
+    }
+  }
+  const write = (text: string): void => {
+    descriptor ??= openSync(path, "a")
+    writeFileSync(descriptor, text)
+  }
+  guarded(() => {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, columns?.header() ?? "", { flush: true })
+    syncFolder(dirname(path))
+  })
+  return {
+    append: (line) =>
+      guarded(() => {
+        if (!columns) return write(`${JSON.stringify(line)}\n`)
+        const { record, added } = columns.admit(line)
+        if (added.size > 0) {
+          close()
+          widen(path, columns.header(), added)
+        }
+        write(record)
+      }),
+    close: () => guarded(close),
+  }
+}

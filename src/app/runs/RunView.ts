@@ -1,0 +1,91 @@
+import * as Effect from "effect/Effect"
+import type { Diagnostic, DiagnosticData } from "../../core/domain/Diagnostic.js"
+import { isList, isObject, type Json, toJson } from "../../core/domain/Json.js"
+import type { Entry } from "../../core/journal/Entry.js"
+import { History } from "../../core/journal/History.js"
+import { salvage } from "../../core/journal/Lines.js"
+import { remediesFor } from "../../core/journal/Remedy.js"
+import type { Journal, RunStatus, RunSummary } from "../../core/journal/Store.js"
+import { recordingsIn } from "./RecordingView.js"
+import { stepViews } from "./Steps.js"
+import { shortened } from "./Values.js"
+import type { EntryView, RunView, StepView, Value } from "./Views.js"
+
+const ENTRY_ROOM = 4000
+
+/** A Journal, or what can be read of one. */
+export interface Reading extends Journal {
+  readonly damage?: DiagnosticData | undefined
+  /** A store knows more than the entries do: whether the Run is under way. */
+  readonly summary?: RunSummary | undefined
+}
+
+export const readDespiteDamage = (read: Effect.Effect<Journal, Diagnostic>): Effect.Effect<Reading> =>
+  Effect.catchAll(read, (damage) =>
+    Effect.succeed({ location: damage.file ?? "", entries: salvage(damage), damage: damage.toJSON() }),
+  )
+
+const statusOf = ({ entries, damage, summary }: Reading, { end }: History): RunStatus => {
+  if (damage) return "damaged"
+  if (end) return end.status
+  if (summary?.status === "running") return "running"
+  return entries.at(-1)?.kind === "run.queue" ? "queued" : "interrupted"
+}
+
+/** The steps of its Flow that a Run has not come to. */
+const unreached = ({ flows }: History, reached: ReadonlyArray<StepView>): ReadonlyArray<StepView> => {
+  const spec = flows[0]?.start.spec
+  const written = isObject(spec) && isList(spec.steps) ? spec.steps : []
+  const ids = written.map((step) => (isObject(step) ? `${step.id}` : ""))
+  const begun = new Set(reached.map(({ path }) => path.replace(/\[\d+\]$/, "")))
+  const blank = { attempt: 1, retried: false, from: 0, to: 0, warnings: [], setup: [], parts: [] }
+  return ids
+    .slice(ids.findLastIndex((id) => begun.has(id)) + 1)
+    .map((path) => ({ ...blank, path, status: "unreached", note: "The Run has not come to this step." }))
+}
+
+export const runView = (reading: Reading): RunView => {
+  const { entries, location, damage, summary } = reading
+  const history = new History(entries)
+  const { start, end, warnings } = history
+  const status = statusOf(reading, history)
+  const recordings = recordingsIn(history.sources)
+  const steps = stepViews({ entries, recordings, isRunning: status === "running" })
+  const startedAt = entries[0]?.at ?? summary?.startedAt ?? ""
+  /** A field of the first entry of a kind. */
+  const field = (kind: string, name: string): Value | undefined => {
+    const index = entries.findIndex((entry) => entry.kind === kind)
+    const json: Json | undefined = Reflect.get(entries[index] ?? {}, name)
+    return json === undefined ? undefined : shortened(json, index + 1)
+  }
+  return {
+    runId: summary?.runId ?? start?.runId ?? "unknown",
+    flow: start?.flow ?? "",
+    status,
+    startedAt,
+    duration: Date.parse(entries.at(-1)?.at ?? "") - Date.parse(startedAt) || 0,
+    location,
+    batch: start?.batch,
+    row: start?.row,
+    input: field("flow.start", "input"),
+    spec: field("flow.start", "spec"),
+    previous: field("flow.recall", "previous"),
+    output: field("flow.end", "output"),
+    diagnostic: end?.diagnostic,
+    // The page shows the place apart.
+    damage: damage && { ...damage, message: damage.message.replace(`${damage.file}:${damage.line}: `, "") },
+    warnings,
+    remedies: /^(succeeded|failed|interrupted)$/.test(status) ? remediesFor(history) : [],
+    steps: status === "succeeded" || damage ? steps : [...steps, ...unreached(history, steps)],
+    recordings,
+    entryCount: entries.length,
+  }
+}
+
+export const entryViews = (entries: ReadonlyArray<Entry>): ReadonlyArray<EntryView> =>
+  entries.map(({ at, kind, ...fields }, index) => ({
+    at: Date.parse(at) - Date.parse(entries[0]?.at ?? at),
+    kind,
+    step: "step" in fields ? fields.step : undefined,
+    fields: shortened(toJson(fields), index + 1, ENTRY_ROOM),
+  }))

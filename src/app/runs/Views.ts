@@ -1,0 +1,161 @@
+import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
+import type { Clue } from "../../core/domain/Evidence.js"
+import type { Json, JsonObject } from "../../core/domain/Json.js"
+import type { Moment } from "../../core/domain/Snapshot.js"
+import type { Remedy } from "../../core/journal/Remedy.js"
+import type { RunStatus } from "../../core/journal/Store.js"
+
+/* What the process tells the page. Times are milliseconds since the Run began. */
+
+/** A value from a Journal. */
+export interface Value {
+  readonly json: Json
+  /** Where it had to be shortened, the number of the entry that has all of it. */
+  readonly wholeAt?: number | undefined
+}
+
+export type Status = "succeeded" | "failed" | "running" | "interrupted" | "skipped" | "unreached"
+
+export interface Span {
+  readonly status: Status
+  readonly from: number
+  readonly to: number
+}
+
+export interface EffectView extends Span {
+  readonly effect: string
+  readonly title: string
+  readonly request: Value
+  readonly output?: Value | undefined
+  readonly diagnostic?: DiagnosticData | undefined
+  readonly committed: boolean
+  readonly snapshots: ReadonlyArray<{ readonly digest: string; readonly moment: Moment }>
+}
+
+/** An op of a Recording with the effects that it had, or one effect of another Tool. */
+export interface PartView extends Span {
+  readonly title: string
+  /** From 1. */
+  readonly op?: number | undefined
+  /** The indexes of the locators that matched nothing, where an element was found. */
+  readonly abstained?: ReadonlyArray<number> | undefined
+  readonly diagnostic?: DiagnosticData | undefined
+  readonly warnings: ReadonlyArray<DiagnosticData>
+  readonly effects: ReadonlyArray<EffectView>
+}
+
+/** One attempt at a step. */
+export interface StepView extends Span {
+  readonly path: string
+  readonly attempt: number
+  /** A later attempt has taken its place. */
+  readonly retried: boolean
+  readonly tool?: string | undefined
+  /** Why it did not run. */
+  readonly note?: string | undefined
+  readonly input?: Value | undefined
+  readonly output?: Value | undefined
+  readonly diagnostic?: DiagnosticData | undefined
+  readonly warnings: ReadonlyArray<DiagnosticData>
+  /** The effects of a Recording's Tool that belong to no op. */
+  readonly setup: ReadonlyArray<EffectView>
+  readonly parts: ReadonlyArray<PartView>
+}
+
+export interface EntryView {
+  readonly at: number
+  readonly kind: string
+  readonly step?: string | undefined
+  readonly fields: Value
+}
+
+export interface RunView {
+  readonly runId: string
+  readonly flow: string
+  readonly status: RunStatus
+  readonly startedAt: string
+  readonly duration: number
+  readonly location: string
+  readonly batch?: string | undefined
+  readonly row?: number | undefined
+  readonly input?: Value | undefined
+  readonly previous?: Value | undefined
+  readonly output?: Value | undefined
+  readonly spec?: Value | undefined
+  readonly diagnostic?: DiagnosticData | undefined
+  readonly damage?: DiagnosticData | undefined
+  readonly warnings: ReadonlyArray<DiagnosticData>
+  readonly remedies: ReadonlyArray<Remedy>
+  readonly steps: ReadonlyArray<StepView>
+  /** By ref. */
+  readonly recordings: Readonly<Record<string, RecordingView>>
+  readonly entryCount: number
+}
+
+export interface ElementView {
+  /** `target`, or a drag's `to`. */
+  readonly side: string
+  /** As the author wrote it. */
+  readonly target: string
+  /** None where the target runs as written. */
+  readonly locators: ReadonlyArray<{ readonly text: string; readonly why?: string | undefined }>
+  /** None where the op was never done while recording. */
+  readonly evidence?: {
+    readonly tag: string
+    readonly role?: string | undefined
+    readonly clues: ReadonlyArray<Clue & { readonly chosen: boolean }>
+    readonly row?: ReadonlyArray<string> | undefined
+  }
+}
+
+export interface OpView {
+  readonly title: string
+  readonly commit: boolean
+  /** All that it says besides its kind and its elements. */
+  readonly fields: JsonObject
+  readonly elements: ReadonlyArray<ElementView>
+}
+
+export interface RecordingView {
+  readonly name: string
+  readonly version: string
+  readonly digest: string
+  readonly task: string
+  /** Its contract and its settings, by name. */
+  readonly facts: Readonly<Record<string, string>>
+  readonly ops: ReadonlyArray<OpView>
+}
+
+export interface Change {
+  readonly kind: "added" | "removed" | "changed"
+  readonly title: string
+  readonly before: ReadonlyArray<string>
+  readonly after: ReadonlyArray<string>
+}
+
+export interface RecordingSummary {
+  readonly name: string
+  /** Oldest first. */
+  readonly versions: ReadonlyArray<string>
+  readonly task?: string | undefined
+  readonly ops?: number | undefined
+  readonly commits?: number | undefined
+  readonly diagnostic?: DiagnosticData | undefined
+}
+
+/** The numbers in one successful Run's output, by path. */
+export interface Point {
+  readonly runId: string
+  readonly startedAt: string
+  /** Its inputs in words. Runs with the same ones make a line. */
+  readonly inputs: string
+  readonly numbers: Readonly<Record<string, number>>
+}
+
+/** What a page written by `--out` carries in place of a server. */
+export interface Bundle {
+  readonly runId: string
+  /** By path. A snapshot's `assets` are indexes into those below, which snapshots mostly share. */
+  readonly answers: Readonly<Record<string, unknown>>
+  readonly assets: ReadonlyArray<string>
+}

@@ -1,0 +1,207 @@
+import { randomUUID } from "node:crypto"
+import { EventEmitter, once } from "node:events"
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Dialog, Frame } from "playwright-core"
+import { MAX_OPS, takenOf, textsIn } from "../../../packages-std/browser/authoring.js"
+import { navigationFailure, summaryOf } from "../../browser/Failures.js"
+import type { Op } from "../../browser/Op.js"
+import { conclude } from "../../browser/outcome/Conclusion.js"
+import { frameOf } from "../../browser/outcome/Traffic.js"
+import { pageScript } from "../../browser/PageScript.js"
+import type { Learned } from "../../core/capability/Browser.js"
+import { originOf } from "../../core/domain/Address.js"
+import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
+import { within } from "../../host/Promises.js"
+import type { Envelope, Panel, Settings, View } from "../../page/capture/Protocol.js"
+import { hoverRulesOf, learnRequests } from "./Learning.js"
+import { Pages } from "./Pages.js"
+import { Reader } from "./Reader.js"
+import { showOpWithInputs } from "./Show.js"
+import type { Place } from "./Step.js"
+import { Timeline } from "./Timeline.js"
+import { type Setting, Transcript } from "./Transcript.js"
+
+const BINDING = "__browserflowCapture"
+/** The toolbar is not drawn anew for every key. */
+const REDRAW_MS = 30
+const OPENING_MS = 60_000
+/** For what the last step has set going: a little more than it takes to learn that a request never ends. */
+const LAST_SETTLING_MS = 12_000
+/** A browser that ends takes its pages along a moment before it is known to have ended. */
+const LAST_WORDS_MS = 200
+
+export interface Captured {
+  readonly transcript: Transcript
+  readonly learned: Learned
+  readonly warnings: ReadonlyArray<DiagnosticData>
+}
+
+const whenAborted = (signal: AbortSignal): Promise<unknown> =>
+  signal.aborted ? Promise.resolve() : once(signal, "abort")
+
+/** One sitting of a person at the browser. */
+export class Capture {
+  private readonly token = randomUUID()
+  private readonly ending = new AbortController()
+  private readonly hurry = new AbortController()
+  private readonly changes = new EventEmitter().setMaxListeners(0)
+  private readonly timeline: Timeline
+  private readonly pages: Pages
+  private readonly reader: Reader
+  private readonly warnings: Array<DiagnosticData> = []
+  private readonly hoverRules = new Set<string>()
+  private version = 0
+  private dialog: Dialog | undefined
+  private written: Transcript | undefined
+
+  constructor(
+    private readonly op: Op,
+    private readonly setting: Setting,
+  ) {
+    this.timeline = new Timeline(op.session.ledger)
+    this.pages = new Pages(op.session, this.timeline, this.changed, this.end)
+    this.reader = new Reader(op.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
+  }
+
+  /** For a signal. Once the capture has ended, one cuts the wait for the page short. */
+  readonly stop = (): void => (this.ending.signal.aborted ? this.hurry.abort() : this.end())
+
+  private readonly end = (): void => {
+    this.ending.abort()
+    this.changed()
+  }
+
+  private readonly changed = (): void => {
+    this.written = undefined
+    this.version++
+    this.changes.emit("change")
+  }
+
+  private get transcript(): Transcript {
+    this.written ??= new Transcript(this.timeline, this.setting)
+    return this.written
+  }
+
+  private get panel(): Panel {
+    const ops = this.transcript.ops.map(showOpWithInputs)
+    // What is done from here on could not be saved.
+    if (ops.length >= MAX_OPS - 10) this.ending.abort()
+    return this.ending.signal.aborted ? { ops, status: "Saving…" } : { ops, ...this.reader.panel }
+  }
+
+  private async viewAfter(version: number, frame: Frame): Promise<View> {
+    if (version === this.version) {
+      await once(this.changes, "change")
+      if (!this.reader.mode) await sleep(REDRAW_MS)
+    }
+    const hoverRules = [...this.hoverRules].join("")
+    return {
+      version: this.version,
+      mode: this.reader.mode,
+      hoverRules,
+      panel: frame.parentFrame() ? undefined : this.panel,
+    }
+  }
+
+  private hear({ document, origin, message }: Envelope, frame: Frame): Promise<View> | undefined {
+    const { timeline, pages, reader } = this
+    const place = (): Place => ({ ...pages.workIn(frame), document, origin })
+    switch (message.kind) {
+      case "watch":
+        return this.viewAfter(message.version, frame)
+      case "gesture":
+        timeline.note(message.id, message.gesture, place)
+        break
+      case "answered": {
+        const { answer, isPassword } = message
+        if (isPassword && typeof answer === "string" && answer !== "") timeline.promptedPasswords.push(answer)
+        const { cause } = timeline
+        if (cause) cause.dialog = typeof answer === "string" ? { text: answer } : answer ? "accept" : "dismiss"
+        break
+      }
+      case "frame":
+        timeline.frames.set(message.child, { on: message.on, document })
+        break
+      case "leaving":
+      case "closing":
+      case "arrived":
+        pages.hear(message, frame)
+        break
+      case "undo":
+        timeline.undo()
+        break
+      case "finish":
+        this.end()
+        break
+      default:
+        reader.hear(message, place())
+    }
+    this.changed()
+    return undefined
+  }
+
+  private async install(): Promise<void> {
+    const { session } = this.op
+    const { context } = session
+    session.isAttended = true
+    context.on("dialog", (dialog) => {
+      this.dialog = dialog
+    })
+    context.on("close", this.end)
+    context.on("response", async (response) => {
+      const request = response.request()
+      if (
+        request.resourceType() !== "stylesheet" ||
+        originOf(request.url()) === originOf(frameOf(request)?.url() ?? "")
+      )
+        return
+      this.hoverRules.add(await hoverRulesOf(response))
+      this.changed()
+    })
+    await context.exposeBinding(BINDING, ({ frame }, envelope: Envelope | undefined) =>
+      envelope?.token === this.token ? this.hear(envelope, frame) : undefined,
+    )
+    const settings: Settings = { binding: BINDING, token: this.token, examples: this.setting.examples }
+    await context.addInitScript({
+      content: `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript("capture")}})())(${JSON.stringify(settings)})`,
+    })
+  }
+
+  /** Opens the first page, and gives what was done by the time that the person has finished. */
+  async run(url: string, onOpen: () => void, interrupt: AbortSignal): Promise<Captured> {
+    const { session } = this.op
+    const { signal } = this.ending
+    const ended = whenAborted(signal)
+    await this.install()
+    this.timeline.add({ op: "navigate", url }, { page: 0 })
+    const opening = session.page
+      .goto(url, { waitUntil: "commit", timeout: OPENING_MS })
+      .then(onOpen, (error: unknown) => {
+        const reason = summaryOf(error)
+        if (!signal.aborted && !/interrupted by another navigation|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(reason))
+          throw navigationFailure(url, reason)
+      })
+    await Promise.race([opening, ended])
+    const learning = learnRequests(session, signal, interrupt, (warning) => this.warnings.push(warning))
+    await ended
+    // A page with a dialog open could tell nothing more.
+    await within(
+      LAST_WORDS_MS,
+      Promise.resolve(this.dialog?.dismiss()).catch(() => undefined),
+    )
+    await within(LAST_SETTLING_MS, Promise.race([learning, whenAborted(this.hurry.signal)]))
+    if (!session.hasPage) await sleep(LAST_WORDS_MS)
+    if (session.context.browser()?.isConnected() === false) {
+      this.warnings.push({
+        code: "record.browser_lost",
+        message: "the browser ended before Finish was pressed. What was done until then is kept.",
+      })
+    }
+    this.reader.complete()
+    this.changed()
+    const { transcript } = this
+    const learned = await conclude(session, takenOf(transcript.ops, transcript.seen), textsIn(transcript.output))
+    const scrub = transcript.wording.scrubber.value
+    return { transcript, learned: scrub(learned), warnings: scrub([...this.warnings, ...transcript.warnings]) }
+  }
+}

@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Response } from "playwright-core"
+import { awaitLateAnswer, awaitLateWrite } from "../../browser/actions/Guards.js"
+import { Op } from "../../browser/Op.js"
+import { checkResults } from "../../browser/outcome/Results.js"
+import { nextTurn, settle } from "../../browser/outcome/Settle.js"
+import type { Session } from "../../browser/Session.js"
+import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
+
+const REST_MS = 100
+
+/**
+ * Settles the page again and again, as a driver does after each op, which teaches the Session the requests that fail
+ * or never end. Once `ending` is aborted it does so once more, for what the last step has set going.
+ */
+export const learnRequests = async (
+  session: Session,
+  ending: AbortSignal,
+  interrupt: AbortSignal,
+  warn: (warning: DiagnosticData) => void,
+): Promise<void> => {
+  for (let isLast = false; !isLast && !interrupt.aborted; ) {
+    isLast = ending.aborted
+    const op = new Op(session, {}, interrupt)
+    try {
+      if (isLast) await nextTurn(op)
+      await settle(op, async () => undefined)
+      if (isLast) await awaitLateWrite(op).then(() => awaitLateAnswer(op))
+      checkResults(op, { op: "close" })
+    } catch {
+      // What would stop a Run, such as a page that does not load, the person has seen and dealt with.
+    }
+    for (const warning of op.warnings) warn(warning)
+    await sleep(REST_MS, undefined, { signal: ending }).catch(() => undefined)
+  }
+}
+
+/** The rules of a style sheet that a hover sets off. A page may not read those of another origin. */
+export const hoverRulesOf = async (response: Response): Promise<string> => {
+  const css = await response.text().catch(() => "")
+  return css
+    .replace(/\/\*.*?\*\//gs, "")
+    .split("}")
+    .filter((rule) => rule.includes(":hover"))
+    .map((rule) => `${rule.split("{").slice(-2).join("{")}}`)
+    .join("")
+}

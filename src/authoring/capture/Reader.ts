@@ -1,0 +1,186 @@
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { type Field, Name, toValue, type ValueType } from "../../../packages-std/browser/authoring.js"
+import { lastingPager } from "../../browser/actions/Turn.js"
+import { isGeneric, learnFace } from "../../browser/outcome/Barrier.js"
+import { learnSources } from "../../browser/outcome/Sources.js"
+import type { Session } from "../../browser/Session.js"
+import { messageOf } from "../../core/domain/Diagnostic.js"
+import { isRecord, type Json } from "../../core/domain/Json.js"
+import type { Proof } from "../../core/domain/Proof.js"
+import type { Target } from "../../core/domain/Target.js"
+import { clip, plural } from "../../core/domain/Text.js"
+import type { Background, Command, Mode, Panel, Picked, Pointed, Source } from "../../page/capture/Protocol.js"
+import { nameFrom, unused } from "./Names.js"
+import type { Place, Reading } from "./Step.js"
+import type { Timeline } from "./Timeline.js"
+
+const TYPES: ReadonlyArray<ValueType> = ["text", "number", "money", "date", "url", "raw"]
+
+const PROMPTS: Readonly<Record<Mode, string>> = {
+  value: "Click the value to read",
+  row: "Click any row of the list",
+  field: "Click each field to read, in any row",
+  next: "Click what turns the page",
+}
+
+interface List {
+  readonly each: Target
+  readonly count: number
+  readonly place: Place
+  readonly fields: Record<string, Field>
+  next?: Reading["next"]
+  proof: Proof
+}
+
+const sourceOf = ({ text, link }: Pointed, type: ValueType): Source => (type === "url" && link) || text
+
+const fieldOf = ({ link }: Pointed, type: ValueType): Field => ({
+  type: type === "text" ? undefined : type,
+  attribute: type === "url" && link ? "href" : undefined,
+})
+
+/** As a Run will parse it, or why it cannot. */
+const parse = (pointed: Pointed, type: ValueType, scrub: (text: string) => string): Either.Either<Json, string> => {
+  const cell = type === "money" || type === "number" ? pointed.figure : sourceOf(pointed, type).cell
+  return Either.try({ try: () => toValue(scrub(cell), fieldOf(pointed, type), pointed, "It"), catch: messageOf })
+}
+
+const showValue = (value: Json): string =>
+  isRecord(value) ? `${value.amount} ${value.currency ?? ""}`.trim() : clip(JSON.stringify(value), 200)
+
+/** The toolbar's way to an `extract`: point, name, and for a list do so again. */
+export class Reader {
+  mode: Mode | undefined
+  private draft: { readonly id: number; readonly pointed: Pointed; readonly place: Place } | undefined
+  private list: List | undefined
+  private complaint: string | undefined
+  private drafts = 0
+
+  constructor(
+    private readonly session: Session,
+    private readonly timeline: Timeline,
+    private readonly scrub: (text: string) => string,
+  ) {}
+
+  private get outputs(): ReadonlyArray<string> {
+    return this.timeline.tidied.flatMap(({ deed }) => (deed.op === "extract" ? deed.operation.as : []))
+  }
+
+  private get taken(): ReadonlyArray<string> {
+    return this.list ? Object.keys(this.list.fields) : this.outputs
+  }
+
+  private accepts(name: string, taken: ReadonlyArray<string>): boolean {
+    if (!Schema.is(Name)(name)) this.complaint = "A name has letters, digits, - and _, and starts with a letter"
+    else if (taken.includes(name)) this.complaint = `The name "${name}" is taken`
+    return this.complaint === undefined
+  }
+
+  /** What a driver would learn by reading the same. */
+  private proofOf({ provenance, face }: Background, target: Target = {}): Proof {
+    const { session } = this
+    return {
+      ...(provenance && learnSources(session, provenance)),
+      ...(isGeneric(target) && learnFace(face, session.setting.values)),
+    }
+  }
+
+  private add(name: string, wanted: string): void {
+    const type = TYPES.find((each) => each === wanted)
+    if (!this.draft || !type || !this.accepts(name, this.taken)) return
+    const { pointed, place } = this.draft
+    const value = parse(pointed, type, this.scrub)
+    if (Either.isLeft(value)) return
+    const { on, target, optional, proof } = sourceOf(pointed, type)
+    const field = fieldOf(pointed, type)
+    const { list } = this
+    if (list) list.fields[name] = { target, ...field, optional }
+    else
+      this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, place).proof =
+        this.proofOf(pointed, on?.targets[0])
+    if (list && proof && Object.values(proof).some(Boolean))
+      list.proof = { ...list.proof, fields: { ...list.proof.fields, [name]: proof } }
+    this.draft = undefined
+    this.mode = this.list && "field"
+  }
+
+  private addList(as: string): void {
+    if (!this.list || !this.accepts(as, this.outputs)) return
+    const { each, fields, next, place, proof } = this.list
+    // With no field, a row is read whole.
+    const operation = { as, each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
+    this.timeline.add({ op: "extract", operation, next, value: [] }, place).proof = proof
+    this.clear()
+  }
+
+  private clear(): void {
+    this.mode = this.draft = this.list = undefined
+  }
+
+  /** Keeps what was pointed at and not yet added, under the names that were offered. */
+  complete(listName?: string): void {
+    const { draft, list } = this.panel
+    this.complaint = undefined
+    if (draft) this.add(draft.name, draft.type)
+    if (list) this.addList(listName ?? list.name)
+  }
+
+  hear(message: Picked | Exclude<Command, { readonly kind: "undo" | "finish" }>, place: Place): void {
+    this.complaint = undefined
+    if (message.kind === "add") this.add(message.name, message.type)
+    else if (message.kind === "done") this.complete(message.name)
+    else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, place }
+    else if (message.kind === "cancel") {
+      if (this.list && (this.draft || this.mode === "next")) [this.draft, this.mode] = [undefined, "field"]
+      else this.clear()
+    } else if (message.kind === "point") {
+      if (message.mode !== "next") this.complete()
+      this.mode = message.mode
+    } else if (message.kind === "next" && !message.on) {
+      this.complaint = "That number leads to one page only. Click Next or its arrow, or Cancel"
+    } else {
+      if (message.kind === "rows")
+        this.list = {
+          each: message.each,
+          count: message.count,
+          place,
+          fields: {},
+          proof: this.proofOf(message, message.each),
+        }
+      else if (this.list && message.kind === "next" && message.on) {
+        this.list.next = { on: message.on, document: place.document }
+        this.list.proof = { ...this.list.proof, pager: lastingPager(message.pager, this.session.setting.values) }
+      } else if (this.list) this.list.next = "scroll"
+      this.mode = this.list && "field"
+    }
+  }
+
+  private get draftPanel(): Panel["draft"] {
+    if (!this.draft) return undefined
+    const { id, pointed } = this.draft
+    const previews = Object.fromEntries(
+      TYPES.map((type) => [
+        type,
+        Either.match(parse(pointed, type, this.scrub), {
+          onLeft: (text) => ({ text, isValid: false }),
+          onRight: (value) => ({ text: showValue(value), isValid: true }),
+        }),
+      ]),
+    )
+    const type = /^\W*\p{Sc}|\p{Sc}\W*$/u.test(pointed.figure) && previews.money?.isValid ? "money" : "text"
+    const isClean = this.scrub(pointed.caption) === pointed.caption
+    return { id, name: unused((isClean && nameFrom(pointed.caption)) || "value", this.taken), type, previews }
+  }
+
+  get panel(): Omit<Panel, "ops"> {
+    const { list, mode, draft } = this
+    const paging = list?.next && (list.next === "scroll" ? "scrolls for more" : "turns pages")
+    const parts = list && [plural(list.count, "row"), Object.keys(list.fields).join(", "), paging]
+    return {
+      status: this.complaint ?? (draft ? "Name it, and say what it is" : mode ? PROMPTS[mode] : "Recording"),
+      draft: this.draftPanel,
+      list: parts && { name: unused("items", this.outputs), summary: parts.filter(Boolean).join(" · ") },
+    }
+  }
+}

@@ -1,0 +1,142 @@
+import * as otpauth from "otpauth"
+import { generatorOf } from "../../browser/logins/Totp.js"
+import { placeholder } from "../../core/domain/Secret.js"
+import { Scrubber } from "../../host/secrets/Scrubber.js"
+import { nameFrom, unused } from "./Names.js"
+import type { TextStep } from "./Step.js"
+
+export interface Known {
+  readonly examples: Readonly<Record<string, string>>
+  /** The values of the secrets that were named and could be resolved. */
+  readonly secrets: Readonly<Record<string, string>>
+}
+
+/** What is left of a password that was begun and abandoned says nothing below this, and would spoil other texts. */
+const SHORTEST_FRAGMENT = 4
+
+export const input = (name: string): string => `\${{ input.${name} }}`
+
+const isCodeOf = (seed: string, token: string, timestamp: number): boolean => {
+  try {
+    return generatorOf(otpauth, seed).validate({ token, timestamp, window: 2 }) !== null
+  } catch {
+    return false
+  }
+}
+
+const nameOfField = ({ deed: { names, holds } }: TextStep): string => {
+  const isPlain = names.some((name) => /password/i.test(name)) && !/\b(new|old|current)\b/i.test(names[0] ?? "")
+  return holds !== "password" ? "code" : isPlain ? "password" : names.map(nameFrom).find(Boolean) || "password"
+}
+
+const keyOf = (record: Readonly<Record<string, string>>, test: (value: string) => boolean): string | undefined =>
+  Object.keys(record).find((name) => test(record[name] ?? ""))
+
+const decoded = (part: string): ReadonlyArray<string> =>
+  [part, part.replaceAll("+", "%2B")].map((spelling) => new URLSearchParams(`=${spelling}`).get("") ?? "")
+
+/** Puts inputs and secrets in the place of what a person typed. */
+export class Wording {
+  readonly scrubber = new Scrubber()
+  /** The name of each secret, by its value. */
+  private readonly names = new Map<string, string>()
+  private readonly usedInputs = new Set<string>()
+
+  constructor(
+    private readonly known: Known,
+    kept: ReadonlyArray<TextStep>,
+    all: ReadonlyArray<TextStep>,
+    prompted: ReadonlyArray<string>,
+  ) {
+    for (const [name, value] of Object.entries(known.secrets)) this.hide(value, name)
+    const typed = kept.flatMap(({ deed }) => this.names.get(deed.value) ?? [])
+    const fragments = all.filter(({ deed }) => deed.value.length >= SHORTEST_FRAGMENT)
+    for (const step of [...kept, ...fragments]) {
+      const { keys, holds } = step.deed
+      const value = keys || step.deed.value
+      const example = keyOf(known.examples, (text) => text === value)
+      const seed = this.seedOf(step)
+      const isSecret = holds === "password" || (holds === "code" && !example)
+      if (seed) this.scrubber.addCode(seed, value.replaceAll(" ", ""))
+      else if (isSecret && value !== "" && !this.names.has(value)) {
+        const name = example ?? unused(nameOfField(step), [...typed, ...Object.keys(known.examples)])
+        typed.push(name)
+        this.hide(value, name)
+      }
+    }
+    for (const answer of prompted) this.scrubber.add("password", answer)
+  }
+
+  private hide(value: string, name: string): void {
+    this.names.set(value, name)
+    this.scrubber.add(name, value)
+  }
+
+  get secrets(): ReadonlyArray<string> {
+    return [...this.names.values()]
+  }
+
+  private seedFor({ deed, at }: TextStep): string | undefined {
+    return keyOf(this.known.secrets, (seed) => isCodeOf(seed, deed.value.replaceAll(" ", ""), at))
+  }
+
+  /** For a one-time code: the secret that it comes from, or else one that a Run will have to be given. */
+  seedOf(step: TextStep): string | undefined {
+    const { value, holds } = step.deed
+    if (!/^\d{3,4} ?\d{3,4}$/.test(value) || Object.values(this.known.secrets).includes(value)) return undefined
+    const isAssumed = holds === "code" && !Object.values(this.known.examples).includes(value)
+    return this.seedFor(step) ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
+  }
+
+  /** Of several inputs with one example, each is taken in turn. */
+  example(...texts: ReadonlyArray<string | undefined>): string | undefined {
+    const { examples } = this.known
+    const names = Object.keys(examples).filter(
+      (name) => examples[name] !== "" && texts.includes(examples[name]) && !this.secrets.includes(name),
+    )
+    const name = names.find((each) => !this.usedInputs.has(each)) ?? names[0]
+    if (name !== undefined) this.usedInputs.add(name)
+    return name && input(name)
+  }
+
+  private withSecrets(clean: string): string {
+    return this.secrets.reduce((text, name) => text.replaceAll(placeholder(name), () => input(name)), clean)
+  }
+
+  /** An op has no way to write `${{`, so a text that holds it is typed in parts. */
+  typed({ deed: { value, keys, holds } }: TextStep, isMasked: boolean): ReadonlyArray<string> {
+    const bare = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase()
+    const unmasked = isMasked ? Object.values(this.known.examples).filter((text) => bare(text) === bare(value)) : []
+    const example = holds === "password" ? undefined : this.example(value, keys, ...unmasked)
+    const secret = this.names.get(value) ?? this.names.get(keys ?? value)
+    if (example || secret) return [example ?? input(secret ?? "")]
+    return this.scrubber
+      .text(keys || value)
+      .split(/(?<=\$)(?=\{\{)/)
+      .map((part) => this.withSecrets(part))
+  }
+
+  /** For a text that takes no secret and is compared with the page's, where a zero-width space counts for nothing. */
+  plain(text: string): string {
+    return this.scrubber.text(text).replaceAll("${{", () => "$\u200b{{")
+  }
+
+  address(url: string): string {
+    const { examples } = this.known
+    const isBase = (example: string): boolean =>
+      /^https?:\/\//i.test(example) && url.startsWith(example) && /^$|^[/?#]/.test(url.slice(example.length))
+    const base = Object.values(examples).find(isBase)
+    const start = base ?? /^[^/]*\/\/[^/?#]*/.exec(url)?.[0] ?? ""
+    const rest = url
+      .slice(start.length)
+      .replaceAll("${{", "$%7B%7B")
+      .replace(/(?<=[/=#])[^/?&=#]+(?![^/?&#])/g, (part) => this.example(...decoded(part)) ?? part)
+    const clean = rest
+      .split(/(\$\{\{.*?\}\})/)
+      .map((part, index) => (index % 2 === 0 ? this.withSecrets(this.scrubber.text(part)) : part))
+    const whole = this.names.get(url)
+    return whole
+      ? input(whole)
+      : `${this.example(base) ?? this.withSecrets(this.scrubber.text(start))}${clean.join("")}`
+  }
+}

@@ -1,0 +1,240 @@
+import * as Effect from "effect/Effect"
+import {
+  commits,
+  configurationOf,
+  decodeRecording,
+  FORMAT,
+  placeholdersIn,
+  placeOf,
+  play,
+  type RecordedOp,
+  type Recording,
+  type Sighting,
+  substitute,
+  VALUE_MISSING,
+  type Values,
+} from "../../../packages-std/browser/authoring.js"
+import { failure } from "../../browser/Failures.js"
+import type { LiveBrowser } from "../../browser/LiveBrowser.js"
+import { pageScript } from "../../browser/PageScript.js"
+import type { Work } from "../../core/domain/Diagnostic.js"
+import { attempt, Diagnostic, type DiagnosticData } from "../../core/domain/Diagnostic.js"
+import { type Json, toJson } from "../../core/domain/Json.js"
+import type { Finder } from "../../core/domain/Locator.js"
+import { fromValue } from "../../core/domain/Source.js"
+import type { Target } from "../../core/domain/Target.js"
+import { echoTest, elementOf } from "./Echoes.js"
+import { Fence } from "./Fence.js"
+import { type Break, mend, type Site } from "./Mend.js"
+import { partsIn, withoutProofOf, withPart } from "./Parts.js"
+import type { Proposal } from "./Rank.js"
+
+/** How many ops on each side are asked whether a candidate is theirs. */
+const NEIGHBOURS = 10
+type Place = Pick<DiagnosticData, "op" | "at">
+
+export interface Request {
+  readonly browser: LiveBrowser
+  readonly recording: Recording
+  readonly input: Values["input"]
+  /** The op at which a Run failed, from 1. That Run has waited for its element already. */
+  readonly failedOp?: number | undefined
+  /** Gives the candidate to go on with, or fails. */
+  readonly choose: (broken: Break, place: Place) => Work<Proposal>
+}
+
+export interface Change {
+  readonly op: number
+  readonly part: string
+  readonly before: Target
+  readonly after: Target
+}
+
+export interface Repaired {
+  /** The same Recording where there are no changes. */
+  readonly recording: Recording
+  readonly changes: ReadonlyArray<Change>
+  /** The commit at which the repair ended, from 1. It was looked at and not done. */
+  readonly stoppedAt?: number | undefined
+}
+
+/** As a Run's context, with the fence and the surveyor added. It does not observe, which would let a secret go anywhere. */
+const configure = ({ browser, recording, input }: Request, fence: Fence): Work<void> =>
+  Effect.gen(function* () {
+    yield* browser.act(configurationOf(recording, input))
+    yield* browser.reach({}, async ({ session }) => {
+      await session.context.addInitScript({ content: pageScript("repair") })
+      await fence.raise(session)
+    })
+  })
+
+/** The elements of the ops nearby, but for those that have this op's own. */
+const takenBy = (ops: ReadonlyArray<RecordedOp>, index: number): ReadonlyArray<Finder> => {
+  const targetOf = (operation?: RecordedOp): string => JSON.stringify(operation && partsIn(operation)[0]?.target)
+  return ops
+    .slice(Math.max(0, index - NEIGHBOURS), index + NEIGHBOURS + 1)
+    .filter((other) => targetOf(other) !== targetOf(ops[index]) && other.op === ops[index]?.op)
+    .flatMap(({ recorded }) => recorded?.target?.finder ?? [])
+}
+
+/** An op that was never done gets no evidence here either: with it, its click would pass for one that is no commit. */
+const sight = (browser: LiveBrowser, operation: RecordedOp, values: Values): Work<ReadonlyArray<Sighting>> =>
+  Effect.forEach(
+    partsIn(operation).filter(({ element }) => element),
+    ({ key, target, field }) =>
+      attempt(() => substitute(target, values)).pipe(
+        Effect.flatMap((filled) =>
+          browser.describe({
+            target: filled,
+            op: operation.op,
+            timeout: 0,
+            reads: field && { attribute: field.attribute },
+          }),
+        ),
+        Effect.map((evidence): Sighting => ({ side: key === "to" ? "to" : "target", target, evidence })),
+      ),
+  )
+
+interface Checked {
+  readonly before: RecordedOp
+  /** With targets that find today's elements. */
+  readonly written: RecordedOp
+  readonly sightings: ReadonlyArray<Sighting>
+}
+
+const withEvidence = ({ before, written, sightings }: Checked, values: Values): RecordedOp | undefined => {
+  const elements = sightings.map((sighting) => [sighting.side, elementOf(sighting, before, values)] as const)
+  if (elements.some(([, element]) => !element)) return undefined
+  return { ...written, recorded: written.recorded && { ...written.recorded, ...Object.fromEntries(elements) } }
+}
+
+/** The author's `commit: false`, a page that is opened and a list's own Next are known to change nothing. */
+const setFence = (fence: Fence, operation: RecordedOp, changes: ReadonlyArray<Change>): void => {
+  const turns = operation.op === "extract" && operation.next !== undefined
+  // What an action has set going may be sent while a later op only looks.
+  if (/^(extract|waitFor|dismiss|failIf)$/.test(operation.op) && !turns) return
+  const isOldNext = turns && !changes.some(({ part }) => part === "next")
+  fence.set({
+    isOpen: operation.commit === false || operation.op === "navigate" || isOldNext,
+    isNew: changes.length > 0,
+  })
+}
+
+const blocked = (what: string): Diagnostic =>
+  new Diagnostic({
+    code: "repair.commit_blocked",
+    message: `the page tried to send ${what}, which this op was not known to do. It was kept back.`,
+    hint: "If that changes nothing, as a search does not, mark the op commit: false, and otherwise commit: true.",
+  })
+
+/** Does a Recording's ops up to its first commit, and mends each that has broken before it is done. */
+export const repair = (request: Request): Work<Repaired> =>
+  Effect.gen(function* () {
+    const { browser, recording, input, failedOp } = request
+    const output: Record<string, Json> = {}
+    const values: Values = { input, output }
+    const ops = [...recording.ops]
+    const checked = new Map<number, Checked>()
+    const changes: Array<Change> = []
+    const fence = new Fence()
+    let actor: Place = {}
+
+    /** Mends an op in `ops`. Says whether its elements are there. */
+    const check = (before: RecordedOp, index: number): Work<boolean> =>
+      Effect.gen(function* () {
+        const used = placeholdersIn(JSON.stringify(before))
+        const site = (): Site => ({
+          browser,
+          values,
+          timeout: before.timeout,
+          takesSecret: Object.entries(recording.inputs).some(
+            ([name, { secret }]) => secret && used.includes(`input.${name}`),
+          ),
+          empty: before.op === "extract" ? before.empty : undefined,
+          taken: takenBy(ops, index),
+          isKnownToHaveChanged: changes.length > 0 || failedOp === index + 1,
+          isEcho: echoTest(values, before),
+          choose: (broken) =>
+            fence.stopped ? blocked(fence.stopped) : request.choose(broken, placeOf(recording.ops, index)),
+        })
+        const known = changes.length
+        let written = before
+        let isFleeting = false
+        for (const at of partsIn(before).keys()) {
+          // A field is looked for in the rows as they have just been mended.
+          const part = partsIn(written)[at]
+          if (!part) break
+          const { state, target } = yield* mend(part, site())
+          if (state === "absent") return false
+          isFleeting ||= state === "fleeting"
+          if (state === "mended") changes.push({ op: index + 1, part: part.key, before: part.target, after: target })
+          written = withPart(state === "mended" ? withoutProofOf(written, part) : written, part, target)
+        }
+        const isMended = changes.length > known
+        const sighted = Effect.map(sight(browser, written, values), (sightings) => ({ before, written, sightings }))
+        const seen = isFleeting ? undefined : yield* isMended ? sighted : Effect.orElseSucceed(sighted, () => undefined)
+        if (seen) checked.set(index, seen)
+        if (!isMended) return true
+        if (!seen) return yield* failure("locator_missing", "the page kept changing while this op was mended.")
+        const mended = withEvidence(seen, values)
+        if (!mended)
+          return yield* failure(
+            "locator_missing",
+            "the new element is known only by an input's value, or by one that was read, and a Recording keeps neither.",
+            "Write ${{ }} in the op's target.",
+          )
+        ops[index] = mended
+        return true
+      })
+
+    /** Says whether the repair ends here. */
+    const step = (before: RecordedOp, index: number): Work<boolean> =>
+      Effect.gen(function* () {
+        const isThere = yield* Effect.catchIf(
+          check(before, index),
+          ({ code }) => before.optional === true && code === VALUE_MISSING,
+          () => Effect.succeed(false),
+        )
+        const operation = ops[index] ?? before
+        if (isThere && commits(operation)) return true
+        if ("as" in operation) output[operation.as] = null
+        if (!isThere || fence.stopped) return false
+        const place = placeOf(ops, index)
+        setFence(
+          fence,
+          operation,
+          changes.filter(({ op }) => op === place.op),
+        )
+        if (!/^(waitFor|dismiss|failIf)$/.test(operation.op) && (operation.op !== "extract" || operation.next))
+          actor = place
+        // A file that is only fetched to get on does not belong among the user's own.
+        const { value = null } = yield* play(
+          browser,
+          operation.op === "download" ? { ...operation, to: undefined } : operation,
+          { ops, index, values },
+        )
+        if ("as" in operation) output[operation.as] = value
+        return false
+      })
+
+    yield* configure(request, fence)
+    let stoppedAt: number | undefined
+    for (const [index, before] of recording.ops.entries()) {
+      const ended = yield* Effect.either(step(before, index))
+      if (fence.stopped) return yield* blocked(fence.stopped).within(actor)
+      if (ended._tag === "Left") return yield* ended.left.within(placeOf(recording.ops, index))
+      if (!ended.right) continue
+      stoppedAt = index + 1
+      break
+    }
+    if (changes.length === 0) return { recording, changes, stoppedAt }
+    // As in recording, all evidence is today's, and is weighed once all values are known.
+    const fresh = ops.map((operation, index) => {
+      const seen = checked.get(index)
+      return (seen && withEvidence(seen, values)) ?? operation
+    })
+    const mended = yield* attempt(() =>
+      decodeRecording(fromValue(toJson({ ...recording, format: FORMAT, ops: fresh }))),
+    )
+    return { recording: mended, changes, stoppedAt }
+  })

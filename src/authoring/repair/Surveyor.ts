@@ -1,0 +1,83 @@
+import type * as Effect from "effect/Effect"
+import type { Frame } from "playwright-core"
+import { settledFrameFor } from "../../browser/actions/Find.js"
+import { failure, isTransient } from "../../browser/Failures.js"
+import type { LiveBrowser } from "../../browser/LiveBrowser.js"
+import type { Op } from "../../browser/Op.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Finder } from "../../core/domain/Locator.js"
+import type { Target } from "../../core/domain/Target.js"
+import { TIMED_OUT, within } from "../../host/Promises.js"
+import type { Surveyor as InPage } from "../../page/repair/index.js"
+import { type Candidate, type Question, type Standing, SURVEYOR } from "../../page/repair/Protocol.js"
+
+const SURVEY_LIMIT_MS = 60_000
+
+const MISSING: Standing = { status: "missing", matches: [] }
+
+export interface Survey {
+  readonly candidates: ReadonlyArray<Candidate>
+  readonly url: string
+  readonly language: string
+  readonly base: string
+}
+
+/** Gives undefined where the document is going away, or has yet to come. */
+const call = async <M extends keyof InPage>(
+  frame: Frame | undefined,
+  method: M,
+  ...args: Parameters<InPage[M]>
+): Promise<ReturnType<InPage[M]> | undefined> => {
+  if (!frame) return undefined
+  const asked = frame
+    .evaluate<ReturnType<InPage[M]> | undefined, readonly [string, string, string]>(
+      ([key, name, json]) => Reflect.get(window, Symbol.for(key))?.[name](...JSON.parse(json)),
+      [SURVEYOR, method, JSON.stringify(args)],
+    )
+    .catch((error: unknown) => (isTransient(error) ? undefined : Promise.reject(error)))
+  const answer = await within(SURVEY_LIMIT_MS, asked)
+  if (answer === TIMED_OUT) throw failure("page_unresponsive", `${frame.url()} did not answer while it was searched.`)
+  return answer
+}
+
+/** Asks one frame about one element. Every call waits for the page to settle, and none acts on it. */
+export class Surveyor {
+  constructor(
+    private readonly browser: LiveBrowser,
+    private readonly question: Question,
+    private readonly iframe: Target | undefined,
+    private readonly timeout: number | undefined,
+  ) {}
+
+  private async frameIn(op: Op): Promise<Frame | undefined> {
+    const frame = await settledFrameFor(op, { css: "html", frame: this.iframe })
+    return "look" in frame ? undefined : frame
+  }
+
+  /** Looks until a Run would find the element, or for `ms`. */
+  standing(finder: Finder, ms: number): Effect.Effect<Standing, Diagnostic> {
+    return this.browser.reach({ timeout: this.timeout }, async (op) => {
+      for (; ; await op.pause()) {
+        const standing = (await call(await this.frameIn(op), "standing", finder, this.question)) ?? MISSING
+        if (standing.status === "found" || standing.status === "drifted" || op.elapsed >= ms) return standing
+      }
+    })
+  }
+
+  survey({ matches }: Standing, extent: "matches" | "all"): Effect.Effect<Survey, Diagnostic> {
+    return this.browser.reach({ timeout: this.timeout }, async (op) => {
+      const frame = await this.frameIn(op)
+      const { url } = op.session
+      const question = extent === "all" ? this.question : { use: "none", reads: this.question.reads }
+      const { language = "", base = url } = (frame && (await op.ask(frame, "surroundings"))) ?? {}
+      return { candidates: (await call(frame, "survey", question, matches)) ?? [], url, language, base }
+    })
+  }
+
+  targets(id: number, old: Target): Effect.Effect<ReadonlyArray<Target>, Diagnostic> {
+    return this.browser.reach(
+      { timeout: this.timeout },
+      async (op) => (await call(await this.frameIn(op), "targets", id, old, this.question)) ?? [],
+    )
+  }
+}

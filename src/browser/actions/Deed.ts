@@ -1,0 +1,180 @@
+import type { Frame, Locator } from "playwright-core"
+import { type Action, isCommit } from "../../core/capability/Browser.js"
+import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { type Finder, showFinder } from "../../core/domain/Locator.js"
+import * as Secret from "../../core/domain/Secret.js"
+import { duration } from "../../core/domain/Text.js"
+import type { Reveal } from "../../host/secrets/Vault.js"
+import type { Point } from "../../page/controls/Ready.js"
+import type { Slot, Traits } from "../../page/query/Aim.js"
+import { failure, isTimeout, obstacleOf } from "../Failures.js"
+import type { CodeRequest } from "../logins/Totp.js"
+import type { Op } from "../Op.js"
+import { startWatching } from "../outcome/Watch.js"
+import { aimed } from "../PageScript.js"
+import { find } from "./Find.js"
+import { checkEntries } from "./ReadBack.js"
+import { vouchForAbsence } from "./Reads.js"
+
+/** While the way is blocked, how often to look for a banner or an error instead. */
+const TRIAL_MS = 1000
+
+export interface Folders {
+  readonly workspace: string
+  /** Where downloads go, unless an op names a folder. */
+  readonly downloads: string
+}
+
+/** What an action has of the world beyond its page. */
+export interface Means {
+  readonly reveal: Reveal
+  readonly codeFor: (request: CodeRequest) => Promise<string>
+  readonly folders: Folders
+}
+
+export interface Aim extends Traits {
+  readonly frame: Frame
+  readonly locator: Locator
+  /** What a field that is to be filled holds. */
+  readonly held: string
+}
+
+const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>
+  inert ? "a dialog is in the way" : disabled ? "it is not enabled" : undefined
+
+/** One action under way: what it may reveal, and the way from finding its element to doing it. */
+export class Deed {
+  /** Where its secrets went. */
+  secretOrigin: string | undefined
+
+  constructor(
+    readonly op: Op,
+    private readonly action: Action,
+    readonly means: Means,
+  ) {
+    op.isAiming = true
+  }
+
+  async aim(finder: Finder, slot: Slot = "target"): Promise<Aim> {
+    const { op } = this
+    const named = slot === "target" && "locators" in finder ? { ...finder, named: op.known.name } : finder
+    const found = await find(op, named, (frame) => op.ask(frame, "aim", named, this.action.op, slot), vouchForAbsence)
+    op.frame = found.frame
+    return { ...found, locator: aimed(found.frame, slot) }
+  }
+
+  /** Finds the element and waits until `obstacle` sees nothing in the way. */
+  async aimWhenFree(
+    finder: Finder,
+    obstacle: (aim: Aim) => string | undefined | Promise<string | undefined>,
+  ): Promise<Aim> {
+    const { op } = this
+    for (; ; await op.pause()) {
+      const aim = await this.aim(finder)
+      const reason = await obstacle(aim)
+      if (reason === undefined) return aim
+      if (op.elapsed >= op.patience) throw this.notActionable(finder, reason)
+    }
+  }
+
+  /** For keys, which go wherever the focus is: a dialog in the way would get them. */
+  aimKeys(finder: Finder): Promise<Aim> {
+    return this.aimWhenFree(finder, obstacleToKeys)
+  }
+
+  /** As `aimKeys`, and gives it the focus. */
+  focus(finder: Finder): Promise<Aim> {
+    const keepsFocus = async ({ frame }: Aim): Promise<boolean> =>
+      (await this.op.ask(frame, "losesFocus", "target")) === false
+    return this.aimWhenFree(
+      finder,
+      async (aim) =>
+        obstacleToKeys(aim) ?? ((await keepsFocus(aim)) ? undefined : "a dialog or a script takes the focus from it"),
+    )
+  }
+
+  /**
+   * A trial tells a commit that could not begin from one that did, and leaves time to see banners and errors. It only
+   * hovers: Playwright's trial of a click presses the button and blocks the events, which a timeout could let through.
+   */
+  aimPointer(finder: Finder): Promise<Aim> {
+    const { banners, alarms } = this.op.session
+    const isWatchful = banners.length > 0 || alarms.length > 0
+    if (!isCommit(this.action) && !isWatchful) return this.aim(finder)
+    let trials = 0
+    return this.aimWhenFree(finder, async (aim) => {
+      const { locator, disabled } = aim
+      if (disabled && this.action.op !== "hover") return "it is not enabled"
+      const point = await this.pointAt(aim, false)
+      if (point) await this.op.bounded(aim.frame.page().mouse.move(point.x, point.y))
+      if (point && (await this.pointAt(aim, false))) return undefined
+      const timeout = Math.min(this.op.remaining, isWatchful ? TRIAL_MS * ++trials : Number.POSITIVE_INFINITY)
+      return locator.hover({ trial: true, timeout }).then(
+        () => undefined,
+        (error: unknown) => (isTimeout(error) ? obstacleOf(error) : Promise.reject(error)),
+      )
+    })
+  }
+
+  /** Where the element can be pressed at once, if it can. Only Playwright knows where an iframe's points are. */
+  async pointAt({ frame }: Aim, willPress: boolean): Promise<Point | undefined> {
+    return frame.parentFrame() ? undefined : this.op.ask(frame, "pointAt", "target", willPress)
+  }
+
+  notActionable(finder: Finder, reason: string): Diagnostic {
+    const hint = reason.includes("focus")
+      ? "If that is a banner, add a dismiss op for its button. If it opens another field, click it and fill that one."
+      : /covers|dialog/.test(reason)
+        ? "If that is a banner, add a dismiss op for its button."
+        : undefined
+    return failure(
+      "not_actionable",
+      `${showFinder(finder)} was found, but ${reason}, and stayed so for ${duration(this.op.elapsed)}.`,
+      hint,
+    )
+  }
+
+  /** The last moment before the action. From here on, a commit has begun. */
+  async begin(): Promise<void> {
+    const { op, action } = this
+    const { session } = op
+    op.checkAlive()
+    if (op.hasActed) return op.restart()
+    const commits = isCommit(action)
+    if (commits) await checkEntries(op)
+    // After a first commit, stopping would leave as much doubt as going on.
+    const expiry = commits && !session.hasCommitted && op.pass?.end()
+    if (expiry) throw expiry
+    session.ledger.action++
+    if (!op.known.isOptional && !/^(hover|scroll)$/.test(action.op)) session.lastStep = session.ledger.action
+    await startWatching(op, commits)
+    op.checkAlive()
+    if (commits) await op.commit()
+    session.actedAt = Date.now()
+    session.readAt = undefined
+    op.isAiming = false
+    op.hasActed = true
+    op.restart()
+  }
+
+  /** Gives a text's bytes, provided that its secrets may go to this origin. */
+  revealTo(origin: string, text: Secret.Text): string {
+    this.allow(origin, text)
+    return this.means.reveal(text)
+  }
+
+  allow(origin: string, text: unknown): void {
+    const [name] = Secret.namesIn(text)
+    if (name === undefined) return
+    const allowed = this.action.origin ?? this.op.session.latestOrigin
+    this.secretOrigin = origin
+    // While recording, a site may pass the user on to its sign-in service. That origin is then the one recorded.
+    if (origin !== "null" && (origin === allowed || (this.op.session.isLearning && this.action.origin === undefined)))
+      return
+    throw new Diagnostic({
+      code: "secret.origin_denied",
+      message: `the secret "${name}" belongs to ${allowed ?? "no origin yet"}, and would have gone to ${origin}. It was not sent.`,
+      hint: "If the site has really moved there, record the task again.",
+    })
+  }
+}

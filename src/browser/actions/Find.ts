@@ -1,0 +1,128 @@
+import type { Frame } from "playwright-core"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { type Finder, showFinder, showLocator } from "../../core/domain/Locator.js"
+import { duration } from "../../core/domain/Text.js"
+import type { Look } from "../../page/query/Look.js"
+import type { Sketch } from "../../page/query/NearMisses.js"
+import { failure, withList } from "../Failures.js"
+import type { Op } from "../Op.js"
+import { barrierNote } from "../outcome/Barrier.js"
+import { noteFound } from "../snapshot/Camera.js"
+import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
+import { prepare } from "./Guards.js"
+
+/** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
+const AMBIGUITY_PATIENCE_MS = 1500
+
+export const showSketch = (op: Op, { kind, name, beside, note }: Sketch): string =>
+  [kind, name && op.session.quote(name, 60), beside && `beside ${op.session.quote(beside, 40)}`, note && `(${note})`]
+    .filter(Boolean)
+    .join(" ")
+
+/** The element may be in a frame that the author did not think of. */
+const inOtherFrames = async (op: Op, { finder, frame }: Miss): Promise<ReadonlyArray<string>> => {
+  if ("locators" in finder || frameFinderOf(finder)) return []
+  const children = frame.childFrames().filter((child) => op.session.isOwn(child.url()))
+  const texts = await Promise.all(children.map((child) => op.ask(child, "texts", finder).catch(() => undefined)))
+  return children
+    .filter((_, index) => texts[index]?.length)
+    .map((child) => `a match in the iframe ${child.url()} (name that with frame)`)
+}
+
+export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
+  const { finder, frame, look } = miss
+  const isRecorded = "locators" in finder
+
+  if (look.status === "missing" && look.renamedTo !== undefined && isRecorded) {
+    // It is there, so `optional` does not excuse it.
+    return failure(
+      op.known.isOptional ? "locator_ambiguous" : "locator_missing",
+      `the element that was recorded as ${op.session.quote(finder.named ?? "")} is now named ${op.session.quote(look.renamedTo)} on ${frame.url()}. It may do something else, so it was left alone.`,
+    )
+  }
+  if (look.status === "missing") {
+    const near = [
+      ...(await inOtherFrames(op, miss)),
+      ...((await op.ask(frame, "nearMisses", finder)) ?? []).map((sketch) => showSketch(op, sketch)),
+    ]
+    const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${op.timeout > 0 ? ` within ${duration(op.timeout)}` : ""}${op.known.isOptional ? "" : await barrierNote(op)}.`
+    const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
+    const hint = isWorded ? "Text matches whole, in its own letter case; hasText matches a part." : undefined
+    return failure("locator_missing", withList(message, "Near", near), hint)
+  }
+  if (look.status === "ambiguous") {
+    const matches = [
+      ...look.matches.map((sketch) => showSketch(op, sketch)),
+      ...(look.count > look.matches.length ? ["…"] : []),
+    ]
+    const message = withList(
+      `${look.count} elements on ${frame.url()} match ${showFinder(finder)}.`,
+      "Matches",
+      matches,
+    )
+    return failure(
+      "locator_ambiguous",
+      message,
+      isRecorded ? undefined : "Narrow it with within, has or hasText, or pick one with nth.",
+    )
+  }
+  const locators = isRecorded ? finder.locators : []
+  const votes = locators.flatMap((locator, index) => {
+    const vote = look.votes[index]
+    return vote ? `${showLocator(locator)} finds ${showSketch(op, vote)}` : []
+  })
+  return failure(
+    "locator_ambiguous",
+    withList(`the recorded locators disagree on ${frame.url()}, so none was followed.`, "Votes", votes),
+  )
+}
+
+const noteDrift = (op: Op, finder: Finder, abstained: ReadonlyArray<number>): void => {
+  op.abstained = abstained
+  if (!("locators" in finder) || abstained[0] !== 0 || op.warnings.some(({ code }) => code.endsWith("drifted"))) return
+  const used = finder.locators.filter((_, index) => !abstained.includes(index)).map(showLocator)
+  op.warn(
+    "locator_drifted",
+    `${showFinder(finder)} no longer matches. The element was found by ${used.join(" and ")}.`,
+    'Mend it with "browserflow repair" before those change too.',
+  )
+}
+
+export type Found<A> = A & { readonly frame: Frame; readonly abstained: ReadonlyArray<number> }
+
+/** Looks, on a settled page, until exactly one element is found or the op's time is up. */
+export const find = async <A extends object>(
+  op: Op,
+  finder: Finder,
+  ask: (frame: Frame) => Promise<Look<A> | undefined>,
+  vouchForAbsence?: (op: Op, frame: Frame) => Promise<void>,
+): Promise<Found<A>> => {
+  let inDoubtSince: number | undefined
+  for (; ; await op.pause()) {
+    const frame = await settledFrameFor(op, finder)
+    let miss: Miss
+    if ("look" in frame) miss = frame
+    else {
+      const look = (await ask(frame)) ?? MISSING
+      if (look.status === "found") {
+        noteDrift(op, finder, look.abstained)
+        await noteFound(op)
+        return { ...look, frame }
+      }
+      miss = { finder, frame, look }
+    }
+    inDoubtSince = miss.look.status === "missing" ? undefined : (inDoubtSince ?? Date.now())
+    if (!op.isOver && Date.now() - (inDoubtSince ?? Date.now()) <= AMBIGUITY_PATIENCE_MS) continue
+    if (op.known.isOptional) await vouchForAbsence?.(op, miss.frame)
+    throw await explain(op, miss)
+  }
+}
+
+/** Once an op works in another site's frame, that frame's work counts, and must have finished too. */
+export const settledFrameFor = async (op: Op, finder: Finder): Promise<Frame | Miss> => {
+  const { framedSites } = op.session
+  await prepare(op)
+  const known = framedSites.size
+  const frame = await frameFor(op, finder)
+  return framedSites.size === known ? frame : settledFrameFor(op, finder)
+}

@@ -1,0 +1,78 @@
+import type { ActionOf } from "../../core/capability/Browser.js"
+import { isWebAddress, originOf } from "../../core/domain/Address.js"
+import * as Secret from "../../core/domain/Secret.js"
+import { duration } from "../../core/domain/Text.js"
+import { revealUrl } from "../../host/secrets/Vault.js"
+import { failure, isTimeout, navigationFailure, summaryOf } from "../Failures.js"
+import { notSettled } from "../outcome/Settle.js"
+import type { Deed } from "./Deed.js"
+import { prepare } from "./Guards.js"
+
+/** How long a page that was asked for may take to show, where no Recording says that one will. */
+const UNANNOUNCED_PAGE_MS = 5000
+
+/** The address of an op's `url`, which from now on is the latest one. */
+export const addressFor = (deed: Deed, url: Secret.Text): string => {
+  const address = revealUrl(deed.means.reveal, url)
+  if (!isWebAddress(address))
+    throw failure("url_invalid", `${deed.op.session.quote(Secret.show(url))} is not an http or https address.`)
+  deed.op.session.latestOrigin = originOf(address)
+  deed.allow(originOf(address), url)
+  return address
+}
+
+export const navigate = async (deed: Deed, { url }: ActionOf<"navigate">): Promise<void> => {
+  const { op } = deed
+  const address = addressFor(deed, url)
+  await deed.begin()
+  await op.session
+    .check()
+    .goto(address, { waitUntil: "commit", timeout: op.patience })
+    .catch((error: unknown) => {
+      op.session.check()
+      const reason = summaryOf(error)
+      // The page itself went elsewhere at once, or the reply has an error status and no body. Settling will tell.
+      if (/interrupted by another navigation|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(reason)) return
+      if (/Download is starting/.test(reason))
+        throw failure(
+          "navigation_failed",
+          `${Secret.show(url)} is a file to save, not a page.`,
+          "Use the download op with this url.",
+        )
+      throw isTimeout(error) ? notSettled(op, [`GET ${Secret.show(url)}`]) : navigationFailure(Secret.show(url), reason)
+    })
+}
+
+/** Makes the page that an action has opened the active one. Says whether there was one. */
+export const followNewPage = async ({ op }: Deed, expected: boolean | undefined): Promise<boolean> => {
+  const { session } = op
+  if (expected === false) return false
+  const since = Date.now()
+  for (; ; await op.pause()) {
+    session.check()
+    // One that is still blank is waiting for its opener to fill it, or is only the start of a download.
+    const pages = session.opened.filter(
+      (page) => !page.isClosed() && (session.downloads.length === 0 || isWebAddress(page.url())),
+    )
+    const page = pages.find((candidate) => session.isOwn(candidate.url())) ?? pages[0]
+    if (page) {
+      session.stack.push(page)
+      return true
+    }
+    const isOver = session.opened.length > 0 || session.downloads.length > 0
+    if (!expected && (op.pagesRequested === 0 || isOver || Date.now() - since > UNANNOUNCED_PAGE_MS)) return false
+    if (op.elapsed >= op.patience)
+      throw failure(
+        "page_missing",
+        `this op opened a page while it was recorded, and now none opened within ${duration(op.patience)}.`,
+      )
+  }
+}
+
+export const close = async (deed: Deed): Promise<void> => {
+  const { session } = deed.op
+  // A pop-up that has closed itself is the one that was meant.
+  if (!session.stack.at(-1)?.isClosed()) await prepare(deed.op)
+  await deed.begin()
+  await session.stack.pop()?.close()
+}

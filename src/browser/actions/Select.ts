@@ -1,0 +1,68 @@
+import type { ActionOf } from "../../core/capability/Browser.js"
+import { showFinder } from "../../core/domain/Locator.js"
+import { collapse } from "../../core/domain/Text.js"
+import { failure, withList } from "../Failures.js"
+import type { Aim, Deed } from "./Deed.js"
+import { readBack } from "./ReadBack.js"
+
+/** An option's label counts before its value, since that is what a person sees. */
+const indexesOf = ({ options = [] }: Aim, value: string): ReadonlyArray<number> => {
+  const where = (test: (option: (typeof options)[number]) => boolean): ReadonlyArray<number> =>
+    options.flatMap((option, index) => (test(option) ? index : []))
+  const byLabel = where(({ label }) => collapse(label) === collapse(value))
+  const found = byLabel.length > 0 ? byLabel : where((option) => option.value === value)
+  // A list of countries often has its favourites twice.
+  return found.filter((index, at) => found.findIndex((other) => options[other]?.value === options[index]?.value) === at)
+}
+
+export const select = async (deed: Deed, { target, values }: ActionOf<"select">): Promise<void> => {
+  const { op } = deed
+  const { session } = op
+  for (; ; await op.pause()) {
+    const aim = await deed.aimKeys(target)
+    const { options, locator, multiple } = aim
+    if (!options)
+      throw failure(
+        "not_actionable",
+        `${showFinder(target)} is no <select>.`,
+        "For a list that the page builds itself, click it and then click the option.",
+      )
+    if (values.length > 1 && !multiple)
+      throw failure("value_rejected", `${showFinder(target)} takes one option, not ${values.length}.`)
+    const faulty = values.find((value) => indexesOf(aim, value).length !== 1)
+    if (faulty === undefined) {
+      const indexes = values.flatMap((value) => indexesOf(aim, value)).sort((a, b) => a - b)
+      const chosen = indexes.flatMap((index) => options[index] ?? [])
+      for (const { label, value } of chosen) session.ledger.entered.add(label).add(value)
+      await deed.begin()
+      await locator.selectOption(
+        indexes.map((index) => ({ index })),
+        { timeout: op.remaining },
+      )
+      // A menu of actions goes back to its blank first line, and that is no refusal.
+      return readBack(op, aim, target, {
+        text: chosen.map(({ value }) => value).join("\n"),
+        before: "",
+        mayBeTaken: true,
+      })
+    }
+    const twins = indexesOf(aim, faulty).map((index) => `the value ${session.quote(options[index]?.value ?? "")}`)
+    if (twins.length > 1)
+      throw failure(
+        "locator_ambiguous",
+        withList(`several options are labelled ${session.quote(faulty)}.`, "Matches", twins),
+        "Select by value.",
+      )
+    if (!op.isOver) continue
+    const labels =
+      options
+        .slice(0, 12)
+        .map(({ label }) => session.quote(label, 40))
+        .join(", ") + (options.length > 12 ? ", …" : "")
+    // `optional` excuses an element that is absent, and never a value.
+    throw failure(
+      op.known.isOptional ? "value_rejected" : "locator_missing",
+      withList(`${showFinder(target)} has no option ${session.quote(faulty)}.`, "Options", [labels || "none"]),
+    )
+  }
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import * as Effect from "effect/Effect"
+import type * as Exit from "effect/Exit"
+import type { BrowserContext } from "playwright-core"
+import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../../core/capability/Browser.js"
+import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { duration } from "../../core/domain/Text.js"
+import { commitHook, promised, TIMED_OUT, within } from "../../host/Promises.js"
+import type { Scrubber } from "../../host/secrets/Scrubber.js"
+import { failure, summaryOf } from "../Failures.js"
+import { checkLogin } from "../logins/LoginPage.js"
+import { restore } from "../logins/LoginState.js"
+import type { Pass } from "../logins/Logins.js"
+import { Op } from "../Op.js"
+import { type Configuration, Session } from "../Session.js"
+import { Camera } from "../snapshot/Camera.js"
+import type { Launcher } from "./Launcher.js"
+
+const OPEN_TIMEOUT_MS = 60_000
+const CLOSE_TIMEOUT_MS = 5000
+const LAST_WORDS_MS = 200
+
+/** What one attempt at a step has of the browser. Its context is opened on first use. */
+export class Seat {
+  configuration: Configuration = { page: DEFAULT_PAGE_SETTINGS }
+  pass: Pass | undefined
+  readonly camera: Camera
+  private context: Promise<BrowserContext> | undefined
+  private session: Promise<Session> | undefined
+  /** A page does one thing at a time. */
+  private readonly inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
+
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly scrubber: Scrubber,
+    trace: boolean,
+  ) {
+    this.camera = new Camera(trace)
+  }
+
+  get isOpen(): boolean {
+    return this.context !== undefined
+  }
+
+  private async open(): Promise<Session> {
+    const state = this.pass?.state
+    this.context = this.launcher.newContext(this.configuration.page, state?.storage)
+    const context = await this.context
+    const lost = (reason: string): never => {
+      throw failure("browser_lost", `the browser opened no page: ${reason}.`)
+    }
+    const opening = Session.open(context, this.scrubber, this.configuration, this.launcher.proxy).then(
+      async (session) => {
+        if (state) await restore(session, state)
+        return session
+      },
+    )
+    const session = await within(OPEN_TIMEOUT_MS, opening).catch((error: unknown) => lost(summaryOf(error)))
+    return session === TIMED_OUT ? lost(`it has not answered for ${duration(OPEN_TIMEOUT_MS)}`) : session
+  }
+
+  run<A>(request: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
+    const perform = async (signal: AbortSignal, beforeCommit: () => Promise<void>): Promise<A> => {
+      this.session ??= this.open()
+      const session = await this.session
+      const op = new Op(session, request, signal, this.pass, beforeCommit)
+      session.beginOp()
+      session.writes.open(op)
+      try {
+        return await body(op)
+      } catch (error) {
+        // A browser that ends takes its pages along a moment before it is known to have ended.
+        if (!session.hasPage && !signal.aborted) await sleep(LAST_WORDS_MS)
+        // A crash, an unexpected dialog or a login that is over is the cause of whatever else went wrong.
+        session.check()
+        if (Diagnostic.is(error) && /download_failed|http_status|not_confirmed/.test(error.code))
+          await checkLogin(op, error)
+        throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)
+      } finally {
+        await session.writes.drain()
+        session.writes.close()
+      }
+    }
+    return Effect.flatMap(commitHook, (hook) => promised((signal) => perform(signal, hook))).pipe(this.inTurn)
+  }
+
+  /** As `run`, for a call that is journaled, and so may have a snapshot. */
+  watch<A>(request: Action | Read, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
+    return this.camera.watch(request, (enlist) => this.run(request, (op) => body(enlist(op))))
+  }
+
+  close(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
+    const close = async (): Promise<unknown> => {
+      this.pass?.giveBack()
+      const closed = Promise.resolve(this.context?.then((context) => context.close()))
+      return within(
+        CLOSE_TIMEOUT_MS,
+        closed.catch(() => undefined),
+      )
+    }
+    return Effect.andThen(this.camera.finish(exit), Effect.promise(close))
+  }
+}

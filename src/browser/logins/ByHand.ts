@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Op } from "../Op.js"
+import { PASSWORD_FIELD, routeOf, shows } from "./LoginPage.js"
+import { type LoginState, sessionStorageOf, stateOf } from "./LoginState.js"
+
+const POLL_MS = 250
+
+export interface Attended {
+  readonly state: LoginState
+  /** The window was still at the login page when the person finished. */
+  readonly seemsUndone: boolean
+}
+
+/** Waits, on the login page, until the person closes the window or `finish` is aborted. */
+export const attendLogin = async (op: Op, finish: AbortSignal): Promise<Attended> => {
+  const { session } = op
+  const { context } = session
+  const hasPassword = await shows(op, PASSWORD_FIELD)
+  const page = { route: routeOf(session.url), hasPassword }
+
+  session.isAttended = true
+  // A page that is closed takes its sessionStorage along, and a browser that is quit its cookies.
+  let latest = await stateOf(session, page)
+  let isAtLogin = true
+  while (context.pages().length > 0 && !finish.aborted && !op.signal.aborted) {
+    await sleep(POLL_MS)
+    await Promise.all([context.cookies(), sessionStorageOf(context), shows(op, PASSWORD_FIELD)]).then(
+      ([cookies, sessionStorage, asks]) => {
+        if (!session.hasPage) return
+        latest = { ...latest, sessionStorage, storage: { ...latest.storage, cookies } }
+        isAtLogin = routeOf(session.url) === page.route && asks === hasPassword
+      },
+      () => undefined,
+    )
+  }
+  const storage = await context.storageState({ indexedDB: true }).catch(() => latest.storage)
+  // Where the address and the fields are the same before and after, nothing tells that the login page is back.
+  const isTelling = hasPassword || !isAtLogin
+  return { state: { ...latest, storage, page: isTelling ? page : {} }, seemsUndone: isAtLogin }
+}

@@ -1,0 +1,61 @@
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+
+export const DiagnosticData = Schema.Struct({
+  /** Stable: programs may depend on it. */
+  code: Schema.String,
+  message: Schema.String,
+  hint: Schema.optional(Schema.String),
+  step: Schema.optional(Schema.String),
+  /** Counted from 1. */
+  op: Schema.optional(Schema.Number),
+  /** The op in words, such as `op 3 of 4: click button "Search"`. */
+  at: Schema.optional(Schema.String),
+  file: Schema.optional(Schema.String),
+  line: Schema.optional(Schema.Number),
+  column: Schema.optional(Schema.Number),
+  /** Milliseconds that a server asked to be left alone, which `retry` honours. */
+  retryAfter: Schema.optional(Schema.Number),
+})
+export type DiagnosticData = typeof DiagnosticData.Type
+
+/** What happened, where, and what to do. It is the only error of browserflow, and the shape of a warning. */
+export class Diagnostic extends Data.TaggedError("Diagnostic")<DiagnosticData> {
+  /** By tag, since a user's Pack may have been loaded with another copy of this class. */
+  static is(value: unknown): value is Diagnostic {
+    return Predicate.isTagged(value, "Diagnostic")
+  }
+
+  /** Adds the fields that this one lacks, as it passes through code that knows more of the place. */
+  within(place: Partial<DiagnosticData>): Diagnostic {
+    return new Diagnostic({ ...place, ...this.toJSON() })
+  }
+
+  override toJSON(): DiagnosticData {
+    const { code, message, hint, step, op, at, file, line, column, retryAfter } = this
+    return JSON.parse(JSON.stringify({ code, message, hint, step, op, at, file, line, column, retryAfter }))
+  }
+}
+
+/** An Effect that can fail only as browserflow does. */
+export type Work<A, R = never> = Effect.Effect<A, Diagnostic, R>
+
+export const withHint = (failure: Diagnostic, hint: string): Diagnostic => new Diagnostic({ ...failure.toJSON(), hint })
+
+/** What the user asked for cannot be done as asked. */
+export const usage = (message: string, hint?: string): Diagnostic =>
+  new Diagnostic({ code: "usage.invalid", message, hint })
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
+/** Runs plain code that throws Diagnostics. Anything else that it throws is a defect. */
+export const attempt = <A>(body: () => A): Effect.Effect<A, Diagnostic> =>
+  Effect.suspend(() => {
+    try {
+      return Effect.succeed(body())
+    } catch (error) {
+      return Diagnostic.is(error) ? Effect.fail(error) : Effect.die(error)
+    }
+  })

@@ -1,0 +1,88 @@
+import { existsSync, readdirSync, statSync } from "node:fs"
+import { join, sep } from "node:path"
+import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { isRecord } from "../../core/domain/Json.js"
+import { checkLine } from "../../core/journal/Lines.js"
+import { isRunId, startOf } from "../../core/journal/RunId.js"
+import type { RunSummary } from "../../core/journal/Store.js"
+import { MIB, showPath } from "../Files.js"
+import { journalFile, runFolder, stateFolder } from "../workspace/Workspace.js"
+import { readEnds, readJournal } from "./JournalFile.js"
+import { isLocked } from "./Lock.js"
+
+/* Lists the Runs of a workspace from the ends of their Journals. Ten thousand must take well under a second. */
+
+/** The newest Journals are read whole, as far as these allow, which finds damage between their ends too. */
+const CHECKED_RUNS = 50
+const CHECKED_BYTES = MIB / 2
+
+const folderNames = (workspace: string): ReadonlyArray<string> => {
+  const runs = join(stateFolder(workspace), "runs")
+  return existsSync(runs) ? readdirSync(runs).filter(isRunId).sort().reverse() : []
+}
+
+/** As `journalFile`, whose joining of paths takes as long as the reading does. */
+const journalsOf = (workspace: string): ((runId: string) => string) => {
+  const path = journalFile(workspace, "*")
+  const at = path.lastIndexOf(`${sep}*${sep}`) + 1
+  return (runId) => path.slice(0, at) + runId + path.slice(at + 1)
+}
+
+/** Newest first. */
+export const runIds = (workspace: string): ReadonlyArray<string> => {
+  const journalOf = journalsOf(workspace)
+  return folderNames(workspace).filter((runId) => existsSync(journalOf(runId)))
+}
+
+type Fields = Readonly<Record<string, unknown>>
+
+const ENDINGS = ["succeeded", "failed", "interrupted"] as const
+
+const summaryOf = (workspace: string, runId: string, path: string, readsWhole: boolean): RunSummary => {
+  let start: Fields | undefined
+  const summary = (status: RunSummary["status"], code?: string): RunSummary =>
+    start?.kind === "run.start"
+      ? { runId, flow: `${start.flow}`, startedAt: `${start.at}`, status, code }
+      : { runId, flow: "", startedAt: startOf(runId).toISOString(), status, code }
+  const lastEntry = (): Fields | undefined => {
+    const { first, last } = readEnds(path)
+    if (first !== undefined) start ??= checkLine(first, path, 1)
+    if (last !== undefined && !readsWhole) return checkLine(last, path)
+    const entries = readJournal(path, showPath(workspace, path))
+    start = entries[0]
+    return entries.at(-1)
+  }
+  try {
+    const seen = lastEntry()
+    if (seen?.kind !== "run.end" && isLocked(runFolder(workspace, runId))) return summary("running")
+    // A Run writes its end before it gives up its lock, and may have done both just now.
+    const { kind, status, diagnostic } = (seen?.kind === "run.end" ? seen : lastEntry()) ?? {}
+    if (kind !== "run.end") return summary(kind === "run.queue" ? "queued" : "interrupted")
+    return summary(
+      ENDINGS.find((ending) => ending === status) ?? "damaged",
+      isRecord(diagnostic) ? `${diagnostic.code}` : undefined,
+    )
+  } catch (error) {
+    return summary("damaged", Diagnostic.is(error) ? error.code : "file.unreadable")
+  }
+}
+
+export const summarize = (workspace: string, runId: string): RunSummary =>
+  summaryOf(workspace, runId, journalFile(workspace, runId), false)
+
+export const listRuns = (workspace: string, limit = Number.POSITIVE_INFINITY): ReadonlyArray<RunSummary> => {
+  const journalOf = journalsOf(workspace)
+  const runs: Array<RunSummary> = []
+  let room = CHECKED_BYTES
+  for (const runId of folderNames(workspace)) {
+    if (runs.length >= limit) break
+    const path = journalOf(runId)
+    const size = runs.length < CHECKED_RUNS && existsSync(path) && statSync(path, { throwIfNoEntry: false })?.size
+    const readsWhole = typeof size === "number" && size <= room
+    if (readsWhole) room -= size
+    const summary = summaryOf(workspace, runId, path, readsWhole)
+    // A folder without a Journal is a Run that is about to start, or is being pruned.
+    if (summary.status !== "damaged" || existsSync(path)) runs.push(summary)
+  }
+  return runs
+}

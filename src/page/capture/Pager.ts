@@ -1,0 +1,62 @@
+import type { Target } from "../../core/domain/Target.js"
+import { CONTROL, isText, lineOf } from "../query/Dom.js"
+import { query } from "../query/Query.js"
+import type { Scan } from "../query/Scan.js"
+import { codeTargets } from "./Selectors.js"
+
+/* A page's number leads to one page only. As a list's Next, it must mean "the page after the current one". */
+
+const MAX_DEPTH = 3
+const CURRENT_CLASS = /(^|[-_])(active|current|selected)($|[-_])/i
+
+/** "2", "11–20" or "Go to page 2", but not "Next 20". */
+export const isPageNumber = (scan: Scan, element: Element): boolean =>
+  /^\P{L}*\d\P{L}*$|^(?!.*\bnext\b).*\b(page|seite|p[aá]gina) \d+$/iu.test(scan.text(element) || scan.name(element))
+
+const markOf = (element: Element): string => {
+  if (element.matches("[aria-current]:not([aria-current=false])")) return `[@aria-current != "false"]`
+  const name = [...element.classList].find((each) => /^[\w-]+$/.test(each) && CURRENT_CLASS.test(each))
+  if (name) return `[contains(concat(" ", @class, " "), " ${name} ")]`
+  return element.matches(":disabled") ? "[@disabled]" : element.matches("a:not([href])") ? "[not(@href)]" : ""
+}
+
+const below = (pager: Element, element: Element): ReadonlyArray<Element> =>
+  lineOf(element).slice(0, lineOf(element).indexOf(pager)).toReversed()
+
+const stepOf = ({ localName }: Element): string => (/^[a-z][a-z\d-]*$/.test(localName) ? localName : "*")
+
+/** From the pager to the current page's number: one that is marked, or else is unlike the links. */
+const stepsToCurrent = (scan: Scan, pager: Element, link: Element): ReadonlyArray<string> | undefined => {
+  const number = Number(scan.text(link)) - 1
+  const holder = [pager, ...scan.inside(pager)].findLast((element) =>
+    [...element.childNodes].some((node) => isText(node) && node.data.trim() === `${number}`),
+  )
+  const line = holder && below(pager, holder)
+  const isLikeLink = line?.some((element) => element.matches(CONTROL) || element.localName === link.localName)
+  if (!line || (isLikeLink && !line.some(markOf))) return undefined
+  return [...line.map((element) => `${stepOf(element)}${markOf(element)}`), "text()"]
+}
+
+/** The link whose number is one more than the current page's, if that is the one that was pointed at. */
+export const pageAfterCurrent = (scan: Scan, link: Element): Target | undefined => {
+  for (const pager of lineOf(link).slice(1, MAX_DEPTH + 1)) {
+    const current = stepsToCurrent(scan, pager, link)
+    if (!current) continue
+    // Behind a "…" or a "Last" there may be pages that no number leads to.
+    const controls = scan.inside(pager).filter((element) => element.matches(CONTROL) && scan.visible(element))
+    const after = controls.slice(controls.indexOf(link) + 1).find((control) => !/^\d+$/.test(scan.text(control)))
+    if (after && below(pager, after).map(stepOf).join() === below(pager, link).map(stepOf).join()) return undefined
+    const line = below(pager, link)
+    const steps = [pager, ...line].map(stepOf).join("/")
+    const xpath = `descendant-or-self::${steps}[. - 1 = ${[...line.map(() => ".."), ...current].join("/")}]`
+    const [within] = lineOf(pager)
+      .filter((box) => !box.matches("body, html"))
+      .flatMap((box) => codeTargets(scan, box))
+      .filter((target) => !/\d/.test(JSON.stringify(target)))
+    const matches = query(scan, { xpath, within })
+    if (!matches.includes(link) || matches.some((match) => scan.text(match) !== scan.text(link))) return undefined
+    // A pager may stand both above its list and below it.
+    return { xpath, within, nth: matches.length > 1 ? 0 : undefined }
+  }
+  return undefined
+}

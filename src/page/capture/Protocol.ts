@@ -1,0 +1,161 @@
+import type { Modifier } from "../../core/capability/Browser.js"
+import type { Evidence } from "../../core/domain/Evidence.js"
+import type { FieldProof, Proof } from "../../core/domain/Proof.js"
+import type { Target } from "../../core/domain/Target.js"
+import type { Face } from "../outcome/Face.js"
+import type { Provenance } from "../Protocol.js"
+
+/* What a page that is being captured and the process say to each other. */
+
+/** Given to the script as a parameter, where no site can read it. */
+export interface Settings {
+  readonly binding: string
+  /** Goes with every message, since a site can call the binding too. */
+  readonly token: string
+  readonly examples: Readonly<Record<string, string>>
+}
+
+/** An element, as it was before the site could answer what was done to it. */
+export interface Sighting {
+  /** The same for every sighting of one element. */
+  readonly element: string
+  /** Best first. The later ones use none of the page's words, which may hold a secret. */
+  readonly targets: ReadonlyArray<Target>
+  readonly evidence: Evidence
+  /** What had to be hovered over for it to show, outermost first. */
+  readonly hovers?: ReadonlyArray<Sighting>
+  /** How often the page had to be scrolled to its end for it to load. */
+  readonly scrolls?: number
+}
+
+export interface Typed {
+  readonly before: string
+  readonly value: string
+  /** The keys themselves, where a mask has made something else of them. */
+  readonly keys?: string | undefined
+  readonly needsKeys: boolean | "ifHeeded"
+  readonly holds: "text" | "password" | "code"
+  /** It is one of a row of one-character boxes. */
+  readonly isBox: boolean
+  /** What the field is called: by its label, and by the site's code. */
+  readonly names: ReadonlyArray<string>
+}
+
+export interface ChosenFile {
+  readonly name: string
+  readonly size: number
+  readonly lastModified: number
+}
+
+export type Gesture = {
+  readonly on?: Sighting | undefined
+  /** It may have been for nothing: it met nothing that listens, only entered a field, or only left one. */
+  readonly doubt?: "idle" | "enters" | "leaves" | undefined
+  /** The page did something about it. */
+  readonly isHeeded?: boolean | undefined
+} & (
+  | {
+      readonly op: "click"
+      readonly button?: "middle" | "right" | undefined
+      readonly count?: number | undefined
+      readonly modifiers?: ReadonlyArray<Modifier> | undefined
+    }
+  | { readonly op: "check"; readonly checked: boolean }
+  | { readonly op: "drag"; readonly to: Sighting }
+  | { readonly op: "press"; readonly key: string }
+  | ({ readonly op: "text" } & Typed)
+  | {
+      readonly op: "select"
+      readonly options: ReadonlyArray<{ readonly label: string; readonly value: string; readonly hasTwin: boolean }>
+    }
+  | { readonly op: "upload"; readonly files: ReadonlyArray<ChosenFile> }
+)
+
+/** What the person is asked to point at. */
+export type Mode = "value" | "row" | "field" | "next"
+
+/** One way to read what was pointed at: a sighting of a value, or a target inside a list's row. */
+export interface Source {
+  readonly on?: Sighting | undefined
+  readonly target?: Target | undefined
+  readonly optional?: boolean | undefined
+  readonly proof?: FieldProof | undefined
+  readonly cell: string
+}
+
+/** Where what was pointed at came from, and the page that it is on. */
+export interface Background {
+  readonly provenance: Provenance | undefined
+  readonly face: Face
+}
+
+export interface Pointed extends Background {
+  readonly text: Source
+  /** Its text without what is struck through. */
+  readonly figure: string
+  /** The `href` of the link that it is in. */
+  readonly link: Source | undefined
+  readonly caption: string
+  readonly language: string
+  readonly currencies: ReadonlyArray<string> | undefined
+  readonly base: string
+}
+
+export type Command =
+  | { readonly kind: "point"; readonly mode: Mode }
+  | { readonly kind: "add"; readonly name: string; readonly type: string }
+  | { readonly kind: "done"; readonly name: string }
+  | { readonly kind: "scrolls" | "cancel" | "undo" | "finish" }
+
+export type Picked =
+  | { readonly kind: "pointed"; readonly pointed: Pointed }
+  | ({ readonly kind: "rows"; readonly each: Target; readonly count: number } & Background)
+  /** Without a sighting, it was a page's number that cannot stand for the next page. */
+  | { readonly kind: "next"; readonly on: Sighting | undefined; readonly pager: Proof["pager"] }
+
+export type Message =
+  /** A later one with the same id takes its place, and one without a gesture takes it back. */
+  | { readonly kind: "gesture"; readonly id: string; readonly gesture: Gesture | undefined }
+  | { readonly kind: "answered"; readonly answer: string | boolean; readonly isPassword: boolean }
+  /** The page itself is going to another address, or is closing its window. */
+  | { readonly kind: "leaving"; readonly url: string }
+  | { readonly kind: "closing" }
+  /** `isDirect`: by the address bar, Back, Forward or Reload, unless the page before it said that it was leaving. */
+  | { readonly kind: "arrived"; readonly url: string; readonly isDirect: boolean; readonly isNewDocument: boolean }
+  | { readonly kind: "frame"; readonly child: string; readonly on: Sighting }
+  /** It is answered with the first View that is newer than this. */
+  | { readonly kind: "watch"; readonly version: number }
+  | Picked
+  | Command
+
+export interface Envelope {
+  readonly token: string
+  readonly document: string
+  readonly origin: string
+  readonly message: Message
+}
+
+/** What the toolbar shows. */
+export interface Panel {
+  readonly ops: ReadonlyArray<string>
+  readonly status: string
+  /** A value or a field that is yet to be named, with what it gives as each type. */
+  readonly draft?:
+    | {
+        readonly id: number
+        readonly name: string
+        readonly type: string
+        readonly previews: Readonly<Record<string, { readonly text: string; readonly isValid: boolean }>>
+      }
+    | undefined
+  readonly list?: { readonly name: string; readonly summary: string } | undefined
+}
+
+export interface View {
+  readonly version: number
+  readonly mode: Mode | undefined
+  /** The `:hover` rules of style sheets that a page may not read. */
+  readonly hoverRules: string
+  /** Absent for a frame. */
+  readonly panel: Panel | undefined
+}

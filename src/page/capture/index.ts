@@ -1,0 +1,58 @@
+import { intercept } from "../work/Intercept.js"
+import { watchApproach } from "./Approach.js"
+import { observe } from "./Changes.js"
+import { watchForms } from "./Forms.js"
+import { root } from "./Host.js"
+import { watchKeys } from "./Keys.js"
+import { after, send, startListening } from "./Link.js"
+import { foreignRules, watchMenus } from "./Menus.js"
+import { Note } from "./Note.js"
+import { watchPointer } from "./Pointer.js"
+import { setMode, watchPointing } from "./Pointing.js"
+import { watchSite } from "./Site.js"
+import { STYLE } from "./Style.js"
+import { show, watchToolbar } from "./Toolbar.js"
+import { watchTyping } from "./Typing.js"
+import { announceArrival, watchWindow } from "./Window.js"
+
+/* The entry of the script that every document gets while a person records a task. */
+
+const RETRY_MS = 500
+
+const follow = async (version: number): Promise<void> => {
+  const view = await send({ kind: "watch", version })
+  if (!view) return after(RETRY_MS, () => follow(version))
+  setMode(view.mode)
+  foreignRules.replaceSync(view.hoverRules)
+  if (view.panel) show(view.panel, view.mode)
+  void follow(view.version)
+}
+
+// A sheet that a script has made is no inline style, so no content security policy refuses it.
+const sheet = new CSSStyleSheet()
+sheet.replaceSync(STYLE)
+root.adoptedStyleSheets = [sheet]
+
+// In the order in which they hear of an event. The toolbar and pointing keep theirs from the rest.
+watchToolbar()
+watchMenus()
+watchPointing()
+watchApproach()
+watchPointer()
+watchKeys()
+watchTyping()
+watchForms()
+watchWindow()
+watchSite()
+Note.watch()
+startListening()
+observe(document)
+for (const method of ["open", "write"] as const) {
+  intercept(Document.prototype, method, (call) => {
+    const result = call()
+    startListening()
+    return result
+  })
+}
+announceArrival()
+void follow(-1)

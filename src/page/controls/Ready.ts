@@ -1,0 +1,100 @@
+import { surfaceAt, traitsOf } from "../query/Aim.js"
+import { contains, hasBox } from "../query/Dom.js"
+import { later, nextFrame } from "../work/Intercept.js"
+
+/*
+ * The checks that Playwright makes before a click or a fill, for an element that passes them at once. That spares the
+ * page Playwright's own script, which costs more than the op. Whatever is in doubt here is left to Playwright, which waits.
+ */
+
+export interface Point {
+  readonly x: number
+  readonly y: number
+}
+
+/** A page that is not being drawn has no next frame. */
+const FRAME_LIMIT_MS = 200
+
+const isUsable = (element: Element): boolean => {
+  const { disabled, inert } = traitsOf(element, "click")
+  return !disabled && !inert && hasBox(element) && element.checkVisibility({ visibilityProperty: true })
+}
+
+const boxInNextFrame = (element: Element): Promise<string | undefined> =>
+  new Promise((resolve) => {
+    nextFrame(() => resolve(JSON.stringify(element.getBoundingClientRect())))
+    later(() => resolve(undefined), FRAME_LIMIT_MS)
+  })
+
+const isAt = (element: Element, { x, y }: Point): boolean => {
+  let hit = document.elementFromPoint(x, y)
+  for (let inner = hit?.shadowRoot?.elementFromPoint(x, y); inner && inner !== hit; ) {
+    hit = inner
+    inner = hit.shadowRoot?.elementFromPoint(x, y)
+  }
+  return hit !== null && contains(element, hit)
+}
+
+let guard: { readonly element: Element; hasMissed?: boolean } | undefined
+
+const PRESSES = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+] as const
+
+/** The page may change while the pointer is on its way. If the press would then land on another element, it lands on none. */
+const screen = (event: MouseEvent): void => {
+  if (!guard || !event.isTrusted) return
+  guard.hasMissed ??= !isAt(guard.element, { x: event.clientX, y: event.clientY })
+  if (!guard.hasMissed) return
+  event.preventDefault()
+  event.stopImmediatePropagation()
+}
+
+/** Before the page's own listeners, and again for each press, since `document.open` removes them all. */
+export const screenPresses = (): void => {
+  for (const type of PRESSES) addEventListener(type, screen, true)
+}
+
+/** Where to press the element that was aimed at, if it is visible, enabled, at rest and uncovered. */
+export const pointAt = async (slot: string, willPress: boolean): Promise<Point | undefined> => {
+  const element = surfaceAt(slot)
+  if (!element || !isUsable(element) || element.getClientRects().length !== 1) return undefined
+  // Chromium's own, which moves nothing that shows already.
+  Reflect.get(element, "scrollIntoViewIfNeeded").call(element)
+  const before = await boxInNextFrame(element)
+  if (before === undefined || before !== (await boxInNextFrame(element))) return undefined
+  const { x, y, width, height } = element.getBoundingClientRect()
+  const point = { x: Math.floor(x + width / 2), y: Math.floor(y + height / 2) }
+  if (surfaceAt(slot) !== element || !isUsable(element) || !isAt(element, point)) return undefined
+  if (willPress) {
+    screenPresses()
+    guard = { element }
+  }
+  return point
+}
+
+/** Ends the watch over a press, and says whether it was held back. */
+export const hasMissed = (): boolean => {
+  const missed = guard?.hasMissed === true
+  guard = undefined
+  return missed
+}
+
+const PLAIN_TYPES = /^(text|search|email|password|tel|url|textarea)$/
+
+/** Selects all the text of a plain field that can be edited, and says whether keys now go there. */
+export const selectText = (slot: string): boolean => {
+  const field = surfaceAt(slot)
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return false
+  if (!PLAIN_TYPES.test(field.type) || field.readOnly || field.ariaReadOnly === "true" || !isUsable(field)) return false
+  field.select()
+  field.focus()
+  return field.matches(":focus")
+}

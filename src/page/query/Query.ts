@@ -1,0 +1,110 @@
+import type { Target } from "../../core/domain/Target.js"
+import { collapse, loosen } from "../../core/domain/Text.js"
+import { cellsUnder } from "./Columns.js"
+import { queryCss } from "./Css.js"
+import { CONTROL, closest, isElement, lineOf } from "./Dom.js"
+import type { Scan } from "./Scan.js"
+import { transform } from "./ShownText.js"
+
+/* Targets, exactly as they are written. */
+
+export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"]
+
+export const testIdOf = (element: Element): string | undefined =>
+  TEST_IDS.map((name) => element.getAttribute(name)).find(Boolean) ?? undefined
+
+/** An author copies a text from the markup or from the screen, where a style may have changed its case. */
+const reads = (element: Element, text: string, wanted: string): boolean =>
+  text === wanted || (text.length === wanted.length && transform(text, getComputedStyle(element)) === wanted)
+
+/** Without the elements that only wrap another of them. */
+export const innermost = (elements: ReadonlyArray<Element>): ReadonlyArray<Element> => {
+  const wrappers = new Set(elements.flatMap((element) => lineOf(element).slice(1)))
+  return elements.filter((element) => !wrappers.has(element))
+}
+
+const queryXpath = (xpath: string, scope?: Element): ReadonlyArray<Element> => {
+  const relative = scope ? xpath.replace(/^(\(*)\//, "$1./") : xpath
+  const result = document.evaluate(relative, scope ?? document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE)
+  return [...Array(result.snapshotLength).keys()].flatMap((index) => result.snapshotItem(index) ?? []).filter(isElement)
+}
+
+const NOT_CONTENT = "head, head *, script, style, noscript, template"
+
+const byWay = (scan: Scan, target: Target, scope: Element | undefined): ReadonlyArray<Element> => {
+  const { role, name, label, placeholder, text, testId, column, css, xpath, anyOf, hidden } = target
+  const counts = (element: Element): boolean => hidden === true || scan.visible(element)
+  if (anyOf) {
+    for (const alternative of anyOf) {
+      const found = query(scan, { hidden, ...alternative }, scope)
+      if (found.length > 0) return found
+    }
+    return []
+  }
+  if (column !== undefined) return cellsUnder(scan, column, scope).filter(counts)
+  if (css !== undefined) return queryCss(scan, css, scope).filter(counts)
+  if (xpath !== undefined) return queryXpath(xpath, scope).filter(counts)
+  const all = scan.inside(scope)
+  const wanted = collapse(name ?? label ?? placeholder ?? text ?? "")
+  const loosened = loosen(wanted)
+  if (role !== undefined || name !== undefined) {
+    const hasRole = (element: Element): boolean =>
+      role === undefined
+        ? scan.role(element) !== "" || element.matches("[aria-label], [aria-labelledby], [title]")
+        : scan.role(element) === role.toLowerCase()
+
+    const named = all.filter(
+      (element) =>
+        hasRole(element) &&
+        (name === undefined
+          ? counts(element)
+          : scan.mayBeNamed(element, loosened) && counts(element) && reads(element, scan.name(element), wanted)),
+    )
+    // What a page hides from screen readers, as it does behind a dialog, has no role.
+    const exposed = named.filter((element) => hidden || !closest(element, "[aria-hidden=true]"))
+    return role === undefined ? innermost(exposed) : exposed
+  }
+  if (label !== undefined)
+    return all.filter((element) => scan.labels(element).some((own) => reads(element, own, wanted)) && counts(element))
+  if (placeholder !== undefined)
+    return all.filter((element) => collapse(element.getAttribute("placeholder") ?? "") === wanted && counts(element))
+  if (testId !== undefined)
+    return all.filter((element) => TEST_IDS.some((key) => element.getAttribute(key) === testId) && counts(element))
+  return innermost(
+    all.filter(
+      (element) =>
+        scan.mayHold(element, wanted) &&
+        scan.mayShow(element, loosened) &&
+        reads(element, scan.text(element), wanted) &&
+        counts(element) &&
+        !element.matches(NOT_CONTENT) &&
+        element.localName !== "slot",
+    ),
+  )
+}
+
+/** In `<li>Washer <button>Delete</button></li>`, no element holds "Washer" alone, and yet the item has that text. */
+const has = (scan: Scan, element: Element, inner: Target): boolean => {
+  if (query(scan, inner, element).length > 0) return true
+  if (inner.text === undefined || Object.keys(inner).length > 1) return false
+  const wanted = collapse(inner.text)
+  if (!scan.mayHold(element, wanted)) return false
+  return (
+    scan.text(element) === wanted || (element.querySelector(CONTROL) !== null && scan.pieces(element).includes(wanted))
+  )
+}
+
+/** The elements that a target matches, in the order of the page. Its frame is the caller's business. */
+export const query = (scan: Scan, target: Target, scope?: Element): ReadonlyArray<Element> => {
+  const { within, hasText, nth, hidden } = target
+  const part = hasText === undefined ? undefined : collapse(hasText)
+  const scopes = within ? query(scan, { hidden, ...within }, scope) : [scope]
+  const matches = [...new Set(scopes.flatMap((inner) => byWay(scan, target, inner)))].filter(
+    (element) =>
+      (part === undefined ||
+        scan.text(element).includes(part) ||
+        transform(scan.text(element), getComputedStyle(element)).includes(part)) &&
+      (target.has === undefined || has(scan, element, target.has)),
+  )
+  return nth === undefined ? matches : [matches.at(nth)].filter((element) => element !== undefined)
+}

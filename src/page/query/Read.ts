@@ -1,0 +1,88 @@
+import type { FieldReading, Reading } from "../../core/capability/Browser.js"
+import type { FieldProof } from "../../core/domain/Proof.js"
+import { partsOf } from "../../core/domain/Target.js"
+import { loosen } from "../../core/domain/Text.js"
+import { cellsUnder, hasColumn, isShifted, placeOf } from "./Columns.js"
+import { lineOf } from "./Dom.js"
+import { countsElements, headingOver, isOfKind, kindOf } from "./Fields.js"
+import { query } from "./Query.js"
+import type { Scan } from "./Scan.js"
+import { TextReader } from "./ShownText.js"
+
+const controlValue = (element: Element): string | undefined => {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ")
+  if (element instanceof HTMLTextAreaElement) return element.value
+  if (!(element instanceof HTMLInputElement)) return undefined
+  return element.type === "checkbox" || element.type === "radio" ? `${element.checked}` : element.value
+}
+
+/** An old price is no price, also where the line through it is drawn by an ancestor. */
+const isStruck = (element: Element): boolean =>
+  lineOf(element)
+    .slice(0, 4)
+    .some((ancestor) => getComputedStyle(ancestor).textDecorationLine.includes("line-through"))
+
+export const readCell = (scan: Scan, element: Element, { attribute, figure }: Reading): string | null => {
+  if (attribute === "value" && "value" in element && element.matches("input, select, textarea"))
+    return `${element.value}`
+  if (attribute !== undefined) return element.getAttribute(attribute)
+  if (figure && isStruck(element)) return ""
+  return (
+    controlValue(element) ??
+    (scan.visible(element) ? new TextReader({ transformed: true, figure }).read(element) : element.textContent)
+  )
+}
+
+export type Cells = ReadonlyArray<string | null>
+
+export type Field = FieldReading & Pick<FieldProof, "kinds" | "heading">
+
+export interface FieldFault {
+  readonly field: number
+  readonly matches: ReadonlyArray<Element>
+  /** Its column is gone, it is another kind of element than was recorded, a cell from above has shifted it, or its heading is another. */
+  readonly why?: "column" | "kind" | "shifted" | "moved" | undefined
+}
+
+const doubtAbout = (
+  scan: Scan,
+  row: Element,
+  { target, kinds }: Field,
+  element: Element | undefined,
+): FieldFault["why"] => {
+  const column = target && partsOf(target).find((part) => part.column !== undefined)?.column
+  if (column !== undefined && !element && !hasColumn(scan, row, column)) return "column"
+  if (!element || !target) return undefined
+  if (kinds && !kinds.some((kind) => isOfKind(kindOf(scan, element), kind))) return "kind"
+  const countsFromStart = column === undefined && countsElements(target) && !/last|"nth":-/.test(JSON.stringify(target))
+  const place = countsFromStart && placeOf(scan, element, row)
+  return place && isShifted(scan, place) ? "shifted" : undefined
+}
+
+/** The element of each field in one row, or the field that is missing or ambiguous in it. */
+export const fieldsOfRow = (
+  scan: Scan,
+  row: Element,
+  fields: ReadonlyArray<Field>,
+  isFirst = false,
+): ReadonlyArray<Element | undefined> | FieldFault => {
+  const elements: Array<Element | undefined> = []
+  for (const [index, field] of fields.entries()) {
+    const matches = field.target ? query(scan, field.target, row) : [row]
+    const [element] = matches
+    const why = matches.length > 1 ? undefined : doubtAbout(scan, row, field, element)
+    const over = isFirst && element && field.heading !== undefined ? headingOver(scan, row, element) : undefined
+    if (over !== undefined && over !== field.heading) return { field: index, matches, why: "moved" }
+    if (why || matches.length > 1 || (!element && !field.optional)) return { field: index, matches, why }
+    elements.push(element)
+  }
+  return elements
+}
+
+/** A cell that was found by counting keeps to the header that it had. Undefined where that is not to be had. */
+export const underHeader = (scan: Scan, element: Element, header: string): Element | undefined => {
+  const place = placeOf(scan, element)
+  if (place?.header === undefined || loosen(place.header) === loosen(header)) return element
+  const [cell, ...more] = cellsUnder(scan, header, place.cell.parentElement ?? undefined)
+  return place.cell === element && more.length === 0 ? cell : undefined
+}

@@ -1,0 +1,238 @@
+import type { ComponentChildren, VNode } from "preact"
+import type { Change, OpView, RecordingSummary, RecordingView } from "../../app/runs/Views.js"
+import { RecordedElement } from "./Element.js"
+import { capitalised, showCount } from "./Format.js"
+import { Loaded, useAnswer } from "./Load.js"
+import { changed, link, type Route, useTitle } from "./Route.js"
+import { walkRows } from "./RunList.js"
+import { ValueTree } from "./Value.js"
+import { Command, Commit, Empty, Facts, Section, useFirst } from "./Widgets.js"
+
+const Op = ({ op, number, route }: { readonly op: OpView; readonly number: number; readonly route: Route }): VNode => {
+  const isOpen = route.query.get("op") === `${number}`
+  const count = op.elements.flatMap(({ locators }) => locators).length
+  return (
+    <li>
+      <a class="op" href={changed(route, { op: isOpen ? undefined : number })} aria-expanded={isOpen}>
+        <span class="rank">{number}</span>
+        <span class="name">{op.title}</span>
+        {op.commit && <Commit />}
+        <span class="took">{count > 0 ? showCount(count, "locator") : op.elements.length > 0 && "as written"}</span>
+      </a>
+      {isOpen && (
+        <div class="opened">
+          {op.elements.map((element) => (
+            <RecordedElement key={element.side} element={element} />
+          ))}
+          <Section title="Fields">
+            <ValueTree value={{ json: op.fields }} />
+          </Section>
+        </div>
+      )}
+    </li>
+  )
+}
+
+interface Props {
+  readonly recording: RecordingView
+  readonly route: Route
+  /** Beside its name. */
+  readonly children?: ComponentChildren
+  readonly changes?: ComponentChildren
+}
+
+export const Recording = ({
+  recording: { name, version, task, digest, facts, ops },
+  route,
+  children,
+  changes,
+}: Props): VNode => {
+  const [shown, more] = useFirst(ops, 200)
+  const commits = ops.flatMap(({ commit, title }, index) => (commit ? `op ${index + 1}: ${title}` : []))
+  const all = {
+    ref: `browser:${name}@${version}`,
+    ...facts,
+    commits: commits.join("\n") || "none: it only reads",
+    digest,
+  }
+  return (
+    <>
+      <div class="heading">
+        <h1>{name}</h1>
+        {children}
+        {task && <p class="dim task">{task}</p>}
+      </div>
+      <section class="card padded" aria-label="Contract">
+        <Facts
+          facts={Object.entries(all).map(([key, value]) => [capitalised(`${key} `), <code key={key}>{value}</code>])}
+        />
+      </section>
+      {changes}
+      <section class="card">
+        <h2>{showCount(ops.length, "op")}</h2>
+        <ol class="ops">
+          {shown.map((op, index) => (
+            <Op key={index} op={op} number={index + 1} route={route} />
+          ))}
+        </ol>
+        {more}
+      </section>
+    </>
+  )
+}
+
+const Changes = ({ path }: { readonly path: ReadonlyArray<string> }): VNode => (
+  <Loaded answer={useAnswer<ReadonlyArray<Change>>(path)}>
+    {(changes) =>
+      changes.length === 0 ? (
+        <p class="change dim">Their contracts, ops and locators are the same.</p>
+      ) : (
+        changes.map(({ kind, title, before, after }) => (
+          <div key={title} class="change">
+            <p>
+              <span class={`tag ${kind}`}>{kind}</span> {title}
+            </p>
+            {before.map((fact) => (
+              <del key={fact}>{fact}</del>
+            ))}
+            {after.map((fact) => (
+              <ins key={fact}>{fact}</ins>
+            ))}
+          </div>
+        ))
+      )
+    }
+  </Loaded>
+)
+
+interface ChoiceProps {
+  readonly label: string
+  readonly versions: ReadonlyArray<string>
+  readonly value: string
+  readonly hrefOf: (version: string) => string
+}
+
+const Choice = ({ label, versions, value, hrefOf }: ChoiceProps): VNode => (
+  <select
+    aria-label={label}
+    value={value}
+    onChange={({ currentTarget }) => location.assign(hrefOf(currentTarget.value))}
+  >
+    {versions.toReversed().map((version) => (
+      <option key={version}>{version}</option>
+    ))}
+  </select>
+)
+
+const Versions = ({
+  name,
+  versions,
+  route,
+}: Pick<RecordingSummary, "name" | "versions"> & { readonly route: Route }): VNode => {
+  const version = route.query.get("version") ?? versions.at(-1) ?? ""
+  const others = versions.filter((other) => other !== version)
+  const since = route.query.get("since") ?? versions[versions.indexOf(version) - 1] ?? others[0]
+  const path = ["recordings", name, "versions", version]
+  const { value, failure } = useAnswer<RecordingView>(path)
+  const changes = since && (
+    <section class="card">
+      <h2>
+        What changed from{" "}
+        <Choice
+          label="Compare with"
+          versions={others}
+          value={since}
+          hrefOf={(other) => changed(route, { since: other })}
+        />{" "}
+        to {version}
+      </h2>
+      <Changes path={[...path, "since", since]} />
+    </section>
+  )
+  return (
+    <Loaded answer={{ value, failure }}>
+      {(recording) => (
+        <Recording recording={recording} route={route} changes={changes}>
+          <Choice
+            label="Version"
+            versions={versions}
+            value={version}
+            hrefOf={(other) => link(route.path, { version: other })}
+          />
+        </Recording>
+      )}
+    </Loaded>
+  )
+}
+
+export const RecordingPage = ({ name, route }: { readonly name: string; readonly route: Route }): VNode => {
+  useTitle(name)
+  return (
+    <main class="page">
+      <Loaded answer={useAnswer<ReadonlyArray<RecordingSummary>>(["recordings"])}>
+        {(all) => (
+          <Versions
+            key={name}
+            name={name}
+            versions={all.find((each) => each.name === name)?.versions ?? ["any"]}
+            route={route}
+          />
+        )}
+      </Loaded>
+    </main>
+  )
+}
+
+export const RecordingList = (): VNode => {
+  useTitle("Recordings")
+  const table = (all: ReadonlyArray<RecordingSummary>): VNode => (
+    <>
+      <div class="heading">
+        <h1>Recordings</h1>
+      </div>
+      <div class="card">
+        <table class="list recordings" onKeyDown={walkRows}>
+          <thead>
+            <tr>
+              {["Name", "Version", "Task", "Ops"].map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {all.map(({ name, versions, task, ops, commits, diagnostic }) => (
+              <tr key={name}>
+                <td>
+                  <a class="whole" href={link(["recordings", name])}>
+                    {name}
+                  </a>
+                </td>
+                <td class="mono">{versions.at(-1)}</td>
+                <td class="dim">{diagnostic ? <code class="code">{diagnostic.code}</code> : task}</td>
+                <td>
+                  {ops} {commits ? <Commit /> : null}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </>
+  )
+  return (
+    <main class="page">
+      <Loaded answer={useAnswer<ReadonlyArray<RecordingSummary>>(["recordings"])}>
+        {(all) =>
+          all.length > 0 ? (
+            table(all)
+          ) : (
+            <Empty title="No Recordings in this workspace">
+              <p>Do a task once in a browser window, and it becomes a Tool.</p>
+              <Command command="browserflow record NAME --url URL" />
+            </Empty>
+          )
+        }
+      </Loaded>
+    </main>
+  )
+}

@@ -1,0 +1,138 @@
+import type { VNode } from "preact"
+import type { RunStatus, RunSummary } from "../../core/journal/Store.js"
+import { FlowChart } from "./Chart.js"
+import { showTime } from "./Format.js"
+import { Loaded, useAnswer } from "./Load.js"
+import { changed, link, type Route, useTitle } from "./Route.js"
+import { Badge, Command, Empty, useFirst } from "./Widgets.js"
+
+const PAGE = 100
+const STATUSES: ReadonlyArray<RunStatus> = ["succeeded", "failed", "interrupted", "running", "queued", "damaged"]
+
+/** The arrow keys move among the rows' links. */
+export const walkRows = (event: KeyboardEvent): void => {
+  const row = event.target instanceof Element ? event.target.closest("tr") : null
+  const next =
+    event.key === "ArrowDown" ? row?.nextElementSibling : event.key === "ArrowUp" && row?.previousElementSibling
+  if (!next) return
+  event.preventDefault()
+  next.querySelector("a")?.focus()
+}
+
+const Table = ({ runs }: { readonly runs: ReadonlyArray<RunSummary> }): VNode => {
+  const [shown, more] = useFirst(runs, PAGE)
+  return (
+    <div class="card">
+      <table class="list runs" onKeyDown={walkRows}>
+        <thead>
+          <tr>
+            {["Status", "Flow", "Cause", "Started", "Run"].map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map(({ runId, flow, status, startedAt, code }) => (
+            <tr key={runId}>
+              <td>
+                <Badge tone={status} />
+              </td>
+              <td>
+                <a class="whole" href={link(["runs", runId])}>
+                  {flow || "unknown"}
+                </a>
+              </td>
+              <td>{code && <code class="code">{code}</code>}</td>
+              <td class="dim">{showTime(startedAt)}</td>
+              <td class="dim mono">{runId}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more}
+    </div>
+  )
+}
+
+interface Props {
+  readonly runs: ReadonlyArray<RunSummary>
+  readonly route: Route
+}
+
+const Runs = ({ runs, route, isPartial }: Props & { readonly isPartial: boolean }): VNode => {
+  const [flow, status] = [route.query.get("flow"), route.query.get("status")]
+  const flows = [...new Set([...runs.map((run) => run.flow), flow ?? ""])].filter(Boolean).sort()
+  const ofFlow = flow ? runs.filter((run) => run.flow === flow) : runs
+  const shown = status ? ofFlow.filter((run) => run.status === status) : ofFlow
+  const charted = flow ?? (flows.length === 1 && !isPartial ? flows[0] : undefined)
+  const counts = STATUSES.map((name) => [name, ofFlow.filter((run) => run.status === name).length] as const)
+  return (
+    <>
+      <div class="heading">
+        <h1>Runs</h1>
+        <select
+          aria-label="Flow"
+          value={flow ?? ""}
+          onChange={({ currentTarget }) =>
+            location.assign(changed(route, { flow: currentTarget.value || undefined, output: undefined }))
+          }
+        >
+          <option value="">All Flows</option>
+          {flows.map((name) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <nav class="segments" aria-label="Status">
+          {[[undefined, ofFlow.length] as const, ...counts.filter(([name, count]) => count > 0 || name === status)].map(
+            ([name, count]) => (
+              <a key={name} href={changed(route, { status: name })} aria-current={(name ?? null) === status}>
+                {name ?? "all"} <span class="dim">{isPartial ? "…" : count.toLocaleString()}</span>
+              </a>
+            ),
+          )}
+        </nav>
+        {!charted && <span class="dim aside">Choose a Flow to chart its outputs.</span>}
+      </div>
+      {charted && <FlowChart flow={charted} route={route} />}
+      {shown.length > 0 ? (
+        <Table key={`${flow} ${status}`} runs={shown} />
+      ) : (
+        <Empty title="No Run matches">
+          <a href={link(["runs"])}>Show all Runs</a>
+        </Empty>
+      )}
+    </>
+  )
+}
+
+/** The newest Runs show at once, while all the others are read. */
+const AllRuns = ({ runs: newest, route }: Props): VNode => {
+  const { value } = useAnswer<ReadonlyArray<RunSummary>>(["runs"], (runs) =>
+    runs.some(({ status }) => status === "running"),
+  )
+  const isPartial = !value && newest.length === PAGE
+  if (isPartial && route.query.size > 0) return <p class="loading">Loading…</p>
+  return <Runs runs={value ?? newest} route={route} isPartial={isPartial} />
+}
+
+export const RunList = ({ route }: { readonly route: Route }): VNode => {
+  useTitle("Runs")
+  return (
+    <main class="page">
+      <Loaded answer={useAnswer<ReadonlyArray<RunSummary>>(["newest", `${PAGE}`])}>
+        {(runs) =>
+          runs.length > 0 ? (
+            <AllRuns runs={runs} route={route} />
+          ) : (
+            <Empty title="No Runs yet">
+              <p>Run a Flow or a Tool in this workspace, and it shows here.</p>
+              <Command command="browserflow run FLOW" />
+            </Empty>
+          )
+        }
+      </Loaded>
+    </main>
+  )
+}

@@ -1,0 +1,135 @@
+import type { ComponentChildren, VNode } from "preact"
+import { useState } from "preact/hooks"
+import type { Status } from "../../app/runs/Views.js"
+import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
+import type { RunStatus } from "../../core/journal/Store.js"
+import { capitalised } from "./Format.js"
+
+type Tone = Status | RunStatus | "warning"
+
+/** Each has a shape of its own, so that none is told by colour alone. */
+const GLYPHS: Readonly<Record<Tone, string>> = {
+  succeeded: "M4.8 8.3l2.2 2.2 4.2-4.7",
+  failed: "M5.5 5.5l5 5m0-5l-5 5",
+  running: "M6.6 5.4v5.2L10.8 8z",
+  queued: "M8 4.8V8l2.2 1.4",
+  interrupted: "M6.4 5.4v5.2m3.2-5.2v5.2",
+  damaged: "M9 4.4L6.4 8h3.2L7 11.6",
+  warning: "M8 4.6v4m0 2.6v.1",
+  skipped: "M5.2 8h5.6",
+  unreached: "",
+}
+
+export const Icon = ({ tone }: { readonly tone: Tone }): VNode => (
+  <svg class={`icon ${tone}`} viewBox="0 0 16 16" role="img" aria-label={tone === "unreached" ? "not reached" : tone}>
+    <circle cx="8" cy="8" r="7" />
+    <path d={GLYPHS[tone]} />
+  </svg>
+)
+
+export const Badge = ({ tone }: { readonly tone: Tone }): VNode => (
+  <span class={`badge ${tone}`}>
+    <span aria-hidden="true">
+      <Icon tone={tone} />
+    </span>
+    {tone === "unreached" ? "not reached" : tone}
+  </span>
+)
+
+export const Commit = (): VNode => (
+  <span class="tag commit" title="It changes something outside, and is never repeated by itself">
+    commit
+  </span>
+)
+
+export const Command = ({ command }: { readonly command: string }): VNode => {
+  const [copied, setCopied] = useState(false)
+  const copy = async (): Promise<void> => {
+    await navigator.clipboard.writeText(command)
+    setCopied(true)
+    setTimeout(setCopied, 1500, false)
+  }
+  return (
+    <span class="command">
+      <code>{command}</code>
+      <button type="button" onClick={copy} aria-label={`Copy ${command}`}>
+        {copied ? "Copied" : "Copy"}
+      </button>
+    </span>
+  )
+}
+
+interface NoticeProps {
+  readonly tone: Tone
+  readonly diagnostic: DiagnosticData
+  readonly place?: ComponentChildren
+  readonly children?: ComponentChildren
+}
+
+export const Notice = ({ tone, diagnostic: { code, message, hint }, place, children }: NoticeProps): VNode => {
+  const [headline = "", ...rest] = message.split("\n")
+  return (
+    <section class={`notice ${tone}`}>
+      <Icon tone={tone} />
+      <div class="said">
+        <p class="headline">{capitalised(headline)}</p>
+        {rest.length > 0 && <pre>{rest.join("\n")}</pre>}
+        <p class="dim">
+          {code && <code class="code">{code}</code>} {place}
+        </p>
+        {hint && <p class="hint">{hint}</p>}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+export const Section = ({
+  title,
+  children,
+}: {
+  readonly title: string
+  readonly children: ComponentChildren
+}): VNode => (
+  <section class="section">
+    <h3>{title}</h3>
+    {children}
+  </section>
+)
+
+export const Facts = ({ facts }: { readonly facts: ReadonlyArray<readonly [string, ComponentChildren]> }): VNode => (
+  <dl class="facts">
+    {facts
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+  </dl>
+)
+
+export const Empty = ({
+  title,
+  children,
+}: {
+  readonly title: string
+  readonly children?: ComponentChildren
+}): VNode => (
+  <div class="empty">
+    <h2>{title}</h2>
+    {children}
+  </div>
+)
+
+/** The first items of a list that may be long, and a button for more while there are any. */
+export const useFirst = <A,>(items: ReadonlyArray<A>, size: number): readonly [ReadonlyArray<A>, VNode | false] => {
+  const [count, setCount] = useState(size)
+  const more = items.length > count && (
+    <button type="button" class="more" onClick={() => setCount(count * 3)}>
+      Show more ({(items.length - count).toLocaleString()} left)
+    </button>
+  )
+  return [items.slice(0, count), more]
+}

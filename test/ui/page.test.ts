@@ -1,0 +1,238 @@
+import { pathToFileURL } from "node:url"
+import { gzipSync } from "node:zlib"
+import { expect, it, onTestFinished } from "vitest"
+import { DEFAULT_PAGE_SETTINGS } from "../../src/core/capability/Browser.js"
+import { sha256 } from "../../src/core/domain/Digest.js"
+import { useBrowser } from "../support/browser.js"
+import { serve } from "../support/site.js"
+import { workspace } from "../support/workspace.js"
+import { css, inspect, MISSING, PIXEL, shoot, writeRun } from "./support.js"
+
+const { launcher } = useBrowser()
+const HOSTILE = `</script><!--<img src=x onerror="window.ran=1">`
+
+/** Opens an address, and notes each request and error. */
+const open = async (url) => {
+  const context = await launcher.newContext(DEFAULT_PAGE_SETTINGS)
+  onTestFinished(() => context.close())
+  const page = await context.newPage()
+  const [requests, errors] = [[], []]
+  page.on("request", (request) => requests.push(request.url())).on("pageerror", (error) => errors.push(error))
+  onTestFinished(() => expect(errors).toEqual([]))
+  await page.goto(url)
+  const shows = (selector, texts) =>
+    expect
+      .poll(() => page.locator(selector).allInnerTexts(), { timeout: 30_000 })
+      .toEqual(texts.map((text) => expect.stringMatching(text)))
+  return { page, requests, shows, snapshot: page.locator(".sheet iframe").first().contentFrame() }
+}
+
+const exported = async (space, run = "last") => {
+  expect(await space.json(["inspect", run, "--out", "run.html"])).toMatchObject({ exit: 0, path: "run.html" })
+  return open(pathToFileURL(space.path("run.html")).href)
+}
+
+/** A workspace with a Run that failed at an effect with this snapshot. */
+const withSnapshot = (snapshot) => {
+  const space = workspace()
+  const text = JSON.stringify(snapshot)
+  const [call, diagnostic] = [
+    { step: "a", attempt: 1, call: 1 },
+    { code: "a.b", message: "no" },
+  ]
+  const between = [
+    { kind: "step.start", step: "a", attempt: 1, input: {} },
+    { kind: "intent", ...call, effect: "browser.act", request: {}, digest: "" },
+    { kind: "outcome", ...call, diagnostic },
+    { kind: "snapshot", ...call, digest: sha256(text) },
+    { kind: "step.end", step: "a", attempt: 1, diagnostic },
+  ]
+  const { runId } = writeRun(space, { between, diagnostic })
+  space.write(`.browserflow/runs/${runId}/snapshots/${sha256(text)}.gz`, gzipSync(text))
+  return space
+}
+
+it("shows why a Run failed, steps through its trace by keyboard, and compares the mended Recording", async () => {
+  const shop = (field, button) => `<label>${field} <input name=q></label><button>${button}</button><b>$5</b>`
+  const site = await serve(shop("Product", "Search"))
+  const ops = (name) => [
+    { op: "navigate", url: site.origin },
+    { op: "fill", target: { css: "input" }, value: "${{ input.query }}" },
+    { op: "click", target: { role: "button", name }, timeout: 0 },
+    { op: "extract", as: "price", target: { css: "b" } },
+  ]
+  const space = workspace({ "1.json": ops("Search"), "2.json": ops("Search now") })
+  await space.cli("record shop --ops 1.json --input query=a")
+  site.pages = shop("Article", "Search now")
+  const { journal } = await space.json(["run", "browser:shop", "--input", `query=${HOSTILE}`, "--trace"])
+  await space.cli("record shop --ops 2.json --input query=a")
+  const { url } = await inspect(space, "last")
+
+  const [served, file] = [await open(url), await exported(space)]
+  for (const { page, shows, snapshot } of [served, file]) {
+    await shows(".run > .notice", [/matched button "Search".*locator_missing.*browserflow repair shop/s])
+    expect(await page.locator(".inputs").innerText()).toContain(HOSTILE)
+    await shows(".tree a", [/Run/, /shop/, /navigate/, /fill/, /click/, /extract/])
+    await shows(".marks li", [/Near miss 1 button "Search now"/])
+    const [outline, button] = [
+      await page.locator(".outline").boundingBox(),
+      await snapshot.locator("button").boundingBox(),
+    ]
+    expect(Math.abs(outline.x - button.x) + Math.abs(outline.width - button.width)).toBeLessThan(2)
+    expect(await snapshot.locator("input").inputValue()).toBe(HOSTILE)
+
+    await page.keyboard.press("ArrowLeft")
+    await shows(".locators li", [/textbox "Product".*abstained/s, /"q".*found it/s, /input.*found it/s])
+    await shows(".marks li", [/Found textbox "Article"/])
+    await page.reload()
+    await shows(".tree [aria-current=true]", [/fill/])
+    await page.locator(".tree [aria-current=true]").focus()
+    for (const key of ["ArrowUp", "ArrowUp"]) await page.keyboard.press(key)
+    await shows(".tree :focus", [/shop/])
+    await page.getByRole("link", { name: "shop@1.0.0", exact: true }).press("Enter")
+    await shows("[aria-label=Contract]", [/query: string.*sha256:/s])
+    await page.getByRole("link", { name: "Journal" }).press("Enter")
+    await page.getByRole("searchbox").fill("run.end")
+    await shows(".entry b", [/run.end/])
+    expect(await page.evaluate("window.ran")).toBeUndefined()
+  }
+  expect(file.requests.filter((address) => !/^data:|run\.html/.test(address))).toEqual([])
+
+  await served.page.goto(`${url.replace(/#.*/, "")}#/recordings/shop`)
+  await served.shows(".change", [/Op 2.*Product.*Article/s, /Op 3.*"Search".*"Search now"/s, /Op 4.*caption/s])
+
+  const elsewhere = await exported(workspace({ "j.jsonl": space.read(journal) }), "j.jsonl")
+  await elsewhere.shows(".viewer .note", [/no snapshot in a Journal file/])
+  await elsewhere.shows(".locators li", [/button "Search".*not found/s])
+})
+
+it("draws a snapshot as the page looked, without asking the site", async () => {
+  const { snapshot: taken, site } = await shoot(
+    launcher,
+    {
+      "/": `<link rel=stylesheet href="OTHER/a.css"><style id=s></style><h1 data-tone=loud>1</h1><h2>2</h2><x-card><i>3</i></x-card>
+        <img src=/i><input type=checkbox><select><option>S<option>M</select><iframe src="OTHER/in"></iframe><a href=/out>Out</a>
+        <div id=box style="height:20px;overflow:auto"><p style="height:99px"></div><dialog><button>Search again</button></dialog>
+        <script>
+          s.sheet.insertRule("h2 { order: 2 }")
+          const sheet = new CSSStyleSheet()
+          sheet.replaceSync("::slotted(i) { order: 3 }")
+          Object.assign(document.querySelector("x-card").attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet], innerHTML: "<slot></slot>" })
+          document.querySelector("input").checked = true
+          document.querySelector("select").value = "M"
+          box.scrollTop = 30
+          document.querySelector("dialog").showModal()
+        </script>`,
+      "/in": "<p>Framed</p>",
+      "/a.css": css(`@import "b.css" screen;`),
+      "/b.css": css("[data-tone=loud] { order: 1 }"),
+      "/i": PIXEL,
+    },
+    [MISSING],
+  )
+  site.requests = []
+  const { snapshot, shows } = await exported(withSnapshot(taken))
+  await shows(".marks li", [/Search again/])
+  const seen = await snapshot.locator("body").evaluate((body) => ({
+    orders: [...body.querySelectorAll("h1, h2, i")].map((element) => getComputedStyle(element).order),
+    picture: body.querySelector("img").src.slice(0, 14),
+    fields: [body.querySelector("input").checked, body.querySelector("select").value],
+    framed: body.querySelector("iframe").contentDocument.body.textContent,
+    scrolled: body.querySelector("#box").scrollTop,
+    modal: body.querySelector("dialog").matches(":modal"),
+  }))
+  expect(seen).toEqual({
+    orders: ["1", "2", "3"],
+    picture: "data:image/png",
+    fields: [true, "M"],
+    framed: "Framed",
+    scrolled: 30,
+    modal: true,
+  })
+  expect(site.requests).toEqual([])
+})
+
+it("lets even a snapshot that was never scrubbed run nothing, load nothing and lead nowhere", async () => {
+  const site = await serve({})
+  const to = `${site.origin}/x`
+  const script = `top.ran = 1; fetch("${to}")`
+  const element = (tag, attributes, more = {}) => ({ parent: 0, tag, attributes, ...more })
+  const nodes = [
+    { parent: -1, tag: "html" },
+    element("script", { src: to }),
+    { parent: 1, text: script },
+    element("a", { href: to, target: "_top", ping: to, onclick: script, style: "padding: 9px" }),
+    element("form", { action: to }),
+    { parent: 4, tag: "button", attributes: { formaction: to } },
+    element("meta", { "http-equiv": "refresh", content: `0;url=${to}` }),
+    element("link", { rel: "preconnect stylesheet", href: to }),
+    element("IMG", { SRC: to, srcset: to, onerror: script, style: `background: url(${to})` }),
+    element("iframe", { src: to, srcdoc: `<script>${script}</script>`, sandbox: "allow-scripts" }),
+    element("video", { poster: to }),
+    element("image", { href: to }, { svg: true }),
+    element("style", {}, { sheets: [0] }),
+  ]
+  const assets = [
+    `@import "${to}"; @font-face { font-family: f; src: url(${to}) } * { font-family: f; cursor: url(${to}), auto }`,
+  ]
+  const document = { nodes, marks: [{ kind: "near", node: 3, label: HOSTILE }] }
+  const space = withSnapshot({
+    format: 1,
+    url: to,
+    viewport: { width: 500, height: 400 },
+    pictures: true,
+    document,
+    assets,
+  })
+  for (const { page, snapshot, shows } of [await exported(space), await open((await inspect(space, "last")).url)]) {
+    await shows(".marks li", [/onerror/])
+    const address = page.url()
+    await snapshot.locator("a").click()
+    await snapshot.locator("button").click()
+    await snapshot.locator("a").click({ button: "middle" })
+    expect([await page.evaluate("window.ran"), page.url(), await snapshot.locator("a").count()]).toEqual([
+      undefined,
+      address,
+      1,
+    ])
+  }
+  expect(site.requests).toEqual([])
+})
+
+it("lists, filters and charts Runs, and shows what is left of a damaged one and a part of a huge one", async () => {
+  const space = workspace()
+  const { page, shows } = await open((await inspect(space)).url)
+  await shows(".empty h2", [/No Runs yet/])
+  const steps = Array.from({ length: 5000 }, (_, index) => ({ kind: "step.skip", step: `a[${index}]` }))
+  const huge = writeRun(space, { flow: "huge", between: steps, output: Array(50_000).fill("row") })
+  const prices = [3, 4, 5].map((amount) =>
+    writeRun(space, { flow: HOSTILE, input: { query: amount % 2 }, output: { price: { amount } } }),
+  )
+  const { journal } = writeRun(space, { flow: "hurt", input: { query: "kept" } })
+  space.write(journal, space.read(journal).replace("flow.end", "flow.enX"))
+  await page.reload()
+  await shows("tbody tr", [/damaged\s+hurt/, /onerror/, /onerror/, /onerror/, /succeeded\s+huge/])
+
+  space.write(journal, space.read(journal).replace("run.end", "run.enX"))
+  for (let count = 0; count < 120; count++) writeRun(space, {})
+  await page.reload()
+  await shows(".segments a, .more", [/all 125/, /succeeded 124/, /damaged 1/, /25 left/])
+
+  await page.getByLabel("Flow").selectOption(HOSTILE)
+  await shows(".chart figcaption", [/price.amount.*3 successful Runs.*query=0\s+4.*query=1\s+5/s])
+  await page.locator(".plot a").focus()
+  for (const key of ["ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key)
+  await shows(".tip b", [/^3$/])
+  await page.keyboard.press("Enter")
+  await shows(".meta .mono", [prices[0].runId])
+
+  await page.evaluate(() => location.assign("#/runs?status=damaged"))
+  await page.getByRole("link", { name: "hurt" }).press("Enter")
+  await shows(".summary, .notice", [/damaged.*kept/s, /checksum.*line 3, 2 entries can still be read/s])
+
+  await page.evaluate((runId) => location.assign(`#/runs/${runId}`), huge.runId)
+  await shows(".shortened", [/Open all of it/])
+  await page.locator(".tree [aria-current=true]").press("End")
+  await shows(".tree :focus", [/a\[4999\]/])
+  expect(await page.locator("*").count()).toBeLessThan(5000)
+})

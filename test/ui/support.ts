@@ -1,0 +1,84 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { Effect, Layer, Redacted } from "effect"
+import { onTestFinished } from "vitest"
+import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
+import { liveBrowser } from "../../src/browser/LiveBrowser.js"
+import { KeepSnapshot } from "../../src/core/capability/Step.js"
+import { stamp } from "../../src/core/journal/Entry.js"
+import { encodeLine } from "../../src/core/journal/Lines.js"
+import { newRunId } from "../../src/core/journal/RunId.js"
+import { liveNet } from "../../src/host/net/LiveNet.js"
+import { Vault } from "../../src/host/secrets/Vault.js"
+import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { serve } from "../support/site.js"
+import { CLI, workspace } from "../support/workspace.js"
+
+export const PIXEL = {
+  headers: { "content-type": "image/png" },
+  body: Buffer.from(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+    "base64",
+  ),
+}
+
+export const css = (body) => ({ headers: { "content-type": "text/css", "cache-control": "no-store" }, body })
+
+export const MISSING = { op: "click", target: { role: "button", name: "Search" }, timeout: 0 }
+
+/** Runs ops on a site's first page, and gives the snapshots that were kept. */
+export const shoot = async (launcher, pages, ops, { trace, secrets = {}, keep = () => Effect.void } = {}) => {
+  const site = await serve(pages)
+  const { folder } = workspace()
+  const each = (change) =>
+    Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, change(name, value)]))
+  const vault = new Vault({ workspace: folder, secrets: each((_, value) => Redacted.make(value)) })
+  const texts = []
+  const folders = { workspace: folder, downloads: folder }
+  const kept = Effect.provideService(KeepSnapshot, (text) => texts.push(text) && keep())
+  const keeping = (live) => ({
+    ...live,
+    act: (action) => kept(live.act(action)),
+    read: (read) => kept(live.read(read)),
+  })
+  const layer = Layer.mergeAll(
+    Layer.scoped(
+      Browser,
+      Effect.map(Effect.scope, (scope) => keeping(liveBrowser({ launcher, vault, folders, scope, trace }))),
+    ),
+    Layer.succeed(Net, liveNet(vault)),
+    Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),
+  )
+  const request = { name: "task", ops: [{ op: "navigate", url: site.origin }, ...ops], secrets: Object.keys(secrets) }
+  const { output, code } = await record(request, RecordDriver.scripted).pipe(
+    Effect.flatMap((recording) => Tool.call(browser.tool(recording), each(Secret.ref))),
+    Effect.match({ onSuccess: (output) => ({ output }), onFailure: ({ code }) => ({ code }) }),
+    Effect.provide(layer),
+    Effect.runPromise,
+  )
+  const snapshots = texts.map((text) => JSON.parse(text))
+  return { site, output, code, snapshots, snapshot: snapshots.at(-1), text: texts.join("\n") }
+}
+
+/** Starts the inspector in a workspace until the test ends, and gives its process and its address. */
+export const inspect = async (space, ...args) => {
+  const child = spawn(process.execPath, [CLI, "inspect", "--port", "0", "--json", ...args], { cwd: space.folder })
+  onTestFinished(() => void child.kill())
+  const [line] = await once(child.stdout, "data")
+  return { child, ...JSON.parse(line) }
+}
+
+/** Writes a finished Run of a Flow that only gave an output. */
+export const writeRun = (space, { flow = "f", input = {}, output = {}, between = [], diagnostic }) => {
+  const runId = newRunId()
+  const events = [
+    { kind: "run.start", runId, flow },
+    { kind: "flow.start", spec: {}, input },
+    ...between,
+    { kind: "flow.end", output },
+    { kind: "run.end", status: diagnostic ? "failed" : "succeeded", diagnostic },
+  ]
+  const journal = `.browserflow/runs/${runId}/journal.jsonl`
+  space.write(journal, events.map((event, index) => encodeLine(stamp(event), index + 1)).join(""))
+  return { runId, journal }
+}
