@@ -14,10 +14,10 @@ import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { within } from "../../host/Promises.js"
 import type { Envelope, Panel, Settings, View } from "../../page/capture/Protocol.js"
 import { hoverRulesOf, learnRequests } from "./Learning.js"
+import type { Whereabouts } from "./Move.js"
 import { Pages } from "./Pages.js"
 import { Reader } from "./Reader.js"
 import { showOpWithInputs } from "./Show.js"
-import type { Place } from "./Step.js"
 import { Timeline } from "./Timeline.js"
 import { type Setting, Transcript } from "./Transcript.js"
 
@@ -25,7 +25,7 @@ const BINDING = "__browserflowCapture"
 /** The toolbar is not drawn anew for every key. */
 const REDRAW_MS = 30
 const OPENING_MS = 60_000
-/** For what the last step has set going: a little more than it takes to learn that a request never ends. */
+/** For what the last move has set going: a little more than it takes to learn that a request never ends. */
 const LAST_SETTLING_MS = 12_000
 /** A browser that ends takes its pages along a moment before it is known to have ended. */
 const LAST_WORDS_MS = 200
@@ -105,12 +105,12 @@ export class Capture {
 
   private hear({ document, origin, message }: Envelope, frame: Frame): Promise<View> | undefined {
     const { timeline, pages, reader } = this
-    const place = (): Place => ({ ...pages.workIn(frame), document, origin })
+    const where = (): Whereabouts => ({ ...pages.workIn(frame), document, origin })
     switch (message.kind) {
       case "watch":
         return this.viewAfter(message.version, frame)
       case "gesture":
-        timeline.note(message.id, message.gesture, place)
+        timeline.note(message.id, message.gesture, where)
         break
       case "answered": {
         const { answer, isPassword } = message
@@ -134,7 +134,7 @@ export class Capture {
         this.end()
         break
       default:
-        reader.hear(message, place())
+        reader.hear(message, where())
     }
     this.changed()
     return undefined

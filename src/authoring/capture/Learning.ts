@@ -11,7 +11,7 @@ const REST_MS = 100
 
 /**
  * Settles the page again and again, as a driver does after each op, which teaches the Session the requests that fail
- * or never end. Once `ending` is aborted it does so once more, for what the last step has set going.
+ * or never end. Once `ending` is aborted it does so once more, for what the last move has set going.
  */
 export const learnRequests = async (
   session: Session,

@@ -6,7 +6,7 @@ import type { Session } from "../../browser/Session.js"
 import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
 import { isWebAddress } from "../../core/domain/Address.js"
 import type { Message } from "../../page/capture/Protocol.js"
-import type { Place, Step } from "./Step.js"
+import type { Move, Whereabouts } from "./Move.js"
 import type { Timeline } from "./Timeline.js"
 
 const SLOWEST_MS = 600_000
@@ -14,28 +14,28 @@ const SLOWEST_MS = 600_000
 interface State {
   readonly number: number
   /** The latest request for a document, before any redirect. */
-  request?: { readonly url: string; readonly cause: Step | undefined; readonly since: number } | undefined
+  request?: { readonly url: string; readonly cause: Move | undefined; readonly since: number } | undefined
   status?: number
   /** The page, its opener or the driver has asked for the document that comes next. */
   isLeaving: boolean
   isClosing?: boolean
-  openedBy: Step | undefined
+  openedBy: Move | undefined
   isUsed?: boolean
 }
 
 /** A download that fails, or is cut short by the end of the capture, teaches nothing. */
-const learnKind = async (download: Download, step: Step): Promise<void> => {
+const learnKind = async (download: Download, move: Move): Promise<void> => {
   const stream = await download.createReadStream().catch(() => undefined)
   if (!stream) return
   const [start = Buffer.alloc(0)] = await stream.take(1).toArray()
-  step.proof = { file: kindOfFile(start.subarray(0, SNIFFED_BYTES)) }
+  move.proof = { file: kindOfFile(start.subarray(0, SNIFFED_BYTES)) }
 }
 
 /** Follows the person from page to page, and tells what they ask of the browser from what a page does. */
 export class Pages {
   private readonly states = new Map<Page, State>()
   /** By the address that each led to. */
-  private readonly causes = new Map<string, Step | undefined>()
+  private readonly causes = new Map<string, Move | undefined>()
 
   constructor(
     private readonly session: Session,
@@ -78,8 +78,8 @@ export class Pages {
     page.on("close", () => this.closed(page, state))
     if (number === 0) return
     this.activate(page)
-    const { deed } = openedBy ?? {}
-    const isInNewTab = deed?.op === "click" && Boolean(deed.button ?? deed.modifiers) && isWebAddress(page.url())
+    const { intent } = openedBy ?? {}
+    const isInNewTab = intent?.op === "click" && Boolean(intent.button ?? intent.modifiers) && isWebAddress(page.url())
     const opener = await page.opener().catch(() => undefined)
     if (openedBy && (opener || isInNewTab)) openedBy.opens ??= number
     // The person has opened a tab.
@@ -92,7 +92,7 @@ export class Pages {
   }
 
   /** Notes that the person does something in a frame, and says where that is. */
-  workIn(frame: Frame): Place {
+  workIn(frame: Frame): Whereabouts {
     const page = frame.page()
     const state = this.stateOf(page)
     state.isUsed = true
@@ -125,11 +125,11 @@ export class Pages {
   private downloaded(download: Download, state: State): void {
     const { request, isLeaving, number } = state
     const isTyped = request && !isLeaving && !this.causes.has(request.url)
-    const step = isTyped
+    const move = isTyped
       ? this.timeline.add({ op: "navigate", url: request.url }, { page: number })
       : (this.causes.get(download.url()) ?? request?.cause ?? this.timeline.cause)
-    if (step) step.file = download.suggestedFilename()
-    if (step) void learnKind(download, step)
+    if (move) move.file = download.suggestedFilename()
+    if (move) void learnKind(download, move)
     state.isLeaving = false
     state.request = undefined
     this.onChange()

@@ -11,8 +11,8 @@ import type { Proof } from "../../core/domain/Proof.js"
 import type { Target } from "../../core/domain/Target.js"
 import { clip, plural } from "../../core/domain/Text.js"
 import type { Background, Command, Mode, Panel, Picked, Pointed, Source } from "../../page/capture/Protocol.js"
+import type { Reading, Whereabouts } from "./Move.js"
 import { nameFrom, unused } from "./Names.js"
-import type { Place, Reading } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
 
 const TYPES: ReadonlyArray<ValueType> = ["text", "number", "money", "date", "url", "raw"]
@@ -27,7 +27,7 @@ const PROMPTS: Readonly<Record<Mode, string>> = {
 interface List {
   readonly each: Target
   readonly count: number
-  readonly place: Place
+  readonly where: Whereabouts
   readonly fields: Record<string, Field>
   next?: Reading["next"]
   proof: Proof
@@ -52,7 +52,7 @@ const showValue = (value: Json): string =>
 /** The toolbar's way to an `extract`: point, name, and for a list do so again. */
 export class Reader {
   mode: Mode | undefined
-  private draft: { readonly id: number; readonly pointed: Pointed; readonly place: Place } | undefined
+  private draft: { readonly id: number; readonly pointed: Pointed; readonly where: Whereabouts } | undefined
   private list: List | undefined
   private complaint: string | undefined
   private drafts = 0
@@ -63,12 +63,8 @@ export class Reader {
     private readonly scrub: (text: string) => string,
   ) {}
 
-  private get outputs(): ReadonlyArray<string> {
-    return this.timeline.tidied.flatMap(({ deed }) => (deed.op === "extract" ? deed.operation.as : []))
-  }
-
   private get taken(): ReadonlyArray<string> {
-    return this.list ? Object.keys(this.list.fields) : this.outputs
+    return this.list ? Object.keys(this.list.fields) : this.timeline.outputs
   }
 
   private accepts(name: string, taken: ReadonlyArray<string>): boolean {
@@ -89,7 +85,7 @@ export class Reader {
   private add(name: string, wanted: string): void {
     const type = TYPES.find((each) => each === wanted)
     if (!this.draft || !type || !this.accepts(name, this.taken)) return
-    const { pointed, place } = this.draft
+    const { pointed, where } = this.draft
     const value = parse(pointed, type, this.scrub)
     if (Either.isLeft(value)) return
     const { on, target, optional, proof } = sourceOf(pointed, type)
@@ -97,7 +93,7 @@ export class Reader {
     const { list } = this
     if (list) list.fields[name] = { target, ...field, optional }
     else
-      this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, place).proof =
+      this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, where).proof =
         this.proofOf(pointed, on?.targets[0])
     if (list && proof && Object.values(proof).some(Boolean))
       list.proof = { ...list.proof, fields: { ...list.proof.fields, [name]: proof } }
@@ -106,11 +102,11 @@ export class Reader {
   }
 
   private addList(as: string): void {
-    if (!this.list || !this.accepts(as, this.outputs)) return
-    const { each, fields, next, place, proof } = this.list
+    if (!this.list || !this.accepts(as, this.timeline.outputs)) return
+    const { each, fields, next, where, proof } = this.list
     // With no field, a row is read whole.
     const operation = { as, each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
-    this.timeline.add({ op: "extract", operation, next, value: [] }, place).proof = proof
+    this.timeline.add({ op: "extract", operation, next, value: [] }, where).proof = proof
     this.clear()
   }
 
@@ -126,11 +122,11 @@ export class Reader {
     if (list) this.addList(listName ?? list.name)
   }
 
-  hear(message: Picked | Exclude<Command, { readonly kind: "undo" | "finish" }>, place: Place): void {
+  hear(message: Picked | Exclude<Command, { readonly kind: "undo" | "finish" }>, where: Whereabouts): void {
     this.complaint = undefined
     if (message.kind === "add") this.add(message.name, message.type)
     else if (message.kind === "done") this.complete(message.name)
-    else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, place }
+    else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, where }
     else if (message.kind === "cancel") {
       if (this.list && (this.draft || this.mode === "next")) [this.draft, this.mode] = [undefined, "field"]
       else this.clear()
@@ -144,12 +140,12 @@ export class Reader {
         this.list = {
           each: message.each,
           count: message.count,
-          place,
+          where,
           fields: {},
           proof: this.proofOf(message, message.each),
         }
       else if (this.list && message.kind === "next" && message.on) {
-        this.list.next = { on: message.on, document: place.document }
+        this.list.next = { on: message.on, document: where.document }
         this.list.proof = { ...this.list.proof, pager: lastingPager(message.pager, this.session.setting.values) }
       } else if (this.list) this.list.next = "scroll"
       this.mode = this.list && "field"
@@ -180,7 +176,7 @@ export class Reader {
     return {
       status: this.complaint ?? (draft ? "Name it, and say what it is" : mode ? PROMPTS[mode] : "Recording"),
       draft: this.draftPanel,
-      list: parts && { name: unused("items", this.outputs), summary: parts.filter(Boolean).join(" · ") },
+      list: parts && { name: unused("items", this.timeline.outputs), summary: parts.filter(Boolean).join(" · ") },
     }
   }
 }

@@ -1,112 +1,117 @@
-import { type Deed, doubtOf, elementOf, isText, type Step } from "./Step.js"
+import { doubtOf, elementOf, type Intent, isOneOf, isText, type Move } from "./Move.js"
 
-/* From all that a person did to the few steps that they would have written down. */
+/* From all that a person did to the few moves that they would have written down. */
 
-type IsCommit = (step: Step) => boolean
+type IsCommit = (move: Move) => boolean
 
-const isHeeded = (step: Step, isCommit: IsCommit): boolean => {
-  const { deed, dialog, opens, file, hasSentRequest } = step
+const isHeeded = (move: Move, isCommit: IsCommit): boolean => {
+  const { intent, dialog, opens, file, hasSentRequest } = move
   // A key that the browser took for itself, as it does F5, causes requests too.
   const hasAnswer =
-    ("isHeeded" in deed && deed.isHeeded) || (hasSentRequest && (deed.op !== "press" || deed.key === "Tab"))
-  return Boolean(hasAnswer || dialog || opens || file) || (deed.op !== "press" && isCommit(step))
+    ("isHeeded" in intent && intent.isHeeded) || (hasSentRequest && (intent.op !== "press" || intent.key === "Tab"))
+  return Boolean(hasAnswer || dialog || opens || file) || (intent.op !== "press" && isCommit(move))
 }
 
-const isNeeded = (step: Step, before: Step | undefined, after: Step | undefined, isCommit: IsCommit): boolean => {
-  const doubt = doubtOf(step)
+const isNeeded = (move: Move, before: Move | undefined, after: Move | undefined, isCommit: IsCommit): boolean => {
+  const doubt = doubtOf(move)
   if (doubt === undefined) return true
-  if (!isHeeded(step, isCommit)) return false
+  if (!isHeeded(move, isCommit)) return false
   // A field that hands the focus on to another, as in a search overlay.
-  if (doubt === "enters" && isText(after)) return elementOf(after) !== elementOf(step)
+  if (doubt === "enters" && isText(after)) return elementOf(after) !== elementOf(move)
   // A field that opens a calendar or a list when it is clicked.
   if (doubt === "enters")
-    return after?.deed.op === "click" && !after.deed.doubt && !(isText(before) && elementOf(before) === elementOf(step))
+    return (
+      after?.intent.op === "click" && !after.intent.doubt && !(isText(before) && elementOf(before) === elementOf(move))
+    )
   // A field that the page takes up only when it is left. Any later action leaves it too.
-  return (
-    doubt === "idle" || (isText(before) && (after === undefined || /^(extract|navigate|close)$/.test(after.deed.op)))
-  )
+  return doubt === "idle" || (isText(before) && (!after || isOneOf(after, "extract", "navigate", "close")))
 }
 
-const withoutIdle = (steps: ReadonlyArray<Step>, isCommit: IsCommit): ReadonlyArray<Step> => {
-  const kept: Array<Step> = []
+const withoutIdle = (moves: ReadonlyArray<Move>, isCommit: IsCommit): ReadonlyArray<Move> => {
+  const kept: Array<Move> = []
   let carried: ReadonlyArray<number> = []
-  for (const [index, step] of steps.entries()) {
+  for (const [index, move] of moves.entries()) {
     const before = kept.at(-1)
-    const after = steps.find((later, at) => at > index && (doubtOf(step) === "enters" || !doubtOf(later)))
-    if (isNeeded(step, before, after, isCommit)) {
-      kept.push({ ...step, numbers: [...step.numbers, ...carried] })
+    const after = moves.find((later, at) => at > index && (doubtOf(move) === "enters" || !doubtOf(later)))
+    if (isNeeded(move, before, after, isCommit)) {
+      kept.push({ ...move, numbers: [...move.numbers, ...carried] })
       carried = []
     }
     // In a Run, it is the next op that leaves a field, and so sends what the site saves then.
-    else if (isText(before) && after) carried = [...carried, ...step.numbers]
-    else if (before) kept[kept.length - 1] = { ...before, numbers: [...before.numbers, ...step.numbers] }
+    else if (isText(before) && after) carried = [...carried, ...move.numbers]
+    else if (before) kept[kept.length - 1] = { ...before, numbers: [...before.numbers, ...move.numbers] }
   }
   return kept
 }
 
-/** One step in the place of two, where the later one only corrects or goes on with the earlier. */
-const joined = (earlier: Step, later: Step, between: ReadonlyArray<Step>, isCommit: IsCommit): Step | undefined => {
-  const [first, second] = [earlier.deed, later.deed]
+/** One move in the place of two, where the later one only corrects or goes on with the earlier. */
+const joined = (earlier: Move, later: Move, between: ReadonlyArray<Move>, isCommit: IsCommit): Move | undefined => {
+  const [first, second] = [earlier.intent, later.intent]
   const both = { ...earlier, at: later.at, numbers: [...earlier.numbers, ...later.numbers] }
   if (earlier.dialog || later.dialog || later.opens) return undefined
   if (first.op === "text" && second.op === "text") {
     const isUntouched = between.length === 0 || (first.value === second.before && ![earlier, ...between].some(isCommit))
-    const isHarmless = ({ deed }: Step): boolean =>
-      /^(text|select|check)$/.test(deed.op) || (deed.op === "click" && first.holds === "password")
+    const isHarmless = (move: Move): boolean =>
+      isOneOf(move, "text", "select", "check") || (move.intent.op === "click" && first.holds === "password")
     if (!isUntouched || !between.every(isHarmless)) return undefined
     const needsKeys = second.needsKeys || first.needsKeys
     const holds = first.holds === "text" ? second.holds : first.holds
-    return { ...both, deed: { ...first, value: second.value, keys: second.keys, needsKeys, holds } }
+    return { ...both, intent: { ...first, value: second.value, keys: second.keys, needsKeys, holds } }
   }
   const isChoice = (first.op === "select" || first.op === "check") && first.op === second.op
-  return isChoice && between.length === 0 ? { ...both, deed: { ...second, on: first.on } } : undefined
+  return isChoice && between.length === 0 ? { ...both, intent: { ...second, on: first.on } } : undefined
 }
 
-const withoutCorrections = (steps: ReadonlyArray<Step>, isCommit: IsCommit): ReadonlyArray<Step> => {
-  const kept: Array<Step> = []
-  for (const step of steps) {
-    const index = kept.findLastIndex((earlier) => elementOf(step) && elementOf(earlier) === elementOf(step))
+const withoutCorrections = (moves: ReadonlyArray<Move>, isCommit: IsCommit): ReadonlyArray<Move> => {
+  const kept: Array<Move> = []
+  for (const move of moves) {
+    const index = kept.findLastIndex((earlier) => elementOf(move) && elementOf(earlier) === elementOf(move))
     const earlier = kept[index]
-    const one = earlier && joined(earlier, step, kept.slice(index + 1), isCommit)
+    const one = earlier && joined(earlier, move, kept.slice(index + 1), isCommit)
     if (one) kept[index] = one
-    else kept.push(step)
+    else kept.push(move)
   }
-  return kept.filter((step) => !isText(step) || step.deed.value || step.deed.keys || step.deed.before)
+  return kept.filter((move) => !isText(move) || move.intent.value || move.intent.keys || move.intent.before)
 }
 
 /** Typing goes on by itself from one box of a code to the next. */
-const withoutBoxes = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
-  const kept: Array<Step> = []
-  for (const step of steps) {
+const withoutBoxes = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
+  const kept: Array<Move> = []
+  for (const move of moves) {
     const first = kept.at(-1)
-    if (isText(first) && isText(step) && first.deed.isBox && step.deed.isBox) {
-      const deed = { ...first.deed, value: first.deed.value + step.deed.value, keys: undefined, needsKeys: true }
-      kept[kept.length - 1] = { ...first, deed, numbers: [...first.numbers, ...step.numbers] }
-    } else kept.push(step)
+    if (isText(first) && isText(move) && first.intent.isBox && move.intent.isBox) {
+      const intent = {
+        ...first.intent,
+        value: first.intent.value + move.intent.value,
+        keys: undefined,
+        needsKeys: true,
+      }
+      kept[kept.length - 1] = { ...first, intent, numbers: [...first.numbers, ...move.numbers] }
+    } else kept.push(move)
   }
   return kept
 }
 
 /** A Run has a stack of pages: it leaves one only by closing it, and reaches any other only by its address. */
-const withPages = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
+const withPages = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
   let stack = [0]
-  return steps.flatMap((step) => {
-    const { deed, page, pageUrl, opens, at } = step
-    const implied = (own: Deed): Step => ({ deed: own, page, at, numbers: [] })
+  return moves.flatMap((move) => {
+    const { intent, page, pageUrl, opens, at } = move
+    const implied = (own: Intent): Move => ({ intent: own, page, at, numbers: [] })
     const index = stack.indexOf(page)
     const above = index < 0 ? [] : stack.slice(index + 1)
-    if (deed.op === "close") {
+    if (intent.op === "close") {
       if (index <= 0 || above.length > 0) return []
       stack.pop()
-      return deed.isByItself ? [] : [step]
+      return intent.isByItself ? [] : [move]
     }
-    stack = [...stack.slice(0, index), page, ...(opens && step.file === undefined ? [opens] : [])]
-    const way = index < 0 && pageUrl && deed.op !== "navigate" ? [implied({ op: "navigate", url: pageUrl })] : []
-    return [...above.map(() => implied({ op: "close" })), ...way, step]
+    stack = [...stack.slice(0, index), page, ...(opens && move.file === undefined ? [opens] : [])]
+    const way = index < 0 && pageUrl && intent.op !== "navigate" ? [implied({ op: "navigate", url: pageUrl })] : []
+    return [...above.map(() => implied({ op: "close" })), ...way, move]
   })
 }
 
-export const tidy = (steps: ReadonlyArray<Step>, commits: ReadonlyArray<number>): ReadonlyArray<Step> => {
+export const tidy = (moves: ReadonlyArray<Move>, commits: ReadonlyArray<number>): ReadonlyArray<Move> => {
   const isCommit: IsCommit = ({ numbers }) => numbers.some((number) => commits.includes(number))
-  return withPages(withoutBoxes(withoutCorrections(withoutIdle(steps, isCommit), isCommit)))
+  return withPages(withoutBoxes(withoutCorrections(withoutIdle(moves, isCommit), isCommit)))
 }

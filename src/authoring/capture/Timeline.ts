@@ -1,17 +1,19 @@
 import type { Ledger } from "../../browser/outcome/Ledger.js"
 import { originOf } from "../../core/domain/Address.js"
 import type { Gesture, Sighting } from "../../page/capture/Protocol.js"
-import { type Deed, isText, type Place, type Step, type TextStep } from "./Step.js"
+import { type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
 import { tidy } from "./Tidy.js"
 
-const isAside = ({ deed }: Step): boolean =>
-  "doubt" in deed && deed.doubt !== undefined && (deed.doubt !== "idle" || (deed.op === "press" && !deed.isHeeded))
+const isAside = ({ intent }: Move): boolean =>
+  "doubt" in intent &&
+  intent.doubt !== undefined &&
+  (intent.doubt !== "idle" || (intent.op === "press" && !intent.isHeeded))
 
-const enteredBy = ({ deed }: Step): ReadonlyArray<string> =>
-  deed.op === "text"
-    ? [deed.value]
-    : deed.op === "select"
-      ? deed.options.flatMap(({ label, value }) => [label, value])
+const enteredBy = ({ intent }: Move): ReadonlyArray<string> =>
+  intent.op === "text"
+    ? [intent.value]
+    : intent.op === "select"
+      ? intent.options.flatMap(({ label, value }) => [label, value])
       : []
 
 /** All that the person has done, in order. */
@@ -19,10 +21,10 @@ export class Timeline {
   /** By the document in each. */
   readonly frames = new Map<string, { readonly on: Sighting; readonly document: string }>()
   /** With those that were undone or corrected, since a password among them is still one. */
-  readonly typed: Array<TextStep> = []
+  readonly typed: Array<TextMove> = []
   readonly promptedPasswords: Array<string> = []
-  private steps: Array<Step> = []
-  private readonly byId = new Map<string, Step>()
+  private moves: Array<Move> = []
+  private readonly byId = new Map<string, Move>()
 
   private readonly inputs: ReadonlyArray<string>
 
@@ -30,48 +32,53 @@ export class Timeline {
     this.inputs = [...ledger.entered]
   }
 
-  add(deed: Deed, place: Place): Step {
-    const origin = deed.op === "navigate" ? originOf(deed.url) : place.origin
+  add(intent: Intent, where: Whereabouts): Move {
+    const origin = intent.op === "navigate" ? originOf(intent.url) : where.origin
     // A request that comes while a value is being read is still the last action's.
-    const numbers = deed.op === "extract" ? [] : [++this.ledger.action]
-    const step: Step = { ...place, deed, numbers, at: Date.now(), origin }
-    this.steps.push(step)
-    if (isText(step)) this.typed.push(step)
-    return step
+    const numbers = intent.op === "extract" ? [] : [++this.ledger.action]
+    const move: Move = { ...where, intent, numbers, at: Date.now(), origin }
+    this.moves.push(move)
+    if (isText(move)) this.typed.push(move)
+    return move
   }
 
-  note(id: string, gesture: Gesture | undefined, place: () => Place): void {
+  note(id: string, gesture: Gesture | undefined, where: () => Whereabouts): void {
     const known = this.byId.get(id)
-    if (gesture && known) known.deed = gesture
-    else if (gesture) this.byId.set(id, this.add(gesture, place()))
+    if (gesture && known) known.intent = gesture
+    else if (gesture) this.byId.set(id, this.add(gesture, where()))
     else if (known) {
-      this.steps = this.steps.filter((step) => step !== known)
+      this.moves = this.moves.filter((move) => move !== known)
       const { latest } = this
       if (latest) latest.numbers = [...latest.numbers, ...known.numbers]
     }
     // Anew each time, since a text is reported again with every key.
     this.ledger.entered.clear()
-    for (const text of [...this.inputs, ...this.steps.flatMap(enteredBy)]) this.ledger.entered.add(text)
+    for (const text of [...this.inputs, ...this.moves.flatMap(enteredBy)]) this.ledger.entered.add(text)
   }
 
-  /** The step that what happens now is put down to. */
-  get latest(): Step | undefined {
-    return this.steps.findLast(({ deed }) => deed.op !== "extract")
+  /** The move that what happens now is put down to. */
+  get latest(): Move | undefined {
+    return this.moves.findLast(({ intent }) => intent.op !== "extract")
   }
 
-  /** That, but for a step which only went into a field or out of one, or a key that the page took no notice of. */
-  get cause(): Step | undefined {
-    return this.steps.findLast((step) => !/^(extract|close)$/.test(step.deed.op) && !isAside(step))
+  /** That, but for a move which only went into a field or out of one, or a key that the page took no notice of. */
+  get cause(): Move | undefined {
+    return this.moves.findLast((move) => !isOneOf(move, "extract", "close") && !isAside(move))
   }
 
-  get tidied(): ReadonlyArray<Step> {
-    return tidy(this.steps, this.ledger.commits)
+  /** The names of what has been read. */
+  get outputs(): ReadonlyArray<string> {
+    return this.tidied.flatMap(({ intent }) => (intent.op === "extract" ? intent.operation.as : []))
+  }
+
+  get tidied(): ReadonlyArray<Move> {
+    return tidy(this.moves, this.ledger.commits)
   }
 
   /** Takes back the last op. The first one opens the page, and stays. */
   undo(): void {
     const { length } = this.tidied
-    while (length > 1 && this.tidied.length >= length) this.steps.pop()
+    while (length > 1 && this.tidied.length >= length) this.moves.pop()
     this.ledger.action++
   }
 }

@@ -10,8 +10,8 @@ import { type Json, mapValues } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
+import { elementOf, type Intent, isText, type Move, type TextMove } from "./Move.js"
 import { unused } from "./Names.js"
-import { type Deed, elementOf, isText, type Step, type TextStep } from "./Step.js"
 import type { Timeline } from "./Timeline.js"
 import { input, type Known, Wording } from "./Wording.js"
 
@@ -29,16 +29,14 @@ export class Transcript {
   readonly warnings: Array<DiagnosticData> = []
   readonly wording: Wording
   private readonly seeds = new Set<string>()
-  private readonly readNames: ReadonlyArray<string>
 
   constructor(
     private readonly timeline: Timeline,
     private readonly setting: Setting,
   ) {
-    const steps = timeline.tidied
-    this.wording = new Wording(setting, steps.filter(isText), timeline.typed, timeline.promptedPasswords)
-    this.readNames = steps.flatMap(({ deed }) => (deed.op === "extract" ? deed.operation.as : []))
-    for (const step of steps) this.transcribe(step)
+    const moves = timeline.tidied
+    this.wording = new Wording(setting, moves.filter(isText), timeline.typed, timeline.promptedPasswords)
+    for (const move of moves) this.transcribe(move)
   }
 
   /** The secret inputs that the ops use. */
@@ -56,7 +54,7 @@ export class Transcript {
   }
 
   /** For a target that runs as written. Of any other, the choice of locators warns. */
-  private warnOfPlace(what: string, target: Target | undefined): void {
+  private warnOfPosition(what: string, target: Target | undefined): void {
     if (!target || !partsOf(target).some(({ css }) => css?.includes(":nth-of-type("))) return
     this.warn({
       code: "record.locator_structural",
@@ -67,11 +65,11 @@ export class Transcript {
 
   private frameOf(document = ""): Seen | undefined {
     const outer = this.timeline.frames.get(document)
-    return outer && this.place(outer.on, outer.document)
+    return outer && this.locate(outer.on, outer.document)
   }
 
   /** With its frames, and by a target that gives no secret away. */
-  private place({ targets, evidence }: Sighting, document: string | undefined, side: Side = "target"): Seen {
+  private locate({ targets, evidence }: Sighting, document: string | undefined, side: Side = "target"): Seen {
     const { value: scrub } = this.wording.scrubber
     const isClean = (target: unknown): boolean => JSON.stringify(scrub(target)) === JSON.stringify(target)
     const target = targets.find(isClean) ?? scrub(targets[0] ?? {})
@@ -83,9 +81,9 @@ export class Transcript {
     }
   }
 
-  /** `step` is left out for an op that only prepares one. */
-  private push(operation: Operation, sightings: ReadonlyArray<Seen>, step?: Step, origin = step?.origin): void {
-    const { dialog, numbers = [], opens, status, timeout, proof } = step ?? {}
+  /** `move` is left out for an op that only prepares one. */
+  private push(operation: Operation, sightings: ReadonlyArray<Seen>, move?: Move, origin = move?.origin): void {
+    const { dialog, numbers = [], opens, status, timeout, proof } = move ?? {}
     const answer =
       typeof dialog === "object"
         ? { text: this.wording.example(dialog.text) ?? this.wording.plain(dialog.text) }
@@ -93,36 +91,36 @@ export class Transcript {
     const observed = {
       numbers,
       proof: this.wording.scrubber.value(proof ?? {}),
-      element: elementOf(step),
+      element: elementOf(move),
       opensPage: opens !== undefined && operation.op !== "download",
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,
       status,
     }
-    for (const { target } of sightings) if (runsAsWritten(target)) this.warnOfPlace("this element", target)
+    for (const { target } of sightings) if (runsAsWritten(target)) this.warnOfPosition("this element", target)
     this.seen.set(this.ops.length, { sightings, observed })
     this.ops.push({ ...operation, dialog: answer, timeout })
   }
 
-  private approach(on: Sighting, { document }: Step): Seen {
+  private approach(on: Sighting, { document }: Move): Seen {
     for (let count = 0; count < (on.scrolls ?? 0) && !this.timeline.frames.has(document ?? ""); count++)
       this.push({ op: "scroll" }, [])
     for (const opener of on.hovers ?? []) {
-      const seen = this.place(opener, document)
+      const seen = this.locate(opener, document)
       this.push({ op: "hover", target: seen.target }, [seen])
     }
-    return this.place(on, document)
+    return this.locate(on, document)
   }
 
-  private fileName({ file = "" }: Step): string {
-    const as = unused("file", [...this.readNames, ...Object.keys(this.output)])
+  private fileName({ file = "" }: Move): string {
+    const as = unused("file", [...this.timeline.outputs, ...Object.keys(this.output)])
     this.output[as] = { name: this.wording.scrubber.text(file) }
     return as
   }
 
-  private write(step: TextStep, seen: Seen): void {
-    const { needsKeys, isHeeded, before, keys } = step.deed
+  private write(move: TextMove, seen: Seen): void {
+    const { needsKeys, isHeeded, before, keys } = move.intent
     const { target } = seen
-    const seed = this.wording.seedOf(step)
+    const seed = this.wording.seedOf(move)
     if (seed) {
       this.seeds.add(seed)
       if (!(seed in this.setting.secrets)) {
@@ -132,17 +130,17 @@ export class Transcript {
           hint: `Set ${variableFor(seed)} to the authenticator's seed. For a code that comes by mail or SMS, use browserflow login.`,
         })
       }
-      this.push({ op: "fill", target, totp: input(seed) }, [seen], step)
+      this.push({ op: "fill", target, totp: input(seed) }, [seen], move)
       return
     }
-    const byKeys = needsKeys === true || (needsKeys === "ifHeeded" && (isHeeded || step.hasSentRequest))
-    if (step.deed.value === "" && keys) step.proof = { isTaken: true }
-    const parts = this.wording.typed(step, keys !== undefined || needsKeys === true)
+    const byKeys = needsKeys === true || (needsKeys === "ifHeeded" && (isHeeded || move.hasSentRequest))
+    if (move.intent.value === "" && keys) move.proof = { isTaken: true }
+    const parts = this.wording.typed(move, keys !== undefined || needsKeys === true)
     // Typing adds to what is there.
     const values = byKeys && /[\p{L}\p{N}]/u.test(before) && parts[0] !== "" ? ["", ...parts] : parts
     for (const [index, value] of values.entries()) {
       const op = value === "" || (index === 0 && !byKeys) ? "fill" : "type"
-      this.push({ op, target, value }, [seen], index === values.length - 1 ? step : undefined, step.origin)
+      this.push({ op, target, value }, [seen], index === values.length - 1 ? move : undefined, move.origin)
     }
   }
 
@@ -160,47 +158,47 @@ export class Transcript {
   }
 
   private operationOf(
-    step: Step,
-    deed: Exclude<Deed, { readonly op: "text" }>,
+    move: Move,
+    intent: Exclude<Intent, { readonly op: "text" }>,
     [on, to]: ReadonlyArray<Seen>,
   ): Operation {
     const { wording } = this
     const { target = {} } = on ?? {}
     const oneOrAll = (texts: ReadonlyArray<string>): string | ReadonlyArray<string> =>
       texts.length === 1 ? `${texts}` : texts
-    switch (deed.op) {
+    switch (intent.op) {
       case "navigate": {
         const { start } = this.setting
-        const url = this.ops.length === 0 && start.includes("${{") ? start : wording.address(deed.url)
-        return step.file === undefined ? { op: "navigate", url } : { op: "download", url, as: this.fileName(step) }
+        const url = this.ops.length === 0 && start.includes("${{") ? start : wording.address(intent.url)
+        return move.file === undefined ? { op: "navigate", url } : { op: "download", url, as: this.fileName(move) }
       }
       case "close":
         return { op: "close" }
       case "click": {
-        const { button, count, modifiers } = deed
-        if (step.file !== undefined) return { op: "download", target, as: this.fileName(step) }
+        const { button, count, modifiers } = intent
+        if (move.file !== undefined) return { op: "download", target, as: this.fileName(move) }
         return { op: "click", target, button, count, modifiers }
       }
       case "check":
-        return { op: "check", target, checked: deed.checked ? undefined : false }
+        return { op: "check", target, checked: intent.checked ? undefined : false }
       case "press":
-        return { op: "press", key: deed.key, target: on?.target }
+        return { op: "press", key: intent.key, target: on?.target }
       case "drag":
         return { op: "drag", target, to: to?.target ?? {} }
       case "select": {
-        const values = deed.options.map(
+        const values = intent.options.map(
           ({ label, value, hasTwin }) =>
             wording.example(label, value) ?? wording.plain(hasTwin || !label ? value : label),
         )
         return { op: "select", target, value: oneOrAll(values) }
       }
       case "upload":
-        return { op: "upload", target, files: oneOrAll(deed.files.map((file) => this.pathOf(file))) }
+        return { op: "upload", target, files: oneOrAll(intent.files.map((file) => this.pathOf(file))) }
       case "extract": {
-        const { operation, next, value } = deed
+        const { operation, next, value } = intent
         this.output[operation.as] = wording.scrubber.value(value)
         for (const [name, field] of Object.entries(operation.fields ?? {}))
-          this.warnOfPlace(`the field "${name}"`, field.target)
+          this.warnOfPosition(`the field "${name}"`, field.target)
         return {
           op: "extract",
           ...operation,
@@ -208,20 +206,20 @@ export class Transcript {
             operation.fields &&
             mapValues(operation.fields, (field) => ({ ...field, target: wording.scrubber.value(field.target) })),
           target: on?.target,
-          each: operation.each && { ...operation.each, frame: this.frameOf(step.document)?.target },
-          next: typeof next === "object" ? this.place(next.on, next.document).target : next,
+          each: operation.each && { ...operation.each, frame: this.frameOf(move.document)?.target },
+          next: typeof next === "object" ? this.locate(next.on, next.document).target : next,
         }
       }
     }
   }
 
-  private transcribe(step: Step): void {
-    const { deed, document } = step
+  private transcribe(move: Move): void {
+    const { intent, document } = move
     const seen = [
-      ...("on" in deed && deed.on ? [this.approach(deed.on, step)] : []),
-      ...(deed.op === "drag" ? [this.place(deed.to, document, "to")] : []),
+      ...("on" in intent && intent.on ? [this.approach(intent.on, move)] : []),
+      ...(intent.op === "drag" ? [this.locate(intent.to, document, "to")] : []),
     ]
-    if (deed.op !== "text") this.push(this.operationOf(step, deed, seen), seen, step)
-    else if (seen[0]) this.write({ ...step, deed }, seen[0])
+    if (intent.op !== "text") this.push(this.operationOf(move, intent, seen), seen, move)
+    else if (seen[0]) this.write({ ...move, intent }, seen[0])
   }
 }

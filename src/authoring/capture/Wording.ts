@@ -2,8 +2,8 @@ import * as otpauth from "otpauth"
 import { generatorOf } from "../../browser/logins/Totp.js"
 import { placeholder } from "../../core/domain/Secret.js"
 import { Scrubber } from "../../host/secrets/Scrubber.js"
+import type { TextMove } from "./Move.js"
 import { nameFrom, unused } from "./Names.js"
-import type { TextStep } from "./Step.js"
 
 export interface Known {
   readonly examples: Readonly<Record<string, string>>
@@ -24,7 +24,7 @@ const isCodeOf = (seed: string, token: string, timestamp: number): boolean => {
   }
 }
 
-const nameOfField = ({ deed: { names, holds } }: TextStep): string => {
+const nameOfField = ({ intent: { names, holds } }: TextMove): string => {
   const isPlain = names.some((name) => /password/i.test(name)) && !/\b(new|old|current)\b/i.test(names[0] ?? "")
   return holds !== "password" ? "code" : isPlain ? "password" : names.map(nameFrom).find(Boolean) || "password"
 }
@@ -44,22 +44,22 @@ export class Wording {
 
   constructor(
     private readonly known: Known,
-    kept: ReadonlyArray<TextStep>,
-    all: ReadonlyArray<TextStep>,
+    kept: ReadonlyArray<TextMove>,
+    all: ReadonlyArray<TextMove>,
     prompted: ReadonlyArray<string>,
   ) {
     for (const [name, value] of Object.entries(known.secrets)) this.hide(value, name)
-    const typed = kept.flatMap(({ deed }) => this.names.get(deed.value) ?? [])
-    const fragments = all.filter(({ deed }) => deed.value.length >= SHORTEST_FRAGMENT)
-    for (const step of [...kept, ...fragments]) {
-      const { keys, holds } = step.deed
-      const value = keys || step.deed.value
+    const typed = kept.flatMap(({ intent }) => this.names.get(intent.value) ?? [])
+    const fragments = all.filter(({ intent }) => intent.value.length >= SHORTEST_FRAGMENT)
+    for (const move of [...kept, ...fragments]) {
+      const { keys, holds } = move.intent
+      const value = keys || move.intent.value
       const example = keyOf(known.examples, (text) => text === value)
-      const seed = this.seedOf(step)
+      const seed = this.seedOf(move)
       const isSecret = holds === "password" || (holds === "code" && !example)
       if (seed) this.scrubber.addCode(seed, value.replaceAll(" ", ""))
       else if (isSecret && value !== "" && !this.names.has(value)) {
-        const name = example ?? unused(nameOfField(step), [...typed, ...Object.keys(known.examples)])
+        const name = example ?? unused(nameOfField(move), [...typed, ...Object.keys(known.examples)])
         typed.push(name)
         this.hide(value, name)
       }
@@ -76,16 +76,16 @@ export class Wording {
     return [...this.names.values()]
   }
 
-  private seedFor({ deed, at }: TextStep): string | undefined {
-    return keyOf(this.known.secrets, (seed) => isCodeOf(seed, deed.value.replaceAll(" ", ""), at))
+  private seedFor({ intent, at }: TextMove): string | undefined {
+    return keyOf(this.known.secrets, (seed) => isCodeOf(seed, intent.value.replaceAll(" ", ""), at))
   }
 
   /** For a one-time code: the secret that it comes from, or else one that a Run will have to be given. */
-  seedOf(step: TextStep): string | undefined {
-    const { value, holds } = step.deed
+  seedOf(move: TextMove): string | undefined {
+    const { value, holds } = move.intent
     if (!/^\d{3,4} ?\d{3,4}$/.test(value) || Object.values(this.known.secrets).includes(value)) return undefined
     const isAssumed = holds === "code" && !Object.values(this.known.examples).includes(value)
-    return this.seedFor(step) ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
+    return this.seedFor(move) ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
   }
 
   /** Of several inputs with one example, each is taken in turn. */
@@ -104,7 +104,7 @@ export class Wording {
   }
 
   /** An op has no way to write `${{`, so a text that holds it is typed in parts. */
-  typed({ deed: { value, keys, holds } }: TextStep, isMasked: boolean): ReadonlyArray<string> {
+  typed({ intent: { value, keys, holds } }: TextMove, isMasked: boolean): ReadonlyArray<string> {
     const bare = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase()
     const unmasked = isMasked ? Object.values(this.known.examples).filter((text) => bare(text) === bare(value)) : []
     const example = holds === "password" ? undefined : this.example(value, keys, ...unmasked)

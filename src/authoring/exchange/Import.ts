@@ -5,7 +5,7 @@ import { toJson } from "../../core/domain/Json.js"
 import { problemIn, type Source } from "../../core/domain/Source.js"
 import type { Target } from "../../core/domain/Target.js"
 import { quote } from "../../core/domain/Text.js"
-import { decodeUserFlow, INVALID, type Step } from "./RecorderFormat.js"
+import { decodeUserFlow, INVALID, type RecorderStep } from "./RecorderFormat.js"
 import { opsOf, type Scene } from "./Steps.js"
 import { modifierOf, secretsIn, withoutKeystrokes, withoutTypedText } from "./Typing.js"
 
@@ -25,17 +25,17 @@ class Pages {
   /** Each open page, by the addresses that it has had. */
   private readonly open: Array<Set<string>> = [new Set([MAIN])]
   private readonly frames = new Set<string>()
-  private previous: Step | undefined
+  private previous: RecorderStep | undefined
 
   /** The ops that lead to a step's page or, where its target is an iframe, that frame. */
-  enter(step: Step): { readonly ops: ReadonlyArray<Operation>; readonly frame?: Target } {
+  enter(step: RecorderStep): { readonly ops: ReadonlyArray<Operation>; readonly frame?: Target } {
     const { target = MAIN } = step
     const { previous } = this
     if (step.type !== "keyUp" && step.type !== "setViewport") this.previous = step
     const depth = this.open.findLastIndex((addresses) => addresses.has(target))
     if (depth >= 0) return { ops: this.open.splice(depth + 1).map(() => ({ op: "close" })) }
     const hasMoved = previous?.type === "navigate" || Boolean(previous?.assertedEvents?.length)
-    const mayHaveOpened = /^(click|doubleClick|keyDown)$/.test(previous?.type ?? "")
+    const mayHaveOpened = ["click", "doubleClick", "keyDown"].includes(previous?.type ?? "")
     if (!this.frames.has(target)) {
       if (!previous || step.type === "navigate" || (hasMoved && this.open.length > 1)) this.open.at(-1)?.add(target)
       else if (mayHaveOpened) this.open.push(new Set([target]))

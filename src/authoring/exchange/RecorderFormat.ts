@@ -11,7 +11,7 @@ const Rest = Schema.Record({ key: Schema.String, value: Schema.Unknown })
 const Selector = Schema.Union(Schema.String, Schema.Array(Schema.String))
 export type Selector = typeof Selector.Type
 
-const Step = Schema.Struct(
+const RecorderStep = Schema.Struct(
   {
     type: Schema.String,
     timeout: optional(Schema.NonNegative),
@@ -37,10 +37,10 @@ const Step = Schema.Struct(
 )
 
 /** With its number, from 1. */
-export type Step = typeof Step.Type & { readonly number: number }
+export type RecorderStep = typeof RecorderStep.Type & { readonly number: number }
 
 const UserFlow = Schema.Struct(
-  { title: optional(Schema.String), timeout: optional(Schema.NonNegative), steps: Schema.Array(Step) },
+  { title: optional(Schema.String), timeout: optional(Schema.NonNegative), steps: Schema.Array(RecorderStep) },
   Rest,
 )
 
@@ -58,7 +58,9 @@ const REQUIRED: Readonly<Record<string, ReadonlyArray<string>>> = {
 
 export const INVALID = { code: "import.invalid" }
 
-export const decodeUserFlow = (source: Source): { readonly title: string; readonly steps: ReadonlyArray<Step> } => {
+export const decodeUserFlow = (
+  source: Source,
+): { readonly title: string; readonly steps: ReadonlyArray<RecorderStep> } => {
   if (!isRecord(source.value) || !isList(source.value.steps)) {
     const hint = "In the Recorder panel of Chrome's DevTools, choose Export, then JSON."
     throw problemIn(source, { path: [] }, { ...INVALID, message: 'it has no list of "steps".', hint })
@@ -76,14 +78,14 @@ export const decodeUserFlow = (source: Source): { readonly title: string; readon
 }
 
 /** Each alternative as a chain, from the outermost element in. */
-export const chainsOf = ({ selectors = [] }: Step): ReadonlyArray<ReadonlyArray<string>> =>
+export const chainsOf = ({ selectors = [] }: RecorderStep): ReadonlyArray<ReadonlyArray<string>> =>
   selectors.map((selector) => [selector].flat()).filter((chain) => chain.length > 0)
 
 /** The selectors of the element itself, but for its text, which in a field is what was typed. */
-export const ownSelectors = (step: Step): ReadonlyArray<string> =>
+export const ownSelectors = (step: RecorderStep): ReadonlyArray<string> =>
   chainsOf(step).flatMap((chain) => chain.slice(-1).filter((part) => !part.startsWith("text/")))
 
-export const isSameElement = (a: Step | undefined, b: Step): boolean =>
+export const isSameElement = (a: RecorderStep | undefined, b: RecorderStep): boolean =>
   a !== undefined &&
   `${a.target ?? "main"} ${a.frame ?? ""}` === `${b.target ?? "main"} ${b.frame ?? ""}` &&
   // Two fields may have one name, so it counts only where there is nothing else.

@@ -2,7 +2,7 @@ import { hasPlaceholder } from "../../../packages-std/browser/authoring.js"
 import { looksGenerated } from "../../core/domain/Generated.js"
 import type { Target } from "../../core/domain/Target.js"
 import { collapse, xpathString } from "../../core/domain/Text.js"
-import { chainsOf, type Step } from "./RecorderFormat.js"
+import { chainsOf, type RecorderStep } from "./RecorderFormat.js"
 
 /* The Recorder's selectors as targets. */
 
@@ -83,7 +83,7 @@ const frameTarget = (indexes: ReadonlyArray<number>, outermost: Target | undefin
   indexes.reduce<Target | undefined>((frame, nth) => ({ css: "iframe, frame", nth, hidden: true, frame }), outermost)
 
 /** A step's alternatives as one target. Undefined where none of them can be written. */
-export const targetOf = (step: Step, outermostFrame: Target | undefined): Target | undefined => {
+export const targetOf = (step: RecorderStep, outermostFrame: Target | undefined): Target | undefined => {
   const written = chainsOf(step)
     .flatMap(chainOf)
     .filter((target) => !hasPlaceholder(target))

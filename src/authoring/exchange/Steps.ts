@@ -2,7 +2,7 @@ import { hasPlaceholder, type Operation, type OperationOf } from "../../../packa
 import { own } from "../../core/domain/Json.js"
 import type { Target } from "../../core/domain/Target.js"
 import { collapse, quote, xpathString } from "../../core/domain/Text.js"
-import { isSameElement, type Step } from "./RecorderFormat.js"
+import { isSameElement, type RecorderStep } from "./RecorderFormat.js"
 import { targetOf } from "./Selectors.js"
 import { controlOf, isUserName, TELLING_LENGTH } from "./Typing.js"
 
@@ -11,7 +11,7 @@ type Ops = ReadonlyArray<Operation>
 /** What a step's ops depend on besides the step. */
 export interface Scene {
   readonly frame: Target | undefined
-  readonly around: readonly [before: Step | undefined, after: Step | undefined]
+  readonly around: readonly [before: RecorderStep | undefined, after: RecorderStep | undefined]
   /** From a typed value to its input. */
   readonly secrets: ReadonlyMap<string, string>
   readonly held: NonNullable<OperationOf<"click">["modifiers"]>
@@ -21,7 +21,7 @@ export interface Scene {
 
 const placeholder = (name: string): string => `\${{ input.${name} }}`
 
-const navigate = ({ url = "" }: Step, { secrets, warn }: Scene): Ops => {
+const navigate = ({ url = "" }: RecorderStep, { secrets, warn }: Scene): Ops => {
   if (!/^https?:\/\//i.test(url)) return warn("it is left out, since only http and https are opened.")
   const hidden = url.replaceAll("${{", "$%7B%7B").replace(/(?<=[=:/])[^=:/&#?@]+/g, (part) => {
     const name = secrets.get(new URLSearchParams(`v=${part}`).get("v") ?? part)
@@ -35,11 +35,11 @@ const navigate = ({ url = "" }: Step, { secrets, warn }: Scene): Ops => {
 /** A press that lasts this long was meant to be long. */
 const LONG_PRESS_MS = 1000
 
-const click = (step: Step, target: Target, { around, held, warn }: Scene): Ops => {
+const click = (step: RecorderStep, target: Target, { around, held, warn }: Scene): Ops => {
   const { type, button = "primary", duration = 0 } = step
   if (button === "back" || button === "forward") return warn(`it is left out, since ops have no ${button} button.`)
   // These clicks only open the browser's own list or file chooser.
-  const opensChooser = (other: Step | undefined): boolean =>
+  const opensChooser = (other: RecorderStep | undefined): boolean =>
     other?.type === "change" && isSameElement(other, step) && /select|file/.test(controlOf(other))
   if (around.some(opensChooser)) return []
   if (duration >= LONG_PRESS_MS) warn("the button is clicked, not held down.")
@@ -54,7 +54,7 @@ const click = (step: Step, target: Target, { around, held, warn }: Scene): Ops =
   ]
 }
 
-const change = (step: Step, target: Target, { around: [before], secrets, warn }: Scene): Ops => {
+const change = (step: RecorderStep, target: Target, { around: [before], secrets, warn }: Scene): Ops => {
   const { value = "" } = step
   const control = controlOf(step)
   const secret = secrets.get(value)
@@ -77,13 +77,13 @@ const change = (step: Step, target: Target, { around: [before], secrets, warn }:
 
 const KEYS: Readonly<Record<string, string>> = { " ": "Space", "\r": "Enter", "\n": "Enter" }
 
-const press = ({ key = "" }: Step, { held, warn }: Scene): Ops => {
+const press = ({ key = "" }: RecorderStep, { held, warn }: Scene): Ops => {
   if (/^(Dead|Process|Unidentified|CapsLock|AltGraph)$/.test(key)) return []
   if (/[^\r\n -~]/.test(key)) return warn("it is left out, since a US keyboard has no such key.", "Use a type op.")
   return [{ op: "press", key: [...held, own(KEYS, key) ?? key].join("+") }]
 }
 
-const waitFor = (step: Step, whole: Target, { warn }: Scene): Ops => {
+const waitFor = (step: RecorderStep, whole: Target, { warn }: Scene): Ops => {
   const { operator = ">=", count = 1, visible = true, attributes = {}, properties = {} } = step
   const textKey = Object.keys(properties).find((key) => key === "innerText" || key === "textContent")
   const { [textKey ?? ""]: text, ...others } = properties
@@ -109,14 +109,28 @@ const waitFor = (step: Step, whole: Target, { warn }: Scene): Ops => {
   return atMost(count - 1)
 }
 
-const LEFT_OUT: Readonly<Record<string, string>> = {
-  waitForExpression: "ops run no script",
-  emulateNetworkConditions: "ops do not slow the network",
-  customStep: "only an extension knows what it does",
+const scroll = (_: RecorderStep, target: Target, { warn }: Scene): Ops => {
+  warn("it brings the element into view, and does not scroll inside it.")
+  return [{ op: "scroll", target }]
+}
+
+const ON_ELEMENT: Readonly<Record<string, (step: RecorderStep, target: Target, scene: Scene) => Ops>> = {
+  click,
+  doubleClick: click,
+  hover: (_, target) => [{ op: "hover", target }],
+  change,
+  scroll,
+  waitForElement: waitFor,
+}
+
+const LEFT_OUT: Readonly<Record<string, readonly [reason: string, hint?: string]>> = {
+  waitForExpression: ["ops run no script", "Waiting is automatic; if that is not enough, add a waitFor."],
+  emulateNetworkConditions: ["ops do not slow the network"],
+  customStep: ["only an extension knows what it does"],
 }
 
 /** The ops that do what a step does, or as much of it as they can. */
-export const opsOf = (step: Step, scene: Scene): Ops => {
+export const opsOf = (step: RecorderStep, scene: Scene): Ops => {
   const { type } = step
   const { warn } = scene
   if (type === "navigate") return navigate(step, scene)
@@ -127,17 +141,10 @@ export const opsOf = (step: Step, scene: Scene): Ops => {
     warn("it scrolls to the end of the page, not to a position.")
     return [{ op: "scroll" }]
   }
-  if (!/^(click|doubleClick|hover|change|scroll|waitForElement)$/.test(type)) {
-    const hint =
-      type === "waitForExpression" ? "Waiting is automatic; if that is not enough, add a waitFor." : undefined
-    return warn(`it is left out, since ${own(LEFT_OUT, type) ?? "this kind of step is unknown"}.`, hint)
-  }
+  const translate = own(ON_ELEMENT, type)
+  const [reason, hint] = own(LEFT_OUT, type) ?? ["this kind of step is unknown"]
+  if (!translate) return warn(`it is left out, since ${reason}.`, hint)
   const target = targetOf(step, scene.frame)
   if (!target) return warn("it is left out, since none of its selectors can be a target.", "Add its op by hand.")
-  if (type === "hover") return [{ op: "hover", target }]
-  if (type === "change") return change(step, target, scene)
-  if (type === "waitForElement") return waitFor(step, target, scene)
-  if (type !== "scroll") return click(step, target, scene)
-  warn("it brings the element into view, and does not scroll inside it.")
-  return [{ op: "scroll", target }]
+  return translate(step, target, scene)
 }

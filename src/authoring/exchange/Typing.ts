@@ -1,6 +1,6 @@
 import { own } from "../../core/domain/Json.js"
 import { PASSWORD_NAME } from "../../core/domain/Tokens.js"
-import { chainsOf, isSameElement, ownSelectors, type Step } from "./RecorderFormat.js"
+import { chainsOf, isSameElement, ownSelectors, type RecorderStep } from "./RecorderFormat.js"
 
 /* The Recorder notes each keystroke's doings, passwords and all. This leaves one change for each field. */
 
@@ -21,7 +21,7 @@ const lastOf = (selector: string): string =>
   selector.startsWith("aria/") ? selector : (selector.match(/(?:\[[^\]]*\]|\([^)]*\)|[^\s>/])+/g)?.at(-1) ?? "")
 
 /** What kind of control a step's selectors and value give away. */
-export const controlOf = (step: Step): Control => {
+export const controlOf = (step: RecorderStep): Control => {
   const says = (pattern: RegExp): boolean => ownSelectors(step).some((selector) => pattern.test(lastOf(selector)))
   if (/^C:\\fakepath\\/.test(step.value ?? "")) return "file"
   if (says(/^select(?![\w-])/)) return "select"
@@ -29,7 +29,7 @@ export const controlOf = (step: Step): Control => {
 }
 
 /** `password` or `secret`, where the field's name, id or type says that it takes one. */
-const secretKindOf = (step: Step): string | undefined => {
+const secretKindOf = (step: RecorderStep): string | undefined => {
   if (controlOf(step) !== "other") return undefined
   const words = ownSelectors(step).map((selector) => lastOf(selector).replace(/([a-z])([A-Z])/g, "$1 $2"))
   if (words.some((text) => PASSWORD_NAME.test(text))) return "password"
@@ -37,15 +37,16 @@ const secretKindOf = (step: Step): string | undefined => {
 }
 
 /** A test account's name may be its password too, and is still no secret. */
-export const isUserName = (step: Step): boolean =>
+export const isUserName = (step: RecorderStep): boolean =>
   !secretKindOf(step) && ownSelectors(step).some((selector) => /user|e-?mail/i.test(lastOf(selector)))
 
-const isKeystroke = ({ type, key = "" }: Step): boolean => /^key(Down|Up)$/.test(type) && EDITING.test(key)
-const isNoise = (step: Step): boolean => isKeystroke(step) || step.type === "keyUp" || MODIFIER.test(step.key ?? "")
+const isKeystroke = ({ type, key = "" }: RecorderStep): boolean => /^key(Down|Up)$/.test(type) && EDITING.test(key)
+const isNoise = (step: RecorderStep): boolean =>
+  isKeystroke(step) || step.type === "keyUp" || MODIFIER.test(step.key ?? "")
 
 /** Leaves out the keys and the earlier values that a field's last value makes needless. */
-export const withoutKeystrokes = (steps: ReadonlyArray<Step>): ReadonlyArray<Step> => {
-  const kept: Array<Step> = []
+export const withoutKeystrokes = (steps: ReadonlyArray<RecorderStep>): ReadonlyArray<RecorderStep> => {
+  const kept: Array<RecorderStep> = []
   for (const step of steps) {
     const start = kept.findLastIndex((earlier) => !isNoise(earlier))
     const before = kept[start]
@@ -61,7 +62,7 @@ export const withoutKeystrokes = (steps: ReadonlyArray<Step>): ReadonlyArray<Ste
 }
 
 /** The input's name for each value that was typed into a secret field. */
-export const secretsIn = (steps: ReadonlyArray<Step>): ReadonlyMap<string, string> => {
+export const secretsIn = (steps: ReadonlyArray<RecorderStep>): ReadonlyMap<string, string> => {
   const names = new Map<string, string>()
   for (const step of steps) {
     const kind = step.type === "change" ? secretKindOf(step) : undefined
@@ -76,7 +77,7 @@ export const secretsIn = (steps: ReadonlyArray<Step>): ReadonlyMap<string, strin
 export const TELLING_LENGTH = 6
 
 /** The Recorder also knows a field by the text in it. That will not be there next time, and may be a secret. */
-export const withoutTypedText = (step: Step, secrets: ReadonlyArray<string>): Step => {
+export const withoutTypedText = (step: RecorderStep, secrets: ReadonlyArray<string>): RecorderStep => {
   const isTyped = (part: string): boolean => {
     const text = /^text\/(.+)/s.exec(part)?.[1]
     if (secrets.some((secret) => secret.length >= TELLING_LENGTH && text?.includes(secret))) return true

@@ -2,7 +2,7 @@ import { showTarget } from "../../core/domain/Target.js"
 import { hasWords, loosen, quote } from "../../core/domain/Text.js"
 import type { Candidate } from "../../page/repair/Protocol.js"
 import { isInOldPlace, isOnTopic } from "./Likeness.js"
-import { DEED, likeness, QUALIFIER, SIDESHOW, type Terms, TOPIC, termsOf, termsOfCode, without } from "./Vocabulary.js"
+import { likeness, QUALIFIER, SIDESHOW, type Terms, TOPIC, termsOf, termsOfCode, VERB, without } from "./Vocabulary.js"
 import { codeTermsOf, inputTypeOf, isField, isRead, namesOf, sameIdentifiers, type Wanted } from "./Wanted.js"
 
 /* What speaks against a candidate. With any of these it may be shown, but only a person can choose it. */
@@ -64,7 +64,7 @@ const otherWords: Rule = (wanted, candidate, isOnly) => {
 
   if (isField(wanted) && hasAny(lost, TOPIC) && hasAny(gained, TOPIC))
     return firm(`it asks for another thing: ${contrast}`)
-  if (!isRead(wanted) && !isSameLink && hasAny(gained, DEED) && (hasAny(lost, DEED) || hasAny(gained, UNDOING)))
+  if (!isRead(wanted) && !isSameLink && hasAny(gained, VERB) && (hasAny(lost, VERB) || hasAny(gained, UNDOING)))
     return firm(`it does another thing: ${contrast}`)
   if (!isSameLink && lost.some(hasDigit) && gained.some(hasDigit)) return firm(`it has another number: ${contrast}`)
   if (isRead(wanted) && lost.length > 0 && gained.length > 0) return firm(`it has another caption: ${contrast}`)
@@ -75,7 +75,7 @@ const otherWords: Rule = (wanted, candidate, isOnly) => {
   // "Delete" that has become "Delete customer" may take more with it.
   const isWidened = gained.length > 0 && hasAny(old, UNDOING) && !candidate.isInRow
   return (
-    (isReworded || isWidened || differ(old, now, (term) => DEED.has(term) || QUALIFIER.has(term) || hasDigit(term))) &&
+    (isReworded || isWidened || differ(old, now, (term) => VERB.has(term) || QUALIFIER.has(term) || hasDigit(term))) &&
     doubt(`it may mean another thing: ${contrast}`)
   )
 }

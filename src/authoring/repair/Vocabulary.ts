@@ -5,8 +5,8 @@ import { loosen, words } from "../../core/domain/Text.js"
 
 const list = (text: string): ReadonlyArray<string> => text.trim().split(/\s*,\s*/)
 
-/** Each line is one deed, in the words that sites have for it. No two lines may stand for each other. */
-const DEEDS = [
+/** Each line is one thing to do, in the words that sites have for it. No two lines may stand for each other. */
+const VERBS = [
   "search, find, look up, lookup, look for, looking for, query, keyword",
   "login, log in, sign in, signin, log on",
   "logout, log out, sign out, signout",
@@ -61,7 +61,7 @@ const THINGS = [
 const termsIn = (groups: ReadonlyArray<ReadonlyArray<string>>): ReadonlySet<string> =>
   new Set(groups.flatMap(([term]) => term ?? []))
 
-export const DEED = termsIn(DEEDS)
+export const VERB = termsIn(VERBS)
 export const TOPIC: ReadonlySet<string> = new Set([...termsIn(TOPICS), "search"])
 
 /** Added to a name, each of these makes it the name of something else. */
@@ -84,7 +84,7 @@ const FILLER: ReadonlySet<string> = new Set(
 const MARKUP: ReadonlySet<string> = new Set(list("btn, button, input, field, link, js, txt, text, value, box, wrapper"))
 
 const SYNONYMS = new Map(
-  [...DEEDS, ...TOPICS, ...THINGS].flatMap((group) => group.map((phrase) => [phrase, group[0] ?? phrase])),
+  [...VERBS, ...TOPICS, ...THINGS].flatMap((group) => group.map((phrase) => [phrase, group[0] ?? phrase])),
 )
 const PHRASE = new RegExp(
   `\\b(${[...SYNONYMS.keys()]

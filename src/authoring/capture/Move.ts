@@ -13,13 +13,14 @@ export interface Reading {
   readonly value: Json
 }
 
-export type Deed =
+/** What the person did: a gesture in a page, a reading on the toolbar, or something to the browser itself. */
+export type Intent =
   | Gesture
   | Reading
   | { readonly op: "navigate"; readonly url: string }
   | { readonly op: "close"; readonly isByItself?: boolean }
 
-export interface Place {
+export interface Whereabouts {
   /** Pages are numbered as they open, from 0. */
   readonly page: number
   readonly pageUrl?: string
@@ -28,8 +29,8 @@ export interface Place {
 }
 
 /** One thing that the person did, and what has come of it so far. */
-export interface Step extends Place {
-  deed: Deed
+export interface Move extends Whereabouts {
+  intent: Intent
   /** By which the Ledger knows it. */
   numbers: ReadonlyArray<number>
   readonly at: number
@@ -46,11 +47,13 @@ export interface Step extends Place {
   timeout?: number
 }
 
-export type TextStep = Step & { readonly deed: { readonly op: "text" } }
+export type TextMove = Move & { readonly intent: { readonly op: "text" } }
 
-export const isText = (step: Step | undefined): step is TextStep => step?.deed.op === "text"
+export const isOneOf = (move: Move, ...ops: ReadonlyArray<Intent["op"]>): boolean => ops.includes(move.intent.op)
 
-export const doubtOf = ({ deed }: Step): Gesture["doubt"] => ("doubt" in deed ? deed.doubt : undefined)
+export const isText = (move: Move | undefined): move is TextMove => move?.intent.op === "text"
 
-export const elementOf = (step: Step | undefined): string | undefined =>
-  step && "on" in step.deed ? step.deed.on?.element : undefined
+export const doubtOf = ({ intent }: Move): Gesture["doubt"] => ("doubt" in intent ? intent.doubt : undefined)
+
+export const elementOf = (move: Move | undefined): string | undefined =>
+  move && "on" in move.intent ? move.intent.on?.element : undefined
