@@ -32,18 +32,27 @@ interface Statement {
   readonly isReached: boolean
 }
 
-/** "Page 2 of 3" or "21–40 of 57". A caption that the page forgets to renew is outweighed by what has been read. */
-const positionIn = ({ last, rows, pages }: Progress): Statement | undefined =>
-  last.captions.flatMap((text) => {
-    const page = PAGE.exec(text)
-    const [, at, total] = page ?? RANGE.exec(text) ?? []
-    return total === undefined
-      ? []
-      : { text, isReached: Math.max(toNumber(at), page ? pages : rows) >= toNumber(total) }
-  })[0]
+const positionIn = ({ captions }: ListFacts): RegExpExecArray | undefined =>
+  captions.flatMap((text) => [PAGE.exec(text) ?? RANGE.exec(text)]).find((match) => match !== null)
+
+/**
+ * "Page 2 of 3" or "21–40 of 57". A caption that the page forgets to renew is outweighed by what has been read. One
+ * that has not moved and does not fit what has been read may be another list's, so it proves no end.
+ */
+const statedPosition = ({ first, last, rows, pages }: Progress): Statement | undefined => {
+  const position = positionIn(last)
+  if (!position) return undefined
+  const { input: text, 1: at, 2: total } = position
+  const read = PAGE.test(text) ? pages : rows
+  const isReached = Math.max(toNumber(at), read) >= toNumber(total)
+  const isOwn = read === toNumber(total) || positionIn(first)?.input !== text
+  return isReached && !isOwn ? undefined : { text, isReached }
+}
 
 /** The captions that give a count, each with the word beside it: "57 results" is `# result`. */
-const countsIn = ({ captions }: ListFacts): ReadonlyArray<{ text: string; words: string; count: number }> =>
+const countsIn = ({
+  captions,
+}: Pick<ListFacts, "captions">): ReadonlyArray<{ text: string; words: string; count: number }> =>
   captions.flatMap((text) => {
     const [, , ofAll] = PAGE.test(text) ? [] : (RANGE.exec(text) ?? [])
     if (ofAll !== undefined) return { text, words: "of #", count: toNumber(ofAll) }
@@ -74,7 +83,10 @@ const UNPROVEN = {
 export const doubtAbout = (ending: Ending, progress: Progress, proof: Proof | undefined): string | undefined => {
   const { rows, pages, first, last, hasTwins } = progress
   // Of tabs such as "25 Open" and "1 Closed", another may be the one that is chosen now.
-  const isOtherTab = countsIn(last).some(({ words, count }) => words !== proof?.total && count === rows)
+  const tabs = countsIn({ captions: last.tabs ?? [] })
+  const isOtherTab =
+    tabs.some(({ words }) => words === proof?.total) &&
+    tabs.some(({ words, count }) => words !== proof?.total && count === rows)
   const totals = isOtherTab
     ? []
     : [first, last].flatMap((facts) => countsIn(facts).find(({ words }) => words === proof?.total) ?? [])
@@ -82,7 +94,7 @@ export const doubtAbout = (ending: Ending, progress: Progress, proof: Proof | un
   if (earliest && hasTwins && rows > earliest.count)
     return `some rows came twice, since the page says ${quote(earliest.text)}`
   const statements: ReadonlyArray<Statement> = [
-    positionIn(progress) ?? [],
+    statedPosition(progress) ?? [],
     // The list may grow or shrink while it is read.
     earliest ? { text: earliest.text, isReached: totals.some(({ count }) => rows >= count) } : [],
     last.size === undefined ? [] : { text: `${last.size} rows`, isReached: rows >= last.size },

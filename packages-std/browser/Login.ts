@@ -10,13 +10,12 @@ import { hasPlaceholder, placeholdersIn, type Values } from "./Substitution.js"
 const isOurs = ({ code }: Diagnostic): boolean =>
   /(page_crashed|browser_lost)$|^(browser|secret|store|file|replay)\./.test(code)
 
-const isOutage = ({ code, message }: Diagnostic): boolean =>
-  /(unreachable|navigation_failed|not_settled)$/.test(code) ||
-  (/(http_status|not_confirmed)$/.test(code) && /(answered with 5\d\d|got no reply)\b/.test(message))
+const isOutage = ({ code, status = 200 }: Diagnostic): boolean =>
+  /(unreachable|navigation_failed|not_settled)$/.test(code) || status === 0 || status >= 500
 
 /** The hint of a status would have the user allow it. */
 const asRefusal = (failure: Diagnostic): Diagnostic =>
-  failure.code.endsWith("http_status") && /answered with (400|401|403|422)\.$/.test(failure.message)
+  [400, 401, 403, 422].includes(failure.status ?? 200)
     ? new Diagnostic({ ...failure.toJSON(), code: "login.failed", hint: "Check the login's credentials." })
     : failure
 

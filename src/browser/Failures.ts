@@ -1,7 +1,11 @@
-import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
+import { Diagnostic, type DiagnosticData, messageOf } from "../core/domain/Diagnostic.js"
 
-export const failure = (code: string, message: string, hint?: string): Diagnostic =>
-  new Diagnostic({ code: `tool.browser.${code}`, message, hint })
+export const failure = (
+  code: string,
+  message: string,
+  hint?: string,
+  fields?: Pick<DiagnosticData, "status" | "received" | "retryAfter">,
+): Diagnostic => new Diagnostic({ code: `tool.browser.${code}`, message, hint, ...fields })
 
 /** A message with a labelled list under it. */
 export const withList = (message: string, label: string, items: ReadonlyArray<string>): string =>

@@ -40,9 +40,8 @@ export class Op {
   /** The frame of its element, and the id of the control that it entered something into. */
   frame: Frame | undefined
   element: string | undefined
-  /** The `failIf` that has shown, and the error status that its commit got. */
+  /** The `failIf` that has shown. */
   alarm: Alarm | undefined
-  status: number | undefined
   readonly known: Known
   readonly expect: Target | undefined
   readonly dismissed = new Set<Target>()

@@ -32,6 +32,8 @@ export interface Sending {
   readonly isBeacon: boolean
   /** An action had been done in the document. */
   readonly isPrompted: boolean
+  /** The latest action was on a link to another page. */
+  readonly isForLink?: boolean
 }
 
 /** A text that a page shows. */

@@ -86,6 +86,7 @@ const saving =
           "download_failed",
           `${url} is a web page, not the file that was asked for.`,
           "The site may want a login first.",
+          { received: "page" },
         ),
       )
     else {

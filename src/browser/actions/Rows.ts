@@ -144,7 +144,9 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
       checkSources(op)
       if (isGeneric(each) && !(await isRightPage(op))) continue
       const { rows, identities, appended, currencies, extent } = list
-      const facts = known.hasNext ? { ...extent, identities } : { ...extent, identities: [], captions: [] }
+      const facts = known.hasNext
+        ? { ...extent, identities }
+        : { ...extent, identities: [], captions: [], tabs: undefined }
       return {
         ...(await outcomeOf(op)),
         language,

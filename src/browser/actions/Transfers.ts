@@ -125,12 +125,13 @@ export const download = async (deed: Deed, { target, url = "", to }: ActionOf<"d
   try {
     const { name, content } = await (target ? byClick(deed, target) : byAddress(deed, url))
     const check = (saved: string, kind: FileKind): void => {
-      const fault = faultOfFile(saved, kind, op.known.file)
+      const fault = faultOfFile(saved, kind, op.known.file, op.session.isLearning)
       if (fault)
         throw failure(
           "download_failed",
           `${op.session.quote(saved)} ${fault}.`,
           "The site may not have it ready, or may want a login first.",
+          { received: kind },
         )
       op.learn({ file: kind })
     }

@@ -5,8 +5,8 @@ import { showTarget, type Target } from "../../core/domain/Target.js"
 import { hasWords } from "../../core/domain/Text.js"
 import { failure } from "../Failures.js"
 import type { Op } from "../Op.js"
-import { showRequest } from "../outcome/Keys.js"
-import { complaintOf } from "../outcome/Ledger.js"
+import { isFailure } from "../outcome/Exchange.js"
+import { showRequest, showStatus } from "../outcome/Keys.js"
 import { hasFailed } from "../outcome/Results.js"
 import { nextTurn } from "../outcome/Settle.js"
 import type { Deed } from "./Deed.js"
@@ -57,11 +57,10 @@ const checkIdleTurn = async ({ session }: Op, allowStatus: ReadonlyArray<number>
         kind === "data" && !sending?.isBackground && !requests.isBackground(key) && (isOwn || requests.isAwaited(key)),
     )
   for (const exchange of session.isLearning ? [] : asked) {
-    const { status = 0, request } = exchange
+    const { status = 0 } = exchange
     if (hasFailed(exchange) && !allowStatus.includes(status))
-      throw incomplete(`${showRequest(exchange)} ${status ? `was answered with ${status}` : "got no reply"}`)
-    const response = request?.existingResponse()
-    const complaint = response?.ok() && (await complaintOf(response))
+      throw incomplete(`${showRequest(exchange)} ${showStatus(status)}`)
+    const complaint = !isFailure(exchange) && (await exchange.complaint?.())
     if (complaint) throw incomplete(`${showRequest(exchange)} was answered with ${session.quote(complaint, 200)}`)
   }
   if (pageErrors[0] !== undefined)

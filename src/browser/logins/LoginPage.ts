@@ -37,12 +37,12 @@ export const isLoginPage = async (
 }
 
 /** A site may also say so by a status, or by a page in place of a file. */
-const SAYS_LOGGED_OUT = /answered with 401\.$|is a web page, not the file/
+const saysLoggedOut = ({ status, received }: Diagnostic): boolean => status === 401 || received === "page"
 
 /** Fails where the page of the step's login has come back. */
 export const checkLogin = async (op: Op, fault?: Diagnostic): Promise<void> => {
   const { pass, session } = op
-  const lapsed = fault && (op.status === 401 || SAYS_LOGGED_OUT.test(fault.message)) && pass?.suspect(fault.message)
+  const lapsed = fault && saysLoggedOut(fault) && pass?.suspect(fault.message)
   if (lapsed) throw lapsed
   if (pass && (await isLoginPage(op, pass.login, pass.state.page)))
     throw pass.lapse(`its page has come back, at ${routeOf(session.url)}.`)

@@ -2,15 +2,17 @@ import type { ActionOptions } from "../../core/capability/Browser.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showTarget } from "../../core/domain/Target.js"
 import { duration } from "../../core/domain/Text.js"
+import type { Shown } from "../../page/Protocol.js"
 import { textsOf } from "../actions/Guards.js"
 import { failure, withList } from "../Failures.js"
 import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
+import type { Answer } from "./Answers.js"
 import { barrierNote } from "./Barrier.js"
 import { isOver } from "./Exchange.js"
 import { wordsOf } from "./Signs.js"
 import { ANSWER_MS } from "./Sources.js"
-import { type Ending, judge, type Verdict } from "./Verdict.js"
+import { type Ending, type Failure, judge, type Verdict } from "./Verdict.js"
 import { lookAtAnswer, stopWatching } from "./Watch.js"
 
 export const endingOf = async (
@@ -18,8 +20,9 @@ export const endingOf = async (
   actions: ReadonlyArray<number>,
   since = Math.min(...actions),
 ): Promise<Ending> => {
-  const complaints = await Promise.all(ledger.writesOf(actions).map(({ complaint }) => complaint))
+  const complaints = await Promise.all(ledger.writesOf(actions).map(({ complaint }) => complaint?.()))
   return {
+    // More may have been sent meanwhile.
     writes: ledger.writesOf(actions),
     exchanges: ledger.after(actions),
     earlier: ledger.exchanges.filter(({ action }) => action >= since && !actions.includes(action)),
@@ -28,9 +31,7 @@ export const endingOf = async (
   }
 }
 
-type Failed = Exclude<Verdict, { readonly is: "confirmed" }>
-
-const hintFor = ({ is, status }: Failed, isLearning: boolean): string | undefined => {
+const hintFor = ({ is, status }: Failure, isLearning: boolean): string | undefined => {
   const allow = `If that is as it should be, give the op allowStatus: [${status}].`
   if (isLearning) {
     if (status === 0) return `If the site is only slow, give the op a longer timeout. ${allow}`
@@ -44,7 +45,7 @@ const hintFor = ({ is, status }: Failed, isLearning: boolean): string | undefine
 /** The site's own words come first, where it has any. */
 export const commitFailure = (
   session: Session,
-  verdict: Failed,
+  verdict: Failure,
   { answer }: Pick<Ending, "answer">,
   said?: string,
 ): Diagnostic => {
@@ -52,30 +53,45 @@ export const commitFailure = (
   const words = [...new Set([...(verdict.complaint && !said ? [verdict.complaint] : []), ...shown])].map((text) =>
     session.quote(text, 300),
   )
-  const { is, reason } = verdict
+  const { is, reason, status } = verdict
   if (is === "rejected")
     return failure(
       "rejected",
       `the site did not take it${words.length > 0 ? `, and says ${words.join(" and ")}` : ""}: ${reason}.`,
       hintFor(verdict, session.isLearning),
+      { status },
     )
   return failure(
     "not_confirmed",
     withList(`the commit is not confirmed: ${reason}.`, "It says", words),
     hintFor(verdict, session.isLearning),
+    { status },
   )
 }
 
 type Options = Pick<ActionOptions, "expect" | "allowStatus">
 
+/** A search that is sent by POST may find nothing. Then the `empty` of the list after it comes in place of the results. */
+const newlyEmpty = async (op: Op, { appeared }: Answer): Promise<ReadonlyArray<Shown>> => {
+  const { empty, confirmation } = op.known
+  const texts = (empty && confirmation && (await textsOf(op, empty))) || []
+  return appeared.filter(({ text }) => texts.some((whole) => whole.includes(text)))
+}
+
 const weigh = async (op: Op, { expect, allowStatus = [] }: Options): Promise<readonly [Verdict, Ending]> => {
   const { session, known } = op
   const ending = await endingOf(session, [session.ledger.action], session.confirmedUpTo + 1)
-  // A search that is sent by POST may find nothing.
-  const isEmpty = known.empty && known.confirmation && (await textsOf(op, known.empty))?.length
-  const confirmation = isEmpty ? { writes: known.confirmation.writes, shows: [], isNoisy: true } : known.confirmation
-  const expectation = { confirmation, expect: expect && showTarget(expect), allowStatus }
-  return [judge(ending, expectation, session.setting), ending]
+  const empty = await newlyEmpty(op, ending.answer)
+  const answer = { ...ending.answer, appeared: ending.answer.appeared.filter((shown) => !empty.includes(shown)) }
+  const isSearch = empty.length > 0 && known.confirmation?.at !== undefined
+  const confirmation = isSearch ? { writes: known.confirmation.writes, shows: [] } : known.confirmation
+  const expectation = {
+    confirmation,
+    expect: expect && showTarget(expect),
+    allowStatus,
+    trustsWords: session.isLearning,
+  }
+  return [judge({ ...ending, answer }, expectation, session.setting), ending]
 }
 
 /** A verdict holds for good only once nothing more can leave. So it is made again from there. */
@@ -100,7 +116,6 @@ export const explainCommit = async (op: Op, options: Options, error: unknown): P
   const [verdict, ending] = await lastVerdict(op, options)
   if (verdict.is === "confirmed" || (verdict.is === "in doubt" && (said || verdict.status === undefined))) return
   if (verdict.status === undefined && !said) return
-  op.status = verdict.status
   throw commitFailure(session, verdict, ending, said)
 }
 
@@ -127,7 +142,6 @@ export const confirm = async (op: Op, options: Options, settle: () => Promise<vo
     if (last.is === "confirmed") return session.writes.open(op)
     const within = last.isFinal || last.is === "rejected" ? "" : ` within ${duration(op.patience)}`
     const note = last.is === "in doubt" && last.status === undefined ? await barrierNote(op) : ""
-    op.status = last.status
     throw commitFailure(session, { ...last, reason: last.reason + within + note }, ending)
   }
   session.confirmedUpTo = session.ledger.action

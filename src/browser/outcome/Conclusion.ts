@@ -44,7 +44,7 @@ const commitOf = async (
   if (writes.length === 0 && !commit) return { proof: {} }
   const verdict = judge(
     { ...ending, answer: { ...answer, hasExpected: true } },
-    { confirmation: undefined, expect: hasExpect ? "" : undefined, allowStatus },
+    { confirmation: undefined, expect: hasExpect ? "" : undefined, allowStatus, trustsWords: true },
     session.setting,
   )
   if (verdict.is !== "confirmed") return { proof: {}, refusal: commitFailure(session, verdict, ending).toJSON() }

@@ -30,7 +30,7 @@ export interface Exchange {
   /** Of its first reply, before any redirect, and of its last. 0 is no reply. */
   firstStatus?: number
   status?: number
-  isJson?: boolean
+  contentType?: string | undefined
   retryAfter?: number | undefined
   /** The page called it off, or was left. */
   isAborted?: boolean
@@ -39,7 +39,7 @@ export interface Exchange {
   /** The browser sent it a second time. */
   isResent?: boolean
   /** What its reply says is wrong, whatever the status. */
-  complaint?: Promise<string | undefined>
+  complaint?: () => Promise<string | undefined>
 }
 
 const isQuery = (operation: unknown): boolean => {
@@ -72,12 +72,20 @@ export const carries = (url: string, body: string, entered: Iterable<string>): b
 export const isOver = ({ status, isAborted, kind }: Exchange): boolean =>
   status !== undefined || isAborted === true || kind === "message"
 
+export const isFailure = ({ status = 200 }: Exchange): boolean => status === 0 || status >= 400
+
+export const isJson = ({ contentType = "" }: Exchange): boolean => contentType.includes("json")
+
 export const isUnread = ({ kind, sending, isHeeded }: Exchange): boolean =>
   kind === "beacon" || (sending !== undefined && kind === "data" && !isHeeded)
 
 /** No action can have asked for it. */
 export const isUnprompted = ({ sending }: Exchange): boolean =>
   sending !== undefined && (sending.isBackground || !sending.isPrompted)
+
+/** Sites count the links that are followed. A beacon that no script has sent is a link's own `ping`. */
+const countsVisit = ({ kind, carries, sending }: Exchange): boolean =>
+  kind === "beacon" && !carries && (sending?.isForLink ?? true)
 
 /**
  * The writes that one action made, without its telemetry. Telemetry is known by how it behaves: its reply is never read,
@@ -91,9 +99,8 @@ export const withoutTelemetry = (
     (each) => each.isWrite && !each.isAlien && !isUnprompted(each) && !(isUnread(each) && isCounter(each.key)),
   )
   const telling = writes.filter((each) => !isUnread(each) || each.carries)
-  // A link that is followed is counted.
   const isVisit = exchanges.some(({ kind, isWrite }) => kind === "document" && !isWrite)
-  if (isVisit && writes.every(({ kind, carries }) => kind === "beacon" && !carries)) return []
+  if (isVisit && writes.every(countsVisit)) return []
   if (telling.length > 0) return telling
   // None says that it is the one that counts. A beacon, or another site's, is the less likely.
   const likely = writes.filter(({ isOwn, sending }) => isOwn && !sending?.isBeacon)

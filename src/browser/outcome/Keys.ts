@@ -53,3 +53,5 @@ export const isAmong = (keys: Iterable<string>, key: string): boolean =>
 /** For a message: no query, which may hold a token. */
 export const showRequest = ({ method, url }: { readonly method: string; readonly url: string }): string =>
   `${method === "SEND" ? "a message to" : method} ${url.replace(/[?#].*/, "")}`
+
+export const showStatus = (status: number): string => (status === 0 ? "got no reply" : `was answered with ${status}`)

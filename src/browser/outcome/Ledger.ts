@@ -50,7 +50,7 @@ const REPLY_MS = 1000
 const addressOf = (method: string, url: string): string =>
   `${method} ${url.replace(/#.*/, "").replace(/\/\/[^/]*@/, "//")}`
 
-export const complaintOf = async (response: Response): Promise<string | undefined> => {
+const complaintOf = async (response: Response): Promise<string | undefined> => {
   const { "content-type": type = "", "content-length": length = 0 } = response.headers()
   if (!/json/.test(type) || Number(length) > MAX_REPLY_BYTES) return undefined
   // The browser has no body to give where the page has moved on, or has never read it.
@@ -86,9 +86,15 @@ export class Ledger {
       exchange.firstStatus ??= status
       if (status >= 300 && status < 400 && response.headers().location) return
       exchange.status = status
-      exchange.isJson = /json/.test(response.headers()["content-type"] ?? "")
+      exchange.contentType = response.headers()["content-type"]
       exchange.retryAfter = retryAfterOf(response.headers())
-      if (exchange.isWrite && exchange.kind === "data") exchange.complaint = complaintOf(response)
+      if (exchange.kind !== "data") return
+      // A write's reply is read at once, since its page may be about to go.
+      let complaint = exchange.isWrite ? complaintOf(response) : undefined
+      exchange.complaint = () => {
+        complaint ??= complaintOf(response)
+        return complaint
+      }
     })
     context.on("requestfailed", (request) => {
       const exchange = this.byRequest.get(request)
@@ -176,7 +182,7 @@ export class Ledger {
     if (!asked) return
     asked.isAnswered = true
     const complaint = complaintIn(JSON.parse(text), false)
-    if (complaint) asked.complaint = Promise.resolve(complaint)
+    if (complaint) asked.complaint = async () => complaint
   }
 
   /** The request that is about to leave for an address, with the page's word on it if that comes. */

@@ -1,5 +1,5 @@
 import type { KnownRequests } from "../../core/capability/Browser.js"
-import { type Exchange, isOver } from "./Exchange.js"
+import { type Exchange, isFailure, isOver } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
 
 /** How a Run treats each request, by what recording learned of it. */
@@ -48,7 +48,7 @@ export class Requests {
         (kind === "document" ? isWrite : isOwn && kind !== "script") &&
         !writes.some((write) => write.key === key),
     )
-    const failed = new Set(exchanges.flatMap(({ key, status }) => (status === 0 || (status ?? 0) >= 400 ? key : [])))
+    const failed = new Set(exchanges.filter(isFailure).map(({ key }) => key))
     const awaited = [...this.sources].filter((key) => !failed.has(key)).sort()
     // A poll comes by chance within a short recording, and a Run knows it by itself.
     const keys = [...new Set(own.flatMap(({ key, sending }) => (sending?.isBackground ? [] : key)))].filter(

@@ -1,9 +1,9 @@
 import type { Action } from "../../core/capability/Browser.js"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { failure, navigationFailure } from "../Failures.js"
 import type { Op } from "../Op.js"
-import { type Exchange, isOver } from "./Exchange.js"
-import { showRequest } from "./Keys.js"
+import { type Exchange, isFailure, isOver } from "./Exchange.js"
+import { showRequest, showStatus } from "./Keys.js"
 
 /* The errors of the site that an op meets, other than those of its commit. */
 
@@ -14,17 +14,15 @@ interface Refusal {
   readonly retryAfter?: number | undefined
 }
 
-/** Logins tell a site that is down, or has logged them out, by the end of this message. */
 export const refusal = ({ what, status, retryAfter }: Refusal): Diagnostic =>
-  new Diagnostic({
-    code: "tool.browser.http_status",
-    message: `${what} ${status === 0 ? "got no reply" : `was answered with ${status}`}.`,
-    hint:
-      status === 407
-        ? "The proxy asks for another user or password."
-        : `If that is as it should be, give the op allowStatus: [${status}].`,
-    retryAfter,
-  })
+  failure(
+    "http_status",
+    `${what} ${showStatus(status)}.`,
+    status === 407
+      ? "The proxy asks for another user or password."
+      : `If that is as it should be, give the op allowStatus: [${status}].`,
+    { status, retryAfter },
+  )
 
 export const refusalOf = (exchange: Exchange): Diagnostic =>
   refusal({ what: showRequest(exchange), status: exchange.status ?? 0, retryAfter: exchange.retryAfter })
@@ -44,8 +42,7 @@ export const checkArrival = (op: Op): void => {
 const answeredFor = new WeakSet<Exchange>()
 const excused = new WeakSet<Exchange>()
 
-export const hasFailed = (exchange: Exchange): boolean =>
-  (exchange.status === 0 || (exchange.status ?? 0) >= 400) && !excused.has(exchange)
+export const hasFailed = (exchange: Exchange): boolean => isFailure(exchange) && !excused.has(exchange)
 
 /**
  * Sites ask for what is not there all the time, so that matters only to the op that reads what came of it. A request

@@ -39,16 +39,42 @@ const preferring = <A>(items: ReadonlyArray<A>, isBetter: (item: A) => boolean):
 const newsOf = ({ standing, before }: Answer): ReadonlyArray<Shown> =>
   standing.filter((shown) => isWorded(shown) && !before.has(shown.text))
 
+/** The sentences of a text that speak of a failure, but for those that came with a success while recording. */
+const failuresIn = (
+  text: string,
+  answer: Answer,
+  setting: Setting,
+  noise: ReadonlyArray<string> = [],
+): ReadonlyArray<string> =>
+  (saysFailed(text, setting.values) ? sentencesOf(setting.scrub(text)) : []).filter(
+    (sentence) =>
+      saysFailed(sentence, setting.values) &&
+      !noise.some((pattern) => fits(pattern, sentence, vocabularyOf(answer, setting))),
+  )
+
 /** The new texts that speak of a failure. In a whole new page, only its messages and headings can. */
-export const complaintsIn = (answer: Answer, { values }: Pick<Setting, "values">): ReadonlyArray<Shown> => {
+export const complaintsIn = (answer: Answer, setting: Setting, noise?: ReadonlyArray<string>): ReadonlyArray<Shown> => {
   const all = answer.appeared.filter(isWorded)
-  return all.filter(({ as, text }) => (as !== "text" || all.length <= FEW_TEXTS) && saysFailed(text, values))
+  return all.filter(
+    ({ as, text }) => (as !== "text" || all.length <= FEW_TEXTS) && failuresIn(text, answer, setting, noise).length > 0,
+  )
+}
+
+const learnNoise = (answer: Answer, setting: Setting): Pick<Confirmation, "noise" | "marksInvalid"> => {
+  const patterns = complaintsIn(answer, setting)
+    .flatMap(({ text }) => failuresIn(text, answer, setting))
+    .flatMap((sentence) => patternOf(sentence, vocabularyOf(answer, setting), Number.POSITIVE_INFINITY) ?? [])
+  return {
+    noise: patterns.length > 0 ? [...new Set(patterns)].sort() : undefined,
+    marksInvalid: answer.invalid.length > 0 || undefined,
+  }
 }
 
 /** The site's own words about what happened, for a message. */
 export const wordsOf = (answer: Answer, setting: Setting): ReadonlyArray<string> => {
   const all = answer.appeared.filter(isWorded)
-  const telling = all.filter((shown) => shown.as === "message" || complaintsIn(answer, setting).includes(shown))
+  const complaints = complaintsIn(answer, setting)
+  const telling = all.filter((shown) => shown.as === "message" || complaints.includes(shown))
   return (telling.length > 0 ? telling : all).slice(0, 3).map(({ text }) => text)
 }
 
@@ -123,15 +149,15 @@ export const learnSigns = (
   setting: Setting,
   { outputs, isEntry }: Lesson,
 ): Omit<Confirmation, "writes"> => {
-  const isNoisy = answer.invalid.length > 0 || complaintsIn(answer, setting).length > 0 || undefined
+  const noise = learnNoise(answer, setting)
   const plain = plainSign(answer, setting)
-  if (plain) return { shows: [plain.pattern], isNoisy, stays: stands(answer, plain) || undefined }
+  if (plain) return { shows: [plain.pattern], ...noise, stays: stands(answer, plain) || undefined }
   const at = landingOf(answer, setting)
   const isQuiet = !answer.appeared.some(({ as }) => as === "message") || undefined
   const closes = (at === HERE && !isEntry && answer.hasClosed) || undefined
   // All else on a record's own page, and the end of its address, is that record's data.
   if (isQuiet && at !== HERE && namesEntry(answer, setting))
-    return { shows: [], at: at?.replace(/(?<=[^/]\/)[^/]+(?=\/?$)/, "*"), isNoisy, isQuiet, namesEntry: true }
+    return { shows: [], at: at?.replace(/(?<=[^/]\/)[^/]+(?=\/?$)/, "*"), ...noise, isQuiet, namesEntry: true }
   const withOutputs = { ...setting, values: [...setting.values, ...outputs] }
   const lasting = new Set(candidatesIn(newsOf(answer), answer, withOutputs).map(({ pattern }) => pattern))
   const all = isEntry ? [] : candidatesIn(newsOf(answer), answer, setting).filter(({ pattern }) => lasting.has(pattern))
@@ -140,7 +166,7 @@ export const learnSigns = (
   )
   const shows = [...new Set(ranked.map(({ pattern }) => pattern))].slice(0, MOST_SIGNS)
   const removes = (shows.length === 0 && at === HERE && !isEntry && removesEntry(answer, setting)) || undefined
-  return { shows, at, isNoisy, isQuiet, closes, removes }
+  return { shows, at, ...noise, isQuiet, closes, removes }
 }
 
 export interface Comparison {
@@ -173,14 +199,14 @@ const compareLanding = (at: string | undefined, answer: Answer, setting: Setting
 }
 
 export const compareSigns = (confirmation: Confirmation, answer: Answer, setting: Setting): Comparison => {
-  const { shows, at, isNoisy, stays, isQuiet, closes } = confirmation
+  const { shows, at, noise, stays, isQuiet, closes } = confirmation
   const vocabulary = vocabularyOf(answer, setting)
   const lastIn = (texts: ReadonlyArray<Shown>, pattern: string): Shown | undefined =>
     texts.findLast(
       ({ text }) =>
         text.length <= MAX_TEXT_LENGTH &&
         sentencesOf(text).some((sentence) => fits(pattern, setting.scrub(sentence), vocabulary)) &&
-        (isNoisy || !saysFailed(text, setting.values)),
+        failuresIn(text, answer, setting, noise && [...noise, pattern]).length === 0,
     )
   const differs = (difference: string | undefined): Comparison => ({ isSaid: false, difference })
   const said = at === undefined && shows[0] !== undefined ? lastIn(answer.appeared, shows[0]) : undefined

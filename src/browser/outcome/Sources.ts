@@ -3,9 +3,8 @@ import type { Link, Provenance, Work } from "../../page/Protocol.js"
 import { failure } from "../Failures.js"
 import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
-import type { Exchange } from "./Exchange.js"
+import { type Exchange, isFailure, isJson } from "./Exchange.js"
 import { isSameKey, showRequest } from "./Keys.js"
-import { complaintOf } from "./Ledger.js"
 import { hasFailed, refusalOf } from "./Results.js"
 
 /* A value is read once the work that recording saw change it has ended. */
@@ -29,8 +28,14 @@ const sourceOf = (session: Session, link: Provenance["links"][number], hasActed:
   if (by === "script") return { by: "request", at }
   if (by === "load" || by === "animation") return { by }
   if (by === "timer") return { by: isAlive ? "poll" : "timer", isAnswer }
-  const isJson = (by === "request" && latestOf(session, { by, at })?.isJson) || undefined
-  return { by: by === "stream" && isAlive ? "channel" : by, at, shape, isAnswer, isJson }
+  const latest = by === "request" ? latestOf(session, { by, at }) : undefined
+  return {
+    by: by === "stream" && isAlive ? "channel" : by,
+    at,
+    shape,
+    isAnswer,
+    isJson: (latest && isJson(latest)) || undefined,
+  }
 }
 
 /** While recording: notes the requests that a form or a value came from. */
@@ -44,7 +49,7 @@ export const learnSources = (
   { links, hasActed, steps, restedFor }: Provenance,
 ): Pick<Proof, "sources" | "pace"> => {
   noteUse(session, links)
-  const failed = session.ledger.exchanges.filter(({ status }) => status === 0 || (status ?? 0) >= 400)
+  const failed = session.ledger.exchanges.filter(isFailure)
   const texts = links
     .map((link) => sourceOf(session, link, hasActed))
     .filter(({ at }) => !failed.some(({ key }) => key === at))
@@ -153,10 +158,10 @@ export const checkReplies = async (
 ): Promise<void> => {
   for (const source of sources) {
     const latest = provenance && !cameFrom(session, source, provenance) ? latestOf(session, source) : undefined
-    const response = latest?.request?.existingResponse()
-    const isOtherKind = source.isJson && !latest?.isJson && response?.status() === 200
-    const complaint = isOtherKind ? response.headers()["content-type"] : response?.ok() && (await complaintOf(response))
-    if (latest && complaint)
+    if (!latest || isFailure(latest)) continue
+    const isOtherKind = source.isJson && !isJson(latest) && latest.status === 200
+    const complaint = isOtherKind ? latest.contentType : await latest.complaint?.()
+    if (complaint)
       throw failure(
         "page_error",
         `${showRequest(latest)}, which the value comes from, was answered with ${session.quote(complaint, 200)}.`,

@@ -2,7 +2,7 @@ import type { Confirmation } from "../../core/domain/Proof.js"
 import { loosen } from "../../core/domain/Text.js"
 import type { Answer } from "./Answers.js"
 import { type Exchange, isDiverted, isOver, isUnprompted } from "./Exchange.js"
-import { isSameKey, showRequest } from "./Keys.js"
+import { isSameKey, showRequest, showStatus } from "./Keys.js"
 import { compareSigns, complaintsIn, isTakenBack, plainSign, type Setting } from "./Signs.js"
 
 /* How a commit ended. It is confirmed or rejected only on proof, and anything else is in doubt. */
@@ -18,6 +18,8 @@ export type Verdict =
       readonly status?: number | undefined
       readonly complaint?: string | undefined
     }
+
+export type Failure = Exclude<Verdict, { readonly is: "confirmed" }>
 
 /** All that is known of one commit. */
 export interface Ending {
@@ -37,6 +39,8 @@ export interface Expectation {
   /** The target of its `expect`, in words. */
   readonly expect: string | undefined
   readonly allowStatus: ReadonlyArray<number>
+  /** Its author is watching, and is told which words were taken to mean that it was done. */
+  readonly trustsWords: boolean
 }
 
 /** The site has looked at the request, and said no. */
@@ -80,7 +84,7 @@ const judgeReplies = ({ writes, complaints }: Ending, { allowStatus }: Expectati
   const failed = withoutRetried(writes).find((write) => isError(write) && !allowStatus.includes(statusOf(write)))
   if (!failed) return undefined
   const status = statusOf(failed)
-  const reason = `${showRequest(failed)} ${status === 0 ? "got no reply" : `was answered with ${status}`}`
+  const reason = `${showRequest(failed)} ${showStatus(status)}`
   const isRefused = writes.every(({ firstStatus }) => REFUSALS.has(firstStatus))
   return { is: isRefused ? "rejected" : "in doubt", reason, isFinal: true, status, complaint: complaints[0] }
 }
@@ -109,7 +113,7 @@ const hasNothingLeft = ({ exchanges, writes }: Ending): boolean =>
     (each) => each.kind === "script" || isUnprompted(each) || (each.isWrite && !each.carries && !each.isHeeded),
   )
 
-const judgeForm = ({ writes, answer }: Ending, { values }: Setting): Verdict | undefined => {
+const judgeForm = ({ writes, answer }: Ending, { values }: Setting): Failure | undefined => {
   const [field] = answer.invalid
   if (field === undefined || (writes.length === 0 && !answer.isSameDocument)) return undefined
   const isHeld = answer.values.some((held) => held !== "" && values.some((value) => loosen(value) === loosen(held)))
@@ -122,7 +126,7 @@ const judgeForm = ({ writes, answer }: Ending, { values }: Setting): Verdict | u
   }
 }
 
-const judgeAnswer = (ending: Ending, { confirmation, expect }: Expectation, setting: Setting): Verdict => {
+const judgeAnswer = (ending: Ending, { confirmation, expect, trustsWords }: Expectation, setting: Setting): Verdict => {
   const { answer, writes, complaints } = ending
   if (expect !== undefined)
     return answer.hasExpected ? CONFIRMED : (judgeForm(ending, setting) ?? doubt(`${expect} did not show`, false))
@@ -136,12 +140,14 @@ const judgeAnswer = (ending: Ending, { confirmation, expect }: Expectation, sett
   const { isSaid, difference } = confirmation
     ? compareSigns(confirmation, answer, setting)
     : { isSaid: sign !== undefined && !isTakenBack(answer, sign, setting, false), difference: undefined }
-  const said = complaintsIn(answer, setting).filter(({ as }) => confirmation || sign || as === "message")
-  const hasFailed = said.length > 0 && !confirmation?.isNoisy && (writes.length > 0 || confirmation !== undefined)
-  if (isSaid) return CONFIRMED
+  const said = complaintsIn(answer, setting, confirmation?.noise).filter(
+    ({ as }) => confirmation || sign || as === "message",
+  )
+  const hasFailed = said.length > 0 && (writes.length > 0 || confirmation !== undefined)
+  const form = confirmation?.marksInvalid && difference === undefined ? undefined : judgeForm(ending, setting)
+  if (isSaid) return form && !confirmation && !trustsWords ? doubt(form.reason, true) : CONFIRMED
   const diverted = confirmation && !confirmation.isDiverted && writes.find(isDiverted)
   if (diverted) return doubt(`${showRequest(diverted)} was sent on to another address`, true)
-  const form = confirmation?.isNoisy && difference === undefined ? undefined : judgeForm(ending, setting)
   if (form) return form
   if (difference !== undefined) return doubt(difference, hasFailed)
   return hasFailed ? doubt("the page speaks of a failure", true) : CONFIRMED
@@ -160,7 +166,8 @@ export const judge = (ending: Ending, expectation: Expectation, setting: Setting
       isFinal: true,
     }
   if (unsent === undefined) return judgeAnswer(ending, expectation, setting)
-  const isFinal = stopped !== undefined || answer.invalid.length > 0 || complaintsIn(answer, setting).length > 0
+  const complaints = complaintsIn(answer, setting, expectation.confirmation?.noise)
+  const isFinal = stopped !== undefined || answer.invalid.length > 0 || complaints.length > 0
   if (!hasNothingLeft(ending)) return doubt(`${unsent} was not sent`, isFinal)
   const reason = stopped
     ? `the browser did not send the form, because of the field "${stopped.field}"`

@@ -119,13 +119,13 @@ export const sentencesOf = (text: string): ReadonlyArray<string> => {
 }
 
 /** Undefined for a sentence that has no words of its own. */
-export const patternOf = (sentence: string, vocabulary: Vocabulary): string | undefined => {
+export const patternOf = (sentence: string, vocabulary: Vocabulary, mostWords = MAX_WORDS): string | undefined => {
   const tokens = tokensOf(sentence, vocabulary)
   const parts = tokens
     .map(({ word, varies }) => (varies ? BLANK : word))
     .filter((part, index, all) => part !== BLANK || all[index - 1] !== BLANK)
   const own = parts.filter((part) => part !== BLANK)
-  return own.join("").length >= 2 && own.length <= MAX_WORDS ? parts.join(" ") : undefined
+  return own.join("").length >= 2 && own.length <= mostWords ? parts.join(" ") : undefined
 }
 
 const isWord = (known: string, { word, isCounted }: Token): boolean => {

@@ -282,6 +282,8 @@ export interface ListFacts {
   readonly identities: ReadonlyArray<string>
   /** The texts with a figure that stand around the list, the nearest first. */
   readonly captions: ReadonlyArray<string>
+  /** Those of them that are tabs beside each other, as "25 Open" and "1 Closed" are. */
+  readonly tabs?: ReadonlyArray<string> | undefined
   /** The number of rows, by ARIA. */
   readonly size?: number | undefined
   /** Room is kept for rows that are not drawn. */

@@ -2,6 +2,8 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
+import { FileKind } from "./Proof.js"
 
 export const DiagnosticData = Schema.Struct({
   /** Stable: programs may depend on it. */
@@ -16,6 +18,10 @@ export const DiagnosticData = Schema.Struct({
   file: Schema.optional(Schema.String),
   line: Schema.optional(Schema.Number),
   column: Schema.optional(Schema.Number),
+  /** Of the reply that was an error. 0 is no reply. */
+  status: Schema.optional(Schema.Number),
+  /** What came in place of a download. */
+  received: Schema.optional(FileKind),
   /** Milliseconds that a server asked to be left alone, which `retry` honours. */
   retryAfter: Schema.optional(Schema.Number),
 })
@@ -34,8 +40,7 @@ export class Diagnostic extends Data.TaggedError("Diagnostic")<DiagnosticData> {
   }
 
   override toJSON(): DiagnosticData {
-    const { code, message, hint, step, op, at, file, line, column, retryAfter } = this
-    return JSON.parse(JSON.stringify({ code, message, hint, step, op, at, file, line, column, retryAfter }))
+    return JSON.parse(JSON.stringify(Struct.pick(this, ...Struct.keys(DiagnosticData.fields))))
   }
 }
 

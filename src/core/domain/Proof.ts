@@ -35,8 +35,9 @@ export const Confirmation = Schema.Struct({
   shows: Texts,
   /** Where the page landed. It is left out where `shows` says in words that the thing was done. */
   at: optional(Schema.String),
-  /** Words of failure, or an invalid field, came with this success, so here they mean nothing. */
-  isNoisy: Flag,
+  /** These words of failure came with this success, as did a field marked invalid, so here they mean nothing. */
+  noise: optional(Texts),
+  marksInvalid: Flag,
   /** The words that said that it was done were not taken back. */
   stays: Flag,
   /** With no such words: no message came; the form went or was emptied; a new heading had what was entered, as a record's own page has. */

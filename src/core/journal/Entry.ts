@@ -85,4 +85,11 @@ export const isRejection = (event: Event): boolean => event.kind === "outcome" &
 /** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
 export const formatOf = (event: Event): number => (isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1)
 
+/** Older Journals have the status of a failed page only in its message, and a login's next call depends on it. */
+export const upgrade = (event: Event): Event => {
+  if (event.kind !== "outcome" || event.diagnostic?.code !== "tool.browser.http_status") return event
+  const [said, status = 0] = /(?:answered with (\d+)|got no reply)\.$/.exec(event.diagnostic.message) ?? []
+  return said ? { ...event, diagnostic: { status: Number(status), ...event.diagnostic } } : event
+}
+
 export const stamp = (event: Event): Entry => ({ at: new Date().toISOString(), ...event })

@@ -4,7 +4,7 @@ import { Diagnostic } from "../domain/Diagnostic.js"
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"
-import { type Entry, Event, FORMAT, formatOf } from "./Entry.js"
+import { type Entry, Event, FORMAT, formatOf, upgrade } from "./Entry.js"
 
 const checksum = (body: string): string => hash("sha256", body).slice(0, 16)
 
@@ -64,7 +64,7 @@ export const checkLine = (text: string, file: string, line?: number): Readonly<R
 const decodeLine = (text: string, file: string, line?: number): Entry => {
   const { format: _, line: __, sum: ___, at, ...event } = checkLine(text, file, line)
   if (!isEvent(event) || typeof at !== "string") throw damaged(file, line, "the line is no entry")
-  return { at, ...event }
+  return { at, ...upgrade(event) }
 }
 
 /** How a Journal begins, whatever the number of its format. */

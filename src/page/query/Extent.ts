@@ -1,16 +1,10 @@
+import type { ListFacts } from "../../core/capability/Browser.js"
 import { textsIn } from "../outcome/Scene.js"
 import { contains, lineOf } from "./Dom.js"
 
 /* What a page tells of how long its list is. */
 
-export interface Extent {
-  /** The texts with a figure that stand around the list, the nearest first. */
-  readonly captions: ReadonlyArray<string>
-  /** The number of rows, by ARIA. */
-  readonly size: number | undefined
-  /** Room is kept for rows that are not drawn. */
-  readonly hasUndrawn: boolean
-}
+export type Extent = Omit<ListFacts, "identities">
 
 const MOST_CAPTIONS = 30
 const MAX_CAPTION_LENGTH = 120
@@ -19,22 +13,40 @@ const MOST_LEVELS = 6
 const ownText = (element: Element): ReadonlyArray<string> =>
   [...element.childNodes].flatMap((node) => (node instanceof Text ? node.data.trim() : []))
 
-const captionsAround = (rows: ReadonlyArray<Element>, first: Element): ReadonlyArray<string> => {
+const textsOf = (element: Element): ReadonlyArray<string> => {
+  const parts = textsIn(element).map(({ text }) => text)
+  // "Page", "2" and "of 3" are often elements of their own.
+  return parts.length > 1 ? [...parts, parts.join(" ")] : parts
+}
+
+const withFigures = (texts: ReadonlyArray<string>): ReadonlyArray<string> =>
+  texts.filter((text) => /\d/.test(text) && text.length <= MAX_CAPTION_LENGTH).slice(0, MOST_CAPTIONS)
+
+const TAB = "a, button, [role=tab]"
+
+const tabsIn = (neighbours: ReadonlyArray<Element>): ReadonlyArray<string> => {
+  const counted = neighbours
+    .flatMap((each) => (each.matches(TAB) ? each : [...each.querySelectorAll(TAB)]))
+    .filter(({ textContent }) => /\d/.test(textContent) && /\p{L}/u.test(textContent))
+    .slice(0, MOST_CAPTIONS)
+  const barOf = ({ parentElement: parent }: Element): Element | null =>
+    parent?.childElementCount === 1 ? parent.parentElement : parent
+  return counted.filter((tab) => counted.some((other) => other !== tab && barOf(other) === barOf(tab))).flatMap(textsOf)
+}
+
+const captionsAround = (rows: ReadonlyArray<Element>, first: Element): Pick<Extent, "captions" | "tabs"> => {
   const holders = new Set(rows.flatMap((row) => lineOf(row)))
   const boxes = lineOf(first)
     .slice(1, MOST_LEVELS + 1)
     .filter((box) => box.localName !== "html")
-  const texts = boxes.flatMap((box) => [
-    ...ownText(box),
-    ...[...box.children]
-      .filter((child) => !holders.has(child) && child.checkVisibility() && !child.matches("script, style"))
-      .flatMap((child) => {
-        const parts = textsIn(child).map(({ text }) => text)
-        // "Page", "2" and "of 3" are often elements of their own.
-        return parts.length > 1 ? [...parts, parts.join(" ")] : parts
-      }),
-  ])
-  return texts.filter((text) => /\d/.test(text) && text.length <= MAX_CAPTION_LENGTH).slice(0, MOST_CAPTIONS)
+  const neighboursIn = (box: Element): ReadonlyArray<Element> =>
+    [...box.children].filter(
+      (child) => !holders.has(child) && child.checkVisibility() && !child.matches("script, style"),
+    )
+  return {
+    captions: withFigures(boxes.flatMap((box) => [...ownText(box), ...neighboursIn(box).flatMap(textsOf)])),
+    tabs: withFigures(tabsIn(boxes.flatMap(neighboursIn))),
+  }
 }
 
 const sizeOf = (rows: ReadonlyArray<Element>, first: Element): number | undefined => {
@@ -96,5 +108,5 @@ const hasUndrawn = (rows: ReadonlyArray<Element>, first: Element): boolean => {
 export const extentOf = (rows: ReadonlyArray<Element>): Extent => {
   const [first] = rows
   if (!first) return { captions: [], size: undefined, hasUndrawn: false }
-  return { captions: captionsAround(rows, first), size: sizeOf(rows, first), hasUndrawn: hasUndrawn(rows, first) }
+  return { ...captionsAround(rows, first), size: sizeOf(rows, first), hasUndrawn: hasUndrawn(rows, first) }
 }

@@ -55,10 +55,14 @@ export const scriptsOf = ({ links }: Cause): ReadonlyArray<string> =>
   links.flatMap(({ by, url }) => (by === "script" && url ? url : []))
 
 /** The time of the latest action, and of the latest that made the page send something. Both are 0 before the first. */
-export const latest = { action: 0, question: 0 }
+export const latest = { action: 0, question: 0, isOnLink: false }
 
-export const noteAction = (): void => {
+const isLink = (node: EventTarget): boolean =>
+  node instanceof Element && node.matches("a[href]:not([href=''], [href^='#'], [href^='javascript:' i])")
+
+export const noteAction = (event?: Event): void => {
   latest.action = now()
+  latest.isOnLink = event?.composedPath().some(isLink) ?? false
   restartLoops()
   enter({ links: [], actedAt: latest.action })
 }
@@ -79,7 +83,7 @@ export const isAction = (event: Event): boolean => event.isTrusted && !isAside(e
 
 export const watchActions = (): void => {
   for (const type of ["pointerdown", "keydown", "input"])
-    addEventListener(type, (event) => isAction(event) && noteAction(), true)
+    addEventListener(type, (event) => isAction(event) && noteAction(event), true)
   for (const type of ["mousedown", "pointerup", "mouseup", "click", "keyup", "change", "submit", "drop"])
     addEventListener(type, (event) => isAction(event) && enter({ links: [], actedAt: latest.action }), true)
 }

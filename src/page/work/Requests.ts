@@ -37,7 +37,14 @@ const open = (verb: unknown, address: unknown, isBeacon = false): Exchange | und
   const key = `${method} ${origin}${pathname.replace(/\d+/g, "")}`
   // An old interval's first call to some address is news. Only its repeats are background.
   const isRepeat = isBackground(loop) && startedByTimers.has(key)
-  const sending: Sending = { method, url, isBeacon, isBackground: isRepeat, isPrompted: latest.action > 0 }
+  const sending: Sending = {
+    method,
+    url,
+    isBeacon,
+    isBackground: isRepeat,
+    isPrompted: latest.action > 0,
+    isForLink: latest.isOnLink,
+  }
   if (loop) startedByTimers.add(key)
   noteQuestion(parent)
   if (isNews(sending)) report({ kind: "request", ...sending })

@@ -264,3 +264,51 @@ it("record fails where no op uses an input", () =>
   expect(task({ before: "<p>Hi</p>", inputs: { city: "Oslo" }, ops: [open] })).rejects.toThrow(
     /record\.input_unused.*"city"/,
   ))
+
+describe("a guess lets no commit pass", () => {
+  const site = (page) => ({ "/": page, "/save": { json: {} } })
+
+  it("without evidence, a word such as saved does not outweigh an invalid field", async () => {
+    const page = sends(`out.textContent = "Draft saved"; who.setAttribute("aria-invalid", "true")`)
+    expect((await save(undefined, site(page))).code).toBe("not_confirmed")
+    expect((await save(site(page), site(page))).code).toBeUndefined()
+  })
+
+  it("a word of failure that came with a success excuses no other", async () => {
+    const saying = (more) => site(sends(`out.innerHTML = "<p>Order placed. 0 errors found.${more}"`))
+    expect((await save(saying(""), saying(""))).code).toBeUndefined()
+    expect((await save(saying(""), saying(" The payment was declined."))).code).toBe("not_confirmed")
+  })
+
+  const thenList = (before, after) =>
+    task({
+      before: site(before),
+      after: site(after),
+      ops: [
+        open,
+        click(button("Save"), SOON),
+        { op: "extract", as: "value", each: { css: "li" }, fields: { name: {} }, empty: { text: "Nothing was found" } },
+      ],
+    })
+
+  it("a search may find nothing, but a list that was empty before confirms nothing", async () => {
+    const finds = `out.innerHTML = "<h2>Your results</h2><li>Ada</li>"`
+    const none = `out.textContent = "Nothing was found"`
+    expect(await thenList(sends(finds), sends(none))).toMatchObject({ code: undefined, value: [] })
+    const empty = (then) => `${sends(then)}<script>${none}</script>`
+    expect((await thenList(empty(finds), empty(""))).code).toBe("not_confirmed")
+  })
+
+  it.each([
+    ["a followed link", `<a href="/next" role="button" onclick="navigator.sendBeacon('/save')">Save</a>`, false],
+    ["a button", `<button onclick="navigator.sendBeacon('/save'); location = '/next'">Save</button>`, true],
+    [
+      "a frame",
+      `<button onclick="navigator.sendBeacon('/save'); ad.src = '/next'">Save</button><iframe id="ad"></iframe>`,
+      true,
+    ],
+  ])("a beacon beside %s", async (_, page, commits) => {
+    const { recording } = await task({ before: { ...site(page), "/next": "Next" }, ops: [open, click(button("Save"))] })
+    expect(recording.ops[1].recorded.proof?.confirmation !== undefined).toBe(commits)
+  })
+})

@@ -30,6 +30,16 @@ describe("a list without proof of its end is incomplete", () => {
     expect(names(await across(site(plain), site(draw), list()))).toBe("list_incomplete"),
   )
 
+  it("where only another count on the page fits the rows that were read", async () => {
+    const page = (names) => `<a href="/cart">2 items in cart</a><p>3 results</p>${rows(names)}`
+    expect(names(await across(page("abc"), page("ab"), list()))).toBe("list_incomplete")
+  })
+
+  it("where Next is dead, and only another list's caption says that it is the last page", async () => {
+    const dead = site((page) => `${rows(PAGES[page])}${link(Math.min(1, page + 1))}<p>Reviews 1–3 of 3</p>`)
+    expect(names(await across(site(plain), dead, list()))).toBe("list_incomplete")
+  })
+
   it("where another button stands in the place of Next, and not where there is just one page", async () => {
     const page = (name) =>
       `${rows("ab")}<p><button>Print</button>${name && `<button onclick="document.querySelector('b').innerText = 'c'; this.remove()">${name}</button>`}</p>`

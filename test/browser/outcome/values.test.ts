@@ -135,6 +135,13 @@ describe("another page in place of the recorded one", () => {
     const ops = [open, { op: "download", as: "file", url: "/file" }]
     expect((await task({ before: site("a,b"), after: site(body), ops })).code).toBe("download_failed")
   })
+
+  it("is a stop where a spreadsheet is a web page, unless recording saw that", async () => {
+    const file = { headers: { "content-disposition": "attachment; filename=a.xls" }, body: "<html><table></table>" }
+    const [site, ops] = [{ "/": "", "/file": file }, [open, { op: "download", as: "file", url: "/file" }]]
+    expect(await task({ after: site, ops })).toMatchObject({ code: "download_failed", received: "page" })
+    expect((await task({ before: site, after: site, ops })).code).toBeUndefined()
+  })
 })
 
 it("text that a style sheet draws counts", async () => {

@@ -39,3 +39,10 @@ it.each([
   ["a file of one line", '{"format":1,"name":"x"}', ["journal.invalid", 1]],
   ["Windows line ends", lines.join("").replaceAll("\n", "\r\n"), entries],
 ])("%s", (_, text, wanted) => expect(codeOf(text)).toEqual(wanted))
+
+it("a failed page that was journaled without its status gets it", () => {
+  const diagnostic = { code: "tool.browser.http_status", message: "POST /login was answered with 503." }
+  const outcome = { at: "2030-01-01T00:00:00.000Z", kind: "outcome", step: "a", attempt: 1, call: 1, diagnostic }
+  const start = { at: outcome.at, kind: "run.start", runId: "A", flow: "f" }
+  expect(decodeLines(encodeLine(start, 1) + encodeLine(outcome, 2), "file")[1].diagnostic.status).toBe(503)
+})
