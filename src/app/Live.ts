@@ -8,14 +8,14 @@ import { attempt, type Diagnostic } from "../core/domain/Diagnostic.js"
 import { openRun } from "../core/engine/Execution.js"
 import { encodeLine } from "../core/journal/Lines.js"
 import { nextRunId } from "../core/journal/RunId.js"
-import type { Store } from "../core/journal/Store.js"
+import { Store } from "../core/journal/Store.js"
 import { CurrentCatalog } from "../core/tool/Catalog.js"
 import type { Pack } from "../core/tool/Pack.js"
 import { writeWhole } from "../host/Files.js"
-import { openStore } from "../host/store/Open.js"
+import * as LiveStore from "../host/store/LiveStore.js"
 import { toolboxOf } from "../host/workspace/Toolbox.js"
-import { openWorkspace } from "../host/workspace/Workspace.js"
-import { openWorld } from "./World.js"
+import * as Workspace from "../host/workspace/Workspace.js"
+import * as World from "./World.js"
 
 export interface Options {
   /** By default, the current directory. */
@@ -49,10 +49,10 @@ export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnost
   Layer.scopedContext(
     Effect.gen(function* () {
       const { name = "program", packs = [], journal } = options
-      const workspace = yield* attempt(() => openWorkspace(options.workspace))
-      const { catalog } = yield* attempt(() => toolboxOf(packs, workspace))
-      const store = yield* Effect.acquireRelease(openStore(workspace, options.store), ({ close }) => close)
-      const world = yield* openWorld({ ...options, workspace, keptIn: store })
+      const { folder } = yield* Workspace.Workspace
+      const { catalog } = yield* attempt(() => toolboxOf(packs, folder))
+      const store = yield* Store
+      const world = yield* World.World
       const runId = yield* nextRunId(store)
       const open = yield* openRun(runId, { store, world })
       yield* open.write({ kind: "run.start", runId, flow: name, proxy: world.proxy })
@@ -60,4 +60,8 @@ export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnost
       yield* Effect.addFinalizer((exit) => Effect.orDie(Effect.andThen(open.close(exit), copy)))
       return Context.add(open.services, CurrentCatalog, catalog)
     }),
+  ).pipe(
+    Layer.provide(World.layer(options)),
+    Layer.provide(LiveStore.layer(options.store)),
+    Layer.provide(Workspace.layer(options.workspace)),
   )

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs"
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
 import type { Work } from "../core/domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../core/domain/Diagnostic.js"
 import { problemAt } from "../core/domain/Source.js"
@@ -14,9 +15,9 @@ import type { Journal, Store } from "../core/journal/Store.js"
 import { MIB, readBytes, showPath } from "../host/Files.js"
 import { promised } from "../host/Promises.js"
 import { readJournal } from "../host/store/JournalFile.js"
-import { openStore } from "../host/store/Open.js"
+import * as LiveStore from "../host/store/LiveStore.js"
 import { toolboxOf } from "../host/workspace/Toolbox.js"
-import { openWorkspace, readSourceFile } from "../host/workspace/Workspace.js"
+import * as Workspace from "../host/workspace/Workspace.js"
 import { importDefault, loadPacks } from "./UserCode.js"
 
 /** A workspace, as the commands use it. */
@@ -29,8 +30,9 @@ export class Context {
   /** The store lasts as long as the process. */
   static open(flags: { readonly workspace: string | undefined; readonly store?: string | undefined }): Work<Context> {
     return Effect.gen(function* () {
-      const workspace = yield* attempt(() => openWorkspace(flags.workspace))
-      return new Context(workspace, yield* openStore(workspace, flags.store))
+      const workspace = yield* Workspace.make(flags.workspace)
+      const store = Effect.provideService(LiveStore.make(flags.store), Workspace.Workspace, workspace)
+      return new Context(workspace.folder, yield* Scope.extend(store, yield* Scope.make()))
     })
   }
 
@@ -52,7 +54,7 @@ export class Context {
     const path = this.pathOf(file)
     const code = "flow.invalid"
     if (!/\.[cm]?[jt]s$/i.test(file))
-      return attempt(() => ({ source: readSourceFile(path, file, { code }), tools: [] }))
+      return attempt(() => ({ source: Workspace.readSourceFile(path, file, { code }), tools: [] }))
     return promised(async () => {
       readBytes({ path, file, maxBytes: 2 * MIB })
       const flow = await importDefault(path, file, code)

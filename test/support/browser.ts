@@ -1,16 +1,11 @@
-import { Effect, Either, Layer, Redacted } from "effect"
+import { Effect, Either, Layer, Scope } from "effect"
 import { afterAll } from "vitest"
 import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
-import { liveBrowser } from "../../src/browser/LiveBrowser.js"
-import { Launcher } from "../../src/browser/launch/Launcher.js"
-import { Logins } from "../../src/browser/logins/Logins.js"
-import { oneTimeCode } from "../../src/browser/logins/Totp.js"
+import * as Launcher from "../../src/browser/launch/Launcher.js"
 import { BeforeCommit } from "../../src/core/capability/Step.js"
 import { CurrentRun } from "../../src/core/tool/Run.js"
-import { liveNet } from "../../src/host/net/LiveNet.js"
-import { Vault } from "../../src/host/secrets/Vault.js"
-import { fileStore } from "../../src/host/store/FileStore.js"
-import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { Secret, Tool } from "../../src/index.js"
+import { redacted, scopeUntil, worldIn } from "./layers.js"
 import { serve } from "./site.js"
 import { workspace } from "./workspace.js"
 
@@ -33,35 +28,14 @@ export const POST = `<script>const post = (body) => fetch("/log", { method: "POS
 
 /** One browser for a file of tests. */
 export const useBrowser = () => {
-  const launcher = new Launcher({})
-  afterAll(() => launcher.close())
+  const launcher = Effect.runSync(Scope.extend(Launcher.make({}), scopeUntil(afterAll)))
 
   const live = async (program, { folder, site, secrets = {} }) => {
     const warnings = []
     let postsAtCommit = null
     let commits = 0
-    const vault = new Vault({
-      workspace: folder,
-      secrets: Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, Redacted.make(value)])),
-    })
-    const folders = { workspace: folder, downloads: `${folder}/downloads` }
-    const store = fileStore(folder)
     const layer = Layer.mergeAll(
-      Layer.scoped(
-        Browser,
-        Effect.map(Effect.scope, (scope) =>
-          liveBrowser({
-            launcher,
-            logins: new Logins(store),
-            oneTimeCode: (request) => oneTimeCode(request, store),
-            vault,
-            folders,
-            scope,
-          }),
-        ),
-      ),
-      Layer.succeed(Net, liveNet(vault)),
-      Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),
+      worldIn(folder, { launcher, secrets: redacted(secrets) }),
       Layer.succeed(
         BeforeCommit,
         // As a disk takes its time.

@@ -3,16 +3,15 @@ import { once } from "node:events"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { Effect, Redacted } from "effect"
+import { Effect } from "effect"
 import { chromium } from "playwright-core"
 import { afterAll, beforeAll, expect, vi } from "vitest"
 import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
-import { openWorld } from "../../src/app/World.js"
 import { findExecutable } from "../../src/browser/launch/Executable.js"
-import { mapValues } from "../../src/core/domain/Json.js"
 import { CurrentRun } from "../../src/core/tool/Run.js"
-import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { Secret, Tool } from "../../src/index.js"
 import { capture } from "../../src/node.js"
+import { redacted, worldIn } from "./layers.js"
 import { serve } from "./site.js"
 import { workspace } from "./workspace.js"
 
@@ -88,21 +87,13 @@ export const useCapture = () => {
     const space = workspace(files)
     const warnings = []
     const run = { ...CurrentRun.defaultValue(), warn: ({ code }) => Effect.sync(() => warnings.push(code)) }
-    const options = (values) => ({
-      workspace: space.folder,
-      browser: shared.endpoint,
-      secrets: mapValues(values, (value) => Redacted.make(value)),
-    })
+    const options = (values) => ({ workspace: space.folder, browser: shared.endpoint, secrets: redacted(values) })
     const live = (program) =>
-      Effect.gen(function* () {
-        const services = (yield* openWorld(options({ ...secrets, ...typed }))).servicesFor()
-        return yield* program.pipe(
-          Effect.provideService(Browser, services.browser),
-          Effect.provideService(Net, services.net),
-          Effect.provideService(Secrets, services.secrets),
-          Effect.provideService(CurrentRun, run),
-        )
-      }).pipe(Effect.scoped, Effect.runPromise)
+      program.pipe(
+        Effect.provide(worldIn(space.folder, options({ ...secrets, ...typed }))),
+        Effect.provideService(CurrentRun, run),
+        Effect.runPromise,
+      )
 
     const finish = new AbortController()
     const request = {

@@ -5,7 +5,9 @@ import { inject, onTestFinished } from "vitest"
 import { createDatabase, sql } from "../../scripts/postgres.mjs"
 import { stamp } from "../../src/core/journal/Entry.js"
 import { newRunId } from "../../src/core/journal/RunId.js"
-import { openStore } from "../../src/host/store/Open.js"
+import * as LiveStore from "../../src/host/store/LiveStore.js"
+import * as Workspace from "../../src/host/workspace/Workspace.js"
+import { scopeUntil } from "./layers.js"
 
 export const hasPostgres = inject("postgres") !== undefined
 
@@ -19,18 +21,15 @@ export const run = (effect) => Effect.runPromise(Effect.scoped(effect))
 
 export const failureOf = (effect) => run(Effect.flip(effect))
 
+export const openStore = (folder, url) => Effect.provide(LiveStore.make(url), Workspace.layer(folder))
+
 /** Each stands for a process of its own. */
-export const storeAt = async (folder, url) => {
-  const store = await run(openStore(folder, url))
-  onTestFinished(() => run(store.close))
-  return store
-}
+export const storeAt = (folder, url) => run(Scope.extend(openStore(folder, url), scopeUntil()))
 
 /** Keeps what a scoped Effect gives until `release`, or the end of the test. */
 export const keep = async (effect) => {
-  const scope = Effect.runSync(Scope.make())
+  const scope = scopeUntil()
   const release = () => Effect.runPromise(Scope.close(scope, Exit.void))
-  onTestFinished(release)
   return { ...(await Effect.runPromise(Scope.extend(effect, scope))), release }
 }
 

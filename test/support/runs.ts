@@ -1,5 +1,5 @@
-import { Effect } from "effect"
-import { openWorld } from "../../src/app/World.js"
+import { Effect, Layer } from "effect"
+import { World } from "../../src/app/World.js"
 import { execute } from "../../src/core/engine/Execution.js"
 import { replay } from "../../src/core/engine/Replay.js"
 import { resume } from "../../src/core/engine/Resume.js"
@@ -7,8 +7,10 @@ import { draftOf, fromYaml } from "../../src/core/flow/Builder.js"
 import { compile } from "../../src/core/flow/Compile.js"
 import { resolveInputs } from "../../src/core/flow/Inputs.js"
 import { newRunId } from "../../src/core/journal/RunId.js"
+import { Store } from "../../src/core/journal/Store.js"
 import { fileStore } from "../../src/host/store/FileStore.js"
 import { toolboxOf } from "../../src/host/workspace/Toolbox.js"
+import { worldIn } from "./layers.js"
 import { workspace } from "./workspace.js"
 
 export const get = (id, url, more = {}) => ({ id, use: "http:get", with: { url }, ...more })
@@ -23,13 +25,13 @@ export const engine = ({ packs = [], secrets, store: given, browser } = {}) => {
   const finish = (work) =>
     Effect.runPromise(Effect.catchAll(work, (failure) => Effect.succeed({ refused: failure.toJSON() })))
   const live = (work) =>
-    finish(
-      Effect.scoped(
-        Effect.flatMap(openWorld({ workspace: space.folder, secrets }), (world) => {
-          const servicesFor = (runId) => ({ ...world.servicesFor(runId), ...(browser && { browser }) })
-          return work({ store, world: { ...world, servicesFor } })
-        }),
-      ),
+    Effect.flatMap(World, (world) => {
+      const servicesFor = (runId) => ({ ...world.servicesFor(runId), ...(browser && { browser }) })
+      return work({ store, world: { ...world, servicesFor } })
+    }).pipe(
+      Effect.scoped,
+      Effect.provide(worldIn(space.folder, { secrets, store: Layer.succeed(Store, store) })),
+      finish,
     )
   return {
     space,

@@ -1,16 +1,14 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { Effect, Layer, Redacted } from "effect"
+import { Effect } from "effect"
 import { onTestFinished } from "vitest"
 import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
-import { liveBrowser } from "../../src/browser/LiveBrowser.js"
 import { KeepSnapshot } from "../../src/core/capability/Step.js"
 import { stamp } from "../../src/core/journal/Entry.js"
 import { encodeLine } from "../../src/core/journal/Lines.js"
 import { newRunId } from "../../src/core/journal/RunId.js"
-import { liveNet } from "../../src/host/net/LiveNet.js"
-import { Vault } from "../../src/host/secrets/Vault.js"
-import { Browser, Net, Secret, Secrets, Tool } from "../../src/index.js"
+import { Browser, Secret, Tool } from "../../src/index.js"
+import { redacted, worldIn } from "../support/layers.js"
 import { serve } from "../support/site.js"
 import { CLI, workspace } from "../support/workspace.js"
 
@@ -30,30 +28,20 @@ export const MISSING = { op: "click", target: { role: "button", name: "Search" }
 export const shoot = async (launcher, pages, ops, { trace, secrets = {}, keep = () => Effect.void } = {}) => {
   const site = await serve(pages)
   const { folder } = workspace()
-  const each = (change) =>
-    Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, change(name, value)]))
-  const vault = new Vault({ workspace: folder, secrets: each((_, value) => Redacted.make(value)) })
+  const refs = Object.fromEntries(Object.keys(secrets).map((name) => [name, Secret.ref(name)]))
   const texts = []
-  const folders = { workspace: folder, downloads: folder }
   const kept = Effect.provideService(KeepSnapshot, (text) => texts.push(text) && keep())
   const keeping = (live) => ({
     ...live,
     act: (action) => kept(live.act(action)),
     read: (read) => kept(live.read(read)),
   })
-  const layer = Layer.mergeAll(
-    Layer.scoped(
-      Browser,
-      Effect.map(Effect.scope, (scope) => keeping(liveBrowser({ launcher, vault, folders, scope, trace }))),
-    ),
-    Layer.succeed(Net, liveNet(vault)),
-    Layer.succeed(Secrets, { require: (secret) => vault.open(secret) }),
-  )
   const request = { name: "task", ops: [{ op: "navigate", url: site.origin }, ...ops], secrets: Object.keys(secrets) }
   const { output, code } = await record(request, RecordDriver.scripted).pipe(
-    Effect.flatMap((recording) => Tool.call(browser.tool(recording), each(Secret.ref))),
+    Effect.flatMap((recording) => Tool.call(browser.tool(recording), refs)),
     Effect.match({ onSuccess: (output) => ({ output }), onFailure: ({ code }) => ({ code }) }),
-    Effect.provide(layer),
+    Effect.updateService(Browser, keeping),
+    Effect.provide(worldIn(folder, { launcher, trace, secrets: redacted(secrets) })),
     Effect.runPromise,
   )
   const snapshots = texts.map((text) => JSON.parse(text))

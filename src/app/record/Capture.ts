@@ -7,7 +7,7 @@ import * as Secret from "../../core/domain/Secret.js"
 import { warn } from "../../core/tool/Call.js"
 import { promised } from "../../host/Promises.js"
 import { revealUrl } from "../../host/secrets/Vault.js"
-import { openWorkspace } from "../../host/workspace/Workspace.js"
+import * as Workspace from "../../host/workspace/Workspace.js"
 import type { Options as LiveOptions } from "../Live.js"
 import { type LiveWorld, openWorld } from "../World.js"
 
@@ -109,7 +109,7 @@ export const capture =
   (options: CaptureOptions = {}): RecordDriver =>
   (plan) =>
     Effect.gen(function* () {
-      const workspace = yield* attempt(() => openWorkspace(options.workspace))
+      const { folder: workspace } = yield* Workspace.make(options.workspace)
       const world = yield* openWorld({ ...options, workspace, headed: true })
       return yield* captureIn(world, workspace, options)(plan)
     }).pipe(Effect.scoped)

@@ -1,8 +1,14 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
 import type { BrowserContext, BrowserContextOptions } from "playwright-core"
 import type { PageSettings } from "../../core/capability/Browser.js"
 import { Diagnostic, type DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { timezoneId } from "../../core/domain/Timezone.js"
+import { Outbound } from "../../host/net/Outbound.js"
+import { forBrowser } from "../../host/net/Proxy.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import { failure, summaryOf } from "../Failures.js"
 import { hasDisplay, isEndpoint, placeOf, type Started, startBrowser, unavailable } from "./Start.js"
@@ -101,70 +107,83 @@ class Member {
   }
 }
 
-/** Hands out fresh contexts, each on the least busy browser of a pool. */
-export class Launcher {
-  /** That a browser was dropped, while others carry on. */
-  readonly warnings: Array<DiagnosticData> = []
-  private readonly members: ReadonlyArray<Member>
+/** A browser that has failed is tried again in the background, and gets a step only where no other is left. */
+const choose = (members: ReadonlyArray<Member>): Member => {
+  for (const member of members) if (member.outage && member.outage.until <= Date.now()) void member.start()
+  const order = (a: Member, b: Member): number =>
+    Number(a.outage !== undefined) - Number(b.outage !== undefined) || a.load - b.load || a.lastUsed - b.lastUsed
+  return members.reduce((best, member) => (order(member, best) < 0 ? member : best))
+}
 
-  constructor(
-    options: Options,
-    readonly proxy?: BrowserContextOptions["proxy"],
-  ) {
+const contextOnAny = async (
+  members: ReadonlyArray<Member>,
+  options: BrowserContextOptions,
+): Promise<BrowserContext> => {
+  const failures: Array<Diagnostic> = []
+  for (const untried = new Set(members); untried.size > 0; ) {
+    const member = choose([...untried])
+    untried.delete(member)
+    try {
+      return await member.newContext(options)
+    } catch (error) {
+      if (!Diagnostic.is(error)) throw error
+      failures.push(error)
+    }
+  }
+  // A step starts again after a browser is lost, and so does the browser.
+  const lost = failures.find(({ code }) => code.endsWith("browser_lost"))
+  throw lost ?? unavailable(failures.map(({ message }) => message).join("\n"), failures[0]?.hint)
+}
+
+/** Hands out fresh contexts, each on the least busy browser of a pool. */
+export interface Launcher {
+  readonly proxy: BrowserContextOptions["proxy"]
+  /** The browsers that others have started. Their addresses may hold tokens. */
+  readonly endpoints: ReadonlyArray<string>
+  /** That a browser was dropped, while others carry on. */
+  readonly warnings: Array<DiagnosticData>
+  /** Starts the browser that the next step would get. */
+  readonly start: () => Promise<Started>
+  readonly newContext: (page: PageSettings, state?: BrowserContextOptions["storageState"]) => Promise<BrowserContext>
+}
+
+export const Launcher = Context.GenericTag<Launcher>("browserflow/Launcher")
+
+/** No browser is started until it is needed, and the scope ends them all. */
+export const make = (options: Options, outbound: Outbound = {}): Effect.Effect<Launcher, never, Scope.Scope> =>
+  Effect.gen(function* () {
     const given = browsersIn(options)
+    const proxy = outbound.proxy && forBrowser(outbound.proxy)
+    const warnings: Array<DiagnosticData> = []
     const onDrop = ({ message }: Diagnostic): void => {
       if (given.length > 1)
-        this.warnings.push({ code: "browser.dropped", message, hint: "The others do its work until it is back." })
+        warnings.push({ code: "browser.dropped", message, hint: "The others do its work until it is back." })
     }
-    this.members = (given.length > 0 ? given : [undefined]).map(
+    const members = (given.length > 0 ? given : [undefined]).map(
       (each) => new Member(each, options.headed ?? false, onDrop),
     )
-  }
-
-  /** Starts the browser that the next step would get. */
-  start(): Promise<Started> {
-    return this.choose(this.members).start()
-  }
-
-  async newContext(
-    { locale, timezone, viewport }: PageSettings,
-    storageState?: BrowserContextOptions["storageState"],
-  ): Promise<BrowserContext> {
-    const options: BrowserContextOptions = {
-      locale,
-      timezoneId: timezoneId(timezone),
-      viewport,
-      // A service worker's requests belong to no page, so nothing could wait for them.
-      serviceWorkers: "block",
-      acceptDownloads: true,
-      proxy: this.proxy,
-      storageState,
+    yield* Effect.addFinalizer(() => Effect.promise(() => Promise.all(members.map((member) => member.close()))))
+    return {
+      proxy,
+      warnings,
+      endpoints: given.filter(isEndpoint),
+      start: () => choose(members).start(),
+      newContext: async ({ locale, timezone, viewport }, storageState) =>
+        contextOnAny(members, {
+          locale,
+          timezoneId: timezoneId(timezone),
+          viewport,
+          // A service worker's requests belong to no page, so nothing could wait for them.
+          serviceWorkers: "block",
+          acceptDownloads: true,
+          proxy,
+          storageState,
+        }),
     }
-    const failures: Array<Diagnostic> = []
-    for (const untried = new Set(this.members); untried.size > 0; ) {
-      const member = this.choose([...untried])
-      untried.delete(member)
-      try {
-        return await member.newContext(options)
-      } catch (error) {
-        if (!Diagnostic.is(error)) throw error
-        failures.push(error)
-      }
-    }
-    // A step starts again after a browser is lost, and so does the browser.
-    const lost = failures.find(({ code }) => code.endsWith("browser_lost"))
-    throw lost ?? unavailable(failures.map(({ message }) => message).join("\n"), failures[0]?.hint)
-  }
+  })
 
-  /** A browser that has failed is tried again in the background, and gets a step only where no other is left. */
-  private choose(members: ReadonlyArray<Member>): Member {
-    for (const member of members) if (member.outage && member.outage.until <= Date.now()) void member.start()
-    const order = (a: Member, b: Member): number =>
-      Number(a.outage !== undefined) - Number(b.outage !== undefined) || a.load - b.load || a.lastUsed - b.lastUsed
-    return members.reduce((best, member) => (order(member, best) < 0 ? member : best))
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.members.map((member) => member.close()))
-  }
-}
+export const layer = (options: Options): Layer.Layer<Launcher, never, Outbound> =>
+  Layer.scoped(
+    Launcher,
+    Effect.flatMap(Outbound, (outbound) => make(options, outbound)),
+  )

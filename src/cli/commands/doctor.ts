@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs"
 import * as Effect from "effect/Effect"
-import { browsersIn, Launcher, type Options as LauncherOptions } from "../../browser/launch/Launcher.js"
+import * as Launcher from "../../browser/launch/Launcher.js"
 import { DEFAULT_PAGE_SETTINGS } from "../../core/capability/Browser.js"
 import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
 import { plural } from "../../core/domain/Text.js"
@@ -15,21 +15,23 @@ import { CONFIG_FILE, loadPacks } from "../UserCode.js"
 
 type Check = Effect.Effect<string, Diagnostic>
 
-const checkBrowser = (launcher: Launcher): Check =>
-  promised(async () => {
-    const { browser, place, sandboxed } = await launcher.start()
-    await (await launcher.newContext(DEFAULT_PAGE_SETTINGS)).newPage()
-    const why = process.getuid?.() === 0 ? "it cannot start as root" : "this system does not let it start"
-    const sandbox = sandboxed === undefined ? "" : sandboxed ? "; sandbox on" : `; sandbox off, since ${why}`
-    return `Chromium ${browser.version()} at ${place}${sandbox}`
-  }).pipe(Effect.ensuring(Effect.promise(() => launcher.close())))
+const checkBrowser = (options: Launcher.Options): Check =>
+  Effect.flatMap(Launcher.make(options), (launcher) =>
+    promised(async () => {
+      const { browser, place, sandboxed } = await launcher.start()
+      await (await launcher.newContext(DEFAULT_PAGE_SETTINGS)).newPage()
+      const why = process.getuid?.() === 0 ? "it cannot start as root" : "this system does not let it start"
+      const sandbox = sandboxed === undefined ? "" : sandboxed ? "; sandbox on" : `; sandbox off, since ${why}`
+      return `Chromium ${browser.version()} at ${place}${sandbox}`
+    }),
+  ).pipe(Effect.scoped)
 
 /** One for each of a pool. */
-const browserChecks = (options: LauncherOptions): Readonly<Record<string, Check>> => {
-  const pool = browsersIn(options)
-  if (pool.length < 2) return { browser: checkBrowser(new Launcher(options)) }
+const browserChecks = (options: Launcher.Options): Readonly<Record<string, Check>> => {
+  const pool = Launcher.browsersIn(options)
+  if (pool.length < 2) return { browser: checkBrowser(options) }
   return Object.fromEntries(
-    pool.map((browser, index) => [`browser ${index + 1}`, checkBrowser(new Launcher({ ...options, browser }))]),
+    pool.map((browser, index) => [`browser ${index + 1}`, checkBrowser({ ...options, browser })]),
   )
 }
 

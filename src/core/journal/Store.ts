@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Work } from "../domain/Diagnostic.js"
@@ -87,9 +88,9 @@ export interface Store {
   readonly enqueue: (runId: string) => Work<void>
   /** Hands out queued Runs, oldest first, and those of dead Riders. It ends once the worker has stopped and is idle. */
   readonly serve: (worker: Worker) => Work<void>
-  /** Ends its connections, if it has any. They keep no process alive. */
-  readonly close: Effect.Effect<void>
 }
+
+export const Store = Context.GenericTag<Store>("browserflow/Store")
 
 export const runBusy = (runId: string): Diagnostic =>
   new Diagnostic({

@@ -1,11 +1,10 @@
 import type { Agent } from "node:http"
 import type { BrowserContextOptions } from "playwright-core"
 import { decodePercent } from "../../core/domain/Address.js"
-import { Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
-import { readSource } from "../secrets/Sources.js"
+import { Diagnostic } from "../../core/domain/Diagnostic.js"
 
 /** A proxy's address, as its provider prints it. No message shows it, since it may hold a password. */
-const parseProxy = (text: string): URL => {
+export const parseProxy = (text: string): URL => {
   const address = text.includes("://") ? text.trim() : `http://${text.trim()}`
   const url = URL.canParse(address) ? new URL(address) : undefined
   const refuse = (reason: string, hint: string): Diagnostic =>
@@ -20,15 +19,6 @@ const parseProxy = (text: string): URL => {
     throw refuse("has a user and a password, which Chromium cannot give to a SOCKS proxy", "Use its http address.")
   return url
 }
-
-/** It is read as a secret is. */
-export const readProxy = async (source: string, workspace: string, signal: AbortSignal): Promise<URL> =>
-  parseProxy(
-    await readSource("proxy", source, workspace, signal).catch((error: unknown) => {
-      const hint = "Name where its address is: --proxy env:VAR, file:PATH or cmd:COMMAND."
-      throw Diagnostic.is(error) ? withHint(error, hint) : error
-    }),
-  )
 
 export const forBrowser = ({ protocol, host, username, password }: URL): BrowserContextOptions["proxy"] => ({
   server: `${protocol.replace("5h", "5")}//${host}`,

@@ -156,6 +156,5 @@ export const fileStore = (workspace: string): Store => {
         return { ...(yield* attempt(() => readState(path))), set: (next) => writing(path, () => write(next)) }
       }),
     ...queue,
-    close: Effect.void,
   }
 }

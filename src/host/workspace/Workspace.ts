@@ -1,21 +1,32 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Source } from "../../core/domain/Source.js"
 import { parseYaml, type Options as YamlOptions } from "../../core/domain/Yaml.js"
 import { MIB, readText } from "../Files.js"
 
 const MAX_SOURCE_BYTES = 2 * MIB
 
-/** The absolute path of a workspace, which must exist. */
-export const openWorkspace = (folder = "."): string => {
-  if (existsSync(folder) && statSync(folder).isDirectory()) return resolve(folder)
-  throw new Diagnostic({
-    code: "usage.invalid",
-    message: `the workspace ${folder} is no folder.`,
-    hint: "Create it first.",
-  })
+/** The folder that holds a user's Recordings, and what is kept of Runs. */
+export interface Workspace {
+  /** An absolute path. */
+  readonly folder: string
 }
+
+export const Workspace = Context.GenericTag<Workspace>("browserflow/Workspace")
+
+/** The folder must exist. */
+export const make = (folder = "."): Effect.Effect<Workspace, Diagnostic> =>
+  attempt(() => {
+    if (existsSync(folder) && statSync(folder).isDirectory()) return { folder: resolve(folder) }
+    const message = `the workspace ${folder} is no folder.`
+    throw new Diagnostic({ code: "usage.invalid", message, hint: "Create it first." })
+  })
+
+export const layer = (folder?: string): Layer.Layer<Workspace, Diagnostic> => Layer.effect(Workspace, make(folder))
 
 export const stateFolder = (workspace: string): string => join(workspace, ".browserflow")
 

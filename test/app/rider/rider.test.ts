@@ -2,12 +2,13 @@ import { rmSync } from "node:fs"
 import { Effect } from "effect"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { answerTick } from "../../../src/app/rider/Ticks.js"
-import { openWorld } from "../../../src/app/World.js"
+import { World } from "../../../src/app/World.js"
 import { takeUp } from "../../../src/core/engine/Queue.js"
 import { draftOf, fromYaml } from "../../../src/core/flow/Builder.js"
 import { compile } from "../../../src/core/flow/Compile.js"
 import { fileStore } from "../../../src/host/store/FileStore.js"
 import { toolboxOf } from "../../../src/host/workspace/Toolbox.js"
+import { worldIn } from "../../support/layers.js"
 import { post } from "../../support/runs.js"
 import { NEVER, serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
@@ -39,10 +40,16 @@ const daily = (schedule, files) => {
     return count()
   }
   const work = Effect.gen(function* () {
-    const world = yield* openWorld({ workspace: space.folder })
+    const world = yield* World
     for (const id of yield* store.ids) yield* takeUp(id, { ...toolbox, store, world, prepare: () => Effect.void })
   })
-  return { space, store, warnings, at, work: () => Effect.runPromise(Effect.scoped(work)) }
+  return {
+    space,
+    store,
+    warnings,
+    at,
+    work: () => Effect.runPromise(Effect.provide(Effect.scoped(work), worldIn(space.folder))),
+  }
 }
 
 it("a tick fires once, waits for a slow Run, and is made up once however many were missed", async () => {

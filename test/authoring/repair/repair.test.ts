@@ -1,12 +1,11 @@
-import { Effect, Either, Redacted } from "effect"
+import { Effect, Either } from "effect"
 import { describe, expect, test } from "vitest"
 import { browser, RecordDriver, record } from "../../../packages-std/browser/index.js"
 import { repair } from "../../../src/authoring/repair/Repair.js"
-import { liveBrowser } from "../../../src/browser/LiveBrowser.js"
 import { CurrentRun } from "../../../src/core/tool/Run.js"
-import { Vault } from "../../../src/host/secrets/Vault.js"
-import { Browser, Diagnostic, Net, Secret, Secrets, Tool } from "../../../src/index.js"
+import { Browser, Diagnostic, Secret, Tool } from "../../../src/index.js"
 import { button, click, fill, NOW, open, POST, read, useBrowser } from "../../support/browser.js"
+import { redacted, worldIn } from "../../support/layers.js"
 
 const { launcher, task } = useBrowser()
 
@@ -18,18 +17,11 @@ const mend = async (before, after, written, { inputs = {}, secrets = {} } = {}) 
   const plain = Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, [value].flat().at(-1)]))
   const input = { ...plain, ...Object.fromEntries(Object.keys(secrets).map((name) => [name, Secret.ref(name)])) }
   const live = (use) =>
-    Effect.gen(function* () {
-      const hidden = Object.entries(secrets).map(([name, value]) => [name, Redacted.make(value)])
-      const vault = new Vault({ workspace: space.folder, secrets: Object.fromEntries(hidden) })
-      const folders = { workspace: space.folder, downloads: space.path("downloads") }
-      const service = liveBrowser({ launcher, vault, folders, scope: yield* Effect.scope })
-      return yield* use(service).pipe(
-        Effect.provideService(Browser, service),
-        Effect.provideService(Net, {}),
-        Effect.provideService(Secrets, { require: vault.open.bind(vault) }),
-        Effect.provideService(CurrentRun, { ...CurrentRun.defaultValue(), warn: () => Effect.void }),
-      )
-    }).pipe(Effect.scoped, Effect.runPromise)
+    Effect.flatMap(Browser, use).pipe(
+      Effect.provideService(CurrentRun, { ...CurrentRun.defaultValue(), warn: () => Effect.void }),
+      Effect.provide(worldIn(space.folder, { launcher, secrets: redacted(secrets) })),
+      Effect.runPromise,
+    )
   const choose = ({ isClear, proposals, obstacle }) =>
     isClear ? Effect.succeed(proposals[0]) : new Diagnostic({ code: "unclear", message: obstacle })
   const result = await live((browser) => Effect.either(repair({ browser, recording, input, choose })))

@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto"
 import { readFileSync } from "node:fs"
-import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { Launcher } from "../../../src/browser/launch/Launcher.js"
+import { Effect, Scope } from "effect"
+import { describe, expect, it, vi } from "vitest"
+import * as Launcher from "../../../src/browser/launch/Launcher.js"
 import { DEFAULT_PAGE_SETTINGS } from "../../../src/core/capability/Browser.js"
 import { cdpBrowser, playwrightServer } from "../../support/browsers.js"
+import { scopeUntil } from "../../support/layers.js"
 import { deadOrigin, NEVER, serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
 
@@ -26,8 +28,7 @@ it("a new process starts its browsers at the same time, and gives each some rows
 
 it("a context goes to the least busy browser, and one that has died gets none until it is back", async () => {
   const [a, b] = await Promise.all([cdpBrowser({ name: "a" }), cdpBrowser({ name: "b" })])
-  const launcher = new Launcher({ browser: [a.http, b.http] })
-  onTestFinished(() => launcher.close())
+  const launcher = Effect.runSync(Scope.extend(Launcher.make({ browser: [a.http, b.http] }), scopeUntil()))
   const take = async () => {
     const context = await launcher.newContext(DEFAULT_PAGE_SETTINGS)
     return { context, name: await (await context.newPage()).evaluate(() => navigator.userAgent) }

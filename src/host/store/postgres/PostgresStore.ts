@@ -2,14 +2,14 @@ import { rmSync } from "node:fs"
 import { gunzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { Diagnostic, messageOf } from "../../../core/domain/Diagnostic.js"
+import { attempt, Diagnostic, messageOf } from "../../../core/domain/Diagnostic.js"
 import { canonical } from "../../../core/domain/Digest.js"
 import type { Json } from "../../../core/domain/Json.js"
 import { isRunId } from "../../../core/journal/RunId.js"
 import { parseState, runBusy, type Store, type Stored } from "../../../core/journal/Store.js"
 import { MIB } from "../../Files.js"
 import { promised } from "../../Promises.js"
-import { prepareState, runFolder } from "../../workspace/Workspace.js"
+import { prepareState, runFolder, Workspace } from "../../workspace/Workspace.js"
 import { parseAddress } from "./Address.js"
 import { Hold } from "./Hold.js"
 import { listRuns, locationOf, readJournal, runName, saveDocument, summarize, unknownRun } from "./Journals.js"
@@ -33,9 +33,7 @@ const setState = (hold: Hold, value: Json | undefined): Promise<void> =>
         [JSON.stringify(value)],
       )
 
-/** Runs in a PostgreSQL database, for any number of machines. Only downloads stay in the workspace. */
-export const postgresStore = (url: string, workspace: string): Store => {
-  const session = new Session(parseAddress(url))
+const storeOn = (session: Session, workspace: string): Store => {
   const { shown } = session.address
 
   const holdRun = (runId: string): Effect.Effect<Hold, Diagnostic, Scope.Scope> =>
@@ -122,6 +120,15 @@ export const postgresStore = (url: string, workspace: string): Store => {
         }
       }),
     ...postgresQueue(session),
-    close: Effect.promise(() => session.close()),
   }
 }
+
+/** Runs in a PostgreSQL database, for any number of machines. Only downloads stay in the workspace. */
+export const make = (url: string): Effect.Effect<Store, Diagnostic, Workspace | Scope.Scope> =>
+  Effect.gen(function* () {
+    const session = yield* Effect.acquireRelease(
+      attempt(() => new Session(parseAddress(url))),
+      (open) => Effect.sync(() => open.close()),
+    )
+    return storeOn(session, (yield* Workspace).folder)
+  })

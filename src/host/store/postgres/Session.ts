@@ -58,8 +58,9 @@ export class Session {
     return owner
   }
 
-  close(): Promise<void> {
+  /** Nothing waits for it: a statement that was given up may hang on for long, and an idle connection keeps no process alive. */
+  close(): void {
     this.current?.owner.end()
-    return this.database.close()
+    void this.database.close()
   }
 }

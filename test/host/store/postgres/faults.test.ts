@@ -158,8 +158,8 @@ describe.skipIf(!hasPostgres)("a store", () => {
   })
 
   it("has 200 Runs and their keys at once on six connections", async () => {
-    const { store, other, sql } = await open()
-    await run(other.close)
+    const { url, sql } = await database()
+    const store = await storeAt(workspace().folder, url)
     const hold = (runId) => Effect.all([store.take(runId), store.holdState("shelf", runId)])
     const ids = Array.from({ length: 200 }, () => newRunId())
     const held = await Promise.all(ids.map((runId) => keep(hold(runId))))

@@ -3,10 +3,18 @@ import { join } from "node:path"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { http } from "../../../../packages-std/http/index.js"
-import { openStore } from "../../../../src/host/store/Open.js"
 import { Tool } from "../../../../src/index.js"
 import { Live } from "../../../../src/node.js"
-import { background, database, failureOf, hasPostgres, listen, run, storeAt } from "../../../support/postgres.js"
+import {
+  background,
+  database,
+  failureOf,
+  hasPostgres,
+  listen,
+  openStore,
+  run,
+  storeAt,
+} from "../../../support/postgres.js"
 import { post } from "../../../support/runs.js"
 import { deadOrigin, serve } from "../../../support/site.js"
 import { ROOT, workspace } from "../../../support/workspace.js"

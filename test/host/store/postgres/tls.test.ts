@@ -4,8 +4,7 @@ import { join } from "node:path"
 import { Effect } from "effect"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { createDatabase, sql, startPostgres } from "../../../../scripts/postgres.mjs"
-import { openStore } from "../../../../src/host/store/Open.js"
-import { database, hasPostgres, run } from "../../../support/postgres.js"
+import { database, hasPostgres, openStore, run } from "../../../support/postgres.js"
 import { workspace } from "../../../support/workspace.js"
 
 /** A server with a certificate of its own for 127.0.0.1, and databases that it lets in with TLS, without, or both ways. */
@@ -59,10 +58,7 @@ it.skipIf(!hasPostgres)("sslmode and PGSSLMODE mean what they mean to psql", asy
       return rows.map(({ ssl }) => (ssl ? "TLS" : "plain")).join()
     })
     return run(
-      Effect.acquireRelease(
-        openStore(space.folder, `${url}?application_name=${name}&${query}`),
-        ({ close }) => close,
-      ).pipe(
+      openStore(space.folder, `${url}?application_name=${name}&${query}`).pipe(
         Effect.flatMap((store) => store.holdState("shelf", name)),
         Effect.andThen(look),
         Effect.catchAll(({ code }) => Effect.succeed(code)),
