@@ -1,4 +1,4 @@
-// A hermetic test: the Journal answers every effect, so it needs no shop, no browser and no Recording.
+// A hermetic test: the Journal answers every call, so it needs no shop, no browser and no Recording.
 import { fileURLToPath } from "node:url"
 import { expect, it } from "@effect/vitest"
 import { Replay } from "browserflow/testing"

@@ -13,8 +13,10 @@ const PAGES = [
     .map((name) => `docs/${name}`),
 ]
 const textOf = (file) => readFileSync(join(ROOT, file), "utf8")
-const blocksOf = (page) =>
-  [...textOf(page).matchAll(/^```(sh|yaml)\n(.*?)^```/gms)].map(([, language, code]) => ({ language, code }))
+const blocksOf = (page, languages = ["sh", "yaml"]) =>
+  [...textOf(page).matchAll(/^```(\w+)\n(.*?)^```/gms)]
+    .map(([, language, code]) => ({ language, code }))
+    .filter(({ language }) => languages.includes(language))
 
 it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s run", async (page) => {
   const shop = await startShop(0)
@@ -57,6 +59,14 @@ it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s r
         : [code.startsWith("-") ? asOps : "run example.yaml"]
     for (const line of lines) await succeeds(line)
   }
+})
+
+// package.test.ts compiles and runs those files, as a user of the package would.
+it("every TypeScript example is a file in examples/", () => {
+  const files = readdirSync(join(ROOT, "examples"))
+    .filter((name) => name.endsWith(".ts"))
+    .map((name) => textOf(`examples/${name}`))
+  for (const page of PAGES) for (const { code } of blocksOf(page, ["ts"])) expect(files, page).toContain(code)
 })
 
 it("every link leads to a file, and to a heading in it", () => {

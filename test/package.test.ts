@@ -69,7 +69,9 @@ it("every example runs", async () => {
   expect(
     (await space.browserflow("run", "acme:fetch-text", "--input", `url=${shop.origin}/products?q=lamp`)).output.text,
   ).toContain("Desk lamp")
-  expect((await space.node("node_modules/jiti/lib/jiti-cli.mjs", "cheapest.live.ts")).stdout).toContain("amount: 24.99")
+  const printed = async (program) => (await space.node("node_modules/jiti/lib/jiti-cli.mjs", program)).stdout
+  expect(await printed("price.ts")).toContain("42.5")
+  expect(await printed("cheapest.live.ts")).toContain("amount: 24.99")
 })
 
 it("the examples compile, and an undeclared capability or a wrong input does not", async () => {
