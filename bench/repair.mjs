@@ -67,7 +67,12 @@ const { rank } = await importSource("src/authoring/repair/Rank.ts")
 const { wantedFrom } = await importSource("src/authoring/repair/Wanted.ts")
 
 const results = breaks.map(({ element, question, standing, survey, right, ...rest }) => {
-  const { proposals, isClear } = rank({ ...wantedFrom(element, {}), use: question.use }, surveys[survey], standing)
+  const purpose = question.use === "fill" || question.use === "select" ? "field" : "control"
+  const { proposals, isClear } = rank(
+    { ...wantedFrom(element, {}), use: question.use, purpose },
+    surveys[survey],
+    standing,
+  )
   const at = proposals.findIndex(({ candidate }) => right.includes(candidate.id))
   return { ...rest, hasDrifted: standing.status === "drifted", survives: right.length > 0, at, isClear }
 })

@@ -1,9 +1,9 @@
-import { type BrowserService, Diagnostic, type Json, type ReadOutcome, type Target } from "browserflow"
+import { type BrowserService, Diagnostic, type Json, type ReadOutcome } from "browserflow"
 import { attempt, type Proof, plural } from "browserflow/pack"
 import * as Effect from "effect/Effect"
-import { isFigure } from "./Known.js"
+import type { Options } from "./Definition.js"
+import { isFigure, type Rows } from "./Field.js"
 import { doubtAbout, type Ending, type Progress, totalOf } from "./ListEnd.js"
-import { type OperationOf, toList } from "./Operation.js"
 import { Pages, type Row } from "./Pages.js"
 import { toValue } from "./values/Value.js"
 
@@ -11,7 +11,7 @@ const MAX_ROWS = 200_000
 const MAX_TURNS = 5000
 
 /** Its placeholders are filled in already. */
-type ListOp = OperationOf<"extract"> & { readonly each: Target }
+type ListOp = Rows & Options & { readonly as: string }
 
 export interface List {
   readonly items: ReadonlyArray<Json>
@@ -107,7 +107,7 @@ export const readList = (
       const turned = (progress?.pages ?? 0) + (rows.length > 0 ? 1 : 0)
       progress = list && { rows: pages.count, pages: turned, first: progress?.first ?? list, last: list, hasTwins }
       if (rows.length === 0) return yield* end(next === "scroll" ? "scrolled" : "repeat")
-      const options = { timeout, dialog, commit, allowStatus: toList(allowStatus) }
+      const options = { timeout, dialog, commit, allowStatus: [allowStatus].flat() }
       const turn = yield* browser.act({ op: "turn", rows: each, next, ...options })
       if (turn.ended) return yield* end(turn.end ?? "missing")
     }

@@ -1,4 +1,4 @@
-import { type ListEnd, type ListFacts, type Proof, quote, uncounted } from "browserflow/pack"
+import { type ListFacts, type Proof, quote, uncounted } from "browserflow/pack"
 
 /* A list ends on proof of its end: the end that recording saw, a disabled Next, or a total that the page states. */
 
@@ -13,7 +13,7 @@ export interface Progress {
   readonly hasTwins: boolean
 }
 
-export type Ending = ListEnd | "missing" | "empty" | "scrolled"
+export type Ending = NonNullable<Proof["end"]> | "missing" | "empty" | "scrolled"
 
 const FIGURE = String.raw`\d{1,3}(?:[.,'’\s]\d{3})+(?!\d)|\d+`
 const OF = String.raw`(?:out of|of|/|von|sur|de|di|van|av|af|z)\s*(${FIGURE})`

@@ -10,6 +10,7 @@ import {
   looksGenerated,
   partsOf,
 } from "browserflow/pack"
+import type { Traits } from "./Definition.js"
 import { hasPlaceholder } from "./Substitution.js"
 
 /*
@@ -78,12 +79,10 @@ const speaks = (target: Target): boolean =>
       (xpath === undefined ? css === undefined : /(text\(\)|\.|space\(\.?\))\s*[=,]/.test(xpath)),
   )
 
-export interface Use {
-  /** The op reads the element's own text, which therefore must not be what finds it. */
-  readonly readsText: boolean
-}
+/** The text that an op reads must not be what finds its element. */
+export type Use = Pick<Traits, "readsText">
 
-const locatorsOf = (evidence: Evidence, written: Target, { readsText }: Use): ReadonlyArray<Locator> => {
+const locatorsOf = (evidence: Evidence, written: Target, { readsText = false }: Use): ReadonlyArray<Locator> => {
   const target = withoutFrame(written)
   const { role, row, byRole } = evidence
   const name = evidence.clues.find(({ by }) => by === "name" || by === "caption")?.value
@@ -154,7 +153,7 @@ export const chooseLocators = (evidence: Evidence, target: Target, use: Use): Lo
   const frame = frameOf(target)
   return {
     locators: locatorsOf(evidence, target, use),
-    frame: frame && evidence.frame && chooseLocators(evidence.frame, frame, { readsText: false }),
+    frame: frame && evidence.frame && chooseLocators(evidence.frame, frame, {}),
     hidden: target.hidden || undefined,
   }
 }

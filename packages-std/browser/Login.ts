@@ -1,7 +1,9 @@
 import { Browser, Diagnostic, type Requirements, Tool } from "browserflow"
-import { digestOf, type Finder, type Login, mapValues, own, toJson } from "browserflow/pack"
+import { digestOf, type Finder, type Login, own, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
+import { traitsOf } from "./Operation.js"
 import { inputSchema, playAll } from "./Playback.js"
 import type { RecordedLogin, RecordedOp, Recording } from "./Recording.js"
 import { hasPlaceholder, placeholdersIn, type Values } from "./Substitution.js"
@@ -20,18 +22,17 @@ const asRefusal = (failure: Diagnostic): Diagnostic =>
     : failure
 
 const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Finder> => {
-  const target = operation && "target" in operation ? operation.target : undefined
-  const finder = operation?.recorded?.target?.finder ?? target
+  const finder = operation && (operation.recorded?.target?.finder ?? traitsOf(operation).target)
   return finder && !hasPlaceholder(finder) ? [finder] : []
 }
 
-const isFill = ({ op, optional }: RecordedOp): boolean => (op === "fill" || op === "type") && !optional
+const isFill = (operation: RecordedOp): boolean => traitsOf(operation).inForm === "types" && !operation.optional
 
 /** A form behind the login may well have an Email and a Password too, so all up to the first button is the sign. */
 const signsOf = ({ ops }: Recording): ReadonlyArray<Finder> => {
   const first = ops.findIndex(isFill)
   if (finderOf(ops[first]).length === 0) return []
-  const last = ops.findIndex(({ op, optional }, index) => index > first && /^(click|press)$/.test(op) && !optional)
+  const last = ops.findIndex((op, index) => index > first && traitsOf(op).inForm === "submits" && !op.optional)
   const form = ops.slice(first, last < 0 ? undefined : last + 1).filter((each) => isFill(each) || each === ops[last])
   return [...new Map(form.flatMap(finderOf).map((finder) => [digestOf(finder), finder])).values()]
 }
@@ -68,7 +69,7 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
     const browser = yield* Browser
     if (!("recording" in from)) return yield* Effect.asVoid(browser.act({ op: "useLogin", login: { name: from.name } }))
     const { name, version, recording } = from
-    const credentials = mapValues(recording.inputs, (_, key) => own(input, key) ?? "")
+    const credentials = Record.map(recording.inputs, (_, key) => own(input, key) ?? "")
     const login: Login = { name, digest: digestOf(recording), credentials, signs: signsOf(recording) }
     const refuse = (failure: Diagnostic): Effect.Effect<unknown, Diagnostic> => {
       const refusal = { op: "refuseLogin", login, reason: failure.message } as const

@@ -1,19 +1,10 @@
 import { Diagnostic, Secret } from "browserflow"
-import {
-  attempt,
-  DEFAULT_PAGE_SETTINGS,
-  decode,
-  fromValue,
-  isList,
-  mapValues,
-  own,
-  type PageSettings,
-  quote,
-  type Source,
-  toJson,
-} from "browserflow/pack"
+import { attempt, DEFAULT_PAGE_SETTINGS, decode, fromValue, own, quote, type Source, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
-import { Name, type Operation } from "./Operation.js"
+import { isRecord } from "effect/Predicate"
+import * as Record from "effect/Record"
+import { Name } from "./Definition.js"
+import type { Operation } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
 import { decodeRecording, FORMAT, Page, type RecordedLogin, type Recording } from "./Recording.js"
 import { placeholdersIn } from "./Substitution.js"
@@ -28,7 +19,7 @@ export interface RecordRequest {
   readonly inputs?: ReadonlyArray<string> | Readonly<Record<string, string | undefined>> | undefined
   /** The names of the secret inputs. */
   readonly secrets?: ReadonlyArray<string> | undefined
-  readonly page?: { readonly [K in keyof PageSettings]?: PageSettings[K] | undefined } | undefined
+  readonly page?: { readonly [K in keyof Plan["page"]]?: Plan["page"][K] | undefined } | undefined
   readonly dryRun?: boolean | undefined
 }
 
@@ -53,7 +44,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
   const secrets = [...(request.secrets ?? []), ...inherited.flatMap(([name, { secret }]) => (secret ? name : []))]
   const plain: Plan["examples"] = {
     ...Object.fromEntries(inherited.map(([name]) => [name, undefined])),
-    ...(isList(given) ? Object.fromEntries(given.map((name) => [name, undefined])) : given),
+    ...(isRecord(given) ? given : Object.fromEntries(given.map((name) => [name, undefined]))),
   }
   const [clash] = inherited.find(([name, { secret }]) => !secret && secrets.includes(name)) ?? []
   if (clash)
@@ -66,7 +57,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
     })
   const examples = { ...plain, ...Object.fromEntries(secrets.map((name) => [name, Secret.ref(name)])) }
   for (const name of Object.keys(examples)) checkName(name, "the input")
-  const inputs = mapValues(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
+  const inputs = Record.map(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
   const { locale, timezone, viewport } = DEFAULT_PAGE_SETTINGS
   const settings = {
     locale: request.page?.locale ?? locale,

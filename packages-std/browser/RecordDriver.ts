@@ -1,21 +1,20 @@
 import type { Diagnostic, Json, SecretRef } from "browserflow"
-import type { KnownRequests, PageSettings } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import type { Operation } from "./Operation.js"
-import type { RecordedOp } from "./Recording.js"
+import type { RecordedOp, Recording } from "./Recording.js"
 
 export interface Plan {
   readonly ops: ReadonlyArray<Operation>
   /** Each input's example, if it has one, and each secret's reference. */
   readonly examples: Readonly<Record<string, string | SecretRef | undefined>>
-  readonly page: PageSettings
+  readonly page: Recording["page"]
   /** Perform nothing from the first op marked `commit: true` on. */
   readonly dryRun: boolean
 }
 
 export interface Take {
   readonly ops: ReadonlyArray<RecordedOp>
-  readonly requests: KnownRequests
+  readonly requests: Recording["requests"]
   /** The secret inputs that the driver has come upon, such as a password that a person typed. */
   readonly secrets?: ReadonlyArray<string>
   /** What the ops gave, for the author to check. No Recording keeps it. */
@@ -27,7 +26,7 @@ export interface Take {
 /** Where a Recording's ops and evidence come from. */
 export type RecordDriver<R = never> = (plan: Plan) => Effect.Effect<Take, Diagnostic, R>
 
-export const NO_REQUESTS: KnownRequests = { awaited: [], background: [] }
+export const NO_REQUESTS: Recording["requests"] = { awaited: [], background: [] }
 
 /** Writes the ops as given, and opens no browser. */
 export const scripted: RecordDriver = ({ ops }) => Effect.succeed({ ops, requests: NO_REQUESTS })

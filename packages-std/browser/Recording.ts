@@ -1,15 +1,8 @@
-import {
-  decode,
-  Evidence,
-  isCommit,
-  isTimezone,
-  Located,
-  Proof,
-  refuseNewerFormat,
-  type Source,
-} from "browserflow/pack"
+import { decode, Evidence, isTimezone, Located, Proof, refuseNewerFormat, type Source } from "browserflow/pack"
 import * as Schema from "effect/Schema"
-import { Locale, Name, Operation } from "./Operation.js"
+import { Name } from "./Definition.js"
+import { Locale } from "./Field.js"
+import { Operation, traitsOf } from "./Operation.js"
 
 const { optional } = Schema
 
@@ -31,16 +24,16 @@ const Recorded = Schema.Struct({
   origin: optional(Schema.String),
   proof: optional(Proof),
 })
-export type Recorded = typeof Recorded.Type
 
-export type RecordedOp = Operation & { readonly recorded?: Recorded | undefined }
+export type RecordedOp = Operation & { readonly recorded?: typeof Recorded.Type | undefined }
 
 const RecordedOp: Schema.Schema<RecordedOp> = Schema.extend(Operation, Schema.Struct({ recorded: optional(Recorded) }))
 
 /** What recording did not see happen is known not to. Without evidence, the Browser's cautious defaults hold. */
 export const markOf = ({ commit, recorded }: RecordedOp): boolean | undefined => commit ?? (recorded && false)
 
-export const commits = (operation: RecordedOp): boolean => isCommit({ op: operation.op, commit: markOf(operation) })
+export const commits = (operation: RecordedOp): boolean =>
+  markOf(operation) ?? traitsOf(operation).commits === "assumed"
 
 /** A later one's parts take the place of an earlier one's. */
 export const mergeProofs = (...proofs: ReadonlyArray<Proof | undefined>): Proof =>

@@ -1,5 +1,7 @@
 import { Diagnostic, type Json, Secret, type SecretRef } from "browserflow"
-import { escapeRegExp, isRecord, mapTexts, own, refuseScrubbed, xpathString } from "browserflow/pack"
+import { mapTexts, own, refuseScrubbed, xpathString } from "browserflow/pack"
+import { isRecord } from "effect/Predicate"
+import { escape as escapeRegExp } from "effect/RegExp"
 
 export interface Values {
   readonly input: Readonly<Record<string, string | SecretRef>>
@@ -14,8 +16,6 @@ export const hasPlaceholder = (value: unknown): boolean => JSON.stringify(value)
 export const placeholdersIn = (text: string): ReadonlyArray<string> =>
   [...text.matchAll(PLACEHOLDER)].map(([, name = ""]) => name)
 
-export const VALUE_MISSING = "tool.browser.value_missing"
-
 const lookUp = (values: Values, name: string): string | SecretRef => {
   const value = name.split(".").reduce<unknown>((owner, key) => (isRecord(owner) ? own(owner, key) : undefined), values)
   if (Secret.isRef(value)) return value
@@ -24,7 +24,7 @@ const lookUp = (values: Values, name: string): string | SecretRef => {
   refuseScrubbed(plain, name, "used in an op")
   if (plain !== null && plain !== undefined) return `${plain}`
   throw new Diagnostic({
-    code: VALUE_MISSING,
+    code: "tool.browser.value_missing",
     message: `${name} has no value, because the op that reads it found none.`,
   })
 }

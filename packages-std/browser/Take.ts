@@ -1,30 +1,42 @@
-import { Diagnostic, Secret, type Target, Tool } from "browserflow"
-import {
-  type Evidence,
-  isRecord,
-  type Learned,
-  type Lesson,
-  type Observed,
-  placeholder,
-  type Taken,
-} from "browserflow/pack"
+import { type BrowserService, Diagnostic, type DiagnosticData, Secret, type Target, Tool } from "browserflow"
+import { attempt, type Evidence, type Learned, type Observed, placeholder, type Taken } from "browserflow/pack"
 import * as Effect from "effect/Effect"
+import { isRecord } from "effect/Predicate"
+import type { Side } from "./Definition.js"
 import { recordElement } from "./Element.js"
-import { type Operation, toList } from "./Operation.js"
+import { type Operation, traitsOf } from "./Operation.js"
 import { placeOf } from "./Player.js"
 import type { Take } from "./RecordDriver.js"
 import { mergeProofs, type RecordedElement, type RecordedOp } from "./Recording.js"
-import type { Values } from "./Substitution.js"
+import { substitute, type Values } from "./Substitution.js"
 
 /* From what was seen to what is recorded, whether a driver did the ops or a person did. */
-
-export type Side = "target" | "to"
 
 export interface Sighting {
   readonly side: Side
   readonly target: Target
   readonly evidence: Evidence
 }
+
+/** Gathers the evidence for each element that an op points at. */
+export const sight = (
+  browser: BrowserService,
+  operation: Operation,
+  values: Values,
+): Effect.Effect<ReadonlyArray<Sighting>, Diagnostic> =>
+  Effect.gen(function* () {
+    const { op, timeout } = operation
+    const traits = traitsOf(operation)
+    const reads = traits.reads && { attribute: traits.reads.attribute }
+    const sightings: Array<Sighting> = []
+    for (const side of ["target", "to"] as const) {
+      const target = traits.points && traits[side]
+      if (!target) continue
+      const filled = yield* attempt(() => substitute(target, values))
+      sightings.push({ side, target, evidence: yield* browser.describe({ target: filled, op, timeout, reads }) })
+    }
+    return sightings
+  })
 
 export interface Done {
   readonly sightings: ReadonlyArray<Sighting>
@@ -39,7 +51,7 @@ export const textsIn = (value: unknown): ReadonlyArray<string> => {
 
 interface Hindsight {
   readonly echoes: ReadonlyArray<string>
-  readonly lesson: Lesson | undefined
+  readonly lesson: Learned["ops"][number] | undefined
   readonly isOriginFixed: boolean
 }
 
@@ -48,9 +60,9 @@ const withEvidence = (
   { sightings, observed }: Done,
   { echoes, lesson, isOriginFixed }: Hindsight,
 ): RecordedOp => {
-  const readsText = operation.op === "extract" && operation.attribute === undefined
+  const use = traitsOf(operation)
   const elements: Partial<Record<Side, RecordedElement>> = Object.fromEntries(
-    sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, { readsText }, echoes)]),
+    sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, use, echoes)]),
   )
   // Only its author may allow a commit an error.
   const status = lesson?.commits ? undefined : observed?.status
@@ -58,7 +70,7 @@ const withEvidence = (
   return {
     ...operation,
     commit: operation.commit ?? (lesson?.commits || undefined),
-    allowStatus: status === undefined ? operation.allowStatus : [...toList(operation.allowStatus ?? []), status],
+    allowStatus: status === undefined ? operation.allowStatus : [operation.allowStatus ?? [], status].flat(),
     recorded: {
       ...elements,
       opensPage: observed?.opensPage || undefined,
@@ -71,7 +83,7 @@ const withEvidence = (
 /** An address that was read from a page does not count: no page may choose where a secret goes. */
 const takesOriginFromInput = (url: string): boolean => /^(https?:\/\/)?[^/?#]*\$\{\{\s*input\./i.test(url)
 
-const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; message: string; hint: string }> =>
+const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<DiagnosticData> =>
   [recorded?.target, recorded?.to]
     .filter((element) => element?.finder?.locators.some(({ by }) => by === "path"))
     .map(() => ({
@@ -81,15 +93,15 @@ const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<{ code: string; mes
       hint: "Target it by a label, a test id or a text nearby; or say with nth that its place is what you mean.",
     }))
 
-/** The ops as the Browser needs them to conclude. A page that is opened or turned is a commit only on its author's word. */
+/** The ops as the Browser needs them to conclude. */
 export const takenOf = (ops: ReadonlyArray<Operation>, seen: ReadonlyMap<number, Done>): ReadonlyArray<Taken> =>
-  ops.map(({ op, commit, allowStatus = [], expect }, index) => ({
-    op,
+  ops.map((operation, index) => ({
+    op: operation.op,
     numbers: seen.get(index)?.observed?.numbers ?? [],
     element: seen.get(index)?.observed?.element,
-    commit: commit ?? (op === "navigate" || op === "extract" ? false : undefined),
-    allowStatus: toList(allowStatus),
-    hasExpect: expect !== undefined,
+    commit: operation.commit ?? (traitsOf(operation).commits === "declared" ? false : undefined),
+    allowStatus: [operation.allowStatus ?? []].flat(),
+    hasExpect: operation.expect !== undefined,
   }))
 
 /** `seen` goes by the index of each op. */
@@ -103,8 +115,8 @@ export const takeOf = (
     const echoes = textsIn(values)
     let isOriginFixed = true
     const recorded = ops.map((operation, index) => {
-      if (operation.op !== "waitFor" && "url" in operation && operation.url)
-        isOriginFixed = !takesOriginFromInput(operation.url)
+      const { address } = traitsOf(operation)
+      if (address) isOriginFixed = !takesOriginFromInput(address)
       const done = seen.get(index)
       return done ? withEvidence(operation, done, { echoes, isOriginFixed, lesson: learned.ops[index] }) : operation
     })

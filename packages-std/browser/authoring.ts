@@ -1,20 +1,13 @@
 /* The Pack's entry for the rest of browserflow, which makes, stores and shows Recordings. `index.ts` is the one for users. */
 export { chromium } from "./ChromiumDriver.js"
+export { Name, type Traits } from "./Definition.js"
 export { recordElement } from "./Element.js"
+export type { Field } from "./Field.js"
 export { configurationOf } from "./Known.js"
 export { runsAsWritten, withoutFrame } from "./Locators.js"
 export { logIn } from "./Login.js"
-export {
-  type Field,
-  MAX_OPS,
-  Name,
-  type Operation,
-  type OperationOf,
-  showOp,
-  toList,
-  type ValueType,
-} from "./Operation.js"
-export { placeOf, play } from "./Player.js"
+export { MAX_OPS, type Operation, type OperationOf, showOp, traitsOf } from "./Operation.js"
+export { type Place, placeOf } from "./Player.js"
 export { checkInputsUsed, type Prepared, prepare, recordPrepared } from "./Record.js"
 export { type Plan, type RecordDriver, scripted, type Take } from "./RecordDriver.js"
 export { toTool } from "./RecordedTool.js"
@@ -32,12 +25,12 @@ export {
   placeholdersIn,
   substitute,
   substituteUrl,
-  VALUE_MISSING,
   type Values,
 } from "./Substitution.js"
-export { type Done, type Side, type Sighting, takenOf, takeOf, textsIn } from "./Take.js"
+export { type Done, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"
 export { TEXT_KEYS, validateOps } from "./Validate.js"
 export { plainDigits, Unreadable } from "./values/Digits.js"
 export { amountOf, type Numeral, numeralsIn } from "./values/Numeral.js"
 export { commonSigns } from "./values/Signs.js"
 export { toValue } from "./values/Value.js"
+export { type Hooks, Walker } from "./Walker.js"

@@ -1,6 +1,6 @@
 import { Diagnostic, type Json, type ReadOutcome } from "browserflow"
 import { collapse, quote, scrubbedIn } from "browserflow/pack"
-import type { Field } from "../Operation.js"
+import type { Field } from "../Field.js"
 import { parseDate } from "./Date.js"
 import { Unreadable } from "./Digits.js"
 import { parseMoney } from "./Money.js"

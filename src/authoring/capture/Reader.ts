@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { type Field, Name, toValue, type ValueType } from "../../../packages-std/browser/authoring.js"
+import { type Field, Name, toValue } from "../../../packages-std/browser/authoring.js"
 import { lastingPager } from "../../browser/actions/Turn.js"
 import { isGeneric, learnFace } from "../../browser/outcome/Barrier.js"
 import { learnSources } from "../../browser/outcome/Sources.js"
@@ -14,6 +14,8 @@ import type { Background, Command, Mode, Panel, Picked, Pointed, Source } from "
 import type { Reading, Whereabouts } from "./Move.js"
 import { nameFrom, unused } from "./Names.js"
 import type { Timeline } from "./Timeline.js"
+
+type ValueType = NonNullable<Field["type"]>
 
 const TYPES: ReadonlyArray<ValueType> = ["text", "number", "money", "date", "url", "raw"]
 

@@ -3,7 +3,6 @@ import {
   type Operation,
   runsAsWritten,
   type Sighting as Seen,
-  type Side,
 } from "../../../packages-std/browser/authoring.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { type Json, mapValues } from "../../core/domain/Json.js"
@@ -69,7 +68,7 @@ export class Transcript {
   }
 
   /** With its frames, and by a target that gives no secret away. */
-  private locate({ targets, evidence }: Sighting, document: string | undefined, side: Side = "target"): Seen {
+  private locate({ targets, evidence }: Sighting, document: string | undefined, side: Seen["side"] = "target"): Seen {
     const { value: scrub } = this.wording.scrubber
     const isClean = (target: unknown): boolean => JSON.stringify(scrub(target)) === JSON.stringify(target)
     const target = targets.find(isClean) ?? scrub(targets[0] ?? {})

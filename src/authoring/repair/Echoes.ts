@@ -4,6 +4,7 @@ import {
   recordElement,
   type Sighting,
   textsIn,
+  traitsOf,
   type Values,
 } from "../../../packages-std/browser/authoring.js"
 import type { Clue } from "../../core/domain/Evidence.js"
@@ -27,7 +28,7 @@ export const elementOf = (
   values: Values,
 ): RecordedElement | undefined => {
   const isEcho = echoTest(values, before)
-  const use = { readsText: before.op === "extract" && before.attribute === undefined }
+  const use = traitsOf(before)
   const row = evidence.row?.texts.some(isEcho) ? undefined : evidence.row
   const clues = evidence.clues
     .filter(({ by, value }) => by === "kind" || by === "path" || !isEcho(value))

@@ -79,7 +79,8 @@ const byWords = (wanted: Wanted, { facts }: Candidate): ReadonlyArray<Sign> =>
   )
 
 const byCode = (wanted: Wanted, { facts }: Candidate): ReadonlyArray<Sign> => {
-  const weight = /^(extract|rows|waitFor|drop|frame)$/.test(wanted.use) ? WEIGHTS.codeOfValue : WEIGHTS.codeOfControl
+  const isNameless = isRead(wanted) || wanted.purpose === "region" || wanted.use === "frame"
+  const weight = isNameless ? WEIGHTS.codeOfValue : WEIGHTS.codeOfControl
   return best(
     codesOf(wanted.facts).filter((code) => code.startsWith(".") || !codesOf(facts).includes(code)),
     codesOf(facts),

@@ -5,7 +5,6 @@ import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
 import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
-import { toJson } from "../../core/domain/Json.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { frameOf, type Target } from "../../core/domain/Target.js"
 import { collapse, quote } from "../../core/domain/Text.js"
@@ -90,6 +89,7 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
     const wanted: Wanted = {
       ...wantedFrom(part.element, filled),
       use: part.use,
+      purpose: part.purpose,
       row: question.row?.texts,
       meant: part.isMeant ? { ...written, within: written.within ?? part.each } : undefined,
       takesSecret: site.takesSecret,
@@ -166,7 +166,7 @@ export const mend = (part: Part, site: Site): Work<Mended> =>
     const frame = framePart && (yield* mend(framePart, { ...site, takesSecret: false }))
     if (frame?.state === "absent") return { state: "absent", target: part.target }
     const own = yield* mendIn(part, frame?.target ?? (part.each && frameOf(part.each)), site)
-    const isSame = (a: unknown, b: unknown): boolean => canonical(toJson(a)) === canonical(toJson(b))
+    const isSame = (a: unknown, b: unknown): boolean => canonical(a) === canonical(b)
     const isAsBefore = isSame(own.target, withoutFrame(part.target)) && isSame(frame?.target, framePart?.target)
     return {
       state: own.state === "sound" ? (frame?.state ?? "sound") : own.state,

@@ -3,15 +3,21 @@ import {
   type RecordedElement,
   type RecordedOp,
   runsAsWritten,
+  type Traits,
+  traitsOf,
   withoutFrame,
 } from "../../../packages-std/browser/authoring.js"
 import { frameOf, type Target } from "../../core/domain/Target.js"
+
+/** What an op takes an element for. A region is only looked at or dropped on. */
+export type Purpose = NonNullable<Traits["points"]> | "region"
 
 /** One of the targets of an op. */
 export interface Part {
   /** Where it stands in the op: `target`, `to`, `each`, `fields.price`, `next`, `target.frame`. */
   readonly key: string
   readonly use: string
+  readonly purpose: Purpose
   readonly target: Target
   readonly element?: RecordedElement | undefined
   /** It says what is meant, such as "the first" or "every row", and not just which element. */
@@ -32,6 +38,7 @@ export const framePartOf = ({ key, target, element, mayLack }: Part): Part | und
     iframe && {
       key: `${key}.frame`,
       use: "frame",
+      purpose: "control",
       target: iframe,
       element: evidence && { evidence, finder: finder && "locators" in finder ? finder : undefined },
       isMeant: runsAsWritten(iframe),
@@ -40,39 +47,38 @@ export const framePartOf = ({ key, target, element, mayLack }: Part): Part | und
   )
 }
 
-/** In the order in which they are needed. What `dismiss`, `failIf` and a wait for `hidden` name need never show. */
+/** In the order in which they are needed. A condition that need never match is no part. */
 export const partsIn = (operation: RecordedOp): ReadonlyArray<Part> => {
   const { op, optional: mayLack, recorded } = operation
-  if (op === "extract" && operation.each) {
-    const { each, next, locale } = operation
-    const named = Object.entries(operation.fields ?? {}).flatMap(([name, { target, ...field }]) =>
+  const { list, points, awaits = false, reads: field, target, to } = traitsOf(operation)
+  if (list) {
+    const { each, next, locale } = list
+    const named = Object.entries(list.fields ?? {}).flatMap(([name, { target, ...field }]) =>
       target ? { key: `fields.${name}`, target, field: { locale, ...field } } : [],
     )
     const others = (key: string): ReadonlyArray<Target> => named.flatMap((one) => (one.key === key ? [] : one.target))
-    return [
-      { key: "each", use: "rows", target: each, isMeant: true, mayLack, fields: others("") },
+    const parts: Array<Part> = [
+      { key: "each", use: "rows", purpose: "region", target: each, isMeant: true, mayLack, fields: others("") },
       ...named
         .filter(({ field }) => !field.optional)
-        .map((one) => ({ ...one, use: op, isMeant: true, mayLack, each, fields: others(one.key) })),
-      ...(typeof next === "object" ? [{ key: "next", use: "turn", target: next, isMeant: true }] : []),
+        .map(
+          (one): Part => ({ ...one, use: op, purpose: "value", isMeant: true, mayLack, each, fields: others(one.key) }),
+        ),
     ]
+    if (typeof next === "object")
+      parts.push({ key: "next", use: "turn", purpose: "control", target: next, isMeant: true })
+    return parts
   }
-  const isCondition = op === "dismiss" || op === "failIf" || (op === "waitFor" && operation.state === "hidden")
-  if (isCondition || !("target" in operation) || !operation.target) return []
-  const part = (key: "target" | "to", use: string, target: Target): Part => ({
-    key,
-    use,
-    target,
-    element: recorded?.[key],
-    isMeant: op === "waitFor" || runsAsWritten(withoutFrame(target)),
-    mayLack,
-    field: op === "extract" ? operation : undefined,
-  })
-  return [part("target", op, operation.target), ...(op === "drag" ? [part("to", "drop", operation.to)] : [])]
+  if (!target || !(points || awaits)) return []
+  const part = (key: "target" | "to", use: string, purpose: Purpose, target: Target): Part => {
+    const isMeant = awaits || runsAsWritten(withoutFrame(target))
+    return { key, use, purpose, target, element: recorded?.[key], isMeant, mayLack, field }
+  }
+  return [part("target", op, points ?? "region", target), ...(to ? [part("to", "drop", "region", to)] : [])]
 }
 
 export const withPart = (operation: RecordedOp, { key }: Part, target: Target): RecordedOp => {
-  if (operation.op !== "extract" || !key.startsWith("fields.")) return { ...operation, [key]: target }
+  if (!("fields" in operation) || !key.startsWith("fields.")) return { ...operation, [key]: target }
   const name = key.slice("fields.".length)
   return { ...operation, fields: { ...operation.fields, [name]: { ...operation.fields?.[name], target } } }
 }

@@ -4,22 +4,23 @@ import {
   configurationOf,
   decodeRecording,
   FORMAT,
+  type Hooks,
+  type Place,
   placeholdersIn,
   placeOf,
-  play,
   type RecordedOp,
   type Recording,
   type Sighting,
-  substitute,
-  VALUE_MISSING,
+  sight,
+  traitsOf,
   type Values,
+  Walker,
 } from "../../../packages-std/browser/authoring.js"
 import { failure } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { pageScript } from "../../browser/PageScript.js"
-import type { Work } from "../../core/domain/Diagnostic.js"
-import { attempt, Diagnostic, type DiagnosticData } from "../../core/domain/Diagnostic.js"
-import { type Json, toJson } from "../../core/domain/Json.js"
+import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import { toJson } from "../../core/domain/Json.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { fromValue } from "../../core/domain/Source.js"
 import type { Target } from "../../core/domain/Target.js"
@@ -31,7 +32,6 @@ import type { Proposal } from "./Rank.js"
 
 /** How many ops on each side are asked whether a candidate is theirs. */
 const NEIGHBOURS = 10
-type Place = Pick<DiagnosticData, "op" | "at">
 
 export interface Request {
   readonly browser: LiveBrowser
@@ -77,24 +77,6 @@ const takenBy = (ops: ReadonlyArray<RecordedOp>, index: number): ReadonlyArray<F
     .flatMap(({ recorded }) => recorded?.target?.finder ?? [])
 }
 
-/** An op that was never done gets no evidence here either: with it, its click would pass for one that is no commit. */
-const sight = (browser: LiveBrowser, operation: RecordedOp, values: Values): Work<ReadonlyArray<Sighting>> =>
-  Effect.forEach(
-    partsIn(operation).filter(({ element }) => element),
-    ({ key, target, field }) =>
-      attempt(() => substitute(target, values)).pipe(
-        Effect.flatMap((filled) =>
-          browser.describe({
-            target: filled,
-            op: operation.op,
-            timeout: 0,
-            reads: field && { attribute: field.attribute },
-          }),
-        ),
-        Effect.map((evidence): Sighting => ({ side: key === "to" ? "to" : "target", target, evidence })),
-      ),
-  )
-
 interface Checked {
   readonly before: RecordedOp
   /** With targets that find today's elements. */
@@ -108,17 +90,10 @@ const withEvidence = ({ before, written, sightings }: Checked, values: Values): 
   return { ...written, recorded: written.recorded && { ...written.recorded, ...Object.fromEntries(elements) } }
 }
 
-/** The author's `commit: false`, a page that is opened and a list's own Next are known to change nothing. */
-const setFence = (fence: Fence, operation: RecordedOp, changes: ReadonlyArray<Change>): void => {
-  const turns = operation.op === "extract" && operation.next !== undefined
-  // What an action has set going may be sent while a later op only looks.
-  if (/^(extract|waitFor|dismiss|failIf)$/.test(operation.op) && !turns) return
-  const isOldNext = turns && !changes.some(({ part }) => part === "next")
-  fence.set({
-    isOpen: operation.commit === false || operation.op === "navigate" || isOldNext,
-    isNew: changes.length > 0,
-  })
-}
+/** The author's `commit: false`, a page that is opened and a list's old Next are known to change nothing. */
+const isHarmless = (operation: RecordedOp, changes: ReadonlyArray<Change>): boolean =>
+  operation.commit === false ||
+  (traitsOf(operation).commits === "declared" && !changes.some(({ part }) => part === "next"))
 
 const blocked = (what: string): Diagnostic =>
   new Diagnostic({
@@ -131,8 +106,6 @@ const blocked = (what: string): Diagnostic =>
 export const repair = (request: Request): Work<Repaired> =>
   Effect.gen(function* () {
     const { browser, recording, input, failedOp } = request
-    const output: Record<string, Json> = {}
-    const values: Values = { input, output }
     const ops = [...recording.ops]
     const checked = new Map<number, Checked>()
     const changes: Array<Change> = []
@@ -140,7 +113,7 @@ export const repair = (request: Request): Work<Repaired> =>
     let actor: Place = {}
 
     /** Mends an op in `ops`. Says whether its elements are there. */
-    const check = (before: RecordedOp, index: number): Work<boolean> =>
+    const check = (before: RecordedOp, index: number, values: Values): Work<boolean> =>
       Effect.gen(function* () {
         const used = placeholdersIn(JSON.stringify(before))
         const site = (): Site => ({
@@ -150,7 +123,7 @@ export const repair = (request: Request): Work<Repaired> =>
           takesSecret: Object.entries(recording.inputs).some(
             ([name, { secret }]) => secret && used.includes(`input.${name}`),
           ),
-          empty: before.op === "extract" ? before.empty : undefined,
+          empty: traitsOf(before).list?.empty,
           taken: takenBy(ops, index),
           isKnownToHaveChanged: changes.length > 0 || failedOp === index + 1,
           isEcho: echoTest(values, before),
@@ -171,7 +144,11 @@ export const repair = (request: Request): Work<Repaired> =>
           written = withPart(state === "mended" ? withoutProofOf(written, part) : written, part, target)
         }
         const isMended = changes.length > known
-        const sighted = Effect.map(sight(browser, written, values), (sightings) => ({ before, written, sightings }))
+        // An op that was never done gets no evidence here either: with it, its click would pass for one that is no commit.
+        const looked = written.recorded?.target
+          ? sight(browser, { ...written, timeout: 0 }, values)
+          : Effect.succeed([])
+        const sighted = Effect.map(looked, (sightings) => ({ before, written, sightings }))
         const seen = isFleeting ? undefined : yield* isMended ? sighted : Effect.orElseSucceed(sighted, () => undefined)
         if (seen) checked.set(index, seen)
         if (!isMended) return true
@@ -187,51 +164,39 @@ export const repair = (request: Request): Work<Repaired> =>
         return true
       })
 
-    /** Says whether the repair ends here. */
-    const step = (before: RecordedOp, index: number): Work<boolean> =>
+    const mendAndPlay: Hooks["around"] = (before, { index, values }, play) =>
       Effect.gen(function* () {
         const isThere = yield* Effect.catchIf(
-          check(before, index),
-          ({ code }) => before.optional === true && code === VALUE_MISSING,
+          check(before, index, values),
+          ({ code }) => before.optional === true && code === "tool.browser.value_missing",
           () => Effect.succeed(false),
         )
+        if (!isThere || fence.stopped) return "skip"
         const operation = ops[index] ?? before
-        if (isThere && commits(operation)) return true
-        if ("as" in operation) output[operation.as] = null
-        if (!isThere || fence.stopped) return false
-        const place = placeOf(ops, index)
-        setFence(
-          fence,
-          operation,
-          changes.filter(({ op }) => op === place.op),
-        )
-        if (!/^(waitFor|dismiss|failIf)$/.test(operation.op) && (operation.op !== "extract" || operation.next))
-          actor = place
+        if (commits(operation)) return "stop"
+        // What an action has set going may be sent while a later op only looks.
+        if (!traitsOf(operation).onlyLooks) {
+          const own = changes.filter(({ op }) => op === index + 1)
+          fence.set({ isOpen: isHarmless(operation, own), isNew: own.length > 0 })
+          actor = placeOf(ops, index)
+        }
         // A file that is only fetched to get on does not belong among the user's own.
-        const { value = null } = yield* play(
-          browser,
-          operation.op === "download" ? { ...operation, to: undefined } : operation,
-          { ops, index, values },
-        )
-        if ("as" in operation) output[operation.as] = value
-        return false
+        return yield* play(operation.op === "download" ? { ...operation, to: undefined } : operation)
       })
 
+    const walker = new Walker(browser, input, {
+      around: (...args) =>
+        Effect.flatMap(Effect.either(mendAndPlay(...args)), (result) =>
+          fence.stopped ? Effect.fail(blocked(fence.stopped).within(actor)) : result,
+        ),
+    })
     yield* configure(request, fence)
-    let stoppedAt: number | undefined
-    for (const [index, before] of recording.ops.entries()) {
-      const ended = yield* Effect.either(step(before, index))
-      if (fence.stopped) return yield* blocked(fence.stopped).within(actor)
-      if (ended._tag === "Left") return yield* ended.left.within(placeOf(recording.ops, index))
-      if (!ended.right) continue
-      stoppedAt = index + 1
-      break
-    }
+    const stoppedAt = yield* walker.walk(recording.ops)
     if (changes.length === 0) return { recording, changes, stoppedAt }
     // As in recording, all evidence is today's, and is weighed once all values are known.
     const fresh = ops.map((operation, index) => {
       const seen = checked.get(index)
-      return (seen && withEvidence(seen, values)) ?? operation
+      return (seen && withEvidence(seen, walker.values)) ?? operation
     })
     const mended = yield* attempt(() =>
       decodeRecording(fromValue(toJson({ ...recording, format: FORMAT, ops: fresh }))),

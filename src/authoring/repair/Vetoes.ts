@@ -28,7 +28,7 @@ const otherControl: Rule = (wanted, candidate) => {
   const { role, facts } = wanted
   const [wasPassword, isPassword] = [facts, candidate.facts].map((each) => inputTypeOf(each) === "password")
   if (wanted.tag && wasPassword !== isPassword) return firm(`it is ${isPassword ? "a" : "no"} password field`)
-  if (!role || role === candidate.role || /^(extract|rows|drop|drag|waitFor|upload)$/.test(wanted.use)) return undefined
+  if (!role || role === candidate.role || (wanted.purpose !== "control" && !isField(wanted))) return undefined
   const reason = `it is ${candidate.role ? `a ${candidate.role}` : "plain text"}, not a ${role}`
   if (!FAMILIES.some((family) => family.test(role) && family.test(candidate.role))) return firm(reason)
   // A link that merely has a button's words is another one.

@@ -2,12 +2,14 @@ import type { RecordedElement } from "../../../packages-std/browser/authoring.js
 import type { By } from "../../core/domain/Locator.js"
 import type { Target } from "../../core/domain/Target.js"
 import type { Candidate, Facts } from "../../page/repair/Protocol.js"
+import type { Purpose } from "./Parts.js"
 import { type Terms, termsOfCode } from "./Vocabulary.js"
 
 /** All that is known of an element that was lost. */
 export interface Wanted {
   /** As in a Question. */
   readonly use: string
+  readonly purpose: Purpose
   readonly tag?: string | undefined
   readonly role?: string | undefined
   readonly facts: Facts
@@ -46,7 +48,7 @@ const factsOfTarget = (target: Target): Facts => {
 }
 
 /** A target that runs as written says more of what was meant than the element that it happened to find. */
-export const wantedFrom = (element: RecordedElement | undefined, target: Target): Omit<Wanted, "use"> => {
+export const wantedFrom = (element: RecordedElement | undefined, target: Target): Omit<Wanted, "use" | "purpose"> => {
   const { tag, role = target.role, clues = [], row, repeated } = element?.evidence ?? {}
   const recorded = Object.fromEntries(clues.flatMap(({ by, value }) => (value && by !== "path" ? [[by, value]] : [])))
   const facts = { ...recorded, ...(!element?.finder && factsOfTarget(target)) }
@@ -58,9 +60,9 @@ const CAPTIONS: ReadonlyArray<By> = ["column", "caption"]
 
 const IDENTIFIERS = ["testId", "id", "nameAttribute", "destination"] as const
 
-export const isRead = ({ use }: Wanted): boolean => use === "extract"
+export const isRead = ({ purpose }: Wanted): boolean => purpose === "value"
 
-export const isField = ({ use }: Wanted): boolean => /^(fill|type|select)$/.test(use)
+export const isField = ({ purpose }: Wanted): boolean => purpose === "field"
 
 /** What a person knows an element by, best first. For a value that is its caption, and never what it says. */
 export const namesOf = (wanted: Wanted, facts: Facts): ReadonlyArray<string> => {

@@ -3,7 +3,7 @@ import { rank } from "../../../src/authoring/repair/Rank.js"
 
 const isClear = (old, now) => {
   const candidate = { id: 0, identity: 0, tag: "button", role: "button", facts: { name: now }, beside: [], place: "" }
-  const wanted = { use: "click", tag: "button", role: "button", facts: { name: old } }
+  const wanted = { use: "click", purpose: "control", tag: "button", role: "button", facts: { name: old } }
   return rank(wanted, [candidate], { status: "missing", matches: [] }).isClear
 }
 

@@ -1,4 +1,4 @@
-import { commonSigns, placeholdersIn, type Recording, toList } from "../../../../packages-std/browser/authoring.js"
+import { commonSigns, placeholdersIn, type Recording } from "../../../../packages-std/browser/authoring.js"
 import { usage } from "../../../core/domain/Diagnostic.js"
 import { variableFor } from "../../../core/domain/Secret.js"
 import { timezoneId } from "../../../core/domain/Timezone.js"
@@ -81,7 +81,7 @@ export const scriptOf = (recording: Recording, ref: string): string => {
   const secrets = Object.keys(inputs).filter((input) => inputs[input]?.secret)
   const plain = Object.keys(inputs).filter((input) => !secrets.includes(input))
   const list = (texts: ReadonlyArray<string>): string => `[${texts.map(literal).join(", ")}]`
-  const statuses = new Set(ops.flatMap(({ allowStatus = [] }) => toList(allowStatus)))
+  const statuses = new Set(ops.flatMap(({ allowStatus = [] }) => allowStatus))
   const variables = Object.fromEntries(secrets.map((secret) => [secret, literal(variableFor(secret))]))
   const synopsis = [
     ...secrets.map((secret) => `${variableFor(secret)}=…`),

@@ -1,0 +1,115 @@
+import type { Action, BrowserService, Diagnostic, Json, Target } from "browserflow"
+import { type Finder, type Path, type Proof, TargetSchema } from "browserflow/pack"
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Field, Rows } from "./Field.js"
+import type { Values } from "./Substitution.js"
+
+/* What each file in `ops/` says of its op. */
+
+export const Name = Schema.String.pipe(
+  Schema.filter((name) => /^[a-z][\w-]{0,99}$/i.test(name) || "use letters, digits, - and _, and start with a letter"),
+)
+
+export const Strings = Schema.Union(Schema.String, Schema.Array(Schema.String))
+
+/** What any op may have. */
+const Options = Schema.Struct({
+  timeout: Schema.optional(Schema.Int.pipe(Schema.between(0, 3_600_000))),
+  optional: Schema.optional(Schema.Boolean),
+  dialog: Schema.optional(Schema.Union(Schema.Literal("accept", "dismiss"), Schema.Struct({ text: Schema.String }))),
+  commit: Schema.optional(Schema.Boolean),
+  allowStatus: Schema.optional(Schema.Union(Schema.Int, Schema.Array(Schema.Int))),
+  expect: Schema.optional(TargetSchema),
+})
+export type Options = typeof Options.Type
+
+export type Side = "target" | "to"
+
+/** All that other code may sort ops by. */
+export interface Traits {
+  /** `assumed` until recording has seen otherwise, or only where `declared` by its author. By default, recording tells. */
+  readonly commits?: "assumed" | "declared"
+  /** Its targets name one element each, whose evidence is recorded. A `handle` may have any role. */
+  readonly points?: "control" | "field" | "handle" | "value"
+  /** By default, the op's `target`. Unless the op points, this is a condition, and need not match. */
+  readonly target?: Target | undefined
+  readonly to?: Target
+  /** Its condition must come to match. */
+  readonly awaits?: boolean
+  /** It does nothing to the page. */
+  readonly onlyLooks?: boolean
+  /** The one value that it reads, and whether that is the element's own text; or the list that it reads. */
+  readonly reads?: Field
+  readonly readsText?: boolean
+  readonly list?: Rows
+  /** It enters a text into a form, or may send one. */
+  readonly inForm?: "types" | "submits"
+  /** Its element must keep the name that was recorded, as any commit's must. */
+  readonly keepsName?: boolean
+  /** Its `url`, where that is a web address. Secrets go only to the origin of the latest one. */
+  readonly address?: string | undefined
+  /** The keys whose text may hold a secret. */
+  readonly takesSecrets?: ReadonlyArray<string>
+}
+
+export interface Fault {
+  readonly message: string
+  readonly hint?: string
+  readonly code?: string
+  /** Inside the op. */
+  readonly path?: Path
+  readonly text?: string
+}
+
+/** The value of an op with `as`, and what a Recording can learn from it. */
+export type Performance = Effect.Effect<
+  { readonly value?: Json | undefined; readonly proof?: Proof | undefined },
+  Diagnostic
+>
+
+/** What an op is performed with. */
+export interface Stage {
+  readonly browser: BrowserService
+  readonly values: Values
+  /** What its result is held to. */
+  readonly proof: Proof | undefined
+  /** The recorded locators, or else the target with its values filled in. */
+  readonly find: (target: Target, side?: Side) => Finder
+  /** Does an action with the op's options. */
+  readonly act: (action: Action) => Performance
+}
+
+export interface Definition<Op> {
+  readonly traits: (operation: Op) => Traits
+  /** What is shown between its name and its target or address. Never a value, since that may be private. */
+  readonly words?: (operation: Op) => string
+  /** Two keys, of which it must have exactly one. */
+  readonly either?: readonly [string, string]
+  /** Its other rules that span several keys. */
+  readonly faults?: (operation: Op) => ReadonlyArray<Fault>
+  /** Its rule for one of its texts, whose placeholders are known to be sound. */
+  readonly textFault?: (text: string, key: string, isSecret: (placeholder: string) => boolean) => Fault | undefined
+  /** The schema of what it gives under its `as`. */
+  readonly gives?: (operation: Op) => Schema.Schema.AnyNoContext
+  /** It may throw a Diagnostic. */
+  readonly perform: (operation: Op, stage: Stage) => Performance
+}
+
+type SchemaOf<N extends string, Fields extends Schema.Struct.Fields> = Schema.Struct<
+  { op: Schema.Literal<[N]> } & Fields & typeof Options.fields
+>
+
+export interface Defined<N extends string, Fields extends Schema.Struct.Fields>
+  extends Definition<SchemaOf<N, Fields>["Type"]> {
+  readonly schema: SchemaOf<N, Fields>
+}
+
+export const define = <N extends string, Fields extends Schema.Struct.Fields>(
+  name: N,
+  fields: Fields,
+  definition: NoInfer<Omit<Defined<N, Fields>, "schema">>,
+): Defined<N, Fields> => ({
+  ...definition,
+  schema: Schema.Struct({ op: Schema.Literal(name), ...fields, ...Options.fields }),
+})

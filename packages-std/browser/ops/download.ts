@@ -1,0 +1,22 @@
+import { TargetSchema } from "browserflow/pack"
+import * as Schema from "effect/Schema"
+import { define, Name } from "../Definition.js"
+import { substitute, substituteUrl } from "../Substitution.js"
+
+const { optional } = Schema
+
+const fields = { as: Name, target: optional(TargetSchema), url: optional(Schema.String), to: optional(Schema.String) }
+
+export const download = define("download", fields, {
+  traits: ({ url }) => ({ points: "control", address: url, takesSecrets: ["url"] }),
+  words: ({ as }) => `${as} from`,
+  either: ["target", "url"],
+  gives: () => Schema.Struct({ name: Schema.String, path: Schema.String, size: Schema.Number, sha256: Schema.String }),
+  perform: ({ target, url, to }, { act, find, values }) =>
+    act({
+      op: "download",
+      target: target && find(target),
+      url: url && substituteUrl(url, values),
+      to: substitute(to, values),
+    }),
+})

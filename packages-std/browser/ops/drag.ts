@@ -1,0 +1,9 @@
+import { TargetSchema } from "browserflow/pack"
+import { define } from "../Definition.js"
+
+const fields = { target: TargetSchema, to: TargetSchema }
+
+export const drag = define("drag", fields, {
+  traits: ({ to }) => ({ commits: "assumed", points: "handle", to }),
+  perform: ({ target, to }, { act, find }) => act({ op: "drag", target: find(target), to: find(to, "to") }),
+})

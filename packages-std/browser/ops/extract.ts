@@ -1,0 +1,74 @@
+import { attempt, frameOf, suggest } from "browserflow/pack"
+import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
+import { define, Name } from "../Definition.js"
+import { type Field, isFigure, Rows, Value } from "../Field.js"
+import { readList } from "../List.js"
+import { substitute } from "../Substitution.js"
+import { toValue } from "../values/Value.js"
+
+const Money = Schema.Struct({ amount: Schema.Number, currency: Schema.NullOr(Schema.String), text: Schema.String })
+
+const valueSchema = ({ type }: Field): Schema.Schema.AnyNoContext =>
+  type === "money" ? Money : type === "number" ? Schema.Number : Schema.String
+
+const cellSchema = (field: Field): Schema.Schema.AnyNoContext =>
+  field.optional ? Schema.NullOr(valueSchema(field)) : valueSchema(field)
+
+const fields = { as: Name, ...Value.fields, ...Rows.fields }
+
+export const extract = define("extract", fields, {
+  traits: (operation) => {
+    const { each, next, attribute } = operation
+    return each
+      ? { commits: "declared", onlyLooks: next === undefined, list: { ...operation, each } }
+      : { commits: "declared", onlyLooks: true, points: "value", reads: operation, readsText: attribute === undefined }
+  },
+  words: ({ as }) => `${as} from`,
+  either: ["target", "each"],
+  faults: (operation) => {
+    const { each, fields = {}, key } = operation
+    const foreign = each ? (["attribute", "pattern", "type"] as const) : Record.keys(Rows.fields)
+    const names = Object.keys(fields)
+    return [
+      ...foreign
+        .filter((name) => operation[name] !== undefined)
+        .map((name) => ({
+          path: [name],
+          message: each ? `in a list, ${name} belongs on a field.` : `${name} goes only with each.`,
+        })),
+      ...(each && names.length === 0 ? [{ message: "a list needs fields." }] : []),
+      ...(key === undefined || names.includes(key)
+        ? []
+        : [{ path: ["key"], message: `there is no field "${key}".`, hint: suggest(key, names) }]),
+      ...Object.entries(fields)
+        .filter(([, { target }]) => target && frameOf(target))
+        .map(([name]) => ({ path: ["fields", name], message: "a field is found inside its row; put frame on each." })),
+    ]
+  },
+  textFault: (text, key) => {
+    try {
+      if (key === "pattern") new RegExp(text.replace(/\$\{\{.*?\}\}/g, "x"))
+      return undefined
+    } catch (error) {
+      return { message: `${error instanceof Error ? error.message : error}.` }
+    }
+  },
+  gives: ({ fields, type }) =>
+    fields ? Schema.Array(Schema.Struct(Record.map(fields, cellSchema))) : valueSchema({ type }),
+  perform: (written, { browser, values, proof, find }) => {
+    const operation = substitute(written, values)
+    const target = find(written.target ?? {})
+    const { as, each, attribute, timeout, expect } = operation
+    return Effect.gen(function* () {
+      if (expect) yield* browser.act({ op: "waitFor", target: expect, expect, timeout })
+      if (each) {
+        const list = yield* readList(browser, { ...operation, each }, proof)
+        return { value: list.items, proof: list.proof }
+      }
+      const outcome = yield* browser.read({ op: "value", target, attribute, figure: isFigure(operation), timeout })
+      return { value: yield* attempt(() => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${as}"`)) }
+    })
+  },
+})

@@ -1,0 +1,25 @@
+import { TargetSchema } from "browserflow/pack"
+import * as Schema from "effect/Schema"
+import { define } from "../Definition.js"
+import { placeholdersIn, substituteValue } from "../Substitution.js"
+
+const fields = { target: TargetSchema, value: Schema.optional(Schema.String), totp: Schema.optional(Schema.String) }
+
+const NO_SEED = {
+  message: "totp must be one secret input.",
+  hint: 'Write totp: "${{ input.seed }}", and record with --secret seed.',
+}
+
+export const fill = define("fill", fields, {
+  traits: () => ({ points: "field", inForm: "types", takesSecrets: ["value", "totp"] }),
+  either: ["value", "totp"],
+  textFault: (text, key, isSecret) =>
+    key !== "totp" || (/^\$\{\{[^}]*\}\}$/.test(text) && placeholdersIn(text).some(isSecret)) ? undefined : NO_SEED,
+  perform: ({ target, value = "", totp }, { act, find, values }) =>
+    act({
+      op: "fill",
+      target: find(target),
+      value: substituteValue(totp ?? value, values),
+      totp: totp === undefined ? undefined : true,
+    }),
+})

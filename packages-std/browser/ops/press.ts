@@ -1,0 +1,13 @@
+import { TargetSchema } from "browserflow/pack"
+import * as Schema from "effect/Schema"
+import { define } from "../Definition.js"
+import { substitute } from "../Substitution.js"
+
+const fields = { key: Schema.NonEmptyString, target: Schema.optional(TargetSchema) }
+
+export const press = define("press", fields, {
+  traits: () => ({ commits: "assumed", points: "control", inForm: "submits" }),
+  words: ({ key }) => key,
+  perform: ({ key, target }, { act, find, values }) =>
+    act({ op: "press", key: substitute(key, values), target: target && find(target) }),
+})
