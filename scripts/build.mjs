@@ -1,6 +1,7 @@
-// Builds dist/: the library, its types, the command, the scripts that run inside pages, and the inspector.
+// Builds dist/: the library, its types, the command, the scripts that run inside pages, the inspector, and
+// what exported scripts get of our code.
 import { execFileSync } from "node:child_process"
-import { rmSync } from "node:fs"
+import { rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
@@ -24,6 +25,42 @@ const leaveOut = {
 
 // Every document gets the runtime. What only some commands need is a script of its own.
 const pageScripts = ["capture", "repair", "snapshot"].map((name) => ({ in: `src/page/${name}/index.ts`, out: name }))
+
+const BUNDLED = "./src/authoring/exchange/script/bundled/index.ts"
+
+// A module of ours from which nothing is used is left out, with all that it imports. So no Effect comes along.
+const onlyWhatIsUsed = {
+  name: "only-what-is-used",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /./ }, async ({ path, kind, resolveDir, pluginData: isAskedAgain }) => {
+      if (isAskedAgain) return undefined
+      if (!/^(\.|browserflow)/.test(path)) return { external: true, sideEffects: false }
+      return { ...(await bundler.resolve(path, { kind, resolveDir, pluginData: true })), sideEffects: false }
+    }),
+}
+
+const forScripts = { bundle: true, format: "esm", target: "es2023", plugins: [onlyWhatIsUsed], write: false }
+
+/** One line that declares the function and needs nothing around it, so that Playwright can also send it to a page. */
+const standalone = async (name) => {
+  const { outputFiles, metafile } = await build({
+    ...forScripts,
+    stdin: { contents: `import { ${name} } from "${BUNDLED}"; wanted = ${name}`, resolveDir: "." },
+    minify: true,
+    supported: { "template-literal": false },
+    metafile: true,
+  })
+  const [stray] = Object.values(metafile.outputs)[0].imports
+  if (stray) throw new Error(`${name} needs ${stray.path}, which an exported script does not have.`)
+  const code = outputFiles[0].text.trim()
+  return `function ${name}(...args){return(${name}.own??=(wanted=>{${code}return wanted})())(...args)}`
+}
+
+const bundledFunctions = async () => {
+  const { metafile } = await build({ ...forScripts, entryPoints: [BUNDLED], metafile: true })
+  const names = Object.values(metafile.outputs)[0].exports
+  return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await standalone(name)])))
+}
 
 await Promise.all([
   // Dependencies stay outside, so that the library uses the user's own copy of `effect`.
@@ -73,6 +110,8 @@ await Promise.all([
     loader: { ".css": "text" },
   }),
 ])
+
+writeFileSync("dist/bundled.json", JSON.stringify(await bundledFunctions()))
 
 const tsc = join("node_modules", "typescript", "bin", "tsc")
 execFileSync(process.execPath, [tsc, "--declaration", "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"], {

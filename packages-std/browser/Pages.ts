@@ -1,5 +1,4 @@
 import type { ReadOutcome } from "browserflow"
-import { digestOf } from "browserflow/pack"
 
 export type Row = ReadOutcome["rows"][number]
 
@@ -36,7 +35,7 @@ export class Pages {
   }
 
   private unread(before: ReadonlyArray<Line>, now: ReadonlyArray<Line>, isWhole: boolean): ReadonlyArray<Line> {
-    const page = digestOf(now.map(({ identity }) => identity))
+    const page = JSON.stringify(now.map(({ identity }) => identity))
     if (this.earlier.has(page)) return []
     this.earlier.add(page)
     // A row that is drawn anew may say something else beside its fields, such as how old it is.

@@ -1,5 +1,6 @@
 import { Diagnostic } from "browserflow"
 import { withinTimeLimit } from "browserflow/pack"
+import { exec, type Matcher } from "./Cell.js"
 
 const MOST_UNWATCHED_TRIES = 1e7
 
@@ -14,8 +15,8 @@ const triesOf = (pattern: string, length: number): number => {
  * A pattern is a user's code on a site's text, so it gets a time limit. That starts a thread, which is too slow for each
  * cell of a long list, so a match that cannot run away goes without.
  */
-export const matchOf = (pattern: string, text: string): ReadonlyArray<string | undefined> | null => {
-  const match = (): RegExpExecArray | null => new RegExp(pattern, /\\p\{/i.test(pattern) ? "u" : "").exec(text)
+export const matchOf: Matcher = (pattern, text) => {
+  const match = (): ReturnType<Matcher> => exec(pattern, text)
   if (triesOf(pattern, text.length) <= MOST_UNWATCHED_TRIES) return match()
   return withinTimeLimit(
     match,

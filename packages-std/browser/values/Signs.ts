@@ -133,17 +133,3 @@ export const takeSigns = ({ before, after }: Surroundings, language = "en"): Sig
     after: (outermost ?? last)?.rest ?? after,
   }
 }
-
-/** For a program without these tables: by each sign in lower case, its currency, or the one that it is in each region. */
-export const commonSigns = (): Readonly<Record<string, string | Readonly<Record<string, string>>>> => {
-  const spellings = [...narrowSigns(), ...inEnglish("symbol"), ...qualifiedSigns()].map(([sign]) => sign)
-  const signs = [...spellings, ...Object.keys(SHOP_SIGNS), "¢"].flatMap((text) => signOf(text, "en") ?? [])
-  return Object.fromEntries(
-    signs
-      .filter(({ text, isWeak }) => !isWeak && !/^\p{Sc}.|[A-Z]{3}\p{Sc}/u.test(text))
-      .map(({ text, codes, usual }) => [
-        text.toLowerCase(),
-        usual ?? Object.fromEntries(codes.map((code) => [code.slice(0, 2), code])),
-      ]),
-  )
-}

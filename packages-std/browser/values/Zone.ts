@@ -1,5 +1,4 @@
-import * as DateTime from "effect/DateTime"
-import * as Option from "effect/Option"
+import { isTimezone } from "browserflow/pack"
 import { Unreadable } from "./Digits.js"
 import { cached, type Found, keyOf, spellingAt, tableOf } from "./Words.js"
 
@@ -40,8 +39,13 @@ const SHARED: Readonly<Record<string, RegExp>> = {
   bst: /^(?!BD)/,
 }
 
-const offsetAt = (timeZone: string, time: number): number =>
-  DateTime.zonedOffset(DateTime.unsafeMakeZoned(time, { timeZone })) / MINUTE_MS
+const offsetFormat = cached((timeZone) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }))
+
+const offsetAt = (timeZone: string, time: number): number => {
+  const [, sign, hours = 0, minutes = 0, seconds = 0] =
+    /GMT([+-])(\d+):(\d+)(?::(\d+))?/.exec(offsetFormat(timeZone).format(time)) ?? []
+  return ((sign === "-" ? -1000 : 1000) * (3600 * +hours + 60 * +minutes + +seconds)) / MINUTE_MS
+}
 
 /** Two in the hour that comes twice, and none in the one that is left out. */
 const offsetsOn = (timeZone: string, wall: number): ReadonlyArray<number> =>
@@ -106,8 +110,7 @@ export const fixedZone = (sign = "+", hours = "0", minutes = "0"): Zone => {
 /** The zone whose name a text starts with. */
 export const namedZoneAt = (text: string, locale: Intl.Locale | undefined): Found<Zone> | undefined =>
   spellingAt("start", text, (name): Zone | undefined => {
-    if (/^[A-Z][a-z]+(\/[A-Z][\w-]+)+$/.test(name) && Option.isSome(DateTime.zoneMakeNamed(name)))
-      return zoneOf(name, [{ timeZone: name }])
+    if (/^[A-Z][a-z]+(\/[A-Z][\w-]+)+$/.test(name) && isTimezone(name)) return zoneOf(name, [{ timeZone: name }])
     const key = keyOf(name)
     // "et", "cat" and "West" are words.
     if (/^[a-z]{1,4}$/.test(key) && !/^[A-Z]+\.?$|^([aecmp][sd]t|ces?t)$/.test(name)) return undefined

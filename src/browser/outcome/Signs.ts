@@ -1,5 +1,5 @@
-import { originOf } from "../../core/domain/Address.js"
-import { type Confirmation, HERE } from "../../core/domain/Proof.js"
+import { HERE, originOf } from "../../core/domain/Address.js"
+import type { Confirmation } from "../../core/domain/Proof.js"
 import { hasWords, words } from "../../core/domain/Text.js"
 import type { Shown } from "../../page/Protocol.js"
 import type { Answer } from "./Answers.js"

@@ -1,5 +1,6 @@
 import type { RecordedOp } from "../../../packages-std/browser/authoring.js"
-import { type Confirmation, HERE } from "../../core/domain/Proof.js"
+import { HERE } from "../../core/domain/Address.js"
+import type { Confirmation } from "../../core/domain/Proof.js"
 import { showTarget } from "../../core/domain/Target.js"
 
 const ADD_EXPECT = "Name what shows once it is done, as in expect: { text: Saved }."

@@ -1,5 +1,8 @@
 const TRACKING = /^(utm_\w+|pf_rd_\w+|pd_rd_\w+|mc_[ce]id|[a-z]+clid|_ga|_gl|ref_?|spm|_encoding|[io]e|utf8)$/i
 
+/** Where a page has landed that stayed at its address. */
+export const HERE = "here"
+
 /** Unlike `decodeURIComponent`, it leaves a stray % as it is. */
 export const decodePercent = (text: string): string =>
   new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? text

@@ -24,9 +24,6 @@ export const Source = Schema.Struct({
 })
 export type Source = typeof Source.Type
 
-/** Where a page has landed that stayed at its address. */
-export const HERE = "here"
-
 /** How a commit ended. */
 export const Confirmation = Schema.Struct({
   /** The keys of the requests and the socket messages that it sent. */

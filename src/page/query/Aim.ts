@@ -50,11 +50,11 @@ const surfaceOf = (element: Element, op: string): Element => {
 export const controlOf = (element: Element): Element =>
   (element instanceof HTMLLabelElement && element.control) || element
 
-const isDisabled = (element: Element): boolean =>
+export const isDisabled = (element: Element): boolean =>
   closest(element, ":is(button, input, select, textarea):disabled, [aria-disabled=true]") !== undefined
 
 /** A link cannot be disabled, so a list's Next is made to look it. */
-const looksDisabled = (element: Element): boolean =>
+export const looksDisabled = (element: Element): boolean =>
   lineOf(element)
     .slice(0, 3)
     .some((own) => own.hasAttribute("disabled") || /(^|[\s_-])disabled($|\s)/i.test(own.getAttribute("class") ?? ""))

@@ -15,7 +15,10 @@ const inMarkup = (): ReadonlyArray<string> => [
 ]
 
 /** The codes that may say which currency some figures are in. Whether they are currencies is for the parser to say. */
-export const currenciesFor = (scan: Scan, figures: ReadonlyArray<Element>): ReadonlyArray<string> | undefined => {
+export const currenciesFor = (
+  scan: Pick<Scan, "text">,
+  figures: ReadonlyArray<Element>,
+): ReadonlyArray<string> | undefined => {
   const beside = figures.flatMap(({ parentElement }) => {
     const text =
       parentElement && parentElement.textContent.length < 10 * MAX_NEIGHBOUR_LENGTH ? scan.text(parentElement) : ""

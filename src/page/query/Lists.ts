@@ -42,12 +42,13 @@ export interface RowsRequest {
 let seen: ReadonlyMap<Element, string | null> = new Map()
 
 /** A list that recycles its elements places them by style, in an order that the markup does not have. */
-const rowsOf = (scan: Scan, each: Target): ReadonlyArray<Element> => {
-  const rows = query(scan, each)
+export const inShownOrder = (rows: ReadonlyArray<Element>): ReadonlyArray<Element> => {
   if (!rows[0] || getComputedStyle(rows[0]).position !== "absolute") return rows
   const placed = rows.map((row) => ({ row, box: row.getBoundingClientRect() }))
   return placed.sort((a, b) => a.box.top - b.box.top || a.box.left - b.box.left).map(({ row }) => row)
 }
+
+const rowsOf = (scan: Scan, each: Target): ReadonlyArray<Element> => inShownOrder(query(scan, each))
 
 const hashOf = (text: string): string => {
   let [low, high] = [0x811c9dc5, 0x1b873593]
@@ -59,7 +60,7 @@ const hashOf = (text: string): string => {
 }
 
 /** All that a row says and where it leads. A link's query is left out, since it may name the page that the row is on. */
-const identityOf = (row: Element, cells: Cells): string => {
+export const identityOf = (row: Element, cells: Cells): string => {
   const links = [...row.querySelectorAll("a")].map(({ pathname }) => (pathname === location.pathname ? "" : pathname))
   return hashOf(JSON.stringify([row.textContent.replace(/\s+/g, ""), row.shadowRoot?.textContent, links, cells]))
 }

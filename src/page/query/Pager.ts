@@ -15,6 +15,8 @@ type Pager = Proof["pager"]
 const ONWARD =
   /^((go to )?(next|forward|older|weiter|n[äa]chste|suivante?|siguiente|volgende|successiva|pr[óo]xima?|(load|show|see) more))( (page|seite|p[áa]gina|results?|items?|rows?|entries|posts?|\d+))*$|^(page|p[áa]gina) (suivante|siguiente|successiva)$/
 
+export const saysOnward = (name: string): boolean => ONWARD.test(words(name).join(" ")) || /^[›»>→]+$/.test(name)
+
 const counterIn = (address: string, parameter: string): number =>
   Number(new URL(address).searchParams.get(parameter) ?? 0)
 
@@ -67,7 +69,7 @@ export const wayOnward = (
     )
       return false
     const isCodedSo = /(^|[^a-z])next([^a-z]|$)/i.test(code) && words(own).length <= 1
-    return ONWARD.test(said) || /^[›»>→]+$/.test(own) || (wanted !== "" && said === wanted) || isCodedSo
+    return saysOnward(own) || (wanted !== "" && said === wanted) || isCodedSo
   }
   const isUsable = (element: Element): boolean => {
     const { disabled, looksDisabled } = traitsOf(element, "turn")

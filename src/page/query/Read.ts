@@ -22,7 +22,11 @@ const isStruck = (element: Element): boolean =>
     .slice(0, 4)
     .some((ancestor) => getComputedStyle(ancestor).textDecorationLine.includes("line-through"))
 
-export const readCell = (scan: Scan, element: Element, { attribute, figure }: Reading): string | null => {
+export const readCell = (
+  scan: Pick<Scan, "visible">,
+  element: Element,
+  { attribute, figure }: Reading,
+): string | null => {
   if (attribute === "value" && "value" in element && element.matches("input, select, textarea"))
     return `${element.value}`
   if (attribute !== undefined) return element.getAttribute(attribute)

@@ -1,88 +1,42 @@
-import { commonSigns, placeholdersIn, type Recording } from "../../../../packages-std/browser/authoring.js"
+import type { Field, RecordedOp, Recording } from "../../../../packages-std/browser/authoring.js"
 import { usage } from "../../../core/domain/Diagnostic.js"
 import { variableFor } from "../../../core/domain/Secret.js"
 import { timezoneId } from "../../../core/domain/Timezone.js"
-import { comment, key, literal, object } from "../Code.js"
-import { bodyOf } from "../ScriptOps.js"
-import actions from "./helpers/actions.mjs" with { type: "text" }
-import locators from "./helpers/locators.mjs" with { type: "text" }
-import main from "./helpers/main.mjs" with { type: "text" }
-import reads from "./helpers/reads.mjs" with { type: "text" }
-import values from "./helpers/values.mjs" with { type: "text" }
-import waits from "./helpers/waits.mjs" with { type: "text" }
+import { array, block, comment, literal, object } from "./Code.js"
+import { libraryFor } from "./Library.js"
+import { bodyOf, outputsUsedBy } from "./Statements.js"
 
 const DEFAULT_TIMEOUT = 10_000
-const LINE_LENGTH = 110
 
-const signsTable = (): string => {
-  const show = (meaning: ReturnType<typeof commonSigns>[string]): string =>
-    typeof meaning === "string"
-      ? literal(meaning)
-      : JSON.stringify(meaning)
-          .replace(/"(\w+)":/g, " $1: ")
-          .replace(/"}/, '" }')
-  const lines = [" "]
-  for (const [sign, meaning] of Object.entries(commonSigns())) {
-    const entry = ` ${key(sign)}: ${show(meaning)},`
-    if (`${lines.at(-1)}${entry}`.length > LINE_LENGTH) lines.push(" ")
-    lines.push(`${lines.pop()}${entry}`)
-  }
-  return `/** A sign means one currency, or one in each region. */\nconst SIGNS = {\n${lines.join("\n")}\n}`
-}
-
-/** Each declaration of the files in `helpers/`, with its comment, by its name. */
-const allHelpers = (): ReadonlyMap<string, string> =>
-  new Map(
-    [locators, actions, reads, values, signsTable(), waits, main]
-      .flatMap((file) =>
-        file
-          .trim()
-          .replace(/^export |^ *\/\/ biome-.*\n/gm, "")
-          .split(/\n\n(?=\S)/),
-      )
-      .flatMap((source) => {
-        const name = /^(?:async function|function|const) (\w+)/m.exec(source)?.[1]
-        return name === undefined ? [] : [[name, source] as const]
-      }),
-  )
-
-/** Those that some code calls, directly or through others. */
-const helpersFor = (code: string): ReadonlyArray<string> => {
-  const all = allHelpers()
-  const needed = new Set<string>()
-  const visit = (source: string): void => {
-    const bare = source.replace(/^ *(\/\/|\/?\*).*/gm, "").replace(/"[\w ]*"/g, "")
-    for (const [name] of bare.matchAll(/(?<![\w.])\w+\b(?!:)|(?<=\.\.\.)\w+/g)) {
-      const helper = all.get(name)
-      if (helper === undefined || needed.has(name)) continue
-      needed.add(name)
-      visit(helper)
-    }
-  }
-  visit(code)
-  return [...all].flatMap(([name, source]) => (needed.has(name) ? source : []))
+const CONVERSIONS: Readonly<Record<NonNullable<Field["type"]>, string>> = {
+  text: "toText",
+  raw: "toText",
+  number: "toNumber",
+  money: "toMoney",
+  date: "toDate",
+  url: "toUrl",
 }
 
 /** A script logs in each time, in the page that it goes on with. */
-const loginOps = ({ login }: Recording): Recording["ops"] => {
+const loginOps = ({ login }: Recording): ReadonlyArray<RecordedOp> => {
   if (!login) return []
   if (!("recording" in login)) throw usage(`a script cannot use the login "${login.name}", which was made by hand.`)
   const { ops } = login.recording
-  const used = placeholdersIn(JSON.stringify(ops)).map((placeholder) => placeholder.split(".", 2).join("."))
-  return ops.filter((operation) =>
-    "as" in operation ? used.includes(`output.${operation.as}`) : operation.op !== "failIf",
-  )
+  const used = outputsUsedBy(ops)
+  return ops.filter((op) => ("as" in op ? used.includes(op.as) : op.op !== "failIf"))
+}
+
+const typesOf = (ops: ReadonlyArray<RecordedOp>): string | undefined => {
+  const fields = ops.flatMap((op) => (op.op !== "extract" ? [] : op.each ? Object.values(op.fields ?? {}) : op))
+  return object(Object.fromEntries(fields.map(({ type = "text" }) => [type, CONVERSIONS[type]])))
 }
 
 /** A Playwright script that does what a Recording does, and prints the same output. */
 export const scriptOf = (recording: Recording, ref: string): string => {
-  const { name, task, inputs, page, requests } = recording
+  const { name, task, inputs, page, requests, login } = recording
   const ops = [...loginOps(recording), ...recording.ops]
   const secrets = Object.keys(inputs).filter((input) => inputs[input]?.secret)
   const plain = Object.keys(inputs).filter((input) => !secrets.includes(input))
-  const list = (texts: ReadonlyArray<string>): string => `[${texts.map(literal).join(", ")}]`
-  const statuses = new Set(ops.flatMap(({ allowStatus = [] }) => allowStatus))
-  const variables = Object.fromEntries(secrets.map((secret) => [secret, literal(variableFor(secret))]))
   const synopsis = [
     ...secrets.map((secret) => `${variableFor(secret)}=…`),
     `node ${name}.mjs`,
@@ -93,22 +47,22 @@ export const scriptOf = (recording: Recording, ref: string): string => {
     `Exported from ${ref}. It needs the package playwright or playwright-core, and prints JSON.`,
     `Usage: ${synopsis.join(" ")}`,
   ]
-  const body = bodyOf(ops).join("\n").replace(/^/gm, "  ")
+  const known = login && "recording" in login ? [login.recording.requests, requests] : [requests]
+  const keys = (...kinds: ReadonlyArray<keyof typeof requests>): string =>
+    array([...new Set(known.flatMap((each) => kinds.flatMap((kind) => each[kind] ?? [])))].map(literal))
+  const types = typesOf(ops)
   const settings = [
-    `const INPUTS = ${list(plain)}`,
-    `const SECRETS = ${object(variables) ?? "{}"}`,
+    `const INPUTS = ${array(plain.map(literal))}`,
+    `const SECRETS = ${object(Object.fromEntries(secrets.map((secret) => [secret, literal(variableFor(secret))]))) ?? "{}"}`,
     `const PAGE = ${object({ locale: literal(page.locale), timezoneId: literal(timezoneId(page.timezone)), viewport: object(page.viewport) })}`,
     `const TIMEOUT = ${ops.reduce((most, { timeout = 0 }) => Math.max(most, timeout), DEFAULT_TIMEOUT)}`,
-    `const ALLOWED_STATUSES = [${[...statuses].join(", ")}]`,
-    "/** Requests to wait for although another site answers them, those that never end, and those that may fail. */",
-    `const REQUESTS = ${object({ awaited: list(requests.awaited), background: list(requests.background), failing: list([...(requests.failing ?? []), ...(requests.aside ?? []), ...requests.background]) })}`,
-  ]
-  const sections = [
-    head.map(comment).join("\n"),
-    settings.join("\n"),
-    `async function run(page, input) {\n  const output = {}\n${body}\n  return output\n}`,
-    ...helpersFor(`${body}\nmain()`),
-    "main()",
-  ]
-  return `${sections.join("\n\n")}\n`
+    "/** The requests that values come from, those that are not waited for, and those that the page can do without. */",
+    `const REQUESTS = ${object({ awaited: keys("awaited"), background: keys("background"), mayFail: keys("aside", "failing") })}`,
+    ...(types ? [`const TYPES = ${types}`] : []),
+  ].join("\n")
+  const run = `async function run(page, input) ${block("const output = {}", ...bodyOf(ops), "return output")}`
+  const { helpers, bundled } = libraryFor(`${run}\n${types}\nmain()`)
+  const generated = ["// Built from browserflow's own modules, and not meant to be edited.", ...bundled]
+  const sections = [head.map(comment).join("\n"), run, settings, ...helpers, "main()"]
+  return `${[...sections, ...(bundled.length > 0 ? [generated.join("\n")] : [])].join("\n\n")}\n`
 }

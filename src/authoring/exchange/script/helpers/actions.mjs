@@ -1,7 +1,7 @@
 /** Key by key, at the field's end or a mask's first blank. A mask sets itself up on focus, so that comes first. */
 export async function typeInto(field, text) {
   await field.focus()
-  await settle(field.page())
+  await idle(field.page())
   await field.evaluate((element) => {
     if (/^(date|time|month|week)/.test(element.type)) return
     const shown = element.matches("input") ? Reflect.get(HTMLInputElement.prototype, "value", element) : ""
@@ -26,7 +26,7 @@ export async function setChecked(boxes, checked) {
   await (isLabelled ? box.evaluate((element) => element.click()) : box.click())
 }
 
-/** In several steps, which dragging by pointer events needs. */
+/** In several moves, which dragging by pointer events needs. */
 export async function drag(from, to) {
   const { mouse } = from.page()
   await from.hover()
@@ -90,46 +90,32 @@ export async function popup(page, open) {
   return opened
 }
 
-/** The page that the last action opened, if it opened one. */
-export async function newestPage(page) {
-  await settle(page)
-  const newest = page.context().pages().at(-1)
-  if (newest !== page) await settle(newest)
-  return page.isClosed() ? page : newest
-}
-
-/** A pop-up may close itself, and then its opener goes on. */
-export async function stillOpen(page) {
-  await settle(page)
-  if (!page.isClosed()) return page
-  const opener = await closePage(page)
-  await settle(opener)
-  return opener
-}
+export const newestPage = (page) => page.context().pages().at(-1) ?? page
 
 export async function closePage(page) {
   const opener = await page.opener()
   await page.close()
-  return opener ?? page.context().pages().at(-1) ?? page
+  return opener ?? newestPage(page)
+}
+
+/** The answer to the next action's confirm or prompt: true, false or a text. */
+export function answerDialog(answer) {
+  seen.dialog = answer
 }
 
 /** From here on, clicks this whenever it shows. */
 export async function dismiss(button) {
   const click = () => button.evaluateAll(([element]) => element?.click())
-  guards.push(click)
+  seen.guards.push(click)
   await button.page().addLocatorHandler(button, click, { noWaitAfter: true })
 }
 
 /** From here on, fails as soon as this shows. */
-export async function failIf(message) {
-  guards.push(async () => {
+export function failIf(message) {
+  seen.guards.push(async () => {
     const [text] = await message.allInnerTexts()
-    if (text !== undefined) problems.push(`The page says: ${text}`)
+    if (text !== undefined) seen.problem = `The page says: ${text}`
   })
-}
-
-export async function setCookie(page, url, name, value) {
-  await page.context().addCookies([{ name, value, url: new URL("/", url).href }])
 }
 
 /** Storage is set from a made-up page of its origin, so the site gets no request. */
@@ -154,11 +140,11 @@ export async function setHeader(page, url, name, value) {
     session.on("Fetch.requestPaused", ({ requestId, request }) => {
       const all = { ...request.headers, ...headersByOrigin[new URL(request.url).origin] }
       const headers = Object.entries(all).map(([name, value]) => ({ name, value }))
-      session.send("Fetch.continueRequest", { requestId, headers }).catch(() => {})
+      session.send("Fetch.continueRequest", { requestId, headers }).catch(ifPageHasGone)
     })
     await session.send("Fetch.enable")
   }
-  page.context().on("page", (tab) => intercept(tab).catch(() => {}))
+  page.context().on("page", (tab) => intercept(tab).catch(ifPageHasGone))
   await intercept(page)
 }
 

@@ -1,12 +1,7 @@
 export const escapeCss = (text) =>
   text.replace(/^\d|[^\w\u0080-\uffff]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)
 
-export const escapeRegExp = (text) => `(?:${text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")})`
-
-/** XPath has no escapes, so a text with quotes is put together. */
-export function xpathText(text, mayBeNumber = false) {
-  return mayBeNumber && /^\d+$/.test(text) ? text : `concat("${text.replaceAll('"', `", '"', "`)}", "")`
-}
+export const xpathValue = (text) => (/^\d+$/.test(text) ? text : xpathString(text))
 
 /** A part of a text, in its own letter case. */
 export const containing = (text) => new RegExp(escapeRegExp(text.trim()).replace(/\s+/g, "\\s+"))
@@ -55,15 +50,16 @@ export function under(scope, name, element) {
 }
 
 export function afterCaption(scope, caption, tag) {
-  return scope.locator(`xpath=//text()[normalize-space()=${xpathText(caption)}]/following::${tag}[1]`)
+  return scope.locator(`xpath=//text()[normalize-space()=${xpathString(caption)}]/following::${tag}[1]`)
 }
 
 /** The cells under a header, or the elements in them that have a tag. */
 export function inColumn(scope, header, tag) {
-  const says = `normalize-space()=${xpathText(header)}`
+  const says = `normalize-space()=${xpathString(header)}`
   const heading = `ancestor::table[1]/*/tr/*[self::th or ancestor::thead][${says} or .//text()[${says}]]`
-  const isUnder = `count(preceding-sibling::*) = count(${heading}/preceding-sibling::*)`
-  const cells = `//*[parent::tr/td][not(../parent::thead)][${heading}][${isUnder}]`
+  const columnOf = (cell) =>
+    `count(${cell}/preceding-sibling::*[not(@colspan)]) + sum(${cell}/preceding-sibling::*/@colspan)`
+  const cells = `//*[parent::tr/td][not(../parent::thead)][${heading}][${columnOf(".")} = ${columnOf(heading)}]`
   return scope.locator(`xpath=${cells}${tag ? `//${tag}` : ""}`)
 }
 
@@ -82,16 +78,12 @@ export async function firstOf(...locators) {
   return locators.reduce((all, locator) => all.or(locator))
 }
 
-export async function fromEnd(locator, place) {
+export async function fromEnd(locator, nth) {
   const count = await locator.count()
-  return locator.nth(count < place ? count : count - place)
+  return locator.nth(count < nth ? count : count - nth)
 }
 
-export async function appears(locator, { timeout = TIMEOUT, state = "visible" } = {}) {
-  if (timeout > 0)
-    await locator
-      .first()
-      .waitFor({ timeout, state })
-      .catch(() => {})
+export async function appears(locator, timeout = TIMEOUT) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline && (await locator.count()) === 0; ) await sleep(50)
   return (await locator.count()) > 0
 }

@@ -1,28 +1,3 @@
-/** The browser that BROWSERFLOW_BROWSER names, or Playwright's own, or one that is installed. */
-export async function launch() {
-  const { chromium } = await import("playwright").catch(() => import("playwright-core"))
-  const [{ existsSync }, { delimiter, join }] = await Promise.all([import("node:fs"), import("node:path")])
-  const chosen = process.env.BROWSERFLOW_BROWSER
-  if (/^https?:|^wss?:.*\/devtools\//.test(chosen)) return chromium.connectOverCDP(chosen)
-  if (/^wss?:/.test(chosen)) return chromium.connect(chosen)
-  const names = chosen ? [chosen] : ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
-  const onPath = names.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)))
-  const executablePath = [chosen || chromium.executablePath(), ...onPath].find(existsSync) ?? (chosen || undefined)
-  return chromium.launch(executablePath ? { executablePath } : { channel: "chrome" })
-}
-
-export async function readInput() {
-  const { parseArgs } = await import("node:util")
-  const options = Object.fromEntries(INPUTS.map((name) => [name, { type: "string" }]))
-  const input = { ...parseArgs({ options }).values }
-  for (const name of INPUTS) if (!Object.hasOwn(input, name)) throw new Error(`Give --${name} TEXT.`)
-  for (const [name, variable] of Object.entries(SECRETS)) {
-    input[name] = process.env[variable]
-    if (!input[name]) throw new Error(`Set ${variable}.`)
-  }
-  return input
-}
-
 export async function main() {
   let browser
   try {
@@ -45,4 +20,29 @@ export async function main() {
   } finally {
     await browser?.close()
   }
+}
+
+export async function readInput() {
+  const { parseArgs } = await import("node:util")
+  const options = Object.fromEntries(INPUTS.map((name) => [name, { type: "string" }]))
+  const input = { ...parseArgs({ options }).values }
+  for (const name of INPUTS) if (!Object.hasOwn(input, name)) throw new Error(`Give --${name} TEXT.`)
+  for (const [name, variable] of Object.entries(SECRETS)) {
+    input[name] = process.env[variable]
+    if (!input[name]) throw new Error(`Set ${variable}.`)
+  }
+  return input
+}
+
+/** The browser that BROWSERFLOW_BROWSER names, or Playwright's own, or one that is installed. */
+export async function launch() {
+  const { chromium } = await import("playwright").catch(() => import("playwright-core"))
+  const [{ existsSync }, { delimiter, join }] = await Promise.all([import("node:fs"), import("node:path")])
+  const chosen = process.env.BROWSERFLOW_BROWSER
+  if (/^https?:|^wss?:.*\/devtools\//.test(chosen)) return chromium.connectOverCDP(chosen)
+  if (/^wss?:/.test(chosen)) return chromium.connect(chosen)
+  const names = chosen ? [chosen] : ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+  const onPath = names.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)))
+  const executablePath = [chosen || chromium.executablePath(), ...onPath].find(existsSync) ?? (chosen || undefined)
+  return chromium.launch(executablePath ? { executablePath } : { channel: "chrome" })
 }

@@ -1,104 +1,85 @@
-/** An element's text as shown, a control's value or an attribute, as the type that `as` makes of it. */
-export async function read(locator, { attribute, pattern, as, locale, optional } = {}) {
+/** An element's text as shown, a control's value or an attribute, as a value of its type. */
+export async function read(locator, field = {}) {
+  const { attribute, type, optional } = field
   if (optional && (await locator.count()) === 0) return null
-  const found = await locator.evaluate(readInPage, { attribute, isFigure: /Money|Number/.test(as?.name) })
-  const isRaw = as?.name === "asRaw"
-  const whole = isRaw
-    ? found.text
-    : found.text
-        ?.normalize()
-        .replace(/[\u200b\u00ad]/g, "")
-        .replace(/\s+/g, " ")
-        .trim()
-  const match = typeof whole === "string" ? (pattern ? pattern.exec(whole) : [whole]) : null
-  const text = match?.[match.length > 1 ? 1 : 0]
-  if (optional && (text === undefined || (as && !isRaw && /^\s*[-–—]?\s*$/.test(text)))) return null
-  if (text === undefined)
-    throw new Error(`${locator} has no ${whole ? `match for ${pattern}` : (attribute ?? "text")}.`)
-  return as ? as(isRaw ? text : text.trim(), { ...found, locale }) : text.trim()
+  let cell
+  await until(async () => {
+    cell = await locator.evaluate(cellInPage, { attribute, figure: type === "money" || type === "number" })
+    return cell.isBusy && `${locator} is still aria-busy`
+  })
+  return TYPES[type ?? "text"](cell, field, `${locator}`)
 }
 
-/** Runs in the page. A figure is read without what is struck through, and with raised cents as its fraction. */
-export function readInPage(element, { attribute, isFigure }) {
-  let before = ""
-  const walk = (node) => {
-    if (node.nodeType === Node.TEXT_NODE) before += node.data
-    if (node.nodeType !== Node.ELEMENT_NODE) return
-    const { display, visibility, textDecorationLine, verticalAlign } = getComputedStyle(node)
-    if (display === "none" || visibility !== "visible" || (isFigure && textDecorationLine.includes("line-through")))
-      return
-    const isCents = isFigure && /super|top/.test(verticalAlign) && /^\d\d$/.test(node.textContent) && /\d$/.test(before)
-    const edge = /^(inline|contents)/.test(display) && node.localName !== "br" ? "" : " "
-    before += isCents ? (/\.\d+$/.test(before) ? "," : ".") : edge
-    const assigned = node.assignedNodes?.() ?? []
-    for (const child of assigned.length > 0 ? assigned : (node.shadowRoot ?? node).childNodes) walk(child)
-    before += edge
-  }
-  const textOf = () => {
-    const isControl = element.matches("input, select, textarea")
-    if (attribute) return attribute === "value" && isControl ? element.value : element.getAttribute(attribute)
-    if (element.matches("select")) return [...element.selectedOptions].map(({ label }) => label).join(", ")
-    if (isControl) return /checkbox|radio/.test(element.type) ? `${element.checked}` : element.value
-    if (!element.checkVisibility()) return element.textContent
-    const isPlain = ![element, ...element.querySelectorAll("*")].some((part) => part.shadowRoot || part.assignedNodes)
-    // biome-ignore lint/performance/useDomNodeTextContent: the text as shown is what is wanted
-    if (isPlain && !isFigure) return element.innerText ?? element.textContent
-    walk(element)
-    return before
-  }
-  return {
-    text: textOf(),
-    language: element.closest("[lang]")?.lang ?? document.documentElement.lang,
-    base: document.baseURI,
-  }
-}
-
-/** Reads each row once, turning until there is no next page or it brings nothing new. */
-export async function readList({ rows, fields, next, empty, limit = Infinity, key }) {
-  const page = rows.page()
+/** Reads each row once, across the pages of a list. Fails where the list stops without proof of its end. */
+export async function readList(rows, { fields, next, empty, limit = Infinity, key, end, total }) {
   await (empty ? rows.or(empty) : rows).first().waitFor({ state: "attached" })
-  const look = () => rows.evaluateAll((all) => all.map((row) => row.textContent.trim() || row.innerHTML))
+  const pages = newPages(next?.scrolls ?? false)
   const items = []
   const keys = new Set()
-  const pages = new Set()
-  let before = []
-  for (let now = await look(); now.length > 0 && !pages.has(JSON.stringify(now)); ) {
-    pages.add(JSON.stringify(now))
-    // A list that grows starts with all the old rows; one that scrolls, with the last of them.
-    const continues = (_, start) =>
-      (start === 0 || next.slides) && before.slice(start).every((row, at) => row === now[at])
-    const start = before.findIndex(continues)
-    for (let index = start < 0 ? 0 : before.length - start; index < now.length && items.length < limit; index++) {
-      const item = await fields(rows.nth(index))
+  let [showing, progress, ending] = [[]]
+  while (!ending) {
+    const list = await rows.evaluateAll(listInPage)
+    const before = list.rows.length > showing.length ? showing : []
+    showing = []
+    for (const [at, { index, markup }] of list.rows.slice(0, key ? Infinity : limit).entries())
+      showing.push(before[at]?.markup === markup ? before[at] : { markup, item: await fields(rows.nth(index)) })
+    const identities = showing.map(({ item }, at) => list.identities[at] + JSON.stringify(item))
+    const fresh = pages.fresh({ rows: showing.map(({ item }) => item), list: { identities } })
+    for (const item of fresh) {
       const identity = JSON.stringify((key && item[key]) ?? undefined)
       if (!identity || !keys.has(identity)) items.push(item)
       keys.add(identity)
     }
-    if (!next || items.length === limit || !(await next.turn(rows))) break
-    await settle(page)
-    before = now
-    // Rows may still come late, by a long timer or a socket.
-    for (let tries = 0; tries < 40 && `${now}` === `${before}`; tries++) now = await sleep(tries && 50).then(look)
+    if (items.length >= limit) return items.slice(0, limit)
+    if (list.hasUndrawn && !next?.scrolls) throw new Error(`The page draws only some rows of ${rows}.`)
+    if (!next || (!progress && showing.length === 0)) return items
+    if (showing.length === 0) ending = (await empty?.count()) ? "empty" : "blank"
+    else {
+      const turns = (progress?.pages ?? 0) + Math.sign(fresh.length)
+      const hasTwins = pages.hasTwins && !key
+      progress = { rows: pages.count, pages: turns, first: progress?.first ?? list, last: list, hasTwins }
+      ending = fresh.length > 0 ? await next.turn(rows, end) : next.scrolls ? "scrolled" : "repeat"
+    }
   }
+  const isRenamed = ending === "missing" && progress.last.leadsOn
+  const doubt = isRenamed
+    ? "something else on the page looks like its Next"
+    : doubtAbout(ending, progress, { end, total })
+  if (doubt) throw new Error(`The list stopped after ${items.length} rows, without proof of its end: ${doubt}.`)
   return items
 }
 
-/** Turns a list by its Next, unless that is missing or disabled. */
-export const clickOn = (next) => ({
-  async turn() {
-    const DISABLED = ":disabled, [disabled], [aria-disabled=true], .disabled, [class*=-disabled], [class*=_disabled]"
-    const isUsable = await next.evaluateAll(([first], selector) => first && !first.closest(selector), DISABLED)
-    if (isUsable) await next.first().click()
-    return isUsable
+/** Whether a list has other rows within some time of an action. Any of the site's requests that fails meanwhile is a stop. */
+export async function changes(rows, act, patience, allow) {
+  const look = async () => JSON.stringify((await rows.evaluateAll(listInPage)).rows)
+  const rest = () =>
+    idle(rows.page(), {
+      allow,
+      matters: ({ isNeeded, isBackground, type }) => isNeeded && !isBackground && type !== "script",
+    })
+  const before = await look()
+  await act()
+  await rest()
+  for (const deadline = Date.now() + patience; (await look()) === before && Date.now() < deadline; ) await sleep(50)
+  await rest()
+  return (await look()) !== before
+}
+
+/** Turns a list by its Next, or says what has become of that. */
+export const clickOn = (next, { allow } = {}) => ({
+  async turn(rows, end) {
+    const ending = await next.evaluateAll(nextInPage)
+    if (ending || (await changes(rows, () => next.first().click(), end === "repeat" ? 2000 : TIMEOUT, allow)))
+      return ending
+    return (await next.count()) === 0 ? "missing" : "repeat"
   },
 })
 
-/** Turns a list by scrolling its last row to the top. */
-export const scrollOn = {
-  slides: true,
+/** Turns a list by scrolling: first its last row to the top, since a jump to the end could skip rows. */
+export const scrollOn = ({ allow } = {}) => ({
+  scrolls: true,
   async turn(rows) {
-    await rows.last().evaluate((row) => row.scrollIntoView({ block: "start", behavior: "instant" }))
-    await sleep(100)
-    return true
+    const scroll = (toEnd, patience) => changes(rows, () => rows.evaluateAll(scrollInPage, toEnd), patience, allow)
+    return (await scroll(false, 200)) || (await scroll(true, 2000)) ? undefined : "scrolled"
   },
-}
+})

@@ -1,131 +1,162 @@
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
 
-/** Documents and scripts on their way, each with the time after which it is no longer waited for. */
-export const loading = new Map()
-
-/** What is looked after whenever the page has settled. */
-export const guards = []
-
-/** What has gone wrong since then. */
-export const problems = []
-
-/** The answer to a confirm or a prompt: true, false or a text. */
-export const dialogs = { answer: undefined }
-
-/** Waits until what the last action set going has finished, so that nothing stale is read. */
-export async function settle(page) {
+/** Waits while `doubt` gives a reason to, and fails with that reason when time is up. */
+export async function until(doubt) {
   const deadline = Date.now() + TIMEOUT
-  const isBusy = (frame) => frame.evaluate(() => window.isBusy?.()).catch(() => !frame.isDetached())
-  for (const guard of guards) await guard().catch(() => {})
-  while (!page.isClosed()) {
-    const frames = page.frames().filter((frame) => frame.url())
-    const busy = await Promise.all(frames.map((frame) => Promise.race([isBusy(frame), sleep(1000).then(() => true)])))
-    if (!busy.includes(true) && ![...loading.values()].some((until) => until > Date.now())) break
-    if (Date.now() > deadline) throw new Error(`${page.url()} was still busy after ${TIMEOUT} ms.`)
-    await sleep(10)
+  for (let reason = await doubt(); reason; reason = await doubt()) {
+    if (Date.now() > deadline) throw new Error(`After ${TIMEOUT} ms, ${reason}.`)
+    await sleep(20)
   }
-  for (const guard of guards) await guard().catch(() => {})
-  if (problems.length > 0) throw new Error(problems[0])
+}
+
+/** What has happened so far. Each request notes the number of the action that it followed. */
+export const seen = { action: 0, requests: new Map(), alerts: [], guards: [], dialog: undefined, problem: undefined }
+
+/** A request is known by its method and address, where `*` is any part of the path and the origin may be left out. */
+export function matches({ method, url }, key) {
+  const wanted = key.split("/")
+  const parts = `${method} ${key.includes("://") ? url.origin : ""}${url.pathname}`.split("/")
+  return parts.length === wanted.length && wanted.every((part, at) => part === "*" || part === parts[at])
+}
+
+export const isAmong = (keys, request) => keys.some((key) => matches(request, key))
+
+export const showRequest = ({ method, url }) => `${method} ${url.origin}${url.pathname}`
+
+export function refuse(request) {
+  throw new Error(`${showRequest(request)} ${request.status ? `was answered with ${request.status}` : "got no reply"}.`)
 }
 
 export async function watch(context) {
-  await context.exposeFunction("reportProblem", (problem) => problems.push(problem))
-  await context.addInitScript(watchInPage, { ...REQUESTS, allowed: ALLOWED_STATUSES })
-  const isOwn = (request) => context.pages().some((page) => page.url().startsWith(new URL(request.url()).origin))
-  // A pop-up's first request has no frame yet.
-  const isForPage = (request) => {
-    try {
-      return request.isNavigationRequest() && !request.frame().parentFrame()
-    } catch {
-      return true
-    }
-  }
+  await context.addInitScript(trackTimers)
+  const siteOf = ({ host, hostname }) => (/[a-z]$/.test(hostname) && /[^.]+\.[^.]+$/.exec(hostname)?.[0]) || host
+  const note = (request, news) => Object.assign(seen.requests.get(request) ?? {}, news)
   context.on("request", (request) => {
-    if (/document|script/.test(request.resourceType()))
-      loading.set(request, Date.now() + (isForPage(request) || isOwn(request) ? 2 * TIMEOUT : 3000))
+    const [method, url, type] = [request.method(), new URL(request.url()), request.resourceType()]
+    if (!/^(document|script|xhr|fetch|eventsource|ping)$/.test(type)) return
+    const entry = { method, url, type, body: request.postData(), action: seen.action, sentAt: Date.now() }
+    entry.isPage = type === "document" && !isInFrame(request)
+    const isOwn = context.pages().some((page) => siteOf(new URL(page.url() || "about:blank")) === siteOf(url))
+    entry.isNeeded = entry.isPage || isOwn || isAmong(REQUESTS.awaited, entry)
+    entry.isBackground = type === "eventsource" || type === "ping" || isAmong(REQUESTS.background, entry)
+    seen.requests.set(request, entry)
   })
-  context.on("requestfinished", (request) => loading.delete(request))
-  context.on("requestfailed", (request) => loading.delete(request))
-  context.on("response", (response) => {
-    const status = response.status()
-    if (status >= 400 && isForPage(response.request()) && !ALLOWED_STATUSES.includes(status))
-      problems.push(`${response.url()} answered ${status}.`)
-  })
-  context.on("dialog", (dialog) => {
-    const answer = /confirm|prompt/.test(dialog.type()) ? dialogs.answer : true
-    if (answer === undefined) problems.push(`No step expects this dialog: ${dialog.message()}`)
+  context.on("response", (response) => note(response.request(), { status: response.status() }))
+  context.on("requestfinished", (request) => note(request, { isOver: true }))
+  // One that the page has called off keeps its status, if it has one.
+  context.on("requestfailed", (request) =>
+    note(request, { isOver: true, ...(!request.failure().errorText.includes("ABORTED") && { status: 0 }) }),
+  )
+  context.on("dialog", async (dialog) => {
+    const answer = /confirm|prompt/.test(dialog.type()) ? seen.dialog : true
+    if (dialog.type() === "alert") seen.alerts.push(dialog.message())
+    if (answer === undefined) seen.problem = `No op expects this dialog: ${dialog.message()}`
     const text = answer === true ? dialog.defaultValue() : answer
-    ;(answer === undefined || answer === false ? dialog.dismiss() : dialog.accept(text)).catch(() => {})
+    await (typeof text === "string" ? dialog.accept(text) : dialog.dismiss()).catch(ifPageHasGone)
   })
 }
 
-/** Runs in each page, and follows its requests and its timers of up to a second. */
-export function watchInPage({ awaited, background, failing, allowed }) {
-  const { fetch, setTimeout, clearTimeout } = window
-  const { open, send } = XMLHttpRequest.prototype
-  const pending = new Map()
-  const siteOf = (url) => (/[a-z]\.[a-z]/.test(url.hostname) ? url.hostname.split(".").slice(-2).join(".") : url.host)
-  const site = siteOf(new URL([...location.ancestorOrigins].findLast((origin) => origin !== "null") ?? location.href))
-  const begin = (method, address) => {
-    const url = new URL(address, document.baseURI)
-    const parts = `${method.toUpperCase()} ${url.origin === location.origin ? "" : url.origin}${url.pathname}`.split(
-      "/",
-    )
-    const isIn = (keys) =>
-      keys.some(
-        (key) =>
-          key
-            .split("/")
-            .map((part, at) => (part === "*" ? parts[at] : part))
-            .join() === parts.join(),
-      )
-    const isNeeded = siteOf(url) === site || isIn(awaited)
-    if (!isIn(background)) pending.set(url, isNeeded ? Infinity : Date.now() + 3000)
-    return async (status) => {
-      if (isNeeded && (status >= 500 || status === 429) && !isIn(failing) && !allowed.includes(status))
-        await window.reportProblem(`${url} answered ${status}.`)
-      setTimeout(() => pending.delete(url))
-    }
+export function isInFrame(request) {
+  try {
+    return request.frame().parentFrame() !== null
+  } catch {
+    return false // A pop-up's first request has no frame yet.
   }
-  window.fetch = async (resource, options) => {
-    const end = begin(options?.method ?? resource.method ?? "GET", resource.url ?? resource)
-    const response = await fetch(resource, options).catch((error) => end().then(() => Promise.reject(error)))
-    const isStream = response.headers.get("content-type")?.includes("event-stream")
-    Promise.allSettled([isStream || response.clone().blob()]).then(() => end(response.status))
-    return response
-  }
-  const calls = new WeakMap()
-  XMLHttpRequest.prototype.open = function (...call) {
-    calls.set(this, call)
-    return open.apply(this, call)
-  }
-  XMLHttpRequest.prototype.send = function (body) {
-    const end = begin(...calls.get(this))
-    this.addEventListener("loadend", () => end(this.status))
-    return send.call(this, body)
-  }
+}
 
-  // A timer that has come round twice since the last action is a clock or a poll.
-  const rounds = new Map()
+/** A page may close or navigate at any moment, and what was asked of it then no longer matters. */
+export const ifPageHasGone = () => undefined
+
+/** Runs in each page. A timer that has come round twice since the last action is a clock or a poll, and is not counted. */
+export function trackTimers() {
+  const { setTimeout, clearTimeout } = window
+  const [pending, rounds] = [new Map(), new Map()]
   for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, () => rounds.clear(), true)
   window.setTimeout = (handler, delay = 0, ...rest) => {
     const { stack } = new Error()
-    if (typeof handler !== "function" || delay > 1000 || rounds.get(stack) >= 2)
-      return setTimeout(handler, delay, ...rest)
+    if (typeof handler !== "function" || rounds.get(stack) >= 2) return setTimeout(handler, delay, ...rest)
     const id = setTimeout(() => {
       pending.delete(id)
       rounds.set(stack, (rounds.get(stack) ?? 0) + 1)
       handler(...rest)
     }, delay)
-    pending.set(id, Infinity)
+    pending.set(id, delay)
     return id
   }
   window.clearTimeout = window.clearInterval = (id) => {
     pending.delete(id)
     clearTimeout(id)
   }
-  window.isBusy = async () => {
+  window.isAtWork = async (longest) => {
     await new Promise((resolve) => setTimeout(resolve, 20))
-    return document.readyState === "loading" || [...pending.values()].some((until) => until > Date.now())
+    return document.readyState === "loading" || [...pending.values()].some((delay) => delay <= longest)
   }
+}
+
+/** Every frame of every page. One that has no address yet would never answer. */
+export function framesOf(page) {
+  const pages = page.context().pages()
+  return pages.flatMap((each) => each.frames()).filter((frame) => frame.url())
+}
+
+/** What the pages are still busy with: a request or a short timer. Other sites' requests get three seconds. */
+export async function unfinished(page, longestTimer = 1000) {
+  const isOpen = ({ method, status, isOver, isNeeded, isBackground, sentAt }) =>
+    !isOver && !isBackground && (method === "GET" || !status) && (isNeeded || Date.now() < sentAt + 3000)
+  const since = Date.now()
+  for (const guard of seen.guards) await guard().catch(ifPageHasGone)
+  if (seen.problem) throw new Error(seen.problem)
+  const open = [...seen.requests.values()].find(isOpen)
+  if (open) return `${showRequest(open)} has not been answered`
+  const ask = (frame) => frame.evaluate((ms) => window.isAtWork?.(ms), longestTimer).catch(() => !frame.isDetached())
+  const answers = await Promise.race([Promise.all(framesOf(page).map(ask)), sleep(1000).then(() => [true])])
+  const hasSentMore = [...seen.requests.values()].some((each) => each.sentAt >= since && !each.isBackground)
+  return answers.includes(true) || hasSentMore ? "the page is still at work" : undefined
+}
+
+/** Sites ask for what is not there all the time, so a 404 matters only for a page. */
+export function isTrouble(request) {
+  const { status, isPage, isNeeded, isBackground } = request
+  const isSevere = status === 0 || status === 429 || status >= 500
+  return isPage || (isSevere && isNeeded && !isBackground && !isAmong(REQUESTS.mayFail, request))
+}
+
+/** Waits until the pages have come to rest. Fails at an error that `matters`, unless a second try has made it good. */
+export async function idle(page, { allow = [], matters = isTrouble } = {}) {
+  await until(() => unfinished(page))
+  for (const guard of seen.guards) await guard().catch(ifPageHasGone)
+  if (seen.problem) throw new Error(seen.problem)
+  const requests = [...seen.requests.values()].filter(({ status, isJudged }) => status !== undefined && !isJudged)
+  for (const [index, request] of requests.entries()) {
+    const { url, body, status } = request
+    const isRetried = requests.slice(index + 1).some((later) => later.url.href === url.href && later.body === body)
+    request.isJudged = true
+    request.hasFailed = (status === 0 || status >= 400) && !allow.includes(status) && !isRetried
+    if (request.hasFailed && matters(request)) refuse(request)
+  }
+}
+
+/** Ends an action: what it has set going must finish, so that nothing stale is clicked or read. */
+export async function settle(page, options) {
+  await idle(page, options)
+  Object.assign(seen, { action: seen.action + 1, alerts: [], dialog: undefined })
+}
+
+/** Waits for the request that a value comes from. With `anew`, the last action must have sent it. */
+export async function waitForSource(page, key, { anew = false } = {}) {
+  const counts = (request) => request.isOver && matches(request, key) && (!anew || request.action >= seen.action - 1)
+  const latest = () => [...seen.requests.values()].findLast(counts)
+  await until(() => !latest() && `${key}, which the value comes from, has not been answered`)
+  await idle(page)
+  if (latest().hasFailed) refuse(latest())
+}
+
+/** For a value that a timer, a poll or an animation brings: waits until it has not changed for a second and a half. */
+export async function waitForRest(locator) {
+  let [last, since] = []
+  await until(async () => {
+    const now = JSON.stringify(await locator.allTextContents())
+    if (now !== last) [last, since] = [now, Date.now()]
+    return Date.now() < since + 1500 ? `${locator} keeps changing` : unfinished(locator.page(), 6000)
+  })
 }

@@ -1,9 +1,9 @@
-import type { RecordedElement } from "../../../packages-std/browser/authoring.js"
-import type { Evidence } from "../../core/domain/Evidence.js"
-import type { By, Finder, Locator } from "../../core/domain/Locator.js"
-import type { Target } from "../../core/domain/Target.js"
-import { frameOf } from "../../core/domain/Target.js"
-import { call, literal, object, type Strings } from "./Code.js"
+import type { RecordedElement } from "../../../../packages-std/browser/authoring.js"
+import type { Evidence } from "../../../core/domain/Evidence.js"
+import type { By, Finder, Locator } from "../../../core/domain/Locator.js"
+import type { Target } from "../../../core/domain/Target.js"
+import { frameOf } from "../../../core/domain/Target.js"
+import { call, indent, literal, object, type Strings } from "./Code.js"
 
 /* Targets and recorded locators as Playwright locators. */
 
@@ -37,7 +37,7 @@ const wayOf = (target: Target, scope: Scope): string => {
   if (anyOf) {
     const alternatives = anyOf.map((alternative) => fromTarget(alternative, scope))
     return scope.isNow
-      ? `(await firstOf(\n${alternatives.map((each) => `  ${each.replaceAll("\n", "\n  ")},\n`).join("")}))`
+      ? `(await firstOf(\n${indent(alternatives.join(",\n"))},\n))`
       : alternatives.reduce((all, next) => `${all}.or(${next})`)
   }
   if (role !== undefined)

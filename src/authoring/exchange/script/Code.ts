@@ -1,5 +1,5 @@
-import type { Recording } from "../../../packages-std/browser/authoring.js"
-import { isList } from "../../core/domain/Json.js"
+import type { Recording } from "../../../../packages-std/browser/authoring.js"
+import { isList } from "../../../core/domain/Json.js"
 
 /* Text as JavaScript source. Whatever it holds, it stays inside its string or its comment. */
 
@@ -22,23 +22,33 @@ const isIdentifier = (name: string): boolean => /^[a-z]\w*$/i.test(name)
 export const member = (owner: string, name: string): string =>
   isIdentifier(name) ? `${owner}.${name}` : `${owner}[${literal(name)}]`
 
-export const key = (name: string): string =>
+const key = (name: string): string =>
   isIdentifier(name) ? name : name === "__proto__" ? `[${literal(name)}]` : literal(name)
 
 type Entries = Readonly<Record<string, string | number | boolean | undefined>>
+
+const LONGEST_OBJECT = 70
+
+export const call = (name: string, ...parts: ReadonlyArray<string | undefined>): string =>
+  `${name}(${parts.filter((part) => part !== undefined).join(", ")})`
+
+export const array = (items: ReadonlyArray<string | number>): string => `[${items.join(", ")}]`
+
+export const indent = (source: string): string => source.replace(/^(?=.)/gm, "  ")
+
+export const block = (...lines: ReadonlyArray<string>): string => `{\n${indent(lines.join("\n"))}\n}`
 
 /** An object of those entries that are defined, whose strings are source already. Undefined where none is. */
 export const object = (entries: Entries): string | undefined => {
   const parts = Object.entries(entries).flatMap(([name, value]) =>
     value === undefined ? [] : `${key(name)}: ${value}`,
   )
-  return parts.length === 0 ? undefined : `{ ${parts.join(", ")} }`
+  const line = parts.join(", ")
+  if (parts.length === 0) return undefined
+  return line.length > LONGEST_OBJECT || line.includes("\n") ? block(...parts.map((part) => `${part},`)) : `{ ${line} }`
 }
 
-export const call = (name: string, ...parts: ReadonlyArray<string | undefined>): string =>
-  `${name}(${parts.filter((part) => part !== undefined).join(", ")})`
-
-export const indent = (lines: ReadonlyArray<string>): ReadonlyArray<string> => lines.map((line) => line && `  ${line}`)
+const inTemplate = (text: string): string => visible(text.toWellFormed().replace(/[\\`]|\$(?=\{)/g, "\\$&"))
 
 const PLACEHOLDER = /\$\{\{\s*(.*?)\s*\}\}/s
 
@@ -61,12 +71,11 @@ export class Strings {
     if (parts.length === 1) return literal(text)
     const valueAt = (index: number): string => encode(this.valueOf(parts[index] ?? ""), index === 1 && parts[0] === "")
     if (parts.length === 3 && parts[0] === "" && parts[2] === "") return valueAt(1)
-    const fixed = (part: string): string => visible(part.toWellFormed().replace(/[\\`]|\$(?=\{)/g, "\\$&"))
-    return `\`${parts.map((part, index) => (index % 2 === 0 ? fixed(part) : `\${${valueAt(index)}}`)).join("")}\``
+    return `\`${parts.map((part, index) => (index % 2 === 0 ? inTemplate(part) : `\${${valueAt(index)}}`)).join("")}\``
   }
 
   list(texts: string | ReadonlyArray<string>): string {
-    return isList(texts) ? `[${texts.map((text) => this.text(text)).join(", ")}]` : this.text(texts)
+    return isList(texts) ? array(texts.map((text) => this.text(text))) : this.text(texts)
   }
 
   url(url: string): string {
@@ -78,28 +87,16 @@ export class Strings {
   }
 
   pattern(pattern: string): string {
-    const source = this.text(pattern, (value) => `escapeRegExp(${value})`)
-    const flags = /\\p\{/i.test(pattern) ? "u" : ""
-    const isPlain = /^[ -~\p{L}\p{Sc}]*$/u.test(pattern) && !PLACEHOLDER.test(pattern)
-    return isPlain ? `${new RegExp(pattern, flags)}` : call("new RegExp", source, flags ? literal(flags) : undefined)
+    return this.text(pattern, (value) => `"(?:" + escapeRegExp(${value}) + ")"`)
   }
 
-  /** XPath has no escapes, so each string that holds a value is written anew. */
+  /** XPath has no escapes, so each string that holds a value is written anew. A bare value may be a position. */
   xpath(xpath: string): string {
-    const parts = `xpath=${xpath}`.split(/("[^"]*"|'[^']*'|\$\{\{.*?\}\})/s)
-    const pieces: Array<string> = []
-    let fixed = ""
-    for (const part of parts) {
-      if (!PLACEHOLDER.test(part)) fixed += part
-      else {
-        const isBare = part.startsWith("$")
-        pieces.push(
-          literal(fixed),
-          call("xpathText", this.text(isBare ? part : part.slice(1, -1)), isBare ? "true" : undefined),
-        )
-        fixed = ""
-      }
+    const tokens = `xpath=${xpath}`.split(/("[^"]*"|'[^']*'|\$\{\{.*?\}\})/s)
+    const pieceOf = (token: string): string => {
+      if (!PLACEHOLDER.test(token)) return inTemplate(token)
+      return `\${${token.startsWith("$") ? call("xpathValue", this.text(token)) : call("xpathString", this.text(token.slice(1, -1)))}}`
     }
-    return [...pieces, ...(fixed ? [literal(fixed)] : [])].join(" + ")
+    return PLACEHOLDER.test(xpath) ? `\`${tokens.map(pieceOf).join("")}\`` : literal(tokens.join(""))
   }
 }

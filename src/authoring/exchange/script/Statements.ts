@@ -1,0 +1,281 @@
+import {
+  commits,
+  type Field,
+  type OperationOf,
+  placeholdersIn,
+  type RecordedOp,
+  showOp,
+  traitsOf,
+} from "../../../../packages-std/browser/authoring.js"
+import { usage } from "../../../core/domain/Diagnostic.js"
+import type { Confirmation, Source } from "../../../core/domain/Proof.js"
+import type { Target } from "../../../core/domain/Target.js"
+import { array, block, call, literal, member, object, Strings } from "./Code.js"
+import { fromTarget, locatorOf, namesOption } from "./Locators.js"
+
+/* Each op as a statement or two. */
+
+type Lines = ReadonlyArray<string>
+type Read = RecordedOp & OperationOf<"extract">
+type Action = Exclude<RecordedOp, { readonly op: "extract" | "waitFor" | "dismiss" | "failIf" | `set${string}` }>
+
+interface Setting {
+  readonly strings: Strings
+  /** The ops before this one. */
+  readonly earlier: ReadonlyArray<RecordedOp>
+  /** The active page is a pop-up, which this op may make close itself. */
+  readonly mayClose: boolean
+}
+
+const later = (target: Target, { strings }: Setting): string => fromTarget(target, { strings, root: "page" })
+
+const allowOf = ({ allowStatus }: RecordedOp): string | undefined =>
+  allowStatus === undefined ? undefined : array([allowStatus].flat())
+
+const refuse = (op: RecordedOp, reason: string): never => {
+  throw usage(
+    `a script cannot do the op ${showOp(op)}: ${reason}.`,
+    "Give the op an expect that shows once the page has its answer, and record the ops again.",
+  )
+}
+
+/* Reads */
+
+const readOf = ({ attribute, pattern, type, locale, optional }: Field, locator: string, { strings }: Setting): string =>
+  `await ${call(
+    "read",
+    locator,
+    object({
+      attribute: attribute && strings.text(attribute),
+      pattern: pattern && strings.pattern(pattern),
+      type: type && literal(type),
+      locale: locale && literal(locale),
+      optional: optional || undefined,
+    }),
+  )}`
+
+const listOf = (op: Read, rows: string, setting: Setting): string => {
+  const { fields = {}, next, empty, limit, key, locale, recorded } = op
+  const { end, total } = recorded?.proof ?? {}
+  const cells = Object.entries(fields).map(([name, field]) => {
+    const cell = field.target ? fromTarget(field.target, { strings: setting.strings, root: "row" }) : "row"
+    return [name, readOf({ locale, ...field }, cell, setting)]
+  })
+  const allowing = object({ allow: allowOf(op) })
+  const options = object({
+    fields: `async (row) => (${object(Object.fromEntries(cells)) ?? "{}"})`,
+    next: next === "scroll" ? call("scrollOn", allowing) : next && call("clickOn", later(next, setting), allowing),
+    empty: empty && later(empty, setting),
+    limit,
+    key: key && literal(key),
+    end: end && literal(end),
+    total: total && literal(total),
+  })
+  return `await ${call("readList", rows, options)}`
+}
+
+/** The waits for the work that brought a value while it was recorded. */
+const waitsFor = (op: Read, it: string): Lines => {
+  const { sources = [], pace } = op.recorded?.proof ?? {}
+  const isBy = (...kinds: ReadonlyArray<Source["by"]>): boolean => sources.some(({ by }) => kinds.includes(by))
+  if (isBy("channel") && !op.expect) refuse(op, "its value comes from a socket, a worker or an open stream")
+  const replies = sources.flatMap(({ by, at, isAnswer }) =>
+    at?.includes("/") && (by === "request" || by === "stream")
+      ? `await ${call("waitForSource", "page", literal(at), object({ anew: isAnswer }))}`
+      : [],
+  )
+  const comesToRest = pace === "gradual" || (pace === undefined && isBy("timer", "poll", "animation"))
+  return [...new Set(replies), ...(comesToRest ? [`await waitForRest(${it})`] : [])]
+}
+
+/* Actions */
+
+/** The expression that does an action to the element `it`. */
+const actionOf = (op: Action, it: string, { strings }: Setting): string => {
+  switch (op.op) {
+    case "navigate":
+      return call("page.goto", strings.url(op.url), '{ waitUntil: "commit" }')
+    case "fill": {
+      if (op.totp) return call("fillCode", it, `await oneTimeCode(${strings.text(op.totp)})`)
+      const { tag, role = "" } = op.recorded?.target?.evidence ?? {}
+      const value = strings.text(op.value ?? "")
+      if (/^(checkbox|radio|switch)$/.test(role)) return call("setChecked", it, `JSON.parse(${value}.toLowerCase())`)
+      return call(tag === "select" ? `${it}.selectOption` : `${it}.fill`, value)
+    }
+    case "type":
+      return call("typeInto", it, strings.text(op.value))
+    case "press":
+      return call(op.target ? `${it}.press` : "page.keyboard.press", strings.text(op.key))
+    case "click": {
+      const { button, count, modifiers } = op
+      const options = {
+        button: button && literal(button),
+        clickCount: count,
+        modifiers: modifiers && strings.list(modifiers),
+      }
+      return call(`${it}.click`, object(options))
+    }
+    case "check":
+      return call("setChecked", it, `${op.checked ?? true}`)
+    case "select":
+      return call(`${it}.selectOption`, strings.list(op.value))
+    case "hover":
+      return `${it}.hover()`
+    case "scroll":
+      return op.target
+        ? `${it}.scrollIntoViewIfNeeded()`
+        : "page.evaluate(() => scrollTo(0, document.body.scrollHeight))"
+    case "drag":
+      return call("drag", it, locatorOf(op.to, op.recorded?.to, { strings, root: "page", isNow: true }))
+    case "upload":
+      return call("upload", it, strings.list(op.files))
+    case "download": {
+      const folder = op.to && strings.text(op.to)
+      return op.url ? call("downloadFrom", "page", strings.url(op.url), folder) : call("download", it, folder)
+    }
+    case "close":
+      return "closePage(page)"
+  }
+}
+
+const deferred = (expression: string): string => `${expression.includes("await ") ? "async " : ""}() => ${expression}`
+
+const isMessage = (write: string): boolean => write.startsWith("SEND ")
+
+/** The inputs, and what else the ops have entered. A site's answer may repeat them. */
+const enteredBy = (ops: ReadonlyArray<RecordedOp>, strings: Strings): string => {
+  const values = ops.flatMap((op) => ("value" in op && "target" in op && !op.optional ? (op.value ?? []) : []))
+  const others = values.filter((value) => !/^(\$\{\{\s*input\.[^}]*\}\})?$/.test(value))
+  const inputs = "Object.values(input)"
+  return others.length === 0 ? inputs : array([`...${inputs}`, ...new Set(others.map((value) => strings.text(value)))])
+}
+
+const confirmationOf = (op: Action, setting: Setting): string | undefined => {
+  const recorded: Partial<Confirmation> = op.recorded?.proof?.confirmation ?? {}
+  const { writes = [], shows = [], at, noise = [], stays, isQuiet, closes, namesEntry, removes } = recorded
+  if (writes.some(isMessage) && shows.length === 0 && !op.expect)
+    refuse(op, "it commits through a socket, and no text on the page confirms that")
+  const list = (texts: Lines): string | undefined => (texts.length > 0 ? array(texts.map(literal)) : undefined)
+  const signs = { shows: list(shows), at: at && literal(at), noise: list(noise) }
+  const answer = op.expect ? undefined : object({ ...signs, stays, isQuiet, closes, namesEntry, removes })
+  return object({
+    writes: list(writes.filter((write) => !isMessage(write))),
+    expect: op.expect && later(op.expect, setting),
+    answer,
+    entered: answer && enteredBy([...setting.earlier, op], setting.strings),
+    allow: allowOf(op),
+  })
+}
+
+const expectation = ({ expect }: RecordedOp, setting: Setting): Lines =>
+  expect ? [`await ${later(expect, setting)}.first().waitFor()`] : []
+
+const actionLines = (op: Action, it: string, setting: Setting): Lines => {
+  const { dialog, recorded, optional } = op
+  const plain = actionOf(op, it, setting)
+  const action = recorded?.opensPage ? call("popup", "page", deferred(plain)) : plain
+  const result =
+    "as" in op ? `${member("output", op.as)} = ` : recorded?.opensPage || op.op === "close" ? "page = " : ""
+  const answer = typeof dialog === "object" ? setting.strings.text(dialog.text) : `${dialog === "accept"}`
+  // A value that answered the action before one of these still counts as new.
+  const isAside = (optional || op.op === "hover" || op.op === "scroll") && !dialog
+  const done = commits(op)
+    ? [`${result}await ${call("commit", "page", deferred(action), confirmationOf(op, setting))}`]
+    : [
+        `${result}await ${action}`,
+        ...expectation(op, setting),
+        `await ${call(isAside ? "idle" : "settle", "page", object({ allow: allowOf(op) }))}`,
+      ]
+  const mayLeave = op.op === "click" || op.op === "press"
+  return [
+    ...(dialog ? [call("answerDialog", answer)] : []),
+    ...done,
+    ...(mayLeave && !recorded ? ["page = newestPage(page)"] : []),
+    ...(mayLeave && recorded && setting.mayClose ? ["if (page.isClosed()) page = await closePage(page)"] : []),
+  ]
+}
+
+/* All ops */
+
+const waitOf = ({ target, state, url = "" }: OperationOf<"waitFor">, it: string, { strings }: Setting): string => {
+  if (!target) return call("page.waitForURL", call("urlLike", strings.url(url)), '{ waitUntil: "commit" }')
+  const [shown, gone] = namesOption(target) ? ['"attached"', '"detached"'] : [undefined, '"hidden"']
+  return call(`${it}.first().waitFor`, object({ state: state === "hidden" ? gone : shown }))
+}
+
+const linesOf = (op: RecordedOp, it: string, setting: Setting): Lines => {
+  const { strings } = setting
+  const expected = expectation(op, setting)
+  switch (op.op) {
+    case "extract":
+      return [
+        ...expected,
+        `${member("output", op.as)} = ${op.each ? listOf(op, it, setting) : readOf(op, it, setting)}`,
+      ]
+    case "waitFor":
+      return [`await ${waitOf(op, it, setting)}`, ...expected, "await idle(page)"]
+    case "dismiss":
+      return [`await dismiss(${it})`, ...expected]
+    case "failIf":
+      return [`failIf(${it})`, ...expected, "await idle(page)"]
+    case "setCookie": {
+      const url = `new URL(${strings.url(op.url)}).origin`
+      const cookie = object({ name: strings.text(op.name), value: strings.text(op.value), url })
+      return [`await page.context().addCookies([${cookie}])`, ...expected]
+    }
+    case "setHeader":
+    case "setStorage":
+      return [
+        `await ${call(op.op, "page", strings.url(op.url), strings.text(op.name), strings.text(op.value))}`,
+        ...expected,
+      ]
+    default:
+      return actionLines(op, it, setting)
+  }
+}
+
+/** The names of the outputs that an op, or several, put to use. */
+export const outputsUsedBy = (ops: RecordedOp | ReadonlyArray<RecordedOp>): ReadonlyArray<string> =>
+  placeholdersIn(JSON.stringify(ops)).flatMap((placeholder) => /^output\.([^.]+)/.exec(placeholder)?.[1] ?? [])
+
+const statementsOf = (op: RecordedOp, setting: Setting): Lines => {
+  const { strings, earlier } = setting
+  const { list, target = list?.each } = traitsOf(op)
+  const isCondition = op.op === "dismiss" || op.op === "failIf" || op.op === "waitFor"
+  // Sites hide the real file input, and the real checkbox behind its label.
+  const hidden = op.op === "upload" || op.op === "check" || undefined
+  const it = target && locatorOf(target, op.recorded?.target, { strings, root: "page", hidden, isNow: !isCondition })
+  const waits = op.op === "extract" && it ? waitsFor(op, it) : []
+  const lines = linesOf(op, it ?? "", setting)
+
+  const used = outputsUsedBy(op)
+  const mayBeNull = earlier.flatMap((other) =>
+    "as" in other && other.optional && used.includes(other.as) ? other.as : [],
+  )
+  const demand = (name: string): string =>
+    `if (${member("output", name)} === null) throw new Error(${literal(`No ${name} was found.`)})`
+  if (!op.optional) return [...mayBeNull.map(demand), ...waits, ...lines]
+
+  const mayLack = it && op.op !== "dismiss" && op.op !== "failIf" && !("state" in op && op.state === "hidden")
+  const awaited = op.op === "extract" && op.empty ? `${it}.or(${later(op.empty, setting)})` : it
+  const conditions = [
+    ...mayBeNull.map((name) => `${member("output", name)} !== null`),
+    ...(mayLack ? [`(await ${call("appears", awaited, op.timeout?.toString())})`] : []),
+  ]
+  const condition = conditions.join(" && ").replace(/^\((.*)\)$/s, "$1")
+  return [
+    ...("as" in op ? [`${member("output", op.as)} = null`] : []),
+    ...(condition ? [`if (${condition}) ${block(...waits, ...lines)}`] : lines),
+  ]
+}
+
+/** The statements of all the ops. */
+export const bodyOf = (ops: ReadonlyArray<RecordedOp>): Lines => {
+  const strings = new Strings(ops)
+  let popups = 0
+  return ops.flatMap((op, index) => {
+    const mayClose = popups > 0 && ops[index + 1]?.op !== "close"
+    popups += op.recorded?.opensPage ? 1 : op.op === "close" ? -1 : 0
+    return statementsOf(op, { strings, earlier: ops.slice(0, index), mayClose })
+  })
+}

@@ -1,0 +1,36 @@
+/*
+ * What a script gets of browserflow's own code. The build makes a function that stands alone of each export, and fails
+ * where one would need a package.
+ */
+import {
+  asDate,
+  asMoney,
+  asNumber,
+  asUrl,
+  type Field,
+  Pages,
+  type Parser,
+  valueIn,
+} from "../../../../../packages-std/browser/authoring.js"
+import type { Json } from "../../../../core/domain/Json.js"
+import type { Cell } from "./InPage.js"
+
+export { doubtAbout } from "../../../../../packages-std/browser/authoring.js"
+export { escapeRegExp, xpathString } from "../../../../core/domain/Text.js"
+export { doubtAboutAnswer } from "./Answer.js"
+export { cellInPage, listInPage, nextInPage, sceneInPage, scrollInPage } from "./InPage.js"
+
+type Conversion = (cell: Cell, field: Field, name: string) => Json
+
+const conversion =
+  (parse?: Parser): Conversion =>
+  (cell, field, name) =>
+    valueIn(cell.text, field, cell, { name, parse })
+
+export const toText = /* @__PURE__ */ conversion()
+export const toNumber = /* @__PURE__ */ conversion(asNumber)
+export const toMoney = /* @__PURE__ */ conversion(asMoney)
+export const toDate = /* @__PURE__ */ conversion(asDate)
+export const toUrl = /* @__PURE__ */ conversion(asUrl)
+
+export const newPages = (scrolls: boolean): Pages => new Pages(scrolls)

@@ -1,0 +1,40 @@
+/**
+ * Does what changes something on the site, and fails unless that is confirmed: its `writes` are sent, every write is
+ * answered below 400, and the page shows what it should `expect` or gives the recorded `answer`, where "…" is a blank.
+ */
+export async function commit(page, act, { writes = [], expect, answer, entered = [], allow = [] } = {}) {
+  const look = async () => {
+    const main = page.context().pages().at(-1)?.mainFrame()
+    const frames = framesOf(page).sort((a, b) => (b === main) - (a === main))
+    const sights = await Promise.all(frames.map((frame) => frame.evaluate(sceneInPage).catch(ifPageHasGone)))
+    return sights.filter(Boolean)
+  }
+  const { action } = seen
+  // Where recording has not seen the writes, another site's may be the one that counts.
+  const mayWrite = ({ method, isNeeded, isBackground }) =>
+    method !== "GET" && !isBackground && (isNeeded || writes.length === 0)
+  const isWrite = (request) => request.action === action && (isAmong(writes, request) || mayWrite(request))
+  const course = { before: await look(), after: [], alerts: seen.alerts, entered, locale: PAGE.locale }
+  const result = await act()
+  let hasShown = false
+  await until(async () => {
+    // A message may show for only a moment, so the page is watched all along.
+    hasShown ||= expect && (await expect.count().catch(ifPageHasGone)) > 0
+    const work = await unfinished(page)
+    course.after.push(await look())
+    if (work) return work
+    const sent = [...seen.requests.values()].filter(isWrite)
+    const open = sent.find(({ status }) => status === undefined)
+    if (open && !allow.includes(0)) return `${showRequest(open)} has no reply`
+    await idle(page, { allow, matters: (request) => isWrite(request) || isTrouble(request) })
+    const unsent = writes.find((key) => !sent.some((request) => matches(request, key)))
+    if (unsent) return `${unsent} has not been sent`
+    if (expect) return !hasShown && `${expect} has not shown`
+    // After an error that is allowed, the page says something else than it does for a success.
+    return answer && sent.every(({ status }) => status > 0 && status < 400) && doubtAboutAnswer(answer, course)
+  }).catch((error) => {
+    throw new Error(`${error.message} The change is not confirmed, and may or may not have been made.`)
+  })
+  await settle(page, { allow })
+  return result
+}
