@@ -22,6 +22,14 @@ const HEAVY_WORK: ReadonlySet<Method> = new Set(["readRows", "listState", "learn
 const unresponsive = (url: string, ms: number): Diagnostic =>
   failure("page_unresponsive", `${url} has not answered for ${duration(ms)}: one of its scripts does not end.`)
 
+/** A shorter wait is not worth a line. */
+const WORTH_TELLING_MS = 300
+
+export interface Hooks {
+  readonly beforeCommit: () => Promise<void>
+  readonly log: (line: string) => void
+}
+
 /** One call of the Browser service: its clock, and what it has to report. */
 export class Op {
   readonly warnings: Array<DiagnosticData> = []
@@ -51,6 +59,7 @@ export class Op {
   private startedAt = Date.now()
   private proof: Proof = {}
   private committing: Promise<void> | undefined
+  private awaited: string | undefined
 
   constructor(
     readonly session: Session,
@@ -58,7 +67,7 @@ export class Op {
     readonly signal: AbortSignal,
     /** The login that the context started with. */
     readonly pass?: Pass,
-    private readonly beforeCommit = async (): Promise<void> => undefined,
+    private readonly hooks?: Hooks,
   ) {
     this.known = known
     this.expect = expect
@@ -72,8 +81,8 @@ export class Op {
 
   /** Journals that this call changes something outside, once. */
   commit(): Promise<void> {
-    this.session.hasCommitted = true
-    this.committing ??= this.beforeCommit()
+    this.session.writes.noteCommit()
+    this.committing ??= this.hooks?.beforeCommit() ?? Promise.resolve()
     return this.committing
   }
 
@@ -93,6 +102,17 @@ export class Op {
 
   get isOver(): boolean {
     return this.elapsed >= this.timeout
+  }
+
+  get isOutOfPatience(): boolean {
+    return this.elapsed >= this.patience
+  }
+
+  /** For `--verbose`. */
+  waitsFor(what: string): void {
+    if (what === this.awaited || this.elapsed < WORTH_TELLING_MS) return
+    this.awaited = what
+    this.hooks?.log(`waiting for ${this.session.scrubber.text(what)}`)
   }
 
   /** For Playwright, to which 0 means for ever. */
@@ -155,9 +175,9 @@ export class Op {
   }
 
   get outcome(): Outcome {
-    const { url, isLearning, ledger } = this.session
+    const { url, mode, ledger } = this.session
     const { warnings, abstained, proof, element } = this
-    const observed = isLearning ? { numbers: this.hasActed ? [ledger.action] : [], proof, element } : undefined
+    const observed = mode.seesAll ? { numbers: this.hasActed ? [ledger.action] : [], proof, element } : undefined
     return { url, warnings, abstained: abstained?.length ? abstained : undefined, observed }
   }
 }

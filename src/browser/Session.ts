@@ -1,68 +1,46 @@
-import type { BrowserContext, Dialog, Download, Frame, Page } from "playwright-core"
-import type { ActionOf, ActionOptions } from "../core/capability/Browser.js"
-import { isWebAddress, originOf } from "../core/domain/Address.js"
+import type { BrowserContext, Frame, Page } from "playwright-core"
+import type { ActionOf } from "../core/capability/Browser.js"
+import { originOf } from "../core/domain/Address.js"
 import type { Target } from "../core/domain/Target.js"
 import { quote } from "../core/domain/Text.js"
 import type { Scrubber } from "../host/secrets/Scrubber.js"
 import { REPORT, type Report, RUNTIME, type Settings } from "../page/Protocol.js"
-import { failure } from "./Failures.js"
+import { learning } from "./mode/Learning.js"
+import type { Mode } from "./mode/Mode.js"
+import { proving } from "./mode/Proving.js"
 import { Answers } from "./outcome/Answers.js"
 import { type Credentials, Gate } from "./outcome/Gate.js"
 import { routeOf } from "./outcome/Keys.js"
 import { Ledger } from "./outcome/Ledger.js"
 import { Requests } from "./outcome/Requests.js"
 import type { Setting } from "./outcome/Signs.js"
-import { siteOf } from "./outcome/Site.js"
 import { noteUse } from "./outcome/Sources.js"
 import { Traffic } from "./outcome/Traffic.js"
 import { Writes } from "./outcome/Writes.js"
 import { pageScript } from "./PageScript.js"
+import { Dialogs } from "./session/Dialogs.js"
+import { Entered } from "./session/Entered.js"
+import { Tabs } from "./session/Tabs.js"
 
 export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe" | "known">
 
 export type Alarm = Pick<ActionOf<"failIf">, "target" | "rejected">
 
-/** The browser context of one attempt at a step, and all that outlasts a single op in it. */
+/** The browser context of one attempt at a step. Each of its parts keeps its own state. */
 export class Session {
+  readonly mode: Mode
+  readonly tabs: Tabs
+  readonly dialogs: Dialogs
+  readonly entered: Entered
   readonly traffic: Traffic
   readonly ledger: Ledger
   readonly answers: Answers
   readonly requests: Requests
   readonly writes = new Writes(this)
   readonly gate: Gate
-  /** It is being recorded. */
-  readonly isLearning: boolean
-  /** The pages that ops have made active. The last one still open is the active one. */
-  readonly stack: Array<Page> = []
-  /** What has appeared since the current op began. */
-  opened: Array<Page> = []
-  downloads: Array<Download> = []
-  pageErrors: Array<string> = []
-  dialog: ActionOptions["dialog"]
-  /** A person is at the browser, and answers its dialogs. */
-  isAttended = false
-  hasCommitted = false
-  hasEntered = false
-  hasGlimpses = false
-  /** When an op last ended on a page that had nothing at all under way. */
-  idleAt = 0
-  /** Of the list that is being read. */
-  isOnFirstPage = true
-  /** When the latest action began, and when the first read after it did. */
-  actedAt = 0
-  readAt: number | undefined
-  /** The numbers of the latest action that a value can be an answer to, and of the latest commit that was confirmed. */
-  lastStep = 0
-  confirmedUpTo = 0
-  readonly banners: Array<Target> = []
-  readonly alarms: Array<Alarm> = []
-  /** The origin of the latest `url`, which is where secrets go unless an op says otherwise. */
-  latestOrigin: string | undefined
-  /** The sites of frames that ops have worked in, which count as the page's own. */
-  readonly framedSites = new Set<string>()
-  readonly framesWithEntries = new Set<Frame>()
+  /** The targets of `dismiss` and `failIf`, which are looked for before every op. */
+  readonly guards = { banners: [] as Target[], alarms: [] as Alarm[] }
   private fault: unknown
-  private readonly crashed = new WeakSet<Page>()
 
   private constructor(
     readonly context: BrowserContext,
@@ -70,29 +48,17 @@ export class Session {
     private readonly configuration: Configuration,
     proxy: Credentials | undefined,
   ) {
-    const { requests, observe = false, known } = configuration
-    this.isLearning = observe
+    const { requests, observe, known } = configuration
+    this.mode = observe ? learning() : proving
+    this.tabs = new Tabs(context)
+    this.dialogs = new Dialogs(context, this)
+    this.entered = new Entered(known?.inputs ?? [])
     this.traffic = new Traffic(context)
     this.requests = new Requests(requests)
-    this.answers = new Answers(observe)
-    this.ledger = new Ledger(context, this, {
-      keepsAll: observe,
-      inputs: known?.inputs ?? [],
-      counters: requests?.background ?? [],
-    })
+    this.answers = new Answers(this.mode.seesAll)
+    this.ledger = new Ledger(context, this, requests?.background ?? [])
     this.gate = new Gate(context, this.writes, proxy)
-    context.on("dialog", (dialog) => {
-      if (dialog.type() === "alert") this.answers.noteAlert(this.ledger.action, dialog.message())
-      // A dialog goes with its page.
-      if (!this.isAttended) this.answer(dialog).catch(() => undefined)
-    })
-    context.on("weberror", (error) => this.pageErrors.push(error.error().message))
-    context.on("page", (page) => {
-      this.opened.push(page)
-      page.on("crash", () => this.crashed.add(page))
-      page.on("download", (download) => this.downloads.push(download))
-      void this.gate.guard(page)
-    })
+    context.on("page", (page) => void this.gate.guard(page))
   }
 
   static async open(
@@ -102,8 +68,9 @@ export class Session {
     proxy?: Credentials,
   ): Promise<Session> {
     const session = new Session(context, scrubber, configuration, proxy)
-    const { observe = false, known } = configuration
-    const settings: Settings = { learns: observe, traces: observe || known?.hasSources === true }
+    const { known } = configuration
+    const { seesAll } = session.mode
+    const settings: Settings = { learns: seesAll, traces: seesAll || known?.hasSources === true }
     await context.exposeBinding(REPORT, ({ frame }, report: Report) => session.hear(report, frame))
     await context.addInitScript({
       content: `${pageScript()};window[Symbol.for("${RUNTIME}")].start(${JSON.stringify(settings)})`,
@@ -111,7 +78,7 @@ export class Session {
     // The browser sends a request again where a connection that it has kept open breaks. So it keeps none.
     if (known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
     const page = await context.newPage()
-    session.stack.push(page)
+    session.tabs.activate(page)
     await session.gate.guard(page)
     return session
   }
@@ -123,7 +90,7 @@ export class Session {
       const exchange = ledger.addMessage(report, frame)
       return this.writes.admitExchange(async () => exchange)
     }
-    if (!this.isOwnFrame(frame)) return undefined
+    if (!this.tabs.isOwnFrame(frame)) return undefined
     if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
     else if (report.kind === "reply") ledger.hearReply(report)
     else if (report.kind === "used") noteUse(this, report.links)
@@ -131,38 +98,15 @@ export class Session {
     return undefined
   }
 
-  /** A pop-up that has closed itself hands back to its opener. */
-  get active(): Page | undefined {
-    return this.stack.findLast((page) => !page.isClosed())
-  }
-
-  /** The active page, provided that it can be used. */
   get page(): Page {
-    const page = this.active
-    if (!page && this.context.browser()?.isConnected() === false)
-      throw failure("browser_lost", "the browser has ended, or the connection to it was lost.")
-    if (!page) throw failure("page_closed", "the page has been closed.")
-    if (this.crashed.has(page))
-      throw failure("page_crashed", `the page ${page.url()} has crashed.`, "It may have run out of memory.")
-    return page
+    return this.tabs.usable
   }
 
   get url(): string {
-    return this.active?.url() ?? ""
+    return this.tabs.url
   }
 
-  get hasPage(): boolean {
-    return this.active !== undefined
-  }
-
-  beginOp(): void {
-    this.opened = []
-    this.downloads = []
-    this.pageErrors = []
-    this.dialog = undefined
-  }
-
-  /** For what goes wrong behind an op's back. */
+  /** For what goes wrong behind a call's back. */
   fail(fault: unknown): void {
     this.fault ??= fault
   }
@@ -175,29 +119,13 @@ export class Session {
     return this.page
   }
 
-  isOwn(url: string): boolean {
-    const site = siteOf(url)
-    return site === siteOf(this.url) || this.framedSites.has(site)
-  }
-
-  /** A frame with no address of its own is its parent's. */
-  isOwnFrame(frame: Frame): boolean {
-    const parent = frame.parentFrame()
-    return isWebAddress(frame.url())
-      ? this.isOwn(frame.url())
-      : parent
-        ? this.isOwnFrame(parent)
-        : this.stack.includes(frame.page())
-  }
-
   /** What is needed to put blanks into an address or a text. */
   get setting(): Setting {
-    const { scrubber, ledger, configuration } = this
     return {
       origin: originOf(this.url),
-      values: [...ledger.entered],
-      locale: configuration.page.locale,
-      scrub: (text) => scrubber.text(text),
+      values: [...this.entered.texts],
+      locale: this.configuration.page.locale,
+      scrub: (text) => this.scrubber.text(text),
     }
   }
 
@@ -208,20 +136,5 @@ export class Session {
   /** A site's text for a message: scrubbed first, and only then cut. */
   quote(text: string, length?: number): string {
     return quote(this.scrubber.text(text), length)
-  }
-
-  private async answer(dialog: Dialog): Promise<void> {
-    const type = dialog.type()
-    const wish = type === "alert" || type === "beforeunload" ? "accept" : this.dialog
-    if (wish === undefined) {
-      const hint = `Say what to answer: give the op dialog: accept or dismiss${type === "prompt" ? ", or { text: … }" : ""}.`
-      this.fault = failure(
-        "dialog_unexpected",
-        `the page asked ${this.quote(dialog.message(), 200)}, which no op expects. It was declined.`,
-        hint,
-      )
-    }
-    if (wish === undefined || wish === "dismiss") return dialog.dismiss()
-    return dialog.accept(wish === "accept" ? dialog.defaultValue() : wish.text)
   }
 }

@@ -58,7 +58,7 @@ export class Capture {
     private readonly op: Op,
     private readonly setting: Setting,
   ) {
-    this.timeline = new Timeline(op.session.ledger)
+    this.timeline = new Timeline(op.session.ledger, op.session.entered)
     this.pages = new Pages(op.session, this.timeline, this.changed, this.end)
     this.reader = new Reader(op.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
   }
@@ -143,7 +143,7 @@ export class Capture {
   private async install(): Promise<void> {
     const { session } = this.op
     const { context } = session
-    session.isAttended = true
+    session.dialogs.leaveToPerson()
     context.on("dialog", (dialog) => {
       this.dialog = dialog
     })
@@ -190,7 +190,7 @@ export class Capture {
       Promise.resolve(this.dialog?.dismiss()).catch(() => undefined),
     )
     await within(LAST_SETTLING_MS, Promise.race([learning, whenAborted(this.hurry.signal)]))
-    if (!session.hasPage) await sleep(LAST_WORDS_MS)
+    if (!session.tabs.active) await sleep(LAST_WORDS_MS)
     if (session.context.browser()?.isConnected() === false) {
       this.warnings.push({
         code: "record.browser_lost",

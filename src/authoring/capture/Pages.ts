@@ -1,6 +1,5 @@
 import type { Download, Frame, Page, Request } from "playwright-core"
 import { kindOfFile, SNIFFED_BYTES } from "../../browser/actions/FileKind.js"
-import { siteOf } from "../../browser/outcome/Site.js"
 import { frameOf } from "../../browser/outcome/Traffic.js"
 import type { Session } from "../../browser/Session.js"
 import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
@@ -77,7 +76,7 @@ export class Pages {
     page.on("download", (download) => this.downloaded(download, state))
     page.on("close", () => this.closed(page, state))
     if (number === 0) return
-    this.activate(page)
+    this.session.tabs.activate(page)
     const { intent } = openedBy ?? {}
     const isInNewTab = intent?.op === "click" && Boolean(intent.button ?? intent.modifiers) && isWebAddress(page.url())
     const opener = await page.opener().catch(() => undefined)
@@ -86,19 +85,14 @@ export class Pages {
     else Object.assign(state, { openedBy: undefined, isLeaving: false })
   }
 
-  /** The Session tells the site's own requests by the active page. */
-  private activate(page: Page): void {
-    if (this.session.stack.at(-1) !== page) this.session.stack.push(page)
-  }
-
   /** Notes that the person does something in a frame, and says where that is. */
   workIn(frame: Frame): Whereabouts {
     const page = frame.page()
     const state = this.stateOf(page)
     state.isUsed = true
-    this.activate(page)
+    this.session.tabs.activate(page)
     for (let inner: Frame | null = frame; inner?.parentFrame(); inner = inner.parentFrame())
-      if (isWebAddress(inner.url())) this.session.framedSites.add(siteOf(inner.url()))
+      this.session.tabs.adopt(inner)
     return { page: state.number, pageUrl: page.url() }
   }
 
@@ -136,9 +130,8 @@ export class Pages {
   }
 
   private closed(page: Page, { number, openedBy, isClosing = false, isUsed }: State): void {
-    const { stack, context } = this.session
-    const wasActive = stack.findLast((each) => each === page || !each.isClosed()) === page
-    if (context.pages().length === 0 || (number === 0 && wasActive)) this.onEnd()
+    const { tabs, context } = this.session
+    if (context.pages().length === 0 || (number === 0 && tabs.wasActive(page))) this.onEnd()
     // It came and went by itself, as for a download or a sign-in that needed no word.
     else if (openedBy && !isUsed && (isClosing || openedBy.file)) openedBy.opens = undefined
     else this.timeline.add({ op: "close", isByItself: isClosing }, { page: number })

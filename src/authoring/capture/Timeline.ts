@@ -1,4 +1,5 @@
 import type { Ledger } from "../../browser/outcome/Ledger.js"
+import type { Entered } from "../../browser/session/Entered.js"
 import { originOf } from "../../core/domain/Address.js"
 import type { Gesture, Sighting } from "../../page/capture/Protocol.js"
 import { type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
@@ -28,14 +29,17 @@ export class Timeline {
 
   private readonly inputs: ReadonlyArray<string>
 
-  constructor(private readonly ledger: Ledger) {
-    this.inputs = [...ledger.entered]
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly entered: Entered,
+  ) {
+    this.inputs = [...entered.texts]
   }
 
   add(intent: Intent, where: Whereabouts): Move {
     const origin = intent.op === "navigate" ? originOf(intent.url) : where.origin
     // A request that comes while a value is being read is still the last action's.
-    const numbers = intent.op === "extract" ? [] : [++this.ledger.action]
+    const numbers = intent.op === "extract" ? [] : [this.ledger.begin(false)]
     const move: Move = { ...where, intent, numbers, at: Date.now(), origin }
     this.moves.push(move)
     if (isText(move)) this.typed.push(move)
@@ -52,8 +56,8 @@ export class Timeline {
       if (latest) latest.numbers = [...latest.numbers, ...known.numbers]
     }
     // Anew each time, since a text is reported again with every key.
-    this.ledger.entered.clear()
-    for (const text of [...this.inputs, ...this.moves.flatMap(enteredBy)]) this.ledger.entered.add(text)
+    this.entered.texts.clear()
+    for (const text of [...this.inputs, ...this.moves.flatMap(enteredBy)]) this.entered.texts.add(text)
   }
 
   /** The move that what happens now is put down to. */
@@ -79,6 +83,6 @@ export class Timeline {
   undo(): void {
     const { length } = this.tidied
     while (length > 1 && this.tidied.length >= length) this.moves.pop()
-    this.ledger.action++
+    this.ledger.begin(false)
   }
 }

@@ -24,7 +24,9 @@ export class Fence {
       if (exchange?.sending?.isBackground || (exchange?.kind === "beacon" && !exchange.carries)) return route.fallback()
       // Whether the page reads another site's reply shows too late, so what goes there is kept back too, in silence.
       const isMeant =
-        request.isNavigationRequest() || session.isOwn(url) || session.requests.isAwaited(session.keyOf(method, url))
+        request.isNavigationRequest() ||
+        session.tabs.isOwn(url) ||
+        session.requests.isAwaited(session.keyOf(method, url))
       if (isMeant && !(exchange && session.ledger.isCounter(exchange.key) && !exchange.carries))
         this.stopped ??= session.scrubber.text(`${method} ${url.replace(/[?#].*/, "")}`)
       return route.abort("aborted")

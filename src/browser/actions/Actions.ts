@@ -1,9 +1,11 @@
 import type { Action, ActionOf, ActionOutcome, Learned, LoginAction } from "../../core/capability/Browser.js"
+import { hasTrait } from "../../core/capability/Traits.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { isTimeout, obstacleOf } from "../Failures.js"
 import type { Op } from "../Op.js"
 import { confirm, explainCommit } from "../outcome/Commit.js"
 import { conclude } from "../outcome/Conclusion.js"
+import type { Exchange } from "../outcome/Exchange.js"
 import { checkResults } from "../outcome/Results.js"
 import { nextTurn, notSettled } from "../outcome/Settle.js"
 import { lookAtAnswer, stopWatching } from "../outcome/Watch.js"
@@ -26,7 +28,7 @@ type Yield = Pick<ActionOutcome, "file" | "ended" | "end"> | void
 const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
   const { op } = deed
   // These do no deed of their own, but the author's mark holds all the same.
-  if (action.commit && /^(waitFor|waitForUrl|dismiss|failIf)$/.test(action.op)) await deed.begin()
+  if (action.commit && hasTrait(action.op, "looks")) await deed.begin()
   switch (action.op) {
     case "navigate":
       return navigate(deed, action)
@@ -61,10 +63,10 @@ const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
       return { ended: end !== undefined, end }
     }
     case "dismiss":
-      op.session.banners.push(action.target)
+      op.session.guards.banners.push(action.target)
       return prepare(op)
     case "failIf":
-      op.session.alarms.push(action)
+      op.session.guards.alarms.push(action)
       return prepare(op)
     case "close":
       return close(deed)
@@ -87,12 +89,6 @@ const explainTimeout = (deed: Deed, action: PageAction, error: unknown): unknown
   return target ? deed.notActionable(target, obstacleOf(error)) : error
 }
 
-/** Where nothing tells whether the page will put off a write, as for a chance to undo. */
-const mayWriteLate = ({ session, known, hasCommitted }: Op, { op, commit }: PageAction): boolean =>
-  session.isLearning
-    ? op !== "navigate" && !known.isHarmless
-    : hasCommitted && !known.confirmation && Boolean(commit || known.isLast)
-
 const awaitExpected = async (op: Op, { expect }: PageAction): Promise<void> => {
   const { answers, ledger } = op.session
   if (!expect || (op.hasActed && answers.to([ledger.action]).hasExpected)) return
@@ -106,7 +102,7 @@ const finish = async (deed: Deed, action: PageAction): Promise<boolean> => {
     await nextTurn(op)
     await settleWatchfully(op)
   }
-  if (mayWriteLate(op, action)) await awaitLateWrite(op)
+  if (op.session.mode.mayWriteLate(op, action)) await awaitLateWrite(op)
   const opensPage = action.op !== "download" && (await followNewPage(deed, action.opensPage))
   if (opensPage) {
     await nextTurn(op)
@@ -115,14 +111,15 @@ const finish = async (deed: Deed, action: PageAction): Promise<boolean> => {
   return opensPage
 }
 
-/** While recording, only what an action sends tells that it is a commit. */
+/** A write that left without being held makes its action a commit all the same. */
 const isCommitByNow = async (op: Op, action: PageAction): Promise<boolean> => {
-  const { writes, ledger, isLearning } = op.session
+  const { writes, ledger, mode, tabs } = op.session
   await writes.drain()
   const mayCommit = op.hasActed && action.op !== "navigate" && !op.known.isHarmless
   // The first request of a page that is only opening gets past the gate.
-  const hasWritten = ledger.writesOf([ledger.action]).some(({ kind }) => isLearning || kind === "document")
-  if (mayCommit && hasWritten && (isLearning || op.session.opened.length > 0)) await op.commit()
+  const wasNotHeld = ({ kind }: Exchange): boolean =>
+    !mode.holdsWrites || (kind === "document" && tabs.news.pages.length > 0)
+  if (mayCommit && ledger.writesOf([ledger.action]).some(wasNotHeld)) await op.commit()
   return op.hasCommitted
 }
 
@@ -130,19 +127,19 @@ const isCommitByNow = async (op: Op, action: PageAction): Promise<boolean> => {
 export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome> => {
   const { op } = deed
   const { session } = op
-  session.dialog = action.dialog
-  const page = session.active
+  session.dialogs.answerWith(action.dialog)
+  const page = session.tabs.active
   let result: Yield
   let opensPage = false
   try {
     result = await perform(deed, action).catch(async (error: unknown) => {
       // A pop-up's own button may close it before Playwright has heard back.
-      if (op.hasActed && session.hasPage && page?.isClosed() && !Diagnostic.is(error)) return
+      if (op.hasActed && session.tabs.active && page?.isClosed() && !Diagnostic.is(error)) return
       // A page that hangs keeps Playwright waiting too, and this says so.
       if (isTimeout(error)) await op.ask(session.check().mainFrame(), "surroundings")
       throw explainTimeout(deed, action, error)
     })
-    if (action.op === "close" && !session.hasPage) return op.outcome
+    if (action.op === "close" && !session.tabs.active) return op.outcome
     opensPage = op.hasActed && (await finish(deed, action))
   } catch (error) {
     if (op.hasActed && (await isCommitByNow(op, action))) await explainCommit(op, action, error)
@@ -159,6 +156,6 @@ export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome
 }
 
 export const concludeOps = async (op: Op, { ops, outputs }: ActionOf<"conclude">): Promise<Learned> => {
-  if (op.session.hasPage) await awaitLateAnswer(op)
+  if (op.session.tabs.active) await awaitLateAnswer(op)
   return conclude(op.session, ops, outputs)
 }

@@ -1,5 +1,6 @@
 import type { Frame, Locator } from "playwright-core"
 import { type Action, isCommit } from "../../core/capability/Browser.js"
+import { hasTrait } from "../../core/capability/Traits.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { type Finder, showFinder } from "../../core/domain/Locator.js"
 import * as Secret from "../../core/domain/Secret.js"
@@ -12,6 +13,7 @@ import type { CodeRequest } from "../logins/Totp.js"
 import type { Op } from "../Op.js"
 import { startWatching } from "../outcome/Watch.js"
 import { aimed } from "../PageScript.js"
+import type { Session } from "../Session.js"
 import { find } from "./Find.js"
 import { checkEntries } from "./ReadBack.js"
 import { vouchForAbsence } from "./Reads.js"
@@ -41,6 +43,9 @@ export interface Aim extends Traits {
 
 const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>
   inert ? "a dialog is in the way" : disabled ? "it is not enabled" : undefined
+
+/** The origin of the latest `url` in each context, which is where secrets go unless an op says otherwise. */
+const latestOrigins = new WeakMap<Session, string>()
 
 /** One action under way: what it may reveal, and the way from finding its element to doing it. */
 export class Deed {
@@ -73,7 +78,8 @@ export class Deed {
       const aim = await this.aim(finder)
       const reason = await obstacle(aim)
       if (reason === undefined) return aim
-      if (op.elapsed >= op.patience) throw this.notActionable(finder, reason)
+      if (op.isOutOfPatience) throw this.notActionable(finder, reason)
+      op.waitsFor(`${showFinder(finder)} to be usable: ${reason}`)
     }
   }
 
@@ -98,7 +104,7 @@ export class Deed {
    * hovers: Playwright's trial of a click presses the button and blocks the events, which a timeout could let through.
    */
   aimPointer(finder: Finder): Promise<Aim> {
-    const { banners, alarms } = this.op.session
+    const { banners, alarms } = this.op.session.guards
     const isWatchful = banners.length > 0 || alarms.length > 0
     if (!isCommit(this.action) && !isWatchful) return this.aim(finder)
     let trials = 0
@@ -143,15 +149,13 @@ export class Deed {
     const commits = isCommit(action)
     if (commits) await checkEntries(op)
     // After a first commit, stopping would leave as much doubt as going on.
-    const expiry = commits && !session.hasCommitted && op.pass?.end()
+    const expiry = commits && !session.writes.hasCommitted && op.pass?.end()
     if (expiry) throw expiry
-    session.ledger.action++
-    if (!op.known.isOptional && !/^(hover|scroll)$/.test(action.op)) session.lastStep = session.ledger.action
+    session.ledger.begin(!op.known.isOptional && !hasTrait(action.op, "browses"))
     await startWatching(op, commits)
     op.checkAlive()
     if (commits) await op.commit()
-    session.actedAt = Date.now()
-    session.readAt = undefined
+    session.ledger.noteActing()
     op.isAiming = false
     op.hasActed = true
     op.restart()
@@ -163,13 +167,21 @@ export class Deed {
     return this.means.reveal(text)
   }
 
+  /** From now on, secrets may go to this origin. */
+  headFor(origin: string): void {
+    latestOrigins.set(this.op.session, origin)
+  }
+
   allow(origin: string, text: unknown): void {
     const [name] = Secret.namesIn(text)
     if (name === undefined) return
-    const allowed = this.action.origin ?? this.op.session.latestOrigin
+    const allowed = this.action.origin ?? latestOrigins.get(this.op.session)
     this.secretOrigin = origin
     // While recording, a site may pass the user on to its sign-in service. That origin is then the one recorded.
-    if (origin !== "null" && (origin === allowed || (this.op.session.isLearning && this.action.origin === undefined)))
+    if (
+      origin !== "null" &&
+      (origin === allowed || (this.op.session.mode.isWatched && this.action.origin === undefined))
+    )
       return
     throw new Diagnostic({
       code: "secret.origin_denied",

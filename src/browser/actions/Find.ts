@@ -22,7 +22,7 @@ export const showSketch = (op: Op, { kind, name, beside, note }: Sketch): string
 /** The element may be in a frame that the author did not think of. */
 const inOtherFrames = async (op: Op, { finder, frame }: Miss): Promise<ReadonlyArray<string>> => {
   if ("locators" in finder || frameFinderOf(finder)) return []
-  const children = frame.childFrames().filter((child) => op.session.isOwn(child.url()))
+  const children = frame.childFrames().filter((child) => op.session.tabs.isOwn(child.url()))
   const texts = await Promise.all(children.map((child) => op.ask(child, "texts", finder).catch(() => undefined)))
   return children
     .filter((_, index) => texts[index]?.length)
@@ -111,6 +111,7 @@ export const find = async <A extends object>(
       }
       miss = { finder, frame, look }
     }
+    op.waitsFor(showFinder(finder))
     inDoubtSince = miss.look.status === "missing" ? undefined : (inDoubtSince ?? Date.now())
     if (!op.isOver && Date.now() - (inDoubtSince ?? Date.now()) <= AMBIGUITY_PATIENCE_MS) continue
     if (op.known.isOptional) await vouchForAbsence?.(op, miss.frame)
@@ -120,9 +121,9 @@ export const find = async <A extends object>(
 
 /** Once an op works in another site's frame, that frame's work counts, and must have finished too. */
 export const settledFrameFor = async (op: Op, finder: Finder): Promise<Frame | Miss> => {
-  const { framedSites } = op.session
+  const { tabs } = op.session
   await prepare(op)
-  const known = framedSites.size
+  const known = tabs.adoptedSites
   const frame = await frameFor(op, finder)
-  return framedSites.size === known ? frame : settledFrameFor(op, finder)
+  return tabs.adoptedSites === known ? frame : settledFrameFor(op, finder)
 }

@@ -1,5 +1,4 @@
 import type { Frame } from "playwright-core"
-import { isWebAddress } from "../../core/domain/Address.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { frameOf } from "../../core/domain/Target.js"
 import type { Look } from "../../page/query/Look.js"
@@ -38,7 +37,7 @@ export const frameFor = async (op: Op, finder: Finder): Promise<Frame | Miss> =>
   if (frame?.url() === "") await handle?.scrollIntoViewIfNeeded({ timeout: op.remaining })
   await handle?.dispose()
   if (!frame || frame.url() === "") return { finder: iframe, frame: parent, look: MISSING }
-  if (isWebAddress(frame.url())) session.framedSites.add(siteOf(frame.url()))
+  session.tabs.adopt(frame)
   if (siteOf(frame.url()) !== siteOf(parent.url())) await session.gate.guard(frame)
   return frame
 }

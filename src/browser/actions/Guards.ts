@@ -22,7 +22,7 @@ export const textsOf = async (op: Op, target: Target): Promise<ReadonlyArray<str
 /** Fails where the login page or the target of a `failIf` shows. */
 export const checkAlarms = async (op: Op): Promise<void> => {
   await checkLogin(op)
-  for (const alarm of op.session.alarms) {
+  for (const alarm of op.session.guards.alarms) {
     const { target } = alarm
     const texts = (await textsOf(op, target)) ?? []
     if (texts.length === 0) continue
@@ -93,7 +93,7 @@ const dismiss = async (op: Op, target: Target): Promise<boolean> => {
 /** What comes before every op: the page has settled, no `failIf` shows, and no banner. */
 export const prepare = async (op: Op): Promise<void> => {
   await settleWatchfully(op)
-  for (const target of op.session.banners) {
+  for (const target of op.session.guards.banners) {
     // A button that stays is clicked once for each op, not for ever.
     if (op.dismissed.has(target) || !(await dismiss(op, target))) continue
     op.dismissed.add(target)

@@ -38,7 +38,7 @@ const contentOf = async (download: Download): Promise<Readable> => {
 /** Waits for the download that an op has asked for. `meanwhile` runs between looks, and may throw. */
 const awaitDownload = async (op: Op, meanwhile: () => Promise<void>): Promise<Incoming | undefined> => {
   for (; ; await op.pause()) {
-    const [download] = op.session.downloads
+    const [download] = op.session.tabs.news.downloads
     if (download) {
       const error = await within(Math.max(op.remaining, TRANSFER_LIMIT_MS), download.failure())
       if (error === null) return { name: download.suggestedFilename(), content: await contentOf(download) }
@@ -47,7 +47,7 @@ const awaitDownload = async (op: Op, meanwhile: () => Promise<void>): Promise<In
       )
     }
     await meanwhile()
-    if (op.elapsed >= op.patience) return undefined
+    if (op.isOutOfPatience) return undefined
   }
 }
 

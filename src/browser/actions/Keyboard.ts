@@ -1,5 +1,4 @@
 import type { ActionOf } from "../../core/capability/Browser.js"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showFinder } from "../../core/domain/Locator.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { failure } from "../Failures.js"
@@ -25,23 +24,15 @@ const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<strin
   return code
 }
 
-const textFor = async (
-  deed: Deed,
-  { origin, room, frame, isPassword }: Aim,
-  { op, target, value, totp }: ActionOf<"fill" | "type">,
-): Promise<string> => {
-  const { session, known } = deed.op
-  if (isPassword && session.isLearning && known.isGiven && typeof value === "string" && value !== "")
-    throw new Diagnostic({
-      code: "secret.literal",
-      message: `${showFinder(target)} is a password field, and this value is no secret, so every Journal would hold it.`,
-      hint: "Write ${{ input.password }} as the value, and record with --secret password.",
-    })
+const textFor = async (deed: Deed, aim: Aim, action: ActionOf<"fill" | "type">): Promise<string> => {
+  const { origin, room, frame } = aim
+  const { op, target, value, totp } = action
+  const { session } = deed.op
+  session.mode.beforeEntry?.(deed.op, aim, action)
   const revealed = deed.revealTo(origin, value)
   await deed.op.bounded(noteEntry(frame, Secret.namesIn(value).length > 0))
   const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
-  session.hasEntered = true
-  if (typeof value === "string") session.ledger.entered.add(value)
+  session.entered.note(value)
   // Typing goes on into the next of a row of one-character boxes.
   if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text
   throw failure(

@@ -16,7 +16,7 @@ export const addressFor = (deed: Deed, url: Secret.Text): string => {
   const address = revealUrl(deed.means.reveal, url)
   if (!isWebAddress(address))
     throw failure("url_invalid", `${deed.op.session.quote(Secret.show(url))} is not an http or https address.`)
-  deed.op.session.latestOrigin = originOf(address)
+  deed.headFor(originOf(address))
   deed.allow(originOf(address), url)
   return address
 }
@@ -51,17 +51,17 @@ export const followNewPage = async ({ op }: Deed, expected: boolean | undefined)
   for (; ; await op.pause()) {
     session.check()
     // One that is still blank is waiting for its opener to fill it, or is only the start of a download.
-    const pages = session.opened.filter(
-      (page) => !page.isClosed() && (session.downloads.length === 0 || isWebAddress(page.url())),
+    const pages = session.tabs.news.pages.filter(
+      (page) => !page.isClosed() && (session.tabs.news.downloads.length === 0 || isWebAddress(page.url())),
     )
-    const page = pages.find((candidate) => session.isOwn(candidate.url())) ?? pages[0]
+    const page = pages.find((candidate) => session.tabs.isOwn(candidate.url())) ?? pages[0]
     if (page) {
-      session.stack.push(page)
+      session.tabs.activate(page)
       return true
     }
-    const isOver = session.opened.length > 0 || session.downloads.length > 0
+    const isOver = session.tabs.news.pages.length > 0 || session.tabs.news.downloads.length > 0
     if (!expected && (op.pagesRequested === 0 || isOver || Date.now() - since > UNANNOUNCED_PAGE_MS)) return false
-    if (op.elapsed >= op.patience)
+    if (op.isOutOfPatience)
       throw failure(
         "page_missing",
         `this op opened a page while it was recorded, and now none opened within ${duration(op.patience)}.`,
@@ -72,7 +72,7 @@ export const followNewPage = async ({ op }: Deed, expected: boolean | undefined)
 export const close = async (deed: Deed): Promise<void> => {
   const { session } = deed.op
   // A pop-up that has closed itself is the one that was meant.
-  if (!session.stack.at(-1)?.isClosed()) await prepare(deed.op)
+  if (!session.tabs.hasClosedItself) await prepare(deed.op)
   await deed.begin()
-  await session.stack.pop()?.close()
+  await session.tabs.closeLatest()
 }

@@ -12,27 +12,21 @@ export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
 }
 
 /** Fails unless the control holds what was entered, once the page has had its say. The op's own `expect` stands for this. */
-export const readBack = async (
-  op: Op,
-  { frame }: Aim,
-  target: Finder,
-  { text, before, isSecret, mayBeTaken }: Entry,
-): Promise<void> => {
+export const readBack = async (op: Op, { frame }: Aim, target: Finder, entry: Entry): Promise<void> => {
+  const { text, before, isSecret } = entry
   const { session, known } = op
   await nextTurn(op)
   await settleWatchfully(op)
   op.hasSettled = true
-  const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.isLearning || known.adds }
+  const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.mode.additions(op) }
   const holding = frame.isDetached() || op.expect ? undefined : await op.ask(frame, "readBack", "target", wanted)
   if (!holding) return
   const { state, shown, adds, element } = holding
   op.element = element
   op.learn({ adds: isSecret ? undefined : adds, isTaken: state === "empty" || undefined })
-  if (known.lasts) session.framesWithEntries.add(frame)
+  if (known.lasts) session.entered.frames.add(frame)
   if (state === "same" || state === "gone") return
-  const isKnown = session.requests.areKnown && known.isRecorded
-  if (state === "empty" && (session.isLearning ? mayBeTaken || before === "" : isKnown ? known.isTaken : mayBeTaken))
-    return
+  if (state === "empty" && session.mode.mayTake(op, entry)) return
   const holds = state === "empty" ? "nothing" : holding.isHidden ? "something else" : session.quote(shown, 200)
   throw failure(
     "value_rejected",
@@ -44,7 +38,7 @@ export const readBack = async (
 /** Before a commit: the controls that kept their values until here while recording must still hold them. */
 export const checkEntries = async (op: Op): Promise<void> => {
   const { session } = op
-  for (const frame of session.framesWithEntries) {
+  for (const frame of session.entered.frames) {
     const lost = frame.isDetached() ? undefined : await op.ask(frame, "lostEntry")
     if (!lost) continue
     const holds =

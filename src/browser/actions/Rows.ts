@@ -2,29 +2,40 @@ import type { Frame } from "playwright-core"
 import type { Read, ReadOutcome } from "../../core/capability/Browser.js"
 import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showTarget } from "../../core/domain/Target.js"
+import type { Provenance } from "../../page/Protocol.js"
 import type { Rows, RowsRequest } from "../../page/query/Lists.js"
 import { failure, withList } from "../Failures.js"
 import type { Op } from "../Op.js"
 import { barrierNote, isGeneric } from "../outcome/Barrier.js"
 import { notSettled } from "../outcome/Settle.js"
-import { checkReplies, checkSources, learnSources } from "../outcome/Sources.js"
+import { checkReplies, checkSources } from "../outcome/Sources.js"
+import type { Session } from "../Session.js"
 import { explain, settledFrameFor, showSketch } from "./Find.js"
 import { MISSING, type Miss } from "./Frames.js"
 import { textsOf } from "./Guards.js"
-import { hasArrived, isRightPage, linger, outcomeOf, REST_MS, vouchForAbsence } from "./Reads.js"
+import { hasArrived, isRightPage, outcomeOf, REST_MS, vouchForAbsence } from "./Reads.js"
 
 /* Reading one page of a list. */
 
 type RowsRead = Extract<Read, { readonly op: "rows" }>
 
-/** Gives how many rows the page had before any was scrolled to, since that may bring on the next page. */
-const awaitRows = async (op: Op, frame: Frame, request: RowsRequest): Promise<number | undefined> => {
-  const { session } = op
+interface Arrival {
+  /** How many rows the page had before any was scrolled to, since that may bring on the next page. */
+  readonly shown: number | undefined
+  readonly provenance?: Provenance | undefined
+}
+
+const onLaterPage = new WeakSet<Session>()
+
+/** Of the list that is being read. */
+export const isOnFirstPage = (session: Session): boolean => !onLaterPage.has(session)
+
+const awaitRows = async (op: Op, frame: Frame, request: RowsRequest): Promise<Arrival> => {
   let shown: number | undefined
   // A page may add its rows one by one, in a chain of timers that looks like any heartbeat.
   for (let earlier: number | undefined; ; await op.pause(REST_MS), await settledFrameFor(op, request.each)) {
     const state = await op.ask(frame, "listState", { ...request, limit: shown ?? request.limit }, op.timeout > 0)
-    if (!state) return shown
+    if (!state) return { shown }
     const { count, provenance, wasRevealed, isStirring } = state
     if (wasRevealed) shown ??= Math.min(count, request.limit ?? count)
     const isGrowing =
@@ -36,9 +47,7 @@ const awaitRows = async (op: Op, frame: Frame, request: RowsRequest): Promise<nu
     // What a later page comes from is waited for as it is turned to.
     if (count > 0 && !request.continued && !hasArrived(op, provenance)) continue
     await checkReplies(op, count > 0 && !request.continued ? provenance : undefined)
-    const sources = provenance && session.isLearning && learnSources(session, provenance)
-    if (sources && !request.continued) op.learn(sources)
-    return shown
+    return { shown, provenance }
   }
 }
 
@@ -116,20 +125,19 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
     target: known.fields?.[field.name]?.target ?? field.target,
   }))
   const request = { each, fields, continued, limit: read.limit }
-  session.isOnFirstPage = !continued
-  if (!continued) await linger(op)
+  if (continued) onLaterPage.add(session)
+  else {
+    onLaterPage.delete(session)
+    await session.mode.beforeRead?.(op)
+  }
   for (; ; await op.pause()) {
     const frame = await settledFrameFor(op, each)
     if ("look" in frame) {
       if (op.isOver) throw await noRows(op, read, frame)
       continue
     }
-    const shown = await awaitRows(op, frame, request)
-    const learned = session.isLearning && !continued ? await op.ask(frame, "learnFields", request) : undefined
-    const proofs = (learned ?? []).flatMap((proof, index) =>
-      proof && Object.values(proof).some(Boolean) ? [[fields[index]?.name ?? "", proof] as const] : [],
-    )
-    if (proofs.length > 0) op.learn({ fields: Object.fromEntries(proofs) })
+    const { shown, provenance } = await awaitRows(op, frame, request)
+    const learned = await session.mode.onRows?.(op, frame, request, provenance)
     const list = await op.ask(frame, "readRows", {
       ...request,
       fields: fields.map((field, index) => ({ ...field, target: learned?.[index]?.target ?? field.target })),
@@ -137,7 +145,7 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
     })
     const { language = "", base = session.url } = (await op.ask(frame, "surroundings")) ?? {}
     if (list?.status === "busy") {
-      if (op.elapsed < op.patience) continue
+      if (!op.isOutOfPatience) continue
       throw notSettled(op, ["the list is marked aria-busy"])
     }
     if (list?.status === "rows") {
@@ -162,8 +170,7 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
       continue
     }
     const saysEmpty = Boolean(empty && (await textsOf(op, empty))?.length)
-    const endsBlank =
-      list && continued && (known.end === "blank" || (session.isLearning && op.isOver)) && !(await barrierNote(op))
+    const endsBlank = list && continued && session.mode.mayEndIn(op, "blank") && !(await barrierNote(op))
     if (saysEmpty && !continued && !hasArrived(op, known.sources && (await op.ask(frame, "provenance", [])))) continue
     if (saysEmpty) checkSources(op, [404, 410])
     if (saysEmpty || endsBlank) {

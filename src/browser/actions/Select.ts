@@ -33,7 +33,7 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
     if (faulty === undefined) {
       const indexes = values.flatMap((value) => indexesOf(aim, value)).sort((a, b) => a - b)
       const chosen = indexes.flatMap((index) => options[index] ?? [])
-      for (const { label, value } of chosen) session.ledger.entered.add(label).add(value)
+      for (const { label, value } of chosen) session.entered.texts.add(label).add(value)
       await deed.begin()
       await locator.selectOption(
         indexes.map((index) => ({ index })),

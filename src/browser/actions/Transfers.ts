@@ -125,7 +125,7 @@ export const download = async (deed: Deed, { target, url = "", to }: ActionOf<"d
   try {
     const { name, content } = await (target ? byClick(deed, target) : byAddress(deed, url))
     const check = (saved: string, kind: FileKind): void => {
-      const fault = faultOfFile(saved, kind, op.known.file, op.session.isLearning)
+      const fault = faultOfFile(saved, kind, op.known.file, op.session.mode.isWatched)
       if (fault)
         throw failure(
           "download_failed",

@@ -14,6 +14,7 @@ import { settledFrameFor, showSketch } from "./Find.js"
 import { frameFor, MISSING } from "./Frames.js"
 import { prepare } from "./Guards.js"
 import { click } from "./Pointer.js"
+import { isOnFirstPage } from "./Rows.js"
 
 /** How long a settled list gets to turn, by a long timer or a socket, where a turn that brings nothing is its usual end. */
 const LATE_ROWS_MS = 2000
@@ -32,12 +33,11 @@ const endOf = async (op: Op, rows: Target, next: Target): Promise<ActionOutcome[
   const frame = await frameFor(op, next)
   if ("look" in frame) return "missing"
   const look = (await op.ask(frame, "aim", next, "turn", "target")) ?? MISSING
-  if (look.status === "found" && op.session.isLearning)
-    op.learn({ pager: lastingPager(await op.ask(frame, "pager", rows), op.session.setting.values) })
+  if (look.status === "found") await op.session.mode.onNext?.(op, frame, rows)
   if (look.status === "found") return look.disabled || look.looksDisabled ? "disabled" : undefined
   if (look.status !== "missing") return undefined
   // A later page has a way back, which the first had not.
-  const pager = op.session.isOnFirstPage ? op.known.pager : { ...op.known.pager, place: undefined }
+  const pager = isOnFirstPage(op.session) ? op.known.pager : { ...op.known.pager, place: undefined }
   const near = await op.ask(frame, "wayOnward", next, rows, pager)
   if (near)
     throw incomplete(
@@ -48,32 +48,30 @@ const endOf = async (op: Op, rows: Target, next: Target): Promise<ActionOutcome[
 }
 
 /** A turn that brings nothing proves nothing where the page was in trouble. */
-const checkIdleTurn = async ({ session }: Op, allowStatus: ReadonlyArray<number> = []): Promise<void> => {
-  const { ledger, requests, pageErrors } = session
+export const checkTurnRequests = async ({ session }: Op, allowStatus: ReadonlyArray<number>): Promise<void> => {
+  const { ledger, requests } = session
   const asked = ledger
     .after([ledger.action])
     .filter(
       ({ kind, sending, key, isOwn }) =>
         kind === "data" && !sending?.isBackground && !requests.isBackground(key) && (isOwn || requests.isAwaited(key)),
     )
-  for (const exchange of session.isLearning ? [] : asked) {
+  for (const exchange of asked) {
     const { status = 0 } = exchange
     if (hasFailed(exchange) && !allowStatus.includes(status))
       throw incomplete(`${showRequest(exchange)} ${showStatus(status)}`)
     const complaint = !isFailure(exchange) && (await exchange.complaint?.())
     if (complaint) throw incomplete(`${showRequest(exchange)} was answered with ${session.quote(complaint, 200)}`)
   }
-  if (pageErrors[0] !== undefined)
-    throw incomplete(`the page did not turn, and its script failed with ${session.quote(pageErrors[0], 200)}`)
 }
 
 /** Asks a list for more rows. Gives how it has ended, where `next` is missing or disabled. */
 export const turn = async (
   deed: Deed,
-  { rows, next, allowStatus }: ActionOf<"turn">,
+  { rows, next, allowStatus = [] }: ActionOf<"turn">,
 ): Promise<ActionOutcome["end"]> => {
   const { op } = deed
-  const { session, known } = op
+  const { session } = op
   const fingerprint = async (): Promise<string | undefined> => {
     const frame = await settledFrameFor(op, rows)
     return "look" in frame ? undefined : op.ask(frame, "fingerprint", rows)
@@ -96,7 +94,7 @@ export const turn = async (
     await nextTurn(op)
   }
   await prepare(op)
-  const mayBeOver = next === "scroll" || known.end === "repeat" || session.isLearning
+  const mayBeOver = next === "scroll" || session.mode.mayEndIn(op, "repeat")
   const deadline = Date.now() + Math.min(op.timeout, mayBeOver ? LATE_ROWS_MS : op.timeout)
   const isDue = (): boolean =>
     Date.now() < deadline ||
@@ -104,7 +102,10 @@ export const turn = async (
   while ((await fingerprint()) === before) {
     if (isDue()) await op.pause()
     else {
-      await checkIdleTurn(op, allowStatus)
+      await session.mode.onIdleTurn?.(op, allowStatus)
+      const [error] = session.tabs.news.errors
+      if (error !== undefined)
+        throw incomplete(`the page did not turn, and its script failed with ${session.quote(error, 200)}`)
       // After a full last page, Next goes only now. One that stays disabled may be stuck.
       return next !== "scroll" && (await endOf(op, rows, next)) === "missing" ? "missing" : undefined
     }

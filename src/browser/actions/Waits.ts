@@ -20,6 +20,7 @@ export const waitFor = async (
       if (state === "visible" || (await isRightPage(op))) return
       continue
     }
+    op.waitsFor(`${showTarget(target)} to be ${state}`)
     if (!op.isOver) continue
     if (state === "hidden")
       throw failure(
@@ -67,6 +68,7 @@ export const waitForUrl = async (op: Op, { glob }: ActionOf<"waitForUrl">): Prom
   for (; ; await op.pause()) {
     await prepare(op)
     if (matchesGlob(glob, op.session.url)) return
+    op.waitsFor(`an address that matches ${glob}`)
     if (op.isOver)
       throw failure(
         "wait_timeout",

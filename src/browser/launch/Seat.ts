@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
+import * as Runtime from "effect/Runtime"
 import type { BrowserContext } from "playwright-core"
 import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../../core/capability/Browser.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
@@ -11,7 +12,7 @@ import { failure, summaryOf } from "../Failures.js"
 import { checkLogin } from "../logins/LoginPage.js"
 import { restore } from "../logins/LoginState.js"
 import type { Pass } from "../logins/Logins.js"
-import { Op } from "../Op.js"
+import { type Hooks, Op } from "../Op.js"
 import { type Configuration, Session } from "../Session.js"
 import { Camera } from "../snapshot/Camera.js"
 import type { Launcher } from "./Launcher.js"
@@ -60,17 +61,18 @@ export class Seat {
   }
 
   run<A>(request: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
-    const perform = async (signal: AbortSignal, beforeCommit: () => Promise<void>): Promise<A> => {
+    const perform = async (signal: AbortSignal, hooks: Hooks): Promise<A> => {
       this.session ??= this.open()
       const session = await this.session
-      const op = new Op(session, request, signal, this.pass, beforeCommit)
-      session.beginOp()
+      const op = new Op(session, request, signal, this.pass, hooks)
+      session.tabs.forgetNews()
+      session.dialogs.answerWith(undefined)
       session.writes.open(op)
       try {
         return await body(op)
       } catch (error) {
         // A browser that ends takes its pages along a moment before it is known to have ended.
-        if (!session.hasPage && !signal.aborted) await sleep(LAST_WORDS_MS)
+        if (!session.tabs.active && !signal.aborted) await sleep(LAST_WORDS_MS)
         // A crash, an unexpected dialog or a login that is over is the cause of whatever else went wrong.
         session.check()
         if (Diagnostic.is(error) && /download_failed|http_status|not_confirmed/.test(error.code))
@@ -81,7 +83,10 @@ export class Seat {
         session.writes.close()
       }
     }
-    return Effect.flatMap(commitHook, (hook) => promised((signal) => perform(signal, hook))).pipe(this.inTurn)
+    return Effect.flatMap(Effect.all([commitHook, Effect.runtime<never>()]), ([beforeCommit, runtime]) => {
+      const log = (line: string): void => Runtime.runSync(runtime, Effect.logDebug(line))
+      return promised((signal) => perform(signal, { beforeCommit, log }))
+    }).pipe(this.inTurn)
   }
 
   /** As `run`, for a call that is journaled, and so may have a snapshot. */

@@ -18,7 +18,7 @@ export const attendLogin = async (op: Op, finish: AbortSignal): Promise<Attended
   const hasPassword = await shows(op, PASSWORD_FIELD)
   const page = { route: routeOf(session.url), hasPassword }
 
-  session.isAttended = true
+  session.dialogs.leaveToPerson()
   // A page that is closed takes its sessionStorage along, and a browser that is quit its cookies.
   let latest = await stateOf(session, page)
   let isAtLogin = true
@@ -26,7 +26,7 @@ export const attendLogin = async (op: Op, finish: AbortSignal): Promise<Attended
     await sleep(POLL_MS)
     await Promise.all([context.cookies(), sessionStorageOf(context), shows(op, PASSWORD_FIELD)]).then(
       ([cookies, sessionStorage, asks]) => {
-        if (!session.hasPage) return
+        if (!session.tabs.active) return
         latest = { ...latest, sessionStorage, storage: { ...latest.storage, cookies } }
         isAtLogin = routeOf(session.url) === page.route && asks === hasPassword
       },

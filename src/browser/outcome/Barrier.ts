@@ -59,12 +59,12 @@ export const learnFace = (face: Face, values: ReadonlyArray<string>): Pick<Proof
   barrier: guess(face, values),
 })
 
-const standIn = ({ session, known }: Op, face: Face): string | undefined => {
+export const standIn = ({ session, known }: Op, face: Face): string | undefined => {
   const { marks, barrier } = known
   const guessed = guess(face, session.setting.values)
   if (marks === undefined) {
     // Nothing is known of the page that was meant, and it may well have been one for signing in.
-    const isStray = guessed !== "sign-in page" || (face.wasRedirected && !session.hasEntered)
+    const isStray = guessed !== "sign-in page" || (face.wasRedirected && session.entered.isEmpty)
     return guessed && guessed !== "refusal" && isStray ? `a ${guessed}` : undefined
   }
   const kept = marks.filter((mark) => face.marks.includes(mark))
@@ -96,11 +96,10 @@ export const barrierNote = async (op: Op): Promise<string> => {
     : ""
 }
 
-/** The failure for a page that stands in for the recorded one, if this is one. While recording, the page is learned. */
+/** The failure for a page that stands in for the recorded one, if this is one. */
 export const wrongPage = async (op: Op): Promise<Diagnostic | undefined> => {
   const face = await faceOf(op)
-  if (face && op.session.isLearning) op.learn(learnFace(face, op.session.setting.values))
-  const what = face && !op.session.isLearning && standIn(op, face)
+  const what = face && op.session.mode.meetFace(op, face)
   if (!what) return undefined
   const hint = what.includes("sign-in")
     ? "Record the task with --login, and Runs will log in again."

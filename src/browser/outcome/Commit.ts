@@ -9,11 +9,14 @@ import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
 import type { Answer } from "./Answers.js"
 import { barrierNote } from "./Barrier.js"
-import { isOver } from "./Exchange.js"
+import { type Exchange, isOver } from "./Exchange.js"
 import { wordsOf } from "./Signs.js"
-import { ANSWER_MS } from "./Sources.js"
 import { type Ending, type Failure, judge, type Verdict } from "./Verdict.js"
 import { lookAtAnswer, stopWatching } from "./Watch.js"
+
+/** The browser does not tell what became of a beacon once its page has gone. For one that carries nothing, being sent is all. */
+const asLeftBehind = (write: Exchange): Exchange =>
+  write.kind === "beacon" && !write.carries && write.status === undefined ? { ...write, status: 204 } : write
 
 export const endingOf = async (
   { ledger, answers }: Session,
@@ -21,25 +24,15 @@ export const endingOf = async (
   since = Math.min(...actions),
 ): Promise<Ending> => {
   const complaints = await Promise.all(ledger.writesOf(actions).map(({ complaint }) => complaint?.()))
+  const answer = answers.to(actions)
   return {
     // More may have been sent meanwhile.
-    writes: ledger.writesOf(actions),
+    writes: ledger.writesOf(actions).map((write) => (answer.isSameDocument ? write : asLeftBehind(write))),
     exchanges: ledger.after(actions),
     earlier: ledger.exchanges.filter(({ action }) => action >= since && !actions.includes(action)),
-    answer: answers.to(actions),
+    answer,
     complaints: complaints.filter((complaint) => complaint !== undefined),
   }
-}
-
-const hintFor = ({ is, status }: Failure, isLearning: boolean): string | undefined => {
-  const allow = `If that is as it should be, give the op allowStatus: [${status}].`
-  if (isLearning) {
-    if (status === 0) return `If the site is only slow, give the op a longer timeout. ${allow}`
-    return `Record it with an example that the site takes. ${status === undefined ? "If it did take this one, name what then shows with expect." : allow}`
-  }
-  // Only the Journal knows whether an earlier commit was sent, and so what is to be done.
-  if (is === "rejected") return undefined
-  return `It may or may not have been done, so look at the site.${status === undefined ? " If this is how a success looks now, record again, or give the op expect." : ""}`
 }
 
 /** The site's own words come first, where it has any. */
@@ -58,13 +51,13 @@ export const commitFailure = (
     return failure(
       "rejected",
       `the site did not take it${words.length > 0 ? `, and says ${words.join(" and ")}` : ""}: ${reason}.`,
-      hintFor(verdict, session.isLearning),
+      session.mode.hintFor(verdict),
       { status },
     )
   return failure(
     "not_confirmed",
     withList(`the commit is not confirmed: ${reason}.`, "It says", words),
-    hintFor(verdict, session.isLearning),
+    session.mode.hintFor(verdict),
     { status },
   )
 }
@@ -80,7 +73,7 @@ const newlyEmpty = async (op: Op, { appeared }: Answer): Promise<ReadonlyArray<S
 
 const weigh = async (op: Op, { expect, allowStatus = [] }: Options): Promise<readonly [Verdict, Ending]> => {
   const { session, known } = op
-  const ending = await endingOf(session, [session.ledger.action], session.confirmedUpTo + 1)
+  const ending = await endingOf(session, [session.ledger.action], session.ledger.confirmedUpTo + 1)
   const empty = await newlyEmpty(op, ending.answer)
   const answer = { ...ending.answer, appeared: ending.answer.appeared.filter((shown) => !empty.includes(shown)) }
   const isSearch = empty.length > 0 && known.confirmation?.at !== undefined
@@ -89,7 +82,7 @@ const weigh = async (op: Op, { expect, allowStatus = [] }: Options): Promise<rea
     confirmation,
     expect: expect && showTarget(expect),
     allowStatus,
-    trustsWords: session.isLearning,
+    trustsWords: session.mode.isWatched,
   }
   return [judge({ ...ending, answer }, expectation, session.setting), ending]
 }
@@ -111,7 +104,7 @@ export const explainCommit = async (op: Op, options: Options, error: unknown): P
     return
   const said = op.alarm && error.message
   if (op.alarm?.rejected) throw failure("rejected", error.message, error.hint)
-  while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && op.elapsed < op.patience) await op.pause()
+  while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && !op.isOutOfPatience) await op.pause()
   if (!session.traffic.isNavigating) await lookAtAnswer(op)
   const [verdict, ending] = await lastVerdict(op, options)
   if (verdict.is === "confirmed" || (verdict.is === "in doubt" && (said || verdict.status === undefined))) return
@@ -122,15 +115,14 @@ export const explainCommit = async (op: Op, options: Options, error: unknown): P
 /** Waits until the op's commit is confirmed, and fails where it is not. `settle` waits for the page. */
 export const confirm = async (op: Op, options: Options, settle: () => Promise<void>): Promise<void> => {
   const { session } = op
-  const isAsking = (): boolean =>
-    session.ledger.writesOf([session.ledger.action]).some(({ kind, isAnswered }) => kind === "message" && !isAnswered)
-  for (const since = Date.now(); session.isLearning && isAsking() && Date.now() - since < ANSWER_MS; ) await op.pause()
+  await session.mode.beforeVerdict?.(op)
   let hasWaited = false
   for (; ; hasWaited = true) {
     await lookAtAnswer(op)
     const [verdict] = await weigh(op, options)
     if (verdict.is === "confirmed") break
-    if (!verdict.isFinal && op.elapsed < op.patience) {
+    if (!verdict.isFinal && !op.isOutOfPatience) {
+      op.waitsFor(`the commit to be confirmed: so far ${verdict.reason}`)
       await op.pause()
       await settle().catch(async (error: unknown) => {
         await explainCommit(op, options, error)
@@ -144,7 +136,7 @@ export const confirm = async (op: Op, options: Options, settle: () => Promise<vo
     const note = last.is === "in doubt" && last.status === undefined ? await barrierNote(op) : ""
     throw commitFailure(session, { ...last, reason: last.reason + within + note }, ending)
   }
-  session.confirmedUpTo = session.ledger.action
+  session.ledger.noteConfirmed()
   // What the answer has set going in its turn.
   if (hasWaited) await settle()
 }

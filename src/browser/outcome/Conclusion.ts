@@ -1,4 +1,5 @@
 import type { Learned, Lesson, Taken } from "../../core/capability/Browser.js"
+import { hasTrait } from "../../core/capability/Traits.js"
 import type { Confirmation } from "../../core/domain/Proof.js"
 import type { Holding } from "../../page/Protocol.js"
 import type { Session } from "../Session.js"
@@ -8,8 +9,6 @@ import { learnSigns } from "./Signs.js"
 import { isError, judge } from "./Verdict.js"
 
 /* What a whole recording has taught, by hand or from ops. Only at its end is it known what each action led to. */
-
-const ENTERS = /^(fill|type|select|check)$/
 
 const holdingsAt = ({ answers }: Session, { numbers }: Taken): ReadonlyArray<Holding> => {
   const own = numbers.flatMap((number) => answers.holdingsAt(number))
@@ -51,7 +50,7 @@ const commitOf = async (
   const signs =
     hasExpect || writes.some((write) => isError(write) || !isOver(write))
       ? { shows: [] }
-      : learnSigns(answer, session.setting, { outputs, isEntry: ENTERS.test(op) })
+      : learnSigns(answer, session.setting, { outputs, isEntry: hasTrait(op, "enters") })
   const confirmation: Confirmation = {
     writes: [...new Set(writes.map(({ key }) => key))].sort(),
     ...signs,
@@ -76,7 +75,7 @@ export const conclude = async (
     const { element } = taken
     const entry =
       element &&
-      ENTERS.test(taken.op) &&
+      hasTrait(taken.op, "enters") &&
       entryOf(
         session,
         element,

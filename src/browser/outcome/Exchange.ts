@@ -84,8 +84,8 @@ export const isUnprompted = ({ sending }: Exchange): boolean =>
   sending !== undefined && (sending.isBackground || !sending.isPrompted)
 
 /** Sites count the links that are followed. A beacon that no script has sent is a link's own `ping`. */
-const countsVisit = ({ kind, carries, sending }: Exchange): boolean =>
-  kind === "beacon" && !carries && (sending?.isForLink ?? true)
+const countsVisit = ({ kind, carries, sending, isOwn }: Exchange): boolean =>
+  kind === "beacon" && !carries && (!isOwn || (sending?.isForLink ?? true))
 
 /**
  * The writes that one action made, without its telemetry. Telemetry is known by how it behaves: its reply is never read,

@@ -4,6 +4,7 @@ import { retryAfterOf } from "../../core/capability/Net.js"
 import { isWebAddress } from "../../core/domain/Address.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Report, Sending } from "../../page/Protocol.js"
+import type { Session } from "../Session.js"
 import {
   carries,
   complaintIn,
@@ -16,20 +17,6 @@ import {
 } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
 import { frameOf } from "./Traffic.js"
-
-/** What the Ledger must know of the page, at the moment of each request. */
-export interface Bounds {
-  readonly isOwn: (url: string) => boolean
-  readonly isOwnFrame: (frame: Frame) => boolean
-  readonly keyOf: (method: string, url: string) => string
-}
-
-export interface Options {
-  readonly keepsAll: boolean
-  readonly inputs: ReadonlyArray<string>
-  /** The keys that a Recording knows to change nothing. */
-  readonly counters: ReadonlyArray<string>
-}
 
 const KINDS: Readonly<Record<string, Exchange["kind"]>> = {
   document: "document",
@@ -65,8 +52,11 @@ const complaintOf = async (response: Response): Promise<string | undefined> => {
 export class Ledger {
   /** The number of the latest action. */
   action = 0
-  /** The inputs, and the texts that have been entered. */
-  readonly entered: Set<string>
+  /** The numbers of the latest action that a value can be an answer to, and of the latest commit that was confirmed. */
+  lastQuestion = 0
+  confirmedUpTo = 0
+  /** When the latest action began. */
+  actedAt = 0
   exchanges: Array<Exchange> = []
   private readonly byRequest = new WeakMap<Request, Exchange>()
   private readonly unpaired = new Map<string, Array<Sending>>()
@@ -74,10 +64,10 @@ export class Ledger {
 
   constructor(
     context: BrowserContext,
-    private readonly bounds: Bounds,
-    private readonly options: Options,
+    private readonly session: Session,
+    /** The keys that a Recording knows to change nothing. */
+    private readonly counters: ReadonlyArray<string>,
   ) {
-    this.entered = new Set(options.inputs)
     context.on("request", (request) => this.open(request))
     context.on("response", (response) => {
       const exchange = this.byRequest.get(response.request())
@@ -106,6 +96,21 @@ export class Ledger {
     })
   }
 
+  /** From here on, what the pages send is put down to a new action. Gives its number. */
+  begin(isQuestion: boolean): number {
+    this.action++
+    if (isQuestion) this.lastQuestion = this.action
+    return this.action
+  }
+
+  noteActing(): void {
+    this.actedAt = Date.now()
+  }
+
+  noteConfirmed(): void {
+    this.confirmedUpTo = this.action
+  }
+
   private open(request: Request): void {
     const earlier = request.redirectedFrom()
     const redirected = earlier && this.byRequest.get(earlier)
@@ -130,18 +135,18 @@ export class Ledger {
     type?: string,
   ): Exchange {
     const { method, url, body } = sent
-    const { bounds } = this
+    const { session } = this
     const writes = isWrite(method, body, type)
     const exchange: Exchange = {
       ...sent,
-      key: bounds.keyOf(method, url),
+      key: session.keyOf(method, url),
       action: this.action,
-      isOwn: bounds.isOwn(url.replace(/^ws/, "http")),
-      isAlien: Boolean(sender && !bounds.isOwnFrame(sender)),
+      isOwn: session.tabs.isOwn(url.replace(/^ws/, "http")),
+      isAlien: Boolean(sender && !session.tabs.isOwnFrame(sender)),
       isWrite: writes,
-      carries: writes && carries(url, body, this.entered),
+      carries: writes && carries(url, body, session.entered.texts),
     }
-    if (this.exchanges.push(exchange) > 2 * MOST_KEPT && !this.options.keepsAll) {
+    if (this.exchanges.push(exchange) > 2 * MOST_KEPT && !session.mode.seesAll) {
       this.exchanges = this.exchanges.slice(-MOST_KEPT)
       this.unpaired.clear()
     }
@@ -203,7 +208,7 @@ export class Ledger {
   isCounter(key: string): boolean {
     const isCount = (each: Exchange): boolean =>
       each.isWrite && each.key === key && isUnprompted(each) && !each.isHeeded
-    return isAmong(this.options.counters, key) || this.exchanges.some(isCount)
+    return isAmong(this.counters, key) || this.exchanges.some(isCount)
   }
 
   /** Without telemetry. An address that is telemetry beside one action's write is so for every other action. */

@@ -3,6 +3,7 @@ import { isSafeMethod } from "../../core/capability/Net.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Activity, Work } from "../../page/Protocol.js"
+import type { Mode } from "../mode/Mode.js"
 import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
 import { showRequest } from "./Keys.js"
@@ -29,8 +30,6 @@ export interface Look {
 }
 
 const BLANK_FRAME_PATIENCE_MS = 250
-/** For this long, the look that ended an action stands for the first look of the next op. */
-const FRESH_MS = 50
 const LOAD_EVENT = "the load event"
 const IDLE: Activity = {
   isParsed: true,
@@ -44,16 +43,9 @@ const IDLE: Activity = {
 
 const needed = (what: string): Pending => ({ what, isNeeded: true, age: 0 })
 
-/**
- * Other sites' work is needed where a value or a form came from it, and where nothing is known of it. Where recording
- * saw that it did not matter, a read goes ahead, and an action gives it time, since it may be what listens.
- */
-const foreign = (op: Op, what: string, url: string, age: number, isAwaited: boolean): ReadonlyArray<Pending> => {
-  const { requests, isLearning } = op.session
-  const isNeeded = isAwaited || (!requests.areKnown && !isLearning)
-  return isNeeded || isLearning || op.isAiming
-    ? [{ what, isNeeded, age, key: isNeeded ? undefined : originOf(url) }]
-    : []
+const foreign = (heed: ReturnType<Mode["heed"]>, what: string, url: string, age: number): ReadonlyArray<Pending> => {
+  const isNeeded = heed === "until it ends"
+  return heed ? [{ what, isNeeded, age, key: isNeeded ? undefined : originOf(url) }] : []
 }
 
 const fromLoad = (
@@ -70,21 +62,17 @@ const fromLoad = (
   // A frame that has yet to get its first document has nothing to misread, and an op that needs it waits for it.
   const isNewFrame =
     request.isNavigationRequest() && frame?.parentFrame() && !isWebAddress(frame.url()) && method === "GET"
-  if (isNewFrame && session.isOwn(url) && session.requests.areKnown && !op.known.isOptional && !op.known.sources)
+  if (isNewFrame && session.tabs.isOwn(url) && session.requests.areKnown && !op.known.isOptional && !op.known.sources)
     return [{ what, isNeeded: false, age, key: session.keyOf(method, url) }]
-  if (session.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
+  if (session.tabs.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
   if (type !== "script") return []
   const isModule =
     activities.length > 0 &&
     !activities.some(({ asyncScripts }) => asyncScripts.includes(url)) &&
     !request.redirectedFrom()
-  return foreign(
-    op,
-    what,
-    url,
-    age,
-    session.requests.isAwaited(session.keyOf(method, url)) || (isModule && "origin" in request.headers()),
-  )
+  const isAwaited =
+    session.requests.isAwaited(session.keyOf(method, url)) || (isModule && "origin" in request.headers())
+  return foreign(isAwaited ? "until it ends" : session.mode.heed(op, false), what, url, age)
 }
 
 const fromWork = (op: Op, { kind, method, url, age, scripts }: Work): ReadonlyArray<Pending> => {
@@ -95,23 +83,24 @@ const fromWork = (op: Op, { kind, method, url, age, scripts }: Work): ReadonlyAr
   const [key, what] = [session.keyOf(method, url), showRequest({ method, url })]
   const hasAnswered = (): boolean =>
     session.ledger.exchanges.some(
-      (each) => each.key === key && each.action >= session.lastStep && each.status !== undefined,
+      (each) => each.key === key && each.action >= session.ledger.lastQuestion && each.status !== undefined,
     )
   if (requests.isAwaited(key)) return requests.isLongPoll(key) && hasAnswered() ? [] : [{ what, isNeeded: true, age }]
   if (requests.isBackground(key) || kind === "beacon") return []
-  if (session.isOwn(url)) return [{ what, isNeeded: !requests.isAside(key), age, key, mayBeEndless: true }]
+  if (session.tabs.isOwn(url))
+    return [{ what, isNeeded: !requests.isAside(key), age, key, mayBeEndless: session.mode.findsEndless }]
   // What another site's script asks of its own servers is its own affair, unless a value is seen to come of it.
-  const isOthers = scripts.some((script) => !session.isOwn(script))
+  const isOthers = scripts.some((script) => !session.tabs.isOwn(script))
   const isUnknown = !requests.areKnown && (op.known.isRecorded || !isSafeMethod(method))
-  return (isOthers || isUnknown) && !session.isLearning ? [] : foreign(op, what, url, age, false)
+  return foreign(session.mode.heed(op, isOthers || isUnknown), what, url, age)
 }
 
 /** Pictures and frames matter only because the load event waits for them, and the site's code for that event. */
 const fromLoading = (op: Op, { isParsed, isLoaded, loadListeners }: Activity): ReadonlyArray<Pending> => {
   const { session, known } = op
   if (!isParsed) return [needed("the document")]
-  if (isLoaded || !loadListeners.some((script) => script === "" || session.isOwn(script))) return []
-  const isNeeded = known.sources?.some(({ by }) => by === "load") || (!session.requests.areKnown && !session.isLearning)
+  if (isLoaded || !loadListeners.some((script) => script === "" || session.tabs.isOwn(script))) return []
+  const isNeeded = known.sources?.some(({ by }) => by === "load") || session.mode.heed(op, false) === "until it ends"
   return [{ what: LOAD_EVENT, isNeeded, age: op.elapsed, key: isNeeded ? undefined : LOAD_EVENT }]
 }
 
@@ -135,7 +124,7 @@ export const ownFrames = (session: Session): ReadonlyArray<Frame> => {
     .pages()
     .flatMap((page) => page.frames())
     .filter(
-      (frame) => frame.url() !== "" && session.isOwnFrame(frame) && !arriving.some((load) => load.frame === frame),
+      (frame) => frame.url() !== "" && session.tabs.isOwnFrame(frame) && !arriving.some((load) => load.frame === frame),
     )
 }
 
@@ -143,12 +132,12 @@ export const ownFrames = (session: Session): ReadonlyArray<Frame> => {
 export const lookAtWork = async (op: Op): Promise<Look> => {
   const { session } = op
   const { traffic } = session
-  const isFresh = Date.now() - session.idleAt < FRESH_MS && !op.hasActed && traffic.inFlight.length === 0
-  session.idleAt = 0
-  if (isFresh) return { pending: [], timers: [] }
+  if (traffic.takeIdle() && !op.hasActed) return { pending: [], timers: [] }
   const isOurs = ({ request, frame }: Load): boolean => {
     const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
-    return owner ? session.isOwnFrame(owner) : frame === session.page.mainFrame() || session.isOwn(request.url())
+    return owner
+      ? session.tabs.isOwnFrame(owner)
+      : frame === session.page.mainFrame() || session.tabs.isOwn(request.url())
   }
   const leaving = traffic.inFlight.filter(
     ({ request, frame }) => request.isNavigationRequest() && frame === session.page.mainFrame(),
@@ -173,7 +162,7 @@ export const lookAtWork = async (op: Op): Promise<Look> => {
   ]
   const isIdle =
     pending.length + works.length + traffic.inFlight.length === 0 && activities.every(({ isLoaded }) => isLoaded)
-  if (isIdle && op.hasActed) session.idleAt = Date.now()
+  if (isIdle && op.hasActed) traffic.noteIdle()
   return {
     pending: pending.filter(({ key }) => key === undefined || !session.requests.givenUp.has(key)),
     timers: works.filter(({ kind }) => kind === "later"),

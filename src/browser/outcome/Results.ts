@@ -78,15 +78,15 @@ export const checkResults = (op: Op, action: Pick<Action, "op" | "allowStatus">)
   const { session } = op
   const page = arrival(op)
   const isUnexpected = page !== undefined && !action.allowStatus?.includes(page.status)
-  // What a click leads to while recording, the author has seen. An address that they wrote is theirs to mend.
-  if (isUnexpected && (!session.isLearning || op.hasCommitted || action.op === "navigate" || action.op === "turn"))
-    throw refusal(page)
+  // An address that the author wrote is theirs to mend.
+  if (isUnexpected && (op.hasCommitted || action.op === "navigate" || action.op === "turn")) throw refusal(page)
+  const { meetError } = session.mode
   if (isUnexpected)
-    op.warn("http_status", `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
-  for (const exchange of newFailures(op, action).filter((each) => matters(op, each))) {
-    if (!session.isLearning) throw refusalOf(exchange)
-    op.warn("http_status", refusalOf(exchange).message, "Check that the page does without it, as Runs then will.")
-  }
+    meetError(op, refusal(page), `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
+  for (const error of newFailures(op, action)
+    .filter((each) => matters(op, each))
+    .map(refusalOf))
+    meetError(op, error, error.message, "Check that the page does without it, as Runs then will.")
   const { stopped } = session.answers.to([session.ledger.action])
   if (stopped?.kind === "unsent" && op.hasActed)
     throw failure(

@@ -34,7 +34,7 @@ export const nextTurn = async (op: Op): Promise<void> =>
 const dispensable = ({ session, patience }: Op, pending: ReadonlyArray<Pending>): ReadonlyArray<string> => {
   const own = session.ledger.writesOf([session.ledger.action]).map(({ key }) => key)
   const isEndless = ({ mayBeEndless, age, key = "" }: Pending): boolean =>
-    session.isLearning && mayBeEndless === true && age >= patience && !own.includes(key)
+    mayBeEndless === true && age >= patience && !own.includes(key)
   return pending.flatMap((work) => (work.key !== undefined && (!work.isNeeded || isEndless(work)) ? work.key : []))
 }
 
@@ -51,6 +51,7 @@ export const settle = async (op: Op, meanwhile: () => Promise<void>): Promise<Re
     // Advertisements follow one another without end, so all of that kind is left behind at once.
     const pending = look.pending.filter(({ isNeeded }) => isNeeded || !hasGivenUp)
     if (pending.length === 0) return look.timers
+    op.waitsFor([...new Set(pending.map(({ what }) => what))].slice(0, 5).join(", "))
     if (!pending.some(({ isDocument }) => isDocument)) await meanwhile()
     const overdue = op.elapsed - op.patience
     if (overdue < 0) continue
@@ -61,11 +62,8 @@ export const settle = async (op: Op, meanwhile: () => Promise<void>): Promise<Re
       op.restart()
       continue
     }
-    const old = pending.filter(
-      ({ age, mayBeEndless }) => age > op.patience / 2 && !(session.isLearning && mayBeEndless),
-    )
-    const allowance =
-      session.isLearning && pending.some(({ mayBeEndless }) => mayBeEndless) ? op.patience : LAST_WORK_MS
+    const old = pending.filter(({ age, mayBeEndless }) => age > op.patience / 2 && !mayBeEndless)
+    const allowance = pending.some(({ mayBeEndless }) => mayBeEndless) ? op.patience : LAST_WORK_MS
     if (old.length > 0 || overdue >= allowance)
       throw notSettled(
         op,

@@ -74,6 +74,7 @@ export interface Awaited {
   readonly what: string
   /** Where time runs out, the value is known not to have come. Otherwise it has come, and was the same as before. */
   readonly isNeeded: boolean
+  readonly isTimer?: boolean
 }
 
 const cameFrom = (session: Session, { at = "", isAnswer }: Source, { links }: Provenance): boolean =>
@@ -95,11 +96,11 @@ const awaitedFor = (
   const changes = links.filter((link) => isIt(link) && (link.isLatest || !isAnswer))
   const hasCome = changes.length > 0
   const awaited = (isDue: boolean, what: string, isNeeded = true): Awaited | undefined =>
-    isDue ? { what, isNeeded } : undefined
+    isDue ? { what, isNeeded, isTimer: by === "timer" || by === "poll" } : undefined
   switch (by) {
     case "request": {
       const wasSent = session.ledger.exchanges.some(
-        ({ key, action }) => action >= session.lastStep && isSameKey(`${at}`, key),
+        ({ key, action }) => action >= session.ledger.lastQuestion && isSameKey(`${at}`, key),
       )
       // The reply said "not yet", and the page will ask again.
       const isAskingAgain = timers.some(({ isPrompted }) => isPrompted) || open.some((link) => link.by === "timer")

@@ -20,6 +20,10 @@ export interface Arrival {
 /** The page follows these itself, since only there is it known what started them and whether their replies are read. */
 const FOLLOWED_IN_PAGE = /^(fetch|xhr|eventsource|websocket|ping|media|other|manifest|texttrack|prefetch|cspreport)$/
 
+/** For this long, the look that ended an action stands for the first look of the next op. */
+const FRESH_MS = 50
+
+/** A worker's request has none, and Playwright throws. */
 export const frameOf = (request: Request): Frame | undefined => {
   try {
     return request.frame()
@@ -34,6 +38,7 @@ export class Traffic {
   private readonly documents = new Map<Request, Arrival>()
   /** The loads that have ended since they were last taken. */
   private ended: Array<Load> = []
+  private idleAt = 0
 
   constructor(context: BrowserContext) {
     context.on("request", (request) => {
@@ -81,6 +86,18 @@ export class Traffic {
   /** A page that is being left does not answer. */
   get isNavigating(): boolean {
     return this.inFlight.some(({ request }) => request.isNavigationRequest() && !request.existingResponse())
+  }
+
+  /** An action has ended on a page that had nothing at all under way. */
+  noteIdle(): void {
+    this.idleAt = Date.now()
+  }
+
+  /** Whether that was just now. It says so only once. */
+  takeIdle(): boolean {
+    const isFresh = Date.now() - this.idleAt < FRESH_MS
+    this.idleAt = 0
+    return isFresh && this.inFlight.length === 0
   }
 
   takeEnded(): ReadonlyArray<Load> {

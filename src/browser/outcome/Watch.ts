@@ -3,6 +3,7 @@ import { isWebAddress } from "../../core/domain/Address.js"
 import { frameOf, type Target } from "../../core/domain/Target.js"
 import { frameFor } from "../actions/Frames.js"
 import type { Op } from "../Op.js"
+import type { Session } from "../Session.js"
 import { ownFrames } from "./Pending.js"
 
 /* Having the pages report how they answer an action. */
@@ -18,16 +19,19 @@ const expectations = async (op: Op): Promise<(frame: Frame) => Target | undefine
   return (frame) => (frame === place ? expect : undefined)
 }
 
+/** The contexts whose pages hold glimpses of values, which the next action must tell them to drop. */
+const withGlimpses = new WeakSet<Session>()
+
 /** Just before an action. A confirmation is told from what showed before, so the page says what that is. */
 export const startWatching = async (op: Op, isCommit: boolean): Promise<void> => {
   const { known, session } = op
   const { glimpses = [] } = known
-  op.isWatching =
-    isCommit || op.expect !== undefined || glimpses.length > 0 || session.isLearning || session.hasGlimpses
-  session.hasGlimpses = glimpses.length > 0
+  const hadGlimpses = withGlimpses.delete(session)
+  if (glimpses.length > 0) withGlimpses.add(session)
+  op.isWatching = isCommit || op.expect !== undefined || glimpses.length > 0 || hadGlimpses || session.mode.seesAll
   if (!op.isWatching) return
   const expected = await expectations(op)
-  const before = !isCommit ? undefined : known.confirmation || session.isLearning ? "all" : "fields"
+  const before = !isCommit ? undefined : known.confirmation || session.mode.seesAll ? "all" : "fields"
   await Promise.all(
     watched(op).map((frame) => op.ask(frame, "watch", { isCommit, before, expect: expected(frame) }, glimpses)),
   )
@@ -36,7 +40,7 @@ export const startWatching = async (op: Op, isCommit: boolean): Promise<void> =>
 export const lookAtAnswer = async (op: Op): Promise<void> => {
   if (!op.isWatching && !op.hasCommitted) return
   const expected = await expectations(op)
-  const newSince = op.hasCommitted || op.session.isLearning ? Date.now() - op.session.actedAt : 0
+  const newSince = op.hasCommitted || op.session.mode.seesAll ? Date.now() - op.session.ledger.actedAt : 0
   await Promise.all(
     watched(op).map((frame) => op.ask(frame, "answer", expected(frame), newSince, op.known.glimpses ?? [])),
   )
@@ -44,6 +48,6 @@ export const lookAtAnswer = async (op: Op): Promise<void> => {
 
 /** While recording, the page goes on reporting, since a write or its answer may come while a later op only looks. */
 export const stopWatching = async (op: Op): Promise<void> => {
-  if (op.session.isLearning || !(op.isWatching || op.hasCommitted)) return
+  if (op.session.mode.seesAll || !(op.isWatching || op.hasCommitted)) return
   await Promise.all(watched(op).map((frame) => op.ask(frame, "unwatch")))
 }

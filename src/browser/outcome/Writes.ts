@@ -26,7 +26,14 @@ export class Writes implements Keeper {
   private waiting: Array<(op: Op) => void> = []
   private readonly deciding = new Set<Promise<unknown>>()
 
+  /** Whether any call of the context has committed. */
+  hasCommitted = false
+
   constructor(private readonly session: Session) {}
+
+  noteCommit(): void {
+    this.hasCommitted = true
+  }
 
   open(op: Op): void {
     this.op = op
@@ -48,7 +55,7 @@ export class Writes implements Keeper {
   }
 
   async admitExchange(find: () => Promise<Exchange | undefined>): Promise<boolean> {
-    if (this.session.isLearning) return true
+    if (!this.session.mode.holdsWrites) return true
     const op = this.op ?? (await new Promise<Op>((resume) => this.waiting.push(resume)))
     const decision = this.decide(op, find)
     this.deciding.add(decision)

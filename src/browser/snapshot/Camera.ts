@@ -40,7 +40,7 @@ const isRead = (request: Action | Read): boolean => request.op === "value" || re
 
 const subjectsOf = ({ request, op, failure }: Call, moment: Moment): ReadonlyArray<Subject> => {
   if (failure?.code === "tool.browser.page_error")
-    return op?.session.alarms.map(({ target }) => ({ path: pathTo(target), op: "failIf" })) ?? []
+    return op?.session.guards.alarms.map(({ target }) => ({ path: pathTo(target), op: "failIf" })) ?? []
   // After an action, its locators may find something on the next page that it never touched.
   if (moment === "after" && !isRead(request) && request.op !== "waitFor") return []
   const fields = request.op === "rows" ? request.fields : undefined
@@ -107,10 +107,10 @@ export class Camera {
   private async take(call: Call, moment: Moment): Promise<string | undefined> {
     const session = call.op?.session
     const code = call.failure?.code ?? ""
-    if (!session?.active || !this.resources || /\.page_(unresponsive|crashed)$/.test(code)) return undefined
-    const { active, scrubber } = session
+    const active = session?.tabs.active
+    if (!active || !this.resources || /\.page_(unresponsive|crashed)$/.test(code)) return undefined
     const { takeSnapshot } = await import("./Take.js")
-    return takeSnapshot(active, this.resources, scrubber, {
+    return takeSnapshot(active, this.resources, session.scrubber, {
       moment,
       subjects: subjectsOf(call, moment),
       nearMisses: /\.locator_/.test(code),

@@ -6,6 +6,7 @@ import type { Finder } from "../domain/Locator.js"
 import type { Proof } from "../domain/Proof.js"
 import type { SecretRef, Text } from "../domain/Secret.js"
 import type { Target } from "../domain/Target.js"
+import { hasTrait } from "./Traits.js"
 
 export const DEFAULT_TIMEOUT_MS = 10_000
 
@@ -184,7 +185,7 @@ export type Action = ActionOptions &
 export type ActionOf<Op extends Action["op"]> = Action & { readonly op: Op }
 
 export const isCommit = (action: { readonly op: string; readonly commit?: boolean | undefined }): boolean =>
-  action.commit ?? ["click", "press", "drag", "upload"].includes(action.op)
+  action.commit ?? hasTrait(action.op, "commits")
 
 export interface DownloadedFile {
   readonly name: string

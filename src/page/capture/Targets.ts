@@ -1,4 +1,5 @@
 import type { Reading } from "../../core/capability/Browser.js"
+import { hasTrait } from "../../core/capability/Traits.js"
 import { mapTexts } from "../../core/domain/Json.js"
 import type { Target } from "../../core/domain/Target.js"
 import { resolveFor } from "../query/Aim.js"
@@ -112,7 +113,7 @@ function* candidatesFor(subject: Subject, path: Target): Generator<Target> {
 const withInputs = (target: Target, { op }: Subject): Target =>
   mapTexts(target, (text, path) => {
     const isWords = /^(name|text|label|hasText)$/.test(`${path.at(-1)}`)
-    const isOwnLabel = path.length === 1 && /^(fill|press|select|upload|frame)$/.test(op)
+    const isOwnLabel = path.length === 1 && hasTrait(op, "isLabelled")
     const input = isWords && !isOwnLabel && EXAMPLES.find(({ example }) => example === text)
     return input ? `\${{ input.${input.name} }}` : text
   })

@@ -1,3 +1,4 @@
+import { hasTrait } from "../../core/capability/Traits.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { childrenOf, closest, contains, hasBox, isVisible, lineOf } from "./Dom.js"
 import { type Resolution, resolve, single } from "./Resolve.js"
@@ -42,7 +43,7 @@ const firstBox = (element: Element): Element => {
 
 /** What a pointer must be on in order to act on the element. */
 const surfaceOf = (element: Element, op: string): Element => {
-  if (!/^(click|check|hover|download|turn)$/.test(op)) return element
+  if (!hasTrait(op, "points")) return element
   const label = isToggle(element) ? labelOf(element) : undefined
   return firstBox(label && (!isVisible(element) || isCovered(element)) ? label : element)
 }

@@ -1,3 +1,4 @@
+import { hasTrait } from "../../core/capability/Traits.js"
 import type { Target } from "../../core/domain/Target.js"
 import { words } from "../../core/domain/Text.js"
 import { COMBINATOR, splitSelector } from "../query/Css.js"
@@ -79,8 +80,7 @@ export class Rewriter {
     const isWorded = wordsOf(old) !== ""
     const testId = old.testId === undefined ? [] : inCode(scan, element).filter((way) => way.testId)
     // The first result has other words tomorrow. So words stand in only for words, or for the name of one control.
-    const mayUseWords =
-      isWorded || (old.nth === undefined && /^(click|fill|type|select|check|turn)$/.test(question.use))
+    const mayUseWords = isWorded || (old.nth === undefined && hasTrait(question.use, "isNamed"))
     const worded = mayUseWords
       ? inWords(scan, element, question.reads !== undefined).filter((way) => this.affords(way))
       : []
@@ -110,7 +110,7 @@ export class Rewriter {
       })
     }
     const matches = this.all(target)
-    return matches[0] === element && (matches.length === 1 || /^(rows|waitFor|turn)$/.test(use))
+    return matches[0] === element && (matches.length === 1 || hasTrait(use, "takesMany"))
   }
 
   /** Whether "the third" is still in the third row, and how many rows the target has too many or too few. */

@@ -1,0 +1,63 @@
+import { checkTurnRequests } from "../actions/Turn.js"
+import { standIn } from "../outcome/Barrier.js"
+import { notSettled } from "../outcome/Settle.js"
+import { awaitedBy } from "../outcome/Sources.js"
+import type { Mode } from "./Mode.js"
+
+/** A Run: what happens is held to what recording saw. */
+export const proving: Mode = {
+  seesAll: false,
+  holdsWrites: true,
+  isWatched: false,
+  findsEndless: false,
+
+  // Where recording saw that it did not matter, a read goes ahead. An action gives it time, since it may be what listens.
+  heed: ({ session, isAiming }, isRemote) => {
+    if (isRemote) return undefined
+    return session.requests.areKnown ? (isAiming ? "for the timeout" : undefined) : "until it ends"
+  },
+
+  mayWriteLate: ({ known, hasCommitted }, { commit }) =>
+    hasCommitted && !known.confirmation && Boolean(commit || known.isLast),
+
+  meetError: (_, error) => {
+    throw error
+  },
+
+  meetFace: standIn,
+
+  hintFor: ({ is, status }) => {
+    // Only the Journal knows whether an earlier commit was sent, and so what is to be done.
+    if (is === "rejected") return undefined
+    const renew =
+      status === undefined ? " If this is how a success looks now, record again, or give the op expect." : ""
+    return `It may or may not have been done, so look at the site.${renew}`
+  },
+
+  additions: ({ known }) => known.adds,
+
+  mayTake: ({ session, known }, { mayBeTaken }) =>
+    (session.requests.areKnown && known.isRecorded ? known.isTaken : mayBeTaken) === true,
+
+  hasArrived: (op, provenance) => {
+    const awaited = awaitedBy(op, provenance, op.timers)
+    if (!awaited) return true
+    if (awaited.isNeeded && op.isOutOfPatience) throw notSettled(op, [awaited.what])
+    op.waitsFor(awaited.what)
+    return op.isOutOfPatience
+  },
+
+  mayEndIn: ({ known }, end) => known.end === end,
+
+  onValue: async (op, { isMoving }) => {
+    if (isMoving) throw notSettled(op, ["the value, which keeps changing"])
+  },
+
+  onAbsence: async (op, frame) => {
+    const provenance = op.known.sources && (await op.ask(frame, "provenance", []))
+    const awaited = provenance && awaitedBy(op, { ...provenance, hasChangedSinceAction: true }, [])
+    if (awaited?.isNeeded && !awaited.isTimer) throw notSettled(op, [awaited.what])
+  },
+
+  onIdleTurn: checkTurnRequests,
+}
