@@ -9,7 +9,7 @@ import { TIMED_OUT, within } from "../host/Promises.js"
 import type { Work } from "../page/Protocol.js"
 import type { Runtime } from "../page/Runtime.js"
 import { failure, isTransient, summaryOf } from "./Failures.js"
-import type { Pass } from "./logins/Logins.js"
+import type { Pass } from "./logins/Account.js"
 import { type Answer, callPage, type Method } from "./PageScript.js"
 import type { Alarm, Session } from "./Session.js"
 

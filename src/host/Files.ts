@@ -17,8 +17,9 @@ import {
   writeFileSync,
 } from "node:fs"
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
+import { Diagnostic, messageOf, type Work } from "../core/domain/Diagnostic.js"
 
 export const MIB = 1024 * 1024
 
@@ -108,6 +109,10 @@ export const unwritable = (file: string, error: unknown): Diagnostic =>
     message: `${file} cannot be written: ${reasonOf(error)}.`,
     hint: "What was stored before is unharmed.",
   })
+
+/** Runs plain code that writes. `file` is what users are told cannot be written. */
+export const writing = <A>(file: string, body: () => A): Work<A> =>
+  Effect.try({ try: body, catch: (error) => (Diagnostic.is(error) ? error : unwritable(file, error)) })
 
 /** Makes a new or renamed file's name survive a power cut. Windows has no such call, and needs none. */
 export const syncFolder = (folder: string): void => {

@@ -1,4 +1,4 @@
-import { Effect, Exit, Layer, Redacted, Scope } from "effect"
+import { Effect, Exit, Layer, Logger, LogLevel, Redacted, Scope } from "effect"
 import { onTestFinished } from "vitest"
 import * as World from "../../src/app/World.js"
 import { Launcher } from "../../src/browser/launch/Launcher.js"
@@ -13,6 +13,16 @@ export const scopeUntil = (onEnd = onTestFinished) => {
   onEnd(() => Effect.runPromise(Scope.close(scope, Exit.void)))
   return scope
 }
+
+/** Notes in `lines` what `--verbose` would show. */
+export const verbose = (lines) =>
+  Effect.provide([
+    Logger.replace(
+      Logger.defaultLogger,
+      Logger.make(({ message }) => lines.push(`${message}`)),
+    ),
+    Logger.minimumLogLevel(LogLevel.Debug),
+  ])
 
 export const redacted = (secrets = {}) => mapValues(secrets, (value) => Redacted.make(value))
 

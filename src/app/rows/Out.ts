@@ -5,8 +5,8 @@ import type * as Scope from "effect/Scope"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { sha256 } from "../../core/domain/Digest.js"
 import { quote } from "../../core/domain/Text.js"
-import { realPath, syncFolder, unwritable } from "../../host/Files.js"
-import { scopedLock, tryLock } from "../../host/store/Lock.js"
+import { realPath, syncFolder, unwritable, writing } from "../../host/Files.js"
+import { tryLock } from "../../host/store/Lock.js"
 import type { RowReport } from "../batch/Batches.js"
 import { csvColumns, widen } from "./OutCsv.js"
 
@@ -39,10 +39,10 @@ interface Place {
 /** One batch at a time writes a file. The lock is beside it, since they may come from any workspace and by any link. */
 export const holdOut = ({ path, file }: Place): Work<void, Scope.Scope> =>
   Effect.flatMap(
-    scopedLock(file, async (signal) => {
-      const real = realPath(path)
-      return tryLock(dirname(real), signal, `.browserflow-lock-${sha256(basename(real)).slice(0, 12)}`)
-    }),
+    Effect.flatMap(
+      writing(file, () => realPath(path)),
+      (real) => tryLock(dirname(real), file, `.browserflow-lock-${sha256(basename(real)).slice(0, 12)}`),
+    ),
     (lock) =>
       lock
         ? Effect.void

@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path"
 const HEADLESS_SHELLS = ["chromium-headless-shell", "chrome-headless-shell", "headless_shell"]
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"]
 
-const usualPlaces = (): ReadonlyArray<string> => [
+const usualPaths = (): ReadonlyArray<string> => [
   "/opt/google/chrome/chrome",
   ...["/Applications", join(homedir(), "Applications")].flatMap((folder) =>
     ["Chromium", "Google Chrome"].map((name) => join(folder, `${name}.app/Contents/MacOS`, name)),
@@ -21,6 +21,7 @@ export const isExecutable = (path: string): boolean => {
     accessSync(path, constants.X_OK)
     return statSync(path).isFile()
   } catch {
+    // Most of the paths that are tried do not exist.
     return false
   }
 }
@@ -30,6 +31,7 @@ const foldersIn = (folder: string, pattern: RegExp): ReadonlyArray<string> => {
     const newestFirst = readdirSync(folder).sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
     return newestFirst.filter((name) => pattern.test(name)).map((name) => join(folder, name))
   } catch {
+    // Playwright may have no cache here.
     return []
   }
 }
@@ -52,13 +54,13 @@ const searchPath = (): ReadonlyArray<string> => (process.env.PATH ?? "").split(d
 
 export const findOnPath = (name: string): string | undefined => inFolders(searchPath(), [name]).find(isExecutable)
 
-/** An installed Chromium or Chrome: on PATH, in its usual places, or in Playwright's cache. */
+/** An installed Chromium or Chrome: on PATH, in its usual folders, or in Playwright's cache. */
 export const findExecutable = (headed: boolean): string | undefined => {
   const folders = [...searchPath(), ...playwrightFolders()]
   const inBundles = ["Chromium", "Google Chrome for Testing"].map((name) => `${name}.app/Contents/MacOS/${name}`)
   return [
     ...(headed ? [] : inFolders(folders, HEADLESS_SHELLS)),
     ...inFolders(folders, [...BROWSERS, ...inBundles]),
-    ...usualPlaces(),
+    ...usualPaths(),
   ].find(isExecutable)
 }

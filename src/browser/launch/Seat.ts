@@ -8,17 +8,18 @@ import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { commitHook, promised, TIMED_OUT, within } from "../../host/Promises.js"
 import type { Scrubber } from "../../host/secrets/Scrubber.js"
+import { waitAtMost } from "../../host/Waiting.js"
 import { failure, summaryOf } from "../Failures.js"
+import type { Pass } from "../logins/Account.js"
 import { checkLogin } from "../logins/LoginPage.js"
 import { restore } from "../logins/LoginState.js"
-import type { Pass } from "../logins/Logins.js"
 import { type Hooks, Op } from "../Op.js"
 import { type Configuration, Session } from "../Session.js"
 import { Camera } from "../snapshot/Camera.js"
 import type { Launcher } from "./Launcher.js"
 
 const OPEN_TIMEOUT_MS = 60_000
-const CLOSE_TIMEOUT_MS = 5000
+const CLOSE_LIMIT = "5 seconds"
 const LAST_WORDS_MS = 200
 
 /** What one attempt at a step has of the browser. Its context is opened on first use. */
@@ -95,14 +96,11 @@ export class Seat {
   }
 
   close(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
-    const close = async (): Promise<unknown> => {
+    const close = async (): Promise<void> => {
       this.pass?.giveBack()
-      const closed = Promise.resolve(this.context?.then((context) => context.close()))
-      return within(
-        CLOSE_TIMEOUT_MS,
-        closed.catch(() => undefined),
-      )
+      // A context that never opened, or whose browser has died, has failed its step already.
+      await this.context?.then((context) => context.close()).catch(() => undefined)
     }
-    return Effect.andThen(this.camera.finish(exit), Effect.promise(close))
+    return Effect.andThen(this.camera.finish(exit), waitAtMost(CLOSE_LIMIT, close))
   }
 }

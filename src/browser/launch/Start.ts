@@ -25,7 +25,7 @@ const INSTALL_HINT =
 export interface Started {
   readonly browser: Browser
   /** Fit to be shown. */
-  readonly place: string
+  readonly label: string
   /** Undefined for a browser that someone else started. */
   readonly sandboxed?: boolean
 }
@@ -39,7 +39,7 @@ export const hasDisplay = (): boolean =>
 export const isEndpoint = (given: string): boolean => /^[a-z][\w+.-]+:\/\//i.test(given)
 
 /** All of an endpoint but its origin may be a token. */
-export const placeOf = (given: string | undefined): string => {
+export const labelOf = (given: string | undefined): string => {
   if (given === undefined) return "the installed browser"
   // It may be an endpoint that lacks its scheme.
   if (!isEndpoint(given)) return given.replace(/^[^/]*:[^/]*@/, "…@").replace(/(:\d+\/|[?&=]).+/s, "$1…")
@@ -52,7 +52,7 @@ const networkFault = (error: unknown): string | undefined =>
 
 /** An address does not tell a CDP endpoint from a Playwright server, but each refuses the other's protocol at once. */
 const connect = async (chromium: BrowserType, endpoint: string): Promise<Started> => {
-  const place = placeOf(endpoint)
+  const label = labelOf(endpoint)
   const timeout = CONNECT_TIMEOUT_MS
   try {
     const browser = await chromium
@@ -62,12 +62,12 @@ const connect = async (chromium: BrowserType, endpoint: string): Promise<Started
       )
     // Others may use this browser too, and Playwright would decline their dialogs where nobody listens.
     browser.contexts()[0]?.on("dialog", () => undefined)
-    return { browser, place }
+    return { browser, label }
   } catch (error) {
     const mismatch = /server version: v([\d.]+)[\s\S]*client version: v([\d.]+)/.exec(messageOf(error))
-    if (mismatch) throw unavailable(`the server at ${place} has Playwright ${mismatch[1]}.`, `It needs ${mismatch[2]}.`)
+    if (mismatch) throw unavailable(`the server at ${label} has Playwright ${mismatch[1]}.`, `It needs ${mismatch[2]}.`)
     throw unavailable(
-      `no browser answers at ${place} (${networkFault(error) ?? "it speaks neither CDP nor Playwright's protocol"}).`,
+      `no browser answers at ${label} (${networkFault(error) ?? "it speaks neither CDP nor Playwright's protocol"}).`,
       "Check the address and its token. Start a browser with --remote-debugging-port=PORT, or leave out --browser.",
     )
   }
@@ -80,7 +80,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
     throw unavailable(
       given === undefined
         ? "no Chromium or Chrome was found."
-        : `the browser ${placeOf(given)} is no executable file and no endpoint.`,
+        : `the browser ${labelOf(given)} is no executable file and no endpoint.`,
       INSTALL_HINT,
     )
   }
@@ -100,7 +100,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
       env,
       ...signals,
     }
-    return { browser: await chromium.launch(options), place: executablePath, sandboxed }
+    return { browser: await chromium.launch(options), label: executablePath, sandboxed }
   }
   // The sandbox cannot start as root, nor in many containers.
   const started =

@@ -30,9 +30,11 @@ export const attendLogin = async (op: Op, finish: AbortSignal): Promise<Attended
         latest = { ...latest, sessionStorage, storage: { ...latest.storage, cookies } }
         isAtLogin = routeOf(session.url) === page.route && asks === hasPassword
       },
+      // The page was on its way elsewhere, or is closed: the latest state stands.
       () => undefined,
     )
   }
+  // The person may have quit the browser.
   const storage = await context.storageState({ indexedDB: true }).catch(() => latest.storage)
   // Where the address and the fields are the same before and after, nothing tells that the login page is back.
   const isTelling = hasPassword || !isAtLogin

@@ -18,6 +18,7 @@ export interface LoginState {
   readonly page: { readonly route?: string | undefined; readonly hasPassword?: boolean | undefined }
 }
 
+/** A page that may have none, such as an error page, throws when it is asked. */
 export const sessionStorageOf = async (context: BrowserContext): Promise<LoginState["sessionStorage"]> => {
   const read = context
     .pages()

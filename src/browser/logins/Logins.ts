@@ -3,66 +3,20 @@ import * as Effect from "effect/Effect"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import type { ActionOf, Login } from "../../core/capability/Browser.js"
-import type { Work } from "../../core/domain/Diagnostic.js"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { mapValues } from "../../core/domain/Json.js"
 import { duration } from "../../core/domain/Text.js"
 import { keyOf } from "../../core/journal/State.js"
 import { Store } from "../../core/journal/Store.js"
 import type { Vault } from "../../host/secrets/Vault.js"
+import { noteWait } from "../../host/Waiting.js"
+import { type Account, logInAgain, newAccount, noteRefusal, type Pass, passFor, standingRefusal } from "./Account.js"
 import type { LoginState } from "./LoginState.js"
-import { idOfHandMade, LOGIN_KEY, LOGINS, Safe, type Sealed } from "./Safe.js"
+import { idOfHandMade, LOGIN_KEY, LOGINS, Safe } from "./Safe.js"
 import { type CodeRequest, oneTimeCode } from "./Totp.js"
-
-/** A Rider stays up for months. What a site refused an hour ago gets one more try. */
-const REFUSAL_MS = 3_600_000
-/** So many logins in a row that served no step are as good as a wrong password. */
-const MOST_LAPSES = 2
-/** So many logins in a row that the site gave no clear answer to are too. */
-const MOST_DOUBTS = 2
-/** A login as young as this has not expired. */
-const FRESH_MS = 60_000
-
-/** One login with one set of credentials. */
-interface Account {
-  readonly fingerprint: string
-  readonly inTurn: Effect.Semaphore
-  state?: LoginState | undefined
-  /** Set while a step logs in. Others wait until its scope closes. */
-  turn?: { readonly scope: Scope.CloseableScope; readonly save: (state: LoginState) => Work<void> } | undefined
-  /** The sealed login that was last read or written. Once that has lapsed, only another is worth trying. */
-  seen?: Sealed | undefined
-  /** When this process made it. Undefined for one that was read from the store. */
-  madeAt?: number | undefined
-  lapses: number
-  doubts: number
-  refusal?: { readonly diagnostic: Diagnostic; readonly until: number } | undefined
-}
-
-/** A login, as one step has it. */
-export interface Pass {
-  readonly login: Login
-  readonly state: LoginState
-  /** The login is over, as this sentence shows. Gives the failure. */
-  readonly lapse: (sign: string) => Diagnostic
-  /** As `lapse`, for a sign that may be about one record alone. Gives undefined where logging in again has not cured it. */
-  readonly suspect: (sign: string) => Diagnostic | undefined
-  /** What another step has found, if it has seen the login page come back. No commit is begun with such a login. */
-  readonly end: () => Diagnostic | undefined
-  /** The step has ended. */
-  readonly giveBack: () => void
-}
-
-const logInAgain = ({ name }: Login, state?: LoginState): string =>
-  `Log in by hand: browserflow login ${name} --url ${state?.page.route ?? "URL"}`
-
-const expired = (login: Login, message: string, state: LoginState, isRepeated: boolean): Diagnostic => {
-  const whyRepeated = "If the site ends a login when another begins, use --concurrency 1. A task must not log out."
-  const hint = login.digest === undefined ? logInAgain(login, state) : isRepeated ? whyRepeated : undefined
-  return new Diagnostic({ code: "login.expired", message, hint })
-}
 
 /** The logins of a process. It logs in once for each set of credentials, and keeps the result in memory. */
 export interface Logins {
@@ -84,20 +38,15 @@ export interface Options {
 }
 
 export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, never, Store> =>
-  Effect.map(Store, (store) => {
+  Effect.gen(function* () {
+    const store = yield* Store
     const accounts = new Map<string, Account>()
-    const ends = new WeakMap<LoginState, Diagnostic>()
     const safes = new Map<string, Safe>()
 
     const accountOf = ({ name, digest, credentials = {} }: Login, vault: Vault): Work<Account> =>
       Effect.map(vault.open(credentials), (reveal) => {
         const fingerprint = keyOf([name, digest, mapValues(credentials, (value) => reveal([value]))])
-        const account = accounts.get(fingerprint) ?? {
-          fingerprint,
-          inTurn: Effect.unsafeMakeSemaphore(1),
-          lapses: 0,
-          doubts: 0,
-        }
+        const account = accounts.get(fingerprint) ?? newAccount(fingerprint)
         accounts.set(fingerprint, account)
         return account
       })
@@ -115,11 +64,13 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
         const account = yield* accountOf(login, vault)
         const scope = yield* Scope.fork(step, ExecutionStrategy.sequential)
         const look = Effect.gen(function* () {
+          if (Option.isNone(yield* account.inTurn.withPermitsIfAvailable(1)(Effect.void)))
+            yield* noteWait(`the login "${login.name}", which another step is busy with`)
           yield* Effect.acquireRelease(Effect.interruptible(account.inTurn.take(1)), () => account.inTurn.release(1))
           if (login.digest === undefined) yield* loadHandMade(login, account, vault)
           else if (account.state && vault.has(LOGIN_KEY)) yield* dropIfReplaced(account, vault)
-          if (!account.state && account.refusal && account.refusal.until > Date.now())
-            return yield* account.refusal.diagnostic
+          const refusal = !account.state && standingRefusal(account)
+          if (refusal) return yield* refusal
           const save = account.state || !vault.has(LOGIN_KEY) ? undefined : yield* load(account, vault)
           if (account.state) return passFor(login, account, account.state)
           account.turn = { scope, save: save ?? (() => Effect.void) }
@@ -160,57 +111,12 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
           new Diagnostic({ code, message, hint: logInAgain(login) })
         if (!sealed) return yield* fail("login.unknown", `no login "${login.name}" is kept here.`)
         const isKnown = sealed.tag === account.seen?.tag
-        if (isKnown && (account.state || (account.refusal?.until ?? 0) > Date.now())) return
+        if (isKnown && (account.state || standingRefusal(account))) return
         account.state = (yield* safeOf(vault)).unseal(id, sealed)
         if (!account.state)
           return yield* fail("login.key_wrong", `the login "${login.name}" was kept under another ${LOGIN_KEY}.`)
         account.seen = sealed
       })
-
-    const passFor = (login: Login, account: Account, state: LoginState): Pass => {
-      let hasServed = true
-      const lapse = (sign: string): Diagnostic => {
-        const diagnostic = expired(
-          login,
-          `the login "${login.name}" has expired: ${sign}`,
-          state,
-          account.state === state && account.lapses > 0,
-        )
-        hasServed = false
-        // Another step may have found that out, and logged in again, already.
-        if (account.state !== state) return diagnostic
-        account.state = undefined
-        if (account.madeAt !== undefined) account.lapses++
-        if (account.lapses >= MOST_LAPSES || login.digest === undefined)
-          account.refusal = { diagnostic, until: Date.now() + REFUSAL_MS }
-        return diagnostic
-      }
-      return {
-        login,
-        state,
-        lapse: (sign) => {
-          const diagnostic = lapse(sign)
-          ends.set(state, diagnostic)
-          return diagnostic
-        },
-        end: () => {
-          hasServed &&= !ends.has(state)
-          return ends.get(state)
-        },
-        suspect: (sign) => {
-          hasServed = false
-          const isRenewed =
-            account.state === state && account.lapses > 0 && (account.madeAt ?? 0) > Date.now() - FRESH_MS
-          return isRenewed ? undefined : lapse(sign)
-        },
-        giveBack: () => {
-          if (!hasServed) return
-          account.lapses = 0
-          if (login.digest !== undefined && account.refusal?.diagnostic.code === "login.expired")
-            account.refusal = undefined
-        },
-      }
-    }
 
     const endTurn = (login: Login, vault: Vault, end: (account: Account) => Work<void>): Work<void> =>
       Effect.flatMap(accountOf(login, vault), (account) =>
@@ -223,19 +129,8 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
         return account.turn?.save(state) ?? Effect.void
       })
 
-    const refuse = ({ login, reason, isDoubtful }: ActionOf<"refuseLogin">, vault: Vault): Work<void> => {
-      const diagnostic = new Diagnostic({
-        code: "login.failed",
-        message: `the login "${login.name}" is not tried again with the same credentials.\nBefore:   ${reason}`,
-        hint: "Mend the cause, and resume.",
-      })
-      return endTurn(login, vault, (account) =>
-        Effect.sync(() => {
-          if (!isDoubtful || ++account.doubts >= MOST_DOUBTS)
-            account.refusal = { diagnostic, until: Date.now() + REFUSAL_MS }
-        }),
-      )
-    }
+    const refuse = (refusal: ActionOf<"refuseLogin">, vault: Vault): Work<void> =>
+      endTurn(refusal.login, vault, (account) => Effect.sync(() => noteRefusal(account, refusal)))
 
     const keepHandMade = (name: string, vault: Vault, state: LoginState): Work<void> =>
       Effect.gen(function* () {
@@ -246,7 +141,11 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
 
     const onWait = (ms: number): void => notify?.(`Waiting ${duration(ms)} for a one-time code that has not been used.`)
 
-    return { use, keep, refuse, keepHandMade, oneTimeCode: (request) => oneTimeCode(request, store, onWait) }
+    // A page's promise code asks for it, outside any fiber, and its waits are to be logged all the same.
+    const runtime = yield* Effect.runtime()
+    const codeFor = (request: CodeRequest): Work<string> => Effect.provide(oneTimeCode(request, store, onWait), runtime)
+
+    return { use, keep, refuse, keepHandMade, oneTimeCode: codeFor }
   })
 
 export const layer = (options: Options): Layer.Layer<Logins, never, Store> => Layer.effect(Logins, make(options))

@@ -5,6 +5,7 @@ import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { sha256 } from "../../core/domain/Digest.js"
 import { keyOf, shelf } from "../../core/journal/State.js"
 import type { Store } from "../../core/journal/Store.js"
+import { noteWait } from "../../host/Waiting.js"
 
 /** A code that is about to lapse would do so on its way to the site. */
 const MIN_LIFE_MS = 2000
@@ -29,6 +30,7 @@ export const generatorOf = ({ TOTP, URI }: typeof otpauth, seed: string): otpaut
 const generatorFor = ({ name, seed }: CodeRequest): Effect.Effect<otpauth.TOTP, Diagnostic> =>
   Effect.tryPromise({
     try: async () => generatorOf(await import("otpauth"), seed),
+    // The library's own message may quote the seed.
     catch: () =>
       new Diagnostic({
         code: "secret.invalid",
@@ -54,6 +56,7 @@ export const oneTimeCode = (
     // Another machine's clock may be a little ahead. One that was far ahead has been set right since.
     const unusedFrom = usedUntil <= lapsesAt + period ? usedUntil : 0
     const timestamp = Math.max(unusedFrom, lapsesAt - now < MIN_LIFE_MS ? lapsesAt : now)
+    if (timestamp > now) yield* noteWait("the next one-time code")
     if (timestamp - now > MIN_LIFE_MS) onWait?.(timestamp - now)
     yield* Effect.sleep(timestamp - now)
     yield* set({ usedUntil: timestamp - (timestamp % period) + period })

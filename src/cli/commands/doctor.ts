@@ -18,11 +18,11 @@ type Check = Effect.Effect<string, Diagnostic>
 const checkBrowser = (options: Launcher.Options): Check =>
   Effect.flatMap(Launcher.make(options), (launcher) =>
     promised(async () => {
-      const { browser, place, sandboxed } = await launcher.start()
+      const { browser, label, sandboxed } = await launcher.start()
       await (await launcher.newContext(DEFAULT_PAGE_SETTINGS)).newPage()
       const why = process.getuid?.() === 0 ? "it cannot start as root" : "this system does not let it start"
       const sandbox = sandboxed === undefined ? "" : sandboxed ? "; sandbox on" : `; sandbox off, since ${why}`
-      return `Chromium ${browser.version()} at ${place}${sandbox}`
+      return `Chromium ${browser.version()} at ${label}${sandbox}`
     }),
   ).pipe(Effect.scoped)
 

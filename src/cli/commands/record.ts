@@ -12,7 +12,6 @@ import type { PageSettings } from "../../core/capability/Browser.js"
 import { attempt, usage } from "../../core/domain/Diagnostic.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { quote } from "../../core/domain/Text.js"
-import { promised } from "../../host/Promises.js"
 import { checkSavable, type Saved, saveRecording } from "../../host/workspace/Save.js"
 import { readSourceFile } from "../../host/workspace/Workspace.js"
 import { parsePairs } from "../Arguments.js"
@@ -102,7 +101,7 @@ export const record = define({
       const recording = yield* around(
         url === undefined ? fromOps(prepared, world, flags.offline) : byHand(prepared, world, context.workspace),
       )
-      const saved = yield* promised(() => saveRecording(context.workspace, recording, version)).pipe(
+      const saved = yield* saveRecording(context.workspace, recording, version).pipe(
         Effect.mapError((failure) => (url === undefined ? failure : keepOps(failure, recording, context.workspace))),
       )
       const { ref, provenance } = saved.contract

@@ -6,7 +6,6 @@ import { type Change, type Repaired, type Request, repair } from "../../authorin
 import { attempt, Diagnostic, type DiagnosticData, withHint } from "../../core/domain/Diagnostic.js"
 import { showTarget } from "../../core/domain/Target.js"
 import { plural } from "../../core/domain/Text.js"
-import { promised } from "../../host/Promises.js"
 import { saveRecording } from "../../host/workspace/Save.js"
 import { authoring } from "../Authoring.js"
 import { type Result, succeeded } from "../Command.js"
@@ -174,7 +173,7 @@ export const repairing = (flags: Flags, written: string): Effect.Effect<Result, 
         }),
       )
     }
-    const saved = yield* promised(() => saveRecording(context.workspace, repaired.recording, subject.nextVersion))
+    const saved = yield* saveRecording(context.workspace, repaired.recording, subject.nextVersion)
     const head = `✓ ${saved.contract.ref} ${saved.isNew ? "is saved in" : "has this repair already, in"} ${saved.path}`
     const pinned = newerLogin && "version" in newerLogin ? [`  login  ${newerLogin.name}@${newerLogin.version}`] : []
     const lines = [head, ...pinned, ...changes.map(showChange), GO_ON, ...showLeftBehind(context.workspace, name)]

@@ -2,7 +2,6 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { attempt, type Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
-import { promised } from "../Promises.js"
 import { readSource } from "../secrets/Sources.js"
 import { Workspace } from "../workspace/Workspace.js"
 import { parseProxy } from "./Proxy.js"
@@ -25,8 +24,7 @@ export const make = ({ proxy: source }: Options): Effect.Effect<Outbound, Diagno
   Effect.gen(function* () {
     if (source === undefined) return {}
     const { folder } = yield* Workspace
-    const read = promised((signal) => readSource("proxy", source, folder, signal))
-    const address = yield* Effect.mapError(read, (missing) => withHint(missing, HINT))
+    const address = yield* Effect.mapError(readSource("proxy", source, folder), (missing) => withHint(missing, HINT))
     return { proxy: yield* attempt(() => parseProxy(address)) }
   })
 

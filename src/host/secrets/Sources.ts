@@ -2,9 +2,11 @@ import { spawn } from "node:child_process"
 import { readFile, stat } from "node:fs/promises"
 import { resolve } from "node:path"
 import { text } from "node:stream/consumers"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import * as Effect from "effect/Effect"
+import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { reasonOf } from "../Files.js"
+import { noteWait } from "../Waiting.js"
 
 export const MAX_SECRET_BYTES = 16 * 1024
 
@@ -52,25 +54,17 @@ const contentOf = async (path: string): Promise<string> => {
 }
 
 /** The value at a source, without the line break that ends a file or a command's output. */
-export const readSource = async (
-  name: string,
-  source: string,
-  workspace: string,
-  signal: AbortSignal,
-): Promise<string> => {
-  checkSource(name, source)
-  const [, kind, place = ""] = SOURCE.exec(source) ?? []
-  // A command may hold the secret, so it is not shown.
-  const what = kind === "env" ? `the variable ${place}` : kind === "file" ? `the file ${place}` : "its command"
-  const read = async (): Promise<string> => {
-    if (kind === "env") return process.env[place] ?? ""
-    return (
-      await (kind === "file" ? contentOf(resolve(workspace, place)) : outputOf(place, workspace, signal))
-    ).replace(/\r?\n$/, "")
-  }
-  const value = await read().catch((error: unknown) => {
-    throw missing(name, `${what} failed, because ${reasonOf(error)}`)
+export const readSource = (name: string, source: string, workspace: string): Work<string> =>
+  Effect.gen(function* () {
+    yield* attempt(() => checkSource(name, source))
+    const [, kind, rest = ""] = SOURCE.exec(source) ?? []
+    if (kind === "env") return process.env[rest] || (yield* missing(name, `the variable ${rest} is not set`))
+    // A command may hold the secret, so it is not shown.
+    const what = kind === "file" ? `the file ${rest}` : "its command"
+    if (kind === "cmd") yield* noteWait(`the command that gives the secret "${name}"`)
+    const content = yield* Effect.tryPromise({
+      try: (signal) => (kind === "file" ? contentOf(resolve(workspace, rest)) : outputOf(rest, workspace, signal)),
+      catch: (error) => missing(name, `${what} failed, because ${reasonOf(error)}`),
+    })
+    return content.replace(/\r?\n$/, "") || (yield* missing(name, `${what} gave nothing`))
   })
-  if (value === "") throw missing(name, kind === "env" ? `${what} is not set` : `${what} gave nothing`)
-  return value
-}

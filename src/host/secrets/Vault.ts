@@ -7,7 +7,6 @@ import { CurrentStep } from "../../core/capability/Step.js"
 import { Diagnostic, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import { own } from "../../core/domain/Json.js"
 import * as Secret from "../../core/domain/Secret.js"
-import { promised } from "../Promises.js"
 import { Workspace } from "../workspace/Workspace.js"
 import { watchForLeaks } from "./Leaks.js"
 import { Scrubber } from "./Scrubber.js"
@@ -80,7 +79,7 @@ export const make = ({ secrets, prompt }: Options): Effect.Effect<Vault, never, 
       const variable = Secret.variableFor(name)
       if (given === undefined && !process.env[variable] && prompt)
         return Effect.tap(prompt(name), (value) => Object.assign(typed, { [name]: Redacted.make(value) }))
-      return promised((signal) => readSource(name, given ?? `env:${variable}`, folder, signal))
+      return readSource(name, given ?? `env:${variable}`, folder)
     }
 
     const ownSecret = (name: string): Work<string> =>

@@ -9,7 +9,7 @@ import { stateFolder } from "../workspace/Workspace.js"
 
 const POLL = "200 millis"
 /** How long a Run that a Rider could not take is passed over. Most likely another Rider has it. */
-const BACK_OFF_MS = 1000
+const BACK_OFF = "1 second"
 
 /** An empty file for each Run that is to be done. It stays until the Run has ended, so a Rider's death loses nothing. */
 export const fileQueue = (workspace: string): Pick<Store, "enqueue" | "serve"> => {
@@ -29,9 +29,10 @@ export const fileQueue = (workspace: string): Pick<Store, "enqueue" | "serve"> =
         if (runId === undefined) return Effect.sleep(POLL)
         if (!existsSync(join(folder, runId))) return Effect.void
         taken.add(runId)
-        return Effect.map(work(runId), (isDone) => {
+        return Effect.flatMap(work(runId), (isDone) => {
           if (isDone) rmSync(join(folder, runId), { force: true })
-          setTimeout(() => taken.delete(runId), isDone ? 0 : BACK_OFF_MS).unref()
+          const offerAgain = Effect.sync(() => void taken.delete(runId))
+          return isDone ? offerAgain : offerAgain.pipe(Effect.delay(BACK_OFF), Effect.fork, Effect.asVoid)
         })
       })
       const lane = Effect.repeat(workOnNext, { until: () => stop.aborted })

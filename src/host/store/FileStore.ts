@@ -4,16 +4,16 @@ import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
-import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
+import { attempt, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical, sha256 } from "../../core/domain/Digest.js"
 import type { Json } from "../../core/domain/Json.js"
 import { isRunId } from "../../core/journal/RunId.js"
 import { holdLost, parseState, runBusy, type Store, type Stored } from "../../core/journal/Store.js"
-import { MIB, readBytes, readText, showPath, syncFolder, unreadable, unwritable, writeWhole } from "../Files.js"
+import { MIB, readBytes, readText, showPath, syncFolder, unreadable, writeWhole, writing } from "../Files.js"
 import { journalFile, prepareState, runFolder, stateFolder } from "../workspace/Workspace.js"
 import { fileQueue } from "./FileQueue.js"
 import { JournalFile, readJournal } from "./JournalFile.js"
-import { type Lock, scopedLock, tryLock, waitForLock } from "./Lock.js"
+import { type Lock, tryLock, waitForLock } from "./Lock.js"
 import { listRuns, runIds, summarize } from "./Summaries.js"
 
 const MAX_SNAPSHOT_BYTES = 256 * MIB
@@ -36,29 +36,25 @@ export const fileStore = (workspace: string): Store => {
   const snapshotOf = (runId: string, digest: string): string =>
     join(runFolder(workspace, runId), "snapshots", `${digest.replace(/\W/g, "")}.gz`)
 
-  const reading = <A>(body: () => A): Effect.Effect<A, Diagnostic> =>
+  const reading = <A>(body: () => A): Work<A> =>
     Effect.try({ try: body, catch: (error) => unreadable(shown(state), error) })
 
-  const writing = <A>(path: string, body: () => A): Effect.Effect<A, Diagnostic> =>
-    Effect.try({
-      try: () => {
-        prepareState(workspace)
-        return body()
-      },
-      catch: (error) => (Diagnostic.is(error) ? error : unwritable(shown(path), error)),
+  const changing = <A>(path: string, body: () => A): Work<A> =>
+    writing(shown(path), () => {
+      prepareState(workspace)
+      return body()
     })
 
-  /** `acquire` may wait, and gives undefined where another has the lock. */
-  const locking = <A extends Lock | undefined>(
+  const locking = <A>(
     folder: string,
-    acquire: (folder: string, signal: AbortSignal) => Promise<A>,
-  ): Effect.Effect<A, Diagnostic, Scope.Scope> =>
+    lock: (folder: string, file: string) => Work<A, Scope.Scope>,
+  ): Work<A, Scope.Scope> =>
     Effect.andThen(
-      writing(folder, () => undefined),
-      scopedLock(shown(folder), (signal) => acquire(folder, signal)),
+      writing(shown(folder), () => prepareState(workspace)),
+      lock(folder, shown(folder)),
     )
 
-  const lockRun = (runId: string): Effect.Effect<Lock, Diagnostic, Scope.Scope> =>
+  const lockRun = (runId: string): Work<Lock, Scope.Scope> =>
     Effect.filterOrFail(locking(runFolder(workspace, runId), tryLock), Predicate.isNotUndefined, () => runBusy(runId))
 
   const namesIn = (folder: string): ReadonlyArray<string> =>
@@ -82,7 +78,7 @@ export const fileStore = (workspace: string): Store => {
         const lock = yield* lockRun(runId)
         const path = journalOf(runId)
         const file = yield* Effect.acquireRelease(
-          writing(path, () => new JournalFile(path, shown(path), lock)),
+          changing(path, () => new JournalFile(path, shown(path), lock)),
           (open) => Effect.sync(() => open.close()),
         )
         return {
@@ -123,7 +119,7 @@ export const fileStore = (workspace: string): Store => {
       return Effect.scoped(
         Effect.andThen(
           lockRun(runId),
-          writing(folder, () => rmSync(folder, { recursive: true })),
+          changing(folder, () => rmSync(folder, { recursive: true })),
         ),
       )
     },
@@ -131,7 +127,7 @@ export const fileStore = (workspace: string): Store => {
       const text = canonical(spec)
       const path = join(state, "flowspecs", `${sha256(text)}.json`)
       return Effect.as(
-        writing(path, () => existsSync(path) || writeWhole(path, text, shown(path))),
+        changing(path, () => existsSync(path) || writeWhole(path, text, shown(path))),
         shown(path),
       )
     },
@@ -153,7 +149,7 @@ export const fileStore = (workspace: string): Store => {
           // A commit may follow, so whoever takes the state over must be sure to read this.
           checkHold()
         }
-        return { ...(yield* attempt(() => readState(path))), set: (next) => writing(path, () => write(next)) }
+        return { ...(yield* attempt(() => readState(path))), set: (next) => changing(path, () => write(next)) }
       }),
     ...queue,
   }

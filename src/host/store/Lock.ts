@@ -2,11 +2,11 @@ import { randomInt } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { hostname } from "node:os"
 import { join } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Work } from "../../core/domain/Diagnostic.js"
-import { codeOf, unwritable } from "../Files.js"
+import { codeOf, writing } from "../Files.js"
+import { noteWait, pollFor } from "../Waiting.js"
 
 /*
  * A lock in a folder. Node has no `flock`, and the libraries that bring it lack builds for some of our systems.
@@ -28,6 +28,9 @@ export interface Lock {
   readonly isHeld: () => boolean
   /** Whether it was taken from a silent process, which may yet wake. */
   readonly wasSeized: boolean
+}
+
+interface Staked extends Lock {
   readonly release: () => void
 }
 
@@ -43,6 +46,7 @@ const birthOf = (pid: number): string | undefined => {
       .split(" ")
     return state === "Z" ? undefined : fields[18]
   } catch (error) {
+    // Another user's process is there, but may not be asked. Any other error means that there is none.
     return codeOf(error) === "EPERM" ? SOME_PROCESS : undefined
   }
 }
@@ -71,6 +75,8 @@ const readClaim = (path: string): Claim => {
   }
 }
 
+const hasStirred = ({ path, touchedAt }: Claim): boolean => (readClaim(path).touchedAt ?? touchedAt) !== touchedAt
+
 const claimsIn = (folder: string, name: string): ReadonlyArray<Claim> =>
   (existsSync(folder) ? readdirSync(folder) : [])
     .filter((file) => file.startsWith(name) && /^\.\d+$/.test(file.slice(name.length)))
@@ -78,7 +84,7 @@ const claimsIn = (folder: string, name: string): ReadonlyArray<Claim> =>
 
 export const isLocked = (folder: string): boolean => claimsIn(folder, "lock").some(({ holder }) => holder === "alive")
 
-const holding = (path: string, wasSeized: boolean): Lock => {
+const holding = (path: string, wasSeized: boolean): Staked => {
   const touch = (): void => {
     try {
       utimesSync(path, new Date(), new Date())
@@ -98,11 +104,11 @@ const holding = (path: string, wasSeized: boolean): Lock => {
 }
 
 /** Undefined where it met another that wants the lock too. */
-const stakeClaim = (folder: string, name: string, silent: ReadonlyArray<Claim>): Lock | undefined => {
+const stakeClaim = (folder: string, name: string, silent: ReadonlyArray<Claim>): Staked | undefined => {
   const path = join(folder, `${name}.${randomInt(2 ** 48 - 1)}`)
   const isGone = (claim: Claim): boolean =>
     claim.holder === "dead" || silent.some((seen) => seen.path === claim.path && seen.touchedAt === claim.touchedAt)
-  let lock: Lock | undefined
+  let lock: Staked | undefined
   mkdirSync(folder, { recursive: true })
   try {
     writeFileSync(path, `${HOME} ${process.pid} ${birthOf(process.pid)}`, { flag: "wx" })
@@ -116,49 +122,26 @@ const stakeClaim = (folder: string, name: string, silent: ReadonlyArray<Claim>):
   }
 }
 
-/** Undefined where another has it. One folder may have several locks, each with a `name`. */
-export const tryLock = async (folder: string, signal?: AbortSignal, name = "lock"): Promise<Lock | undefined> => {
-  for (; ; await sleep(randomInt(POLL_MS), undefined, { signal })) {
-    const claims = claimsIn(folder, name)
+/**
+ * Keeps the lock for as long as the scope lasts, and gives undefined where another has it. `file` is what it guards, as users
+ * know it. One folder may have several locks, each with a `name`.
+ */
+export const tryLock = (folder: string, file: string, name = "lock"): Work<Lock | undefined, Scope.Scope> =>
+  Effect.gen(function* () {
+    const claims = yield* writing(file, () => claimsIn(folder, name))
     if (claims.some(({ holder }) => holder === "alive")) return undefined
     const silent = claims.filter(({ holder }) => holder === "silent")
-    if (silent.length > 0) await sleep(WATCH_MS, undefined, { signal })
-    const hasStirred = ({ path, touchedAt }: Claim): boolean => (readClaim(path).touchedAt ?? touchedAt) !== touchedAt
-    if (silent.some(hasStirred)) return undefined
-    const lock = stakeClaim(folder, name, silent)
-    if (lock) return lock
-  }
-}
+    if (silent.length > 0) {
+      yield* noteWait(`a sign of life from the process that has locked ${file}`)
+      yield* Effect.sleep(WATCH_MS)
+      if (yield* writing(file, () => silent.some(hasStirred))) return undefined
+    }
+    const lock = yield* Effect.acquireRelease(
+      writing(file, () => stakeClaim(folder, name, silent)),
+      (staked) => Effect.sync(() => staked?.release()),
+    )
+    return lock ?? (yield* Effect.delay(tryLock(folder, file, name), randomInt(POLL_MS)))
+  }).pipe(Effect.interruptible)
 
-export const waitForLock = async (folder: string, signal?: AbortSignal): Promise<Lock> => {
-  for (; ; await sleep(POLL_MS, undefined, { signal })) {
-    const lock = await tryLock(folder, signal)
-    if (lock) return lock
-  }
-}
-
-/** Keeps what `acquire` gives for as long as the scope lasts. `file` is what users are told cannot be written. */
-export const scopedLock = <A extends Lock | undefined>(
-  file: string,
-  acquire: (signal: AbortSignal) => Promise<A>,
-): Work<A, Scope.Scope> =>
-  Effect.flatMap(
-    Effect.acquireRelease(
-      Effect.sync(() => {
-        const waiting = new AbortController()
-        return { waiting, acquired: acquire(waiting.signal) }
-      }),
-      // The lock may have come in the very moment that the wait for it was interrupted.
-      ({ waiting, acquired }) =>
-        Effect.promise(async () => {
-          waiting.abort(null)
-          const lock = await acquired.catch(() => undefined)
-          lock?.release()
-        }),
-    ),
-    ({ acquired }) =>
-      Effect.interruptible(Effect.tryPromise({ try: () => acquired, catch: (error) => unwritable(file, error) })),
-  )
-
-/** Gives the function that releases it. */
-export const lockWhenFree = async (folder: string): Promise<() => void> => (await waitForLock(folder)).release
+export const waitForLock = (folder: string, file: string): Work<Lock, Scope.Scope> =>
+  pollFor(`the lock of ${file}`, tryLock(folder, file), () => POLL_MS)

@@ -1,15 +1,16 @@
 import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
+import * as Effect from "effect/Effect"
 import increment from "semver/functions/inc.js"
 import validVersion from "semver/functions/valid.js"
 import { type Recording, toTool } from "../../../packages-std/browser/authoring.js"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { digestOf } from "../../core/domain/Digest.js"
 import { own } from "../../core/domain/Json.js"
 import { isCompatible } from "../../core/tool/Compatibility.js"
 import type { Contract } from "../../core/tool/Contract.js"
-import { indented, unwritable, writeWhole } from "../Files.js"
-import { lockWhenFree } from "../store/Lock.js"
+import { indented, writeWhole, writing } from "../Files.js"
+import { waitForLock } from "../store/Lock.js"
 import { declarationsOf } from "./Declarations.js"
 import {
   fileOf,
@@ -117,17 +118,12 @@ const store = (workspace: string, recording: Recording, wanted: string | undefin
 }
 
 /** Saves a Recording under the version that is wanted, or else under the one that its changes call for. */
-export const saveRecording = async (workspace: string, recording: Recording, version?: string): Promise<Saved> => {
-  let release: (() => void) | undefined
-  try {
-    prepareState(workspace)
-    release = await lockWhenFree(join(stateFolder(workspace), "recording"))
-    const saved = store(workspace, recording, version)
-    writeDeclarations(workspace)
+export const saveRecording = (workspace: string, recording: Recording, version?: string): Work<Saved> =>
+  Effect.gen(function* () {
+    const file = newestFile(recording.name)
+    yield* writing(file, () => prepareState(workspace))
+    yield* waitForLock(join(stateFolder(workspace), "recording"), file)
+    const saved = yield* writing(file, () => store(workspace, recording, version))
+    yield* writing(file, () => writeDeclarations(workspace))
     return saved
-  } catch (error) {
-    throw Diagnostic.is(error) ? error : unwritable(newestFile(recording.name), error)
-  } finally {
-    release?.()
-  }
-}
+  }).pipe(Effect.scoped)

@@ -2,6 +2,7 @@ import { execFile, spawnSync } from "node:child_process"
 import { readdirSync, rmSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
+import { Effect } from "effect"
 import { expect, it, onTestFinished } from "vitest"
 import { stamp } from "../../../src/core/journal/Entry.js"
 import { isLocked, tryLock } from "../../../src/host/store/Lock.js"
@@ -21,28 +22,29 @@ const estrange = (space, folder) => {
   }
 }
 
+const lockIn = (folder) => keep(Effect.map(tryLock(folder, "it"), (lock) => ({ lock })))
+
 it("of many that want a lock one gets it, and nothing is left of it afterwards", async () => {
   const { folder, list } = workspace({ "lock.1": "", "lock.2": "half" })
-  const locks = (await Promise.all(Array.from({ length: 8 }, () => tryLock(folder)))).filter(Boolean)
+  const locks = (await Promise.all(Array.from({ length: 8 }, () => lockIn(folder)))).filter(({ lock }) => lock)
   expect([locks.length, isLocked(folder)]).toEqual([1, true])
-  locks[0].release()
+  await locks[0].release()
   expect([list(), isLocked(folder)]).toEqual([[], false])
 })
 
 it("a holder that cannot be asked keeps its lock while it beats, however old the clock makes it look", async () => {
   const space = workspace()
-  const lock = await tryLock(space.folder)
-  onTestFinished(lock.release)
+  const { lock } = await lockIn(space.folder)
   estrange(space, ".")
-  expect([await tryLock(space.folder), lock.isHeld()]).toEqual([undefined, true])
+  expect([await run(tryLock(space.folder, "it")), lock.isHeld()]).toEqual([undefined, true])
 })
 
 it("a silent holder is given up", async () => {
   const space = workspace({ "lock.1": "elsewhere 7 1234" })
-  expect(await tryLock(space.folder)).toBeUndefined()
+  expect(await run(tryLock(space.folder, "it"))).toBeUndefined()
   estrange(space, ".")
-  const lock = await tryLock(space.folder)
-  lock.release()
+  const { lock, release } = await lockIn(space.folder)
+  await release()
   expect([lock.wasSeized, space.list()]).toEqual([true, []])
 })
 

@@ -3,6 +3,7 @@ import { Effect, Option } from "effect"
 import { describe, expect, it } from "vitest"
 import { stamp } from "../../../src/core/journal/Entry.js"
 import { newRunId } from "../../../src/core/journal/RunId.js"
+import { verbose } from "../../support/layers.js"
 import {
   database,
   failureOf,
@@ -196,6 +197,18 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       expect(await run(Effect.timeoutOption(other.holdState("shelf", "key"), 200))).toEqual(Option.none())
       await release()
       for (const each of [store, other]) expect((await run(each.holdState("shelf", "key"))).value).toBeUndefined()
+    })
+
+    it("says once that it waits for state that another holds", async () => {
+      const { store, other } = await open()
+      const lines = []
+      const { release } = await keep(verbose(lines)(store.holdState("shelf", "key")))
+      expect(lines).toEqual([])
+      const waiting = run(verbose(lines)(other.holdState("shelf", "key")))
+      await expect.poll(() => lines).not.toEqual([])
+      await release()
+      await waiting
+      expect(lines).toEqual([expect.stringMatching(/^waiting for the (lock of|hold on) \S+\/shelf\/key$/)])
     })
 
     it("hands out queued Runs oldest first and once, and one that is not done with again", async () => {

@@ -1,12 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises"
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import pg from "pg"
+import type { Diagnostic } from "../../../core/domain/Diagnostic.js"
+import { toPromise } from "../../Promises.js"
 import type { Address } from "./Address.js"
 import { faultOf, isUnreachable, refusesWay } from "./Faults.js"
 
 const CONNECT_TIMEOUT_MS = 5000
 /** How long a database that has answered before may be away, as for a restart, before what waits for it fails. */
 const PATIENCE_MS = 60_000
-const RETRY_MS = 250
+const RETRIES = Schedule.spaced("250 millis")
 
 /**
  * A commit is begun on the word of the database, so that must mean the disk, whatever the server's default. And compiling a
@@ -23,6 +26,8 @@ export interface Options {
   readonly idleMs: number
   /** How long a statement may take before its connection counts as broken. */
   readonly answerMs: number
+  /** Is called once for each time that it goes away. */
+  readonly onAway?: () => void
   /** Is called when a statement is given up, with nobody knowing whether it took effect. */
   readonly onLoss: () => void
 }
@@ -86,22 +91,24 @@ export class Database {
   }
 
   /** Tries again while the database is away, unless the signal is aborted. It throws only Diagnostics. */
-  async persist<A>(body: () => Promise<A>, signal?: AbortSignal): Promise<A> {
-    for (let failingSince: number | undefined; ; await sleep(RETRY_MS)) {
-      try {
-        const result = await this.eitherWay(body)
-        this.awaySince = undefined
-        return result
-      } catch (error) {
-        const fault = faultOf(error, this.address)
-        if (!isUnreachable(fault) || this.pool.ending) throw fault
-        this.awaySince ??= performance.now()
-        failingSince ??= this.awaySince
-        const isLost = performance.now() - failingSince > PATIENCE_MS
-        if (isLost) this.options.onLoss()
-        if (isLost || signal?.aborted) throw fault
-      }
+  persist<A>(body: () => Promise<A>, signal?: AbortSignal): Promise<A> {
+    let failingSince: number | undefined
+    const isWorthWaiting = (fault: Diagnostic): boolean => {
+      if (!isUnreachable(fault) || this.pool.ending) return false
+      if (this.awaySince === undefined) this.options.onAway?.()
+      this.awaySince ??= performance.now()
+      failingSince ??= this.awaySince
+      const isLost = performance.now() - failingSince > PATIENCE_MS
+      if (isLost) this.options.onLoss()
+      return !isLost && !signal?.aborted
     }
+    const ask = async (): Promise<A> => {
+      const result = await this.eitherWay(body)
+      this.awaySince = undefined
+      return result
+    }
+    const attempt = Effect.tryPromise({ try: ask, catch: (error) => faultOf(error, this.address) })
+    return toPromise(Effect.retry(attempt, { schedule: RETRIES, while: isWorthWaiting }))
   }
 
   async query<Row extends object>(

@@ -1,18 +1,17 @@
-import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as FiberRef from "effect/FiberRef"
 import type * as Scope from "effect/Scope"
 import type { Diagnostic } from "../../../core/domain/Diagnostic.js"
 import { holdLost } from "../../../core/journal/Store.js"
-import { promised, within } from "../../Promises.js"
+import { promised } from "../../Promises.js"
+import { pollFor, waitAtMost } from "../../Waiting.js"
 import type { Owner } from "./Owner.js"
 import type { Session } from "./Session.js"
 
 const LONGEST_POLL_MS = 200
 /** An answer that took longer may have lain unread while this process was frozen. */
 const FRESH_MS = 2000
-/** After that, a release goes on without anybody waiting for it. */
-const RELEASE_MS = 5000
+const RELEASE_LIMIT = "5 seconds"
 
 /** It also says whether this owner still exists. A hold of its own is one whose answer was lost. */
 const ACQUIRE = `
@@ -49,7 +48,7 @@ export class Hold {
   static make(session: Session, name: string): Effect.Effect<Hold, never, Scope.Scope> {
     return Effect.acquireRelease(
       Effect.map(FiberRef.get(session.enclosing), (outer) => new Hold(session, name, outer?.owner)),
-      (hold) => Effect.promise(() => within(RELEASE_MS, hold.release())),
+      (hold) => waitAtMost(RELEASE_LIMIT, () => hold.release()),
     ).pipe(Effect.tap((hold) => Effect.locallyScopedWith(session.enclosing, (outer) => (outer?.owner ? outer : hold))))
   }
 
@@ -59,10 +58,9 @@ export class Hold {
   }
 
   get acquire(): Effect.Effect<void, Diagnostic> {
-    return promised(async (signal) => {
-      for (let wait = 5; !(await this.attempt(signal)); wait = Math.min(wait * 1.5, LONGEST_POLL_MS))
-        await sleep(wait * (0.5 + Math.random()), undefined, { signal })
-    })
+    const acquired = Effect.map(this.tryAcquire, (isOurs) => isOurs || undefined)
+    const pause = (count: number): number => Math.min(5 * 1.5 ** count, LONGEST_POLL_MS) * (0.5 + Math.random())
+    return pollFor(`the hold on ${this.location}`, acquired, pause)
   }
 
   /**
@@ -71,29 +69,29 @@ export class Hold {
    */
   async write(parts: string, values: ReadonlyArray<unknown>): Promise<void> {
     const { owner, epoch } = this.claim ?? {}
-    if (!owner || owner.isOver) throw this.lost()
+    if (!owner || owner.isOver) throw holdLost(this.location)
     let asked = Date.now()
     const rows = await this.session.query(
       `with held as (select from browserflow.holds where name = $1 and epoch = $2 for key share), ${parts} select from held`,
       [this.name, epoch, ...values],
     )
-    if (rows.length === 0) throw this.lost()
+    if (rows.length === 0) throw holdLost(this.location)
     // A commit may follow on this answer.
     while (Date.now() - asked > FRESH_MS && !owner.isOver) {
       asked = Date.now()
       await owner.beat()
     }
-    if (owner.isOver) throw this.lost()
+    if (owner.isOver) throw holdLost(this.location)
   }
 
-  private lost(): Diagnostic {
-    return holdLost(`${this.session.address.shown}/${this.name}`)
+  private get location(): string {
+    return `${this.session.address.shown}/${this.name}`
   }
 
   private attempt(signal: AbortSignal): Promise<boolean> {
     const { session, name, outer } = this
     const attempt = Promise.resolve(outer ?? session.owner()).then(async (owner): Promise<boolean> => {
-      if (outer?.isOver) throw this.lost()
+      if (outer?.isOver) throw holdLost(this.location)
       if (signal.aborted || (!this.claim && session.held.has(name))) return false
       session.held.add(name)
       const claim: NonNullable<Hold["claim"]> = { owner }
@@ -109,6 +107,7 @@ export class Hold {
       await session.query(BURY_HOLDER, [name], signal)
       return ask()
     })
+    // The caller is told of a failure. A release only needs to come after it.
     this.acquiring = attempt.catch(() => undefined)
     return attempt
   }
@@ -119,6 +118,7 @@ export class Hold {
     if (!claim) return
     // By owner, since an attempt that was cut short may have acquired it unawares.
     const statement = "delete from browserflow.holds where name = $1 and owner = $2"
+    // Where even this fails, the hold goes with its owner.
     if (!claim.owner.isOver) await session.query(statement, [name, claim.owner.id]).catch(() => claim.owner.end())
     this.claim = undefined
     session.held.delete(name)

@@ -50,6 +50,7 @@ export class Owner {
       ])
       .then(
         (rows) => (rows.length > 0 ? undefined : this.end()),
+        // After a beat that nobody heard, the others may have given it up. Its writers then fail with `store.hold_lost`.
         () => this.end(),
       )
       .finally(() => {

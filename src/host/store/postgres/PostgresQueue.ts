@@ -11,8 +11,6 @@ import { addJob, sweeper, TASK } from "./Sweep.js"
 /** A new job is announced, so this is only for those that come back. */
 const POLL_MS = 1000
 const SWEEP = "2 seconds"
-/** How long a Rider that stops waits for the database to note its last jobs. */
-const PARTING_MS = 3000
 
 const ENQUEUE = `
   with marked as (update browserflow.runs set is_queued = true where id = $1 and not is_queued)
@@ -26,7 +24,7 @@ const shift = (session: Session, { concurrency, stop, work, complain }: Worker):
     let isEnding = false
     // Finalizers run in reverse: no more jobs are fetched, the Runs are interrupted, and then the database is told.
     let parting: PromiseLike<unknown> | undefined
-    yield* Effect.addFinalizer(() => Effect.promise(() => connections.close(PARTING_MS, parting)))
+    yield* Effect.addFinalizer(() => connections.close(parting))
     const runs = yield* FiberSet.make<boolean>()
     const runPromise = yield* FiberSet.runtimePromise(runs)()
 
@@ -42,6 +40,7 @@ const shift = (session: Session, { concurrency, stop, work, complain }: Worker):
     )
     const end = (): void => {
       isEnding = true
+      // A job that it fails to give back is unlocked by the next sweep.
       parting ??= Promise.resolve(workers.gracefulShutdown()).catch(() => undefined)
     }
     yield* Effect.addFinalizer(() => Effect.sync(end))

@@ -9,6 +9,7 @@ import { isRunId } from "../../../core/journal/RunId.js"
 import { parseState, runBusy, type Store, type Stored } from "../../../core/journal/Store.js"
 import { MIB } from "../../Files.js"
 import { promised } from "../../Promises.js"
+import { waitNoter } from "../../Waiting.js"
 import { prepareState, runFolder, Workspace } from "../../workspace/Workspace.js"
 import { parseAddress } from "./Address.js"
 import { Hold } from "./Hold.js"
@@ -58,6 +59,7 @@ const storeOn = (session: Session, workspace: string): Store => {
         yield* Effect.ignore(Effect.try(() => prepareState(workspace)))
         const { location, entries, bytes } = yield* promised(() => readJournal(session, runId))
         const writer = new JournalWriter(session, hold, runId, entries.length, bytes)
+        // Whatever mattered was written with `sync`, whose caller has heard of any failure.
         yield* Effect.addFinalizer(() => Effect.ignore(promised(() => writer.flush())))
         return {
           location,
@@ -113,7 +115,7 @@ const storeOn = (session: Session, workspace: string): Store => {
     holdState: (shelf, key) =>
       Effect.gen(function* () {
         const hold = yield* Hold.make(session, `${shelf}/${key}`)
-        yield* Effect.interruptible(hold.acquire)
+        yield* hold.acquire
         return {
           ...(yield* readState(hold.name)),
           set: (value) => Effect.uninterruptible(promised(() => setState(hold, value))),
@@ -126,8 +128,9 @@ const storeOn = (session: Session, workspace: string): Store => {
 /** Runs in a PostgreSQL database, for any number of machines. Only downloads stay in the workspace. */
 export const make = (url: string): Effect.Effect<Store, Diagnostic, Workspace | Scope.Scope> =>
   Effect.gen(function* () {
+    const noteWait = yield* waitNoter
     const session = yield* Effect.acquireRelease(
-      attempt(() => new Session(parseAddress(url))),
+      attempt(() => new Session(parseAddress(url), noteWait)),
       (open) => Effect.sync(() => open.close()),
     )
     return storeOn(session, (yield* Workspace).folder)

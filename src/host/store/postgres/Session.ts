@@ -17,12 +17,16 @@ export class Session {
   private migrated: Promise<void> | undefined
   private current: { readonly owner: Owner; readonly begun: Promise<void> } | undefined
 
-  constructor(readonly address: Address) {
+  constructor(
+    readonly address: Address,
+    noteWait: (what: string) => void,
+  ) {
     this.database = new Database(address, {
       hasAnswered: false,
       connections: CONNECTIONS,
       idleMs: 10_000,
       answerMs: 30_000,
+      onAway: () => noteWait(`the store ${address.shown}, which is away`),
       // A Run whose bookkeeping has a hole must not go on. It is left to be taken over.
       onLoss: () => this.current?.owner.end(),
     })
@@ -50,6 +54,7 @@ export class Session {
     if (!this.current || this.current.owner.isOver) {
       const owner = new Owner(this.address)
       const begun = owner.begin()
+      // Its callers are told why, below.
       begun.catch(() => owner.end())
       this.current = { owner, begun }
     }

@@ -1,11 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises"
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import type pg from "pg"
 import type { Diagnostic } from "../../../core/domain/Diagnostic.js"
-import { within } from "../../Promises.js"
+import { promised } from "../../Promises.js"
+import { waitAtMost } from "../../Waiting.js"
 import { type Database, ONE_TRY } from "./Database.js"
-import { faultOf } from "./Faults.js"
 
-const RETRY_MS = 500
+const RETRIES = Schedule.spaced("500 millis")
+/** How long a Rider that stops waits for the database to note its last jobs. */
+const PARTING_LIMIT = "3 seconds"
 
 type Listen = Parameters<pg.Pool["connect"]>[0]
 
@@ -24,21 +27,20 @@ export class SteadyPool {
   ) {}
 
   query(text: string, values?: ReadonlyArray<unknown>): Promise<ReadonlyArray<object>> {
-    const rows = this.insist(text, values).finally(() => this.pending.delete(rows))
+    const rows = promised(async () => (this.isClosed ? [] : this.database.query(text, values, ONE_TRY)))
+      .pipe(
+        Effect.tapError((fault) =>
+          Effect.sync(() => {
+            this.hasFailed = true
+            this.complain(fault)
+          }),
+        ),
+        Effect.retry(RETRIES),
+        Effect.runPromise,
+      )
+      .finally(() => this.pending.delete(rows))
     this.pending.add(rows)
     return rows
-  }
-
-  private async insist(text: string, values?: ReadonlyArray<unknown>): Promise<ReadonlyArray<object>> {
-    for (; !this.isClosed; await sleep(RETRY_MS)) {
-      try {
-        return await this.database.query(text, values, ONE_TRY)
-      } catch (error) {
-        this.hasFailed = true
-        this.complain(faultOf(error, this.database.address))
-      }
-    }
-    return []
   }
 
   /** A statement whose answer was lost may have locked a job that no worker knows of. The Runs under way have their holds. */
@@ -61,11 +63,10 @@ export class SteadyPool {
   }
 
   /** Waits a while for the statements under way, and for those that `last` leads to. */
-  async close(ms: number, last: PromiseLike<unknown> | undefined): Promise<void> {
-    await within(
-      ms,
-      Promise.resolve(last).then(() => Promise.all(this.pending)),
-    )
-    this.isClosed = true
+  close(last: PromiseLike<unknown> | undefined): Effect.Effect<void> {
+    const drained = waitAtMost(PARTING_LIMIT, () => Promise.resolve(last).then(() => Promise.all(this.pending)))
+    return Effect.map(drained, () => {
+      this.isClosed = true
+    })
   }
 }

@@ -3,12 +3,14 @@ import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { stamp } from "../../../../src/core/journal/Entry.js"
 import { newRunId } from "../../../../src/core/journal/RunId.js"
+import { verbose } from "../../../support/layers.js"
 import {
   background,
   database,
   failureOf,
   hasPostgres,
   keep,
+  openStore,
   QUEUED,
   relay,
   run,
@@ -33,6 +35,16 @@ const open = async () => {
 }
 
 describe.skipIf(!hasPostgres)("an answer that is lost", () => {
+  it("is said to be waited for, without the user or the password", async () => {
+    const { url, meddle } = await relay((await database()).url)
+    const lines = []
+    const store = await keep(verbose(lines)(openStore(workspace().folder, url)))
+    await run(store.ids)
+    await Promise.all([meddle(/browserflow.runs where id/, (hand) => hand.cut()), run(store.has("none"))])
+    const { host, pathname } = new URL(url)
+    expect(lines).toEqual([`waiting for the store postgres://${host}${pathname}, which is away`])
+  })
+
   it.each([
     ["its first word", /insert into browserflow.owners/],
     ["the hold of the Run", /insert into browserflow.holds/],
