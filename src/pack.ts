@@ -9,6 +9,7 @@ export {
   type Taken,
 } from "./core/capability/Browser.js"
 export { retryAfterOf } from "./core/capability/Net.js"
+export { hasCode } from "./core/domain/Codes.js"
 export { decode } from "./core/domain/Decode.js"
 export { attempt } from "./core/domain/Diagnostic.js"
 export { digestOf } from "./core/domain/Digest.js"

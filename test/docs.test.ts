@@ -3,6 +3,7 @@ import { dirname, join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
 import { PORT as PORTAL_PORT, SECRETS, startPortal } from "../examples/portal.mjs"
 import { PORT, startShop } from "../examples/shop.mjs"
+import { CODES } from "../src/core/domain/Codes.js"
 import { ROOT, workspace } from "./support/workspace.js"
 
 const PAGES = [
@@ -79,20 +80,10 @@ it("every link leads to a file, and to a heading in it", () => {
   }
 })
 
-it("the page of diagnostics has every code in the source, and no other", () => {
-  const source = ["src", "packages-std"]
-    .flatMap((folder) =>
-      readdirSync(join(ROOT, folder), { recursive: true })
-        .filter((file) => file.endsWith(".ts"))
-        .map((file) => textOf(join(folder, file))),
-    )
-    .join("")
-  const inSource = [
-    ...source.matchAll(/(?:code(?::| =)|MISSING =|DOUBT =|failure\(|fail\(|warn\(|stop\()\s*"([a-z_.]+)"/g),
-  ].map(([, code]) => code.replace("tool.browser.", ""))
-  const documented = [...textOf("docs/diagnostics.md").matchAll(/^\| (`.*?) \|/gm)].flatMap(([, codes]) =>
-    codes.match(/[a-z_.]+/g),
-  )
-  expect(inSource.filter((code) => !documented.includes(code))).toEqual([])
-  expect(documented.filter((code) => !source.includes(`${code}"`))).toEqual([])
+it("the page of diagnostics has every code, and no other", () => {
+  const documented = [...textOf("docs/diagnostics.md").matchAll(/^\| (`.*?) \|/gm)]
+    .flatMap(([, codes]) => codes.match(/[a-z_.]+/g))
+    .map((code) => (code.includes(".") ? code : `tool.browser.${code}`))
+  const listed = Object.entries(CODES).flatMap(([area, names]) => names.map((name) => `${area}.${name}`))
+  expect(new Set(documented)).toEqual(new Set(listed))
 })

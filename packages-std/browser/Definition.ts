@@ -56,7 +56,7 @@ export interface Traits {
 export interface Fault {
   readonly message: string
   readonly hint?: string
-  readonly code?: string
+  readonly code?: "flow.secret_in_expression"
   /** Inside the op. */
   readonly path?: Path
   readonly text?: string

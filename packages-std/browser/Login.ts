@@ -1,5 +1,5 @@
 import { Browser, Diagnostic, type Requirements, Tool } from "browserflow"
-import { digestOf, type Finder, type Login, own, toJson } from "browserflow/pack"
+import { digestOf, type Finder, hasCode, type Login, own, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
@@ -9,11 +9,22 @@ import type { RecordedLogin, RecordedOp, Recording } from "./Recording.js"
 import { hasPlaceholder, placeholdersIn, type Values } from "./Substitution.js"
 
 /** Faults on our side, which say nothing of the credentials. */
-const isOurs = ({ code }: Diagnostic): boolean =>
-  /(page_crashed|browser_lost)$|^(browser|secret|store|file|replay)\./.test(code)
+const isOurs = (failure: Diagnostic): boolean =>
+  hasCode(
+    failure,
+    "tool.browser.page_crashed",
+    "tool.browser.browser_lost",
+    "browser.*",
+    "secret.*",
+    "store.*",
+    "file.*",
+    "replay.*",
+  )
 
-const isOutage = ({ code, status = 200 }: Diagnostic): boolean =>
-  /(unreachable|navigation_failed|not_settled)$/.test(code) || status === 0 || status >= 500
+const isOutage = (failure: Diagnostic): boolean =>
+  hasCode(failure, "tool.browser.unreachable", "tool.browser.navigation_failed", "tool.browser.not_settled") ||
+  failure.status === 0 ||
+  (failure.status ?? 0) >= 500
 
 /** The hint of a status would have the user allow it. */
 const asRefusal = (failure: Diagnostic): Diagnostic =>

@@ -1,7 +1,8 @@
+import type { BrowserCode } from "../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, messageOf } from "../core/domain/Diagnostic.js"
 
 export const failure = (
-  code: string,
+  code: BrowserCode,
   message: string,
   hint?: string,
   fields?: Pick<DiagnosticData, "status" | "received" | "retryAfter">,
@@ -65,3 +66,6 @@ export const obstacleOf = (error: unknown): string => {
   if (cover) return `a <${cover}> covers it`
   return state ? `it is ${state}` : "it left the page"
 }
+
+/** For a call that fails only where its page, frame or request has gone, which the next look at the page will notice. */
+export const ignoreGone = (): undefined => undefined

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Frame } from "playwright-core"
 import { type Action, DEFAULT_TIMEOUT_MS, type Known, type Outcome } from "../core/capability/Browser.js"
+import type { BrowserCode } from "../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData } from "../core/domain/Diagnostic.js"
 import type { Proof } from "../core/domain/Proof.js"
 import type { Target } from "../core/domain/Target.js"
@@ -135,7 +136,7 @@ export class Op {
     this.signal.throwIfAborted()
   }
 
-  warn(code: string, message: string, hint?: string): void {
+  warn(code: BrowserCode, message: string, hint?: string): void {
     this.warnings.push(failure(code, message, hint).toJSON())
   }
 

@@ -79,7 +79,7 @@ export class Session {
     if (known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
     const page = await context.newPage()
     session.tabs.activate(page)
-    await session.gate.guard(page)
+    if (!(await session.gate.guard(page))) throw new Error("its requests cannot be watched")
     return session
   }
 

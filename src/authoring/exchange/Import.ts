@@ -66,7 +66,7 @@ export const importRecorder = (source: Source): Imported => {
   for (const [index, step] of steps.entries()) {
     const warn: Scene["warn"] = (message, hint) => {
       const what = `step ${step.number} (${quote(step.type, 40).slice(1, -1)})`
-      const problem = { code: "import.no_equivalent", message: `${what}: ${message}`, hint }
+      const problem = { code: "import.no_equivalent", message: `${what}: ${message}`, hint } as const
       warnings.push(problemIn(source, { path: ["steps", step.number - 1] }, problem).toJSON())
       return []
     }

@@ -56,7 +56,7 @@ const REQUIRED: Readonly<Record<string, ReadonlyArray<string>>> = {
   waitForElement: ["selectors"],
 }
 
-export const INVALID = { code: "import.invalid" }
+export const INVALID = { code: "import.invalid" } as const
 
 export const decodeUserFlow = (
   source: Source,

@@ -34,6 +34,7 @@ export const setCredential = async (
   await deed.begin()
   if (action.op === "setHeader") return setHeader(session, origin, name, value)
   if (action.op === "setStorage") return setStorage(session, origin, name, value)
+  // The browser's own message may repeat the value.
   await session.context.addCookies([{ name, value, url: `${origin}/` }]).catch(() => {
     throw failure(
       "value_rejected",

@@ -1,10 +1,11 @@
 import type { Frame } from "playwright-core"
+import { hasCode } from "../../core/domain/Codes.js"
 import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { type Finder, showFinder, showLocator } from "../../core/domain/Locator.js"
 import { duration } from "../../core/domain/Text.js"
 import type { Look } from "../../page/query/Look.js"
 import type { Sketch } from "../../page/query/NearMisses.js"
-import { failure, withList } from "../Failures.js"
+import { failure, ignoreGone, withList } from "../Failures.js"
 import type { Op } from "../Op.js"
 import { barrierNote } from "../outcome/Barrier.js"
 import { noteFound } from "../snapshot/Camera.js"
@@ -23,7 +24,7 @@ export const showSketch = (op: Op, { kind, name, beside, note }: Sketch): string
 const inOtherFrames = async (op: Op, { finder, frame }: Miss): Promise<ReadonlyArray<string>> => {
   if ("locators" in finder || frameFinderOf(finder)) return []
   const children = frame.childFrames().filter((child) => op.session.tabs.isOwn(child.url()))
-  const texts = await Promise.all(children.map((child) => op.ask(child, "texts", finder).catch(() => undefined)))
+  const texts = await Promise.all(children.map((child) => op.ask(child, "texts", finder).catch(ignoreGone)))
   return children
     .filter((_, index) => texts[index]?.length)
     .map((child) => `a match in the iframe ${child.url()} (name that with frame)`)
@@ -79,7 +80,12 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
 
 const noteDrift = (op: Op, finder: Finder, abstained: ReadonlyArray<number>): void => {
   op.abstained = abstained
-  if (!("locators" in finder) || abstained[0] !== 0 || op.warnings.some(({ code }) => code.endsWith("drifted"))) return
+  if (
+    !("locators" in finder) ||
+    abstained[0] !== 0 ||
+    op.warnings.some((each) => hasCode(each, "tool.browser.locator_drifted"))
+  )
+    return
   const used = finder.locators.filter((_, index) => !abstained.includes(index)).map(showLocator)
   op.warn(
     "locator_drifted",

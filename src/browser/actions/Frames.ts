@@ -2,7 +2,7 @@ import type { Frame } from "playwright-core"
 import type { Finder } from "../../core/domain/Locator.js"
 import { frameOf } from "../../core/domain/Target.js"
 import type { Look } from "../../page/query/Look.js"
-import { failure } from "../Failures.js"
+import { failure, ignoreGone } from "../Failures.js"
 import type { Op } from "../Op.js"
 import { siteOf } from "../outcome/Site.js"
 import { aimed } from "../PageScript.js"
@@ -28,9 +28,7 @@ export const frameFor = async (op: Op, finder: Finder): Promise<Frame | Miss> =>
   if ("look" in parent) return parent
   const look = (await op.ask(parent, "aim", iframe, "frame", "frame")) ?? MISSING
   if (look.status !== "found") return { finder: iframe, frame: parent, look }
-  const [handle] = await aimed(parent, "frame")
-    .elementHandles()
-    .catch(() => [])
+  const [handle] = (await aimed(parent, "frame").elementHandles().catch(ignoreGone)) ?? []
   const frame = await handle?.contentFrame()
   if (handle && !frame) throw failure("target_invalid", "the target under frame is not an iframe.")
   // One that is loaded lazily has no document until it is scrolled to.

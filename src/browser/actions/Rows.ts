@@ -1,6 +1,6 @@
 import type { Frame } from "playwright-core"
 import type { Read, ReadOutcome } from "../../core/capability/Browser.js"
-import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { type Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
 import { showTarget } from "../../core/domain/Target.js"
 import type { Provenance } from "../../page/Protocol.js"
 import type { Rows, RowsRequest } from "../../page/query/Lists.js"
@@ -112,8 +112,7 @@ const noRows = async (op: Op, { each, empty, continued }: RowsRead, frame: Frame
       hint,
     )
   if (op.known.isOptional) await vouchForAbsence(op, "look" in frame ? frame.frame : frame)
-  const { code, message } = await explain(op, "look" in frame ? frame : { finder: each, frame, look: MISSING })
-  return failure(code.replace("tool.browser.", ""), message, hint)
+  return withHint(await explain(op, "look" in frame ? frame : { finder: each, frame, look: MISSING }), hint)
 }
 
 export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {

@@ -45,6 +45,7 @@ export const upload = async (deed: Deed, { target, files }: ActionOf<"upload">):
     await deed.begin()
     return locator.setInputFiles(paths, { timeout: op.remaining })
   }
+  // That none opens is said below.
   const opened = op.session.page
     .waitForEvent("filechooser", { timeout: op.remaining + op.patience })
     .catch(() => undefined)
@@ -110,6 +111,7 @@ const save = async (
         folder,
         number === 1 ? name : `${name.slice(0, name.length - extension.length)} (${number})${extension}`,
       )
+      // What has that name and cannot be read, such as a folder, is not this file.
       const isSaved = placeNew(draft, path) || (await digestOfFile(path).catch(() => "")) === sha256
       if (isSaved) return { name, path: showPath(realPath(workspace), path), size, sha256 }
     }

@@ -4,6 +4,7 @@ import type * as Exit from "effect/Exit"
 import * as Runtime from "effect/Runtime"
 import type { BrowserContext } from "playwright-core"
 import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../../core/capability/Browser.js"
+import { hasCode } from "../../core/domain/Codes.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { commitHook, promised, TIMED_OUT, within } from "../../host/Promises.js"
@@ -76,7 +77,10 @@ export class Seat {
         if (!session.tabs.active && !signal.aborted) await sleep(LAST_WORDS_MS)
         // A crash, an unexpected dialog or a login that is over is the cause of whatever else went wrong.
         session.check()
-        if (Diagnostic.is(error) && /download_failed|http_status|not_confirmed/.test(error.code))
+        if (
+          Diagnostic.is(error) &&
+          hasCode(error, "tool.browser.download_failed", "tool.browser.http_status", "tool.browser.not_confirmed")
+        )
           await checkLogin(op, error)
         throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)
       } finally {

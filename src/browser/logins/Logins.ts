@@ -6,6 +6,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import type { ActionOf, Login } from "../../core/capability/Browser.js"
+import type { Code } from "../../core/domain/Codes.js"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { mapValues } from "../../core/domain/Json.js"
 import { duration } from "../../core/domain/Text.js"
@@ -107,7 +108,7 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
       Effect.gen(function* () {
         const id = idOfHandMade(login.name)
         const sealed = yield* LOGINS.read(store, id)
-        const fail = (code: string, message: string): Diagnostic =>
+        const fail = (code: Code, message: string): Diagnostic =>
           new Diagnostic({ code, message, hint: logInAgain(login) })
         if (!sealed) return yield* fail("login.unknown", `no login "${login.name}" is kept here.`)
         const isKnown = sealed.tag === account.seen?.tag

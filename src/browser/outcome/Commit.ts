@@ -1,4 +1,5 @@
 import type { ActionOptions } from "../../core/capability/Browser.js"
+import { hasCode } from "../../core/domain/Codes.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showTarget } from "../../core/domain/Target.js"
 import { duration } from "../../core/domain/Text.js"
@@ -94,14 +95,18 @@ const lastVerdict = async (op: Op, options: Options): Promise<readonly [Verdict,
   return weigh(op, options)
 }
 
+const MAY_BE_ENDINGS = [
+  "tool.browser.page_error",
+  "tool.browser.not_settled",
+  "tool.browser.http_status",
+  "tool.browser.download_failed",
+  "tool.browser.value_rejected",
+] as const
+
 /** Throws in place of a failure that came during a commit, where the commit's own ending says more. */
 export const explainCommit = async (op: Op, options: Options, error: unknown): Promise<void> => {
   const { session } = op
-  if (
-    !Diagnostic.is(error) ||
-    !/\.(page_error|not_settled|http_status|download_failed|value_rejected)$/.test(error.code)
-  )
-    return
+  if (!Diagnostic.is(error) || !hasCode(error, ...MAY_BE_ENDINGS)) return
   const said = op.alarm && error.message
   if (op.alarm?.rejected) throw failure("rejected", error.message, error.hint)
   while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && !op.isOutOfPatience) await op.pause()

@@ -52,6 +52,7 @@ const isGraphQlQuery = (body: string, type: string): boolean => {
     const operations = [type.startsWith("application/graphql") ? { query: body } : JSON.parse(body)].flat()
     return operations.length > 0 && operations.every(isQuery)
   } catch {
+    // It is not JSON.
     return false
   }
 }

@@ -1,11 +1,9 @@
 import type { BrowserContext, CDPSession, Frame, Page } from "playwright-core"
 import { originOf } from "../../core/domain/Address.js"
+import { ignoreGone } from "../Failures.js"
 import { isWrite } from "./Exchange.js"
 
 const RESOURCE_TYPES = ["Document", "XHR", "Fetch", "Ping"] as const
-
-/** The request was called off meanwhile, or its page has closed. */
-const ignoreGone = (): void => undefined
 
 export interface Write {
   readonly method: string
@@ -49,11 +47,11 @@ export class Gate {
     private readonly proxy: Credentials | undefined,
   ) {}
 
-  /** A page, or a frame that has a process of its own. Any other frame is covered by its page. */
-  async guard(place: Page | Frame): Promise<void> {
-    const post = this.posts.get(place) ?? this.open(place).catch(() => undefined)
+  /** Says whether it could. It cannot for a page that has gone, or for a frame in its page's process, which that page covers. */
+  async guard(place: Page | Frame): Promise<boolean> {
+    const post = this.posts.get(place) ?? this.open(place).catch(ignoreGone)
     this.posts.set(place, post)
-    await post
+    return (await post) !== undefined
   }
 
   async setHeader(origin: string, name: string, value: string): Promise<void> {
@@ -129,7 +127,7 @@ export class Gate {
           if (isHeld && !(await this.keeper.admit({ method, url })))
             return void (await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" }))
           // Not awaited: a page that is being left does not answer until this request has.
-          if (isHeld && !isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(() => undefined)
+          if (isHeld && !isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(ignoreGone)
           isListening ||= isHeld
           if (isHeld) released.set(networkId, { method, url, at: performance.now() })
           await cdp.send("Fetch.continueRequest", { requestId, headers })

@@ -196,6 +196,7 @@ export class Ledger {
     for (;;) {
       const exchange = this.at(method, url).findLast((each) => each.firstStatus === undefined)
       if (exchange?.sending || exchange?.kind === "document" || exchange?.isAlien || signal.aborted) return exchange
+      // Time is up where this fails.
       await once(this.news, "news", { signal }).catch(() => undefined)
     }
   }

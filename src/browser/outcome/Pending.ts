@@ -3,6 +3,7 @@ import { isSafeMethod } from "../../core/capability/Net.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Activity, Work } from "../../page/Protocol.js"
+import { ignoreGone } from "../Failures.js"
 import type { Mode } from "../mode/Mode.js"
 import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
@@ -108,10 +109,7 @@ const activityOf = async (op: Op, frame: Frame): Promise<Activity | undefined> =
   const asked = op.ask(frame, "activity")
   if (isWebAddress(frame.url()) || !frame.parentFrame()) return asked
   // A frame that waits to be scrolled to has no document that could answer.
-  const answer = await within(
-    BLANK_FRAME_PATIENCE_MS,
-    asked.catch(() => undefined),
-  )
+  const answer = await within(BLANK_FRAME_PATIENCE_MS, asked.catch(ignoreGone))
   return (answer !== TIMED_OUT && answer) || IDLE
 }
 

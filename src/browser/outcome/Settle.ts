@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { within } from "../../host/Promises.js"
 import type { Work } from "../../page/Protocol.js"
-import { failure, withList } from "../Failures.js"
+import { failure, ignoreGone, withList } from "../Failures.js"
 import type { Op } from "../Op.js"
 import { callPage } from "../PageScript.js"
 import { lookAtWork, type Pending } from "./Pending.js"
@@ -25,10 +25,7 @@ export const notSettled = (op: Op, pending: ReadonlyArray<string>): Diagnostic =
 
 /** Lets the page's handlers, observers and due tasks run. */
 export const nextTurn = async (op: Op): Promise<void> =>
-  void (await within(
-    TURN_LIMIT_MS,
-    callPage(op.session.check().mainFrame(), "nextTurn", []).catch(() => undefined),
-  ))
+  void (await within(TURN_LIMIT_MS, callPage(op.session.check().mainFrame(), "nextTurn", []).catch(ignoreGone)))
 
 /** What may be left behind now that the op's time is up. Recording finds a request endless once it has had all that time. */
 const dispensable = ({ session, patience }: Op, pending: ReadonlyArray<Pending>): ReadonlyArray<string> => {

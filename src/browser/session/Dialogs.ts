@@ -1,6 +1,6 @@
 import type { BrowserContext, Dialog } from "playwright-core"
 import type { ActionOptions } from "../../core/capability/Browser.js"
-import { failure } from "../Failures.js"
+import { failure, ignoreGone } from "../Failures.js"
 import type { Session } from "../Session.js"
 
 /** Answers alerts, confirms and prompts as the current action says. One that it does not expect is declined, and fails it. */
@@ -14,8 +14,7 @@ export class Dialogs {
   ) {
     context.on("dialog", (dialog) => {
       if (dialog.type() === "alert") session.answers.noteAlert(session.ledger.action, dialog.message())
-      // A dialog goes with its page.
-      if (!this.isAttended) this.answer(dialog).catch(() => undefined)
+      if (!this.isAttended) this.answer(dialog).catch(ignoreGone)
     })
   }
 

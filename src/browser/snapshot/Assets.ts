@@ -4,6 +4,7 @@ import { MIB } from "../../host/Files.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { CopiedSheet } from "../../page/snapshot/Copy.js"
+import { ignoreGone } from "../Failures.js"
 import type { Resources } from "./Resources.js"
 
 const MAX_STYLE_CHARACTERS = 8 * MIB
@@ -118,13 +119,7 @@ export class Assets {
   private async read(url: string): Promise<Buffer | undefined> {
     const response = this.resources.get(url)
     const left = this.deadline - Date.now()
-    const bytes =
-      response && left > 0
-        ? await within(
-            left,
-            response.body().catch(() => undefined),
-          )
-        : undefined
+    const bytes = response && left > 0 ? await within(left, response.body().catch(ignoreGone)) : undefined
     return bytes === TIMED_OUT ? undefined : bytes
   }
 }

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type { Action, Read } from "../../core/capability/Browser.js"
 import { CurrentStep, KeepSnapshot } from "../../core/capability/Step.js"
+import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import type { Diagnostic, Work } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { namesIn } from "../../core/domain/Secret.js"
@@ -106,14 +107,18 @@ export class Camera {
 
   private async take(call: Call, moment: Moment): Promise<string | undefined> {
     const session = call.op?.session
-    const code = call.failure?.code ?? ""
     const active = session?.tabs.active
-    if (!active || !this.resources || /\.page_(unresponsive|crashed)$/.test(code)) return undefined
+    if (
+      !active ||
+      !this.resources ||
+      hasCode(call.failure, "tool.browser.page_unresponsive", "tool.browser.page_crashed")
+    )
+      return undefined
     const { takeSnapshot } = await import("./Take.js")
     return takeSnapshot(active, this.resources, session.scrubber, {
       moment,
       subjects: subjectsOf(call, moment),
-      nearMisses: /\.locator_/.test(code),
+      nearMisses: hasCode(call.failure, ...LOCATOR_CODES),
       pictures: !this.isPrivate,
     })
   }

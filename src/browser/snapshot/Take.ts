@@ -14,6 +14,7 @@ import { MIB } from "../../host/Files.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { Copier, Copy, Order, Subject } from "../../page/snapshot/Copy.js"
+import { ignoreGone } from "../Failures.js"
 import { pageScript } from "../PageScript.js"
 import { Assets } from "./Assets.js"
 import { Attributes } from "./Attributes.js"
@@ -62,7 +63,7 @@ const copyFrames = async (
       if (child && child.url() !== "") frames.set(node, await copyFrame(child, subjects))
     })
     await within(Math.max(0, deadline - Date.now()), Promise.allSettled(inner))
-    handle.dispose().catch(() => undefined)
+    handle.dispose().catch(ignoreGone)
     return { copy, frames }
   }
   return copyFrame(page.mainFrame(), subjects)
@@ -133,6 +134,7 @@ export const takeSnapshot = async (
   }
   const taken = await within(
     TIME_LIMIT_MS,
+    // The op's own failure is what counts, and it can be reported without a snapshot.
     take().catch(() => undefined),
   )
 

@@ -2,6 +2,7 @@ import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
+import type { Code } from "./Codes.js"
 import { formatPath, isList, isRecord, type Path } from "./Json.js"
 import { type Place, problemIn, type Source } from "./Source.js"
 import { suggest } from "./Suggestion.js"
@@ -110,7 +111,7 @@ const mostHelpful = (all: ReadonlyArray<Fault>): Fault | undefined => {
 }
 
 export interface Options {
-  readonly code: string
+  readonly code: Code
   /** What to call the whole value, such as "the flow". */
   readonly name: string
 }

@@ -3,11 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
+import type { Code } from "./Codes.js"
 import { FileKind } from "./Proof.js"
+
+/** What is stored may have the code of a custom Tool, or of another release. */
+const AnyCode = Schema.String.pipe(Schema.filter((_): _ is Code => true))
 
 export const DiagnosticData = Schema.Struct({
   /** Stable: programs may depend on it. */
-  code: Schema.String,
+  code: AnyCode,
   message: Schema.String,
   hint: Schema.optional(Schema.String),
   step: Schema.optional(Schema.String),

@@ -1,3 +1,4 @@
+import type { Code } from "./Codes.js"
 import { Diagnostic } from "./Diagnostic.js"
 import { formatPath, type Path } from "./Json.js"
 
@@ -24,7 +25,7 @@ export interface Source {
 export const fromValue = (value: unknown): Source => ({ value, locate: () => ({}) })
 
 export interface Problem {
-  readonly code: string
+  readonly code: Code
   readonly message: string
   readonly hint?: string | undefined
 }

@@ -11,6 +11,7 @@ import {
   type Scalar,
   visit,
 } from "yaml"
+import type { Code } from "./Codes.js"
 import { messageOf } from "./Diagnostic.js"
 import { type Place, type Position, problemAt, type Source } from "./Source.js"
 
@@ -21,7 +22,7 @@ const MAX_VALUES = 200_000
 export interface Options {
   readonly file?: string | undefined
   /** The code of the Diagnostic for text that does not parse. */
-  readonly code: string
+  readonly code: Code
   /** Keys whose values are text however they look, so that `value: 12.50` stays "12.50". */
   readonly textKeys?: ReadonlySet<string>
 }

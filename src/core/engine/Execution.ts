@@ -75,7 +75,9 @@ const endOf = (exit: Exit.Exit<unknown, unknown>): Event => {
   if (Exit.isSuccess(exit)) return { kind: "run.end", status: "succeeded" }
   if (Cause.isInterruptedOnly(exit.cause)) return { kind: "run.end", status: "interrupted" }
   const error = Cause.squash(exit.cause)
-  const diagnostic = Diagnostic.is(error) ? error.toJSON() : { code: "run.program_failed", message: messageOf(error) }
+  const diagnostic = Diagnostic.is(error)
+    ? error.toJSON()
+    : { code: "run.program_failed" as const, message: messageOf(error) }
   return { kind: "run.end", status: "failed", diagnostic }
 }
 

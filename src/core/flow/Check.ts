@@ -153,7 +153,7 @@ const checkParts = (scope: Scope, value: Json, path: Path, wanted: Wanted): Chec
   const under = (key: string | number, item: Json): Checked => {
     const shape = child(known, key)
     if (shape) return check(scope, item, [...path, key], { shape, by: wanted.by })
-    const problem = {
+    const problem: Problem = {
       code: "flow.input_unknown",
       message: `${wanted.by} has no input "${key}".`,
       hint: suggest(`${key}`, keysOf(known)),
@@ -167,7 +167,7 @@ const checkParts = (scope: Scope, value: Json, path: Path, wanted: Wanted): Chec
   const fields = mapValues(value, (item, key) => under(key, item))
   const missing = known.type === "object" && known.required.find((key) => !Object.hasOwn(value, key))
   if (missing) {
-    const problem = {
+    const problem: Problem = {
       code: "flow.input_missing",
       message: `${wanted.by} needs the input "${missing}".`,
       hint: "Add it under with.",

@@ -1,3 +1,4 @@
+import { hasCode, LOCATOR_CODES } from "../domain/Codes.js"
 import type { DiagnosticData } from "../domain/Diagnostic.js"
 import { IN_DOUBT } from "./Doubt.js"
 import type { History } from "./History.js"
@@ -7,9 +8,6 @@ export interface Remedy {
   readonly label: string
   readonly command: string
 }
-
-const LOCATOR_FAULT = /^tool\.browser\.locator_/
-const FLOW_FAULT = /^(flow\.expression_failed|tool\.input_invalid)$/
 
 /** A Journal may come from anyone, so only a name that is safe in a shell goes into a command. */
 const recordingOf = (history: History, { step = "", code }: DiagnosticData): string | undefined => {
@@ -23,7 +21,7 @@ const recordingOf = (history: History, { step = "", code }: DiagnosticData): str
 const repairs = (history: History, faults: ReadonlyArray<DiagnosticData>, label: string): ReadonlyArray<Remedy> => {
   const byTool = new Map(
     faults
-      .filter(({ code }) => LOCATOR_FAULT.test(code))
+      .filter((fault) => hasCode(fault, ...LOCATOR_CODES))
       .map((fault) => [history.steps.get(fault.step ?? "")?.start?.tool, fault]),
   )
   const names = new Set([...byTool.values()].flatMap((fault) => recordingOf(history, fault) ?? []))
@@ -50,7 +48,7 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
   const isFlow = flows.length === 1 && !history.isProgram
   // A Run keeps the version that it began with, so resuming would not use a repaired one. A program has no Flow to resume.
   if (mending.length > 0 || !isFlow) return mending
-  if (FLOW_FAULT.test(failure?.code ?? ""))
+  if (hasCode(failure, "flow.expression_failed", "tool.input_invalid"))
     return [{ label: "Try an edited Flow on the same reads", command: `browserflow replay ${start.runId} --flow FILE` }]
   return [{ label: failure ? "Go on from the failed step" : "Finish it", command: resume }]
 }

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { CurrentStep } from "../capability/Step.js"
+import type { Code } from "../domain/Codes.js"
 import type { Work } from "../domain/Diagnostic.js"
 import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { canonical, digestOf } from "../domain/Digest.js"
@@ -63,7 +64,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
   let stopped: Diagnostic | undefined
 
   const note = (event: Event): Work<void> => Effect.sync(() => observe?.(stamp(event)))
-  const stop = (code: string, step: string, message: string, hint: string): Work<never> =>
+  const stop = (code: Code, step: string, message: string, hint: string): Work<never> =>
     Effect.suspend(() => {
       stopped ??= new Diagnostic({ code, step: step || undefined, message, hint })
       return Effect.fail(stopped)

@@ -3,6 +3,7 @@ import type { Socket } from "node:net"
 import * as Effect from "effect/Effect"
 import { isSafeMethod, type NetReply, type NetRequest, type NetService } from "../../core/capability/Net.js"
 import { isWebAddress } from "../../core/domain/Address.js"
+import type { Code } from "../../core/domain/Codes.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { mapValues } from "../../core/domain/Json.js"
 import * as Secret from "../../core/domain/Secret.js"
@@ -82,7 +83,7 @@ const exchange = async (
 ): Promise<NetReply> => {
   const { timeout = DEFAULT_TIMEOUT_MS, headers = {}, body } = request
   const method = request.method.toUpperCase()
-  const fail = (code: string, reason: string, hint?: string): Diagnostic =>
+  const fail = (code: Code, reason: string, hint?: string): Diagnostic =>
     new Diagnostic({
       code,
       hint,

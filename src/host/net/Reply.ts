@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http"
 import { promisify } from "node:util"
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib"
 import type { NetReply } from "../../core/capability/Net.js"
+import type { Code } from "../../core/domain/Codes.js"
 import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { mapValues, own } from "../../core/domain/Json.js"
 import { quote } from "../../core/domain/Text.js"
@@ -12,7 +13,7 @@ import { codeOf, MIB } from "../Files.js"
 const MAX_BYTES = 16 * MIB
 const MAX_CODINGS = 5
 
-export type Fail = (code: string, reason: string) => Diagnostic
+export type Fail = (code: Code, reason: string) => Diagnostic
 
 type Unpack = (bytes: Buffer, options: { readonly maxOutputLength: number }) => Promise<Buffer>
 

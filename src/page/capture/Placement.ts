@@ -8,9 +8,9 @@ import { listensTo } from "./Site.js"
 const MARGIN = 12
 const SPACING = 20
 const PLACES = ["bottom right", "bottom left", "top right", "top left", "bottom centre", "top centre"] as const
-type Place = (typeof PLACES)[number]
+type Edge = (typeof PLACES)[number]
 
-let place: Place = PLACES[0]
+let place: Edge = PLACES[0]
 let isPinned = false
 
 const isWanted = (x: number, y: number): boolean => {
@@ -26,7 +26,7 @@ const isWanted = (x: number, y: number): boolean => {
   )
 }
 
-const coveredAt = (candidate: Place, { width, height }: DOMRect): number => {
+const coveredAt = (candidate: Edge, { width, height }: DOMRect): number => {
   const { clientWidth } = document.documentElement
   const [, side] = candidate.split(" ")
   const left = side === "left" ? MARGIN : side === "right" ? clientWidth - MARGIN - width : (clientWidth - width) / 2

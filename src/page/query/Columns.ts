@@ -113,14 +113,14 @@ export const cellsUnder = (scan: Scan, name: string, scope: Element | undefined)
   return [...new Set(cells)]
 }
 
-export interface Place {
+export interface CellPosition {
   readonly cell: Element
   readonly column: number
   readonly header: string | undefined
 }
 
 /** The cell that an element is in: the nearest, or that of a given row. */
-export const placeOf = (scan: Scan, element: Element, row?: Element): Place | undefined => {
+export const placeOf = (scan: Scan, element: Element, row?: Element): CellPosition | undefined => {
   const cell = lineOf(element).find((box) => box.matches(CELL) && (!row || box.closest(ROW) === row))
   const grid = cell && gridOf(scan, cell)
   const column = cell && grid?.starts.get(cell)
@@ -134,7 +134,7 @@ export const placeOf = (scan: Scan, element: Element, row?: Element): Place | un
 }
 
 /** Whether a cell from a row above has moved this row's cells out of their count. */
-export const isShifted = (scan: Scan, { cell, column }: Place): boolean => {
+export const isShifted = (scan: Scan, { cell, column }: CellPosition): boolean => {
   const row = cell.closest(ROW)
   const slots = (row && gridOf(scan, row)?.rows.get(row)) ?? []
   return slots.slice(0, column).some((other) => other.closest(ROW) !== row)

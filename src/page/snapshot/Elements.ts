@@ -15,6 +15,7 @@ const rulesOf = (sheet: CSSStyleSheet): ReadonlyArray<CSSRule> | undefined => {
   try {
     return [...sheet.cssRules]
   } catch {
+    // It is another origin's.
     return undefined
   }
 }

@@ -40,6 +40,7 @@ const parsed = (text: string): unknown => {
     // Some protocols put a number before the JSON.
     return text.length > MOST_OUTLINED ? text : JSON.parse(text.replace(/^\d+(?=[[{])/, ""))
   } catch {
+    // A message need not be JSON.
     return text
   }
 }
