@@ -34,14 +34,16 @@ export interface Traits {
   readonly points?: "control" | "field" | "handle" | "value"
   /** By default, the op's `target`. Unless the op points, this is a condition, and need not match. */
   readonly target?: Target | undefined
+  /** A second element, such as where it drops the first. */
   readonly to?: Target
   /** Its condition must come to match. */
   readonly awaits?: boolean
   /** It does nothing to the page. */
   readonly onlyLooks?: boolean
-  /** The one value that it reads, and whether that is the element's own text; or the list that it reads. */
+  /** The one value that it reads, and whether that is the element's own text. */
   readonly reads?: Field
   readonly readsText?: boolean
+  /** The list that it reads. */
   readonly list?: Rows
   /** It enters a text into a form, or may send one. */
   readonly inForm?: "types" | "submits"
@@ -62,11 +64,12 @@ export interface Fault {
   readonly text?: string
 }
 
-/** The value of an op with `as`, and what a Recording can learn from it. */
-export type Performance = Effect.Effect<
-  { readonly value?: Json | undefined; readonly proof?: Proof | undefined },
-  Diagnostic
->
+export interface Result {
+  /** What an op with `as` gives. */
+  readonly value?: Json | undefined
+  /** What a Recording can learn from it. */
+  readonly proof?: Proof | undefined
+}
 
 /** What an op is performed with. */
 export interface Stage {
@@ -77,7 +80,7 @@ export interface Stage {
   /** The recorded locators, or else the target with its values filled in. */
   readonly find: (target: Target, side?: Side) => Finder
   /** Does an action with the op's options. */
-  readonly act: (action: Action) => Performance
+  readonly act: (action: Action) => Effect.Effect<Result, Diagnostic>
 }
 
 export interface Definition<Op> {
@@ -85,7 +88,7 @@ export interface Definition<Op> {
   /** What is shown between its name and its target or address. Never a value, since that may be private. */
   readonly words?: (operation: Op) => string
   /** Two keys, of which it must have exactly one. */
-  readonly either?: readonly [string, string]
+  readonly either?: readonly [keyof Op & string, keyof Op & string]
   /** Its other rules that span several keys. */
   readonly faults?: (operation: Op) => ReadonlyArray<Fault>
   /** Its rule for one of its texts, whose placeholders are known to be sound. */
@@ -93,23 +96,23 @@ export interface Definition<Op> {
   /** The schema of what it gives under its `as`. */
   readonly gives?: (operation: Op) => Schema.Schema.AnyNoContext
   /** It may throw a Diagnostic. */
-  readonly perform: (operation: Op, stage: Stage) => Performance
+  readonly perform: (operation: Op, stage: Stage) => Effect.Effect<Result, Diagnostic>
 }
 
-type SchemaOf<N extends string, Fields extends Schema.Struct.Fields> = Schema.Struct<
-  { op: Schema.Literal<[N]> } & Fields & typeof Options.fields
+type Fields = Schema.Struct.Fields
+
+type SchemaOf<N extends string, F extends Fields> = Schema.Struct<
+  { op: Schema.Literal<[N]> } & F & typeof Options.fields
 >
 
-export interface Defined<N extends string, Fields extends Schema.Struct.Fields>
-  extends Definition<SchemaOf<N, Fields>["Type"]> {
-  readonly schema: SchemaOf<N, Fields>
+export type Defined<N extends string, F extends Fields> = Definition<SchemaOf<N, F>["Type"]> & {
+  schema: SchemaOf<N, F>
 }
 
-export const define = <N extends string, Fields extends Schema.Struct.Fields>(
+export const define = <N extends string, F extends Fields>(
   name: N,
-  fields: Fields,
-  definition: NoInfer<Omit<Defined<N, Fields>, "schema">>,
-): Defined<N, Fields> => ({
+  { fields, ...definition }: { readonly fields: F } & NoInfer<Definition<SchemaOf<N, F>["Type"]>>,
+): Defined<N, F> => ({
   ...definition,
   schema: Schema.Struct({ op: Schema.Literal(name), ...fields, ...Options.fields }),
 })

@@ -2,7 +2,6 @@ import { type BrowserService, Diagnostic, Secret } from "browserflow"
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
-import { configurationOf } from "./Known.js"
 import type { Recording } from "./Recording.js"
 import type { Values } from "./Substitution.js"
 import { Walker } from "./Walker.js"
@@ -24,7 +23,7 @@ export const playAll = (
 ): Effect.Effect<Values["output"], Diagnostic> =>
   Effect.gen(function* () {
     const walker = new Walker(browser, input)
-    yield* browser.act(configurationOf(recording, input))
+    yield* walker.configure(recording)
     yield* walker.walk(recording.ops)
     return walker.values.output
   }).pipe(Effect.mapError((failure) => withRemedy(failure, recording.name)))

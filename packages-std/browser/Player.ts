@@ -1,17 +1,13 @@
-import { type ActionOutcome, type BrowserService, Diagnostic, type DiagnosticData, type Json, Tool } from "browserflow"
+import { type ActionOutcome, type BrowserService, Diagnostic, type DiagnosticData, Tool } from "browserflow"
 import { attempt, type Known, type Observed, type Proof } from "browserflow/pack"
 import * as Effect from "effect/Effect"
-import type { Stage } from "./Definition.js"
+import type { Result, Stage } from "./Definition.js"
 import { knownOf, type Position } from "./Known.js"
 import { definitionOf, type Operation, showOp, traitsOf } from "./Operation.js"
 import { markOf, mergeProofs, type RecordedOp } from "./Recording.js"
 import { substitute, type Values } from "./Substitution.js"
 
-export interface Played {
-  /** What an op with `as` gives. */
-  readonly value?: Json | undefined
-  readonly observed?: Observed | undefined
-}
+export type Played = Pick<Result, "value"> & { readonly observed?: Observed | undefined }
 
 const stageOf = (browser: BrowserService, operation: RecordedOp, values: Values, proof: Proof | undefined): Stage => {
   const { timeout, dialog, allowStatus, expect, recorded } = operation

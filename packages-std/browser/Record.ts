@@ -1,12 +1,12 @@
 import { Diagnostic, Secret } from "browserflow"
-import { attempt, DEFAULT_PAGE_SETTINGS, decode, fromValue, own, quote, type Source, toJson } from "browserflow/pack"
+import { attempt, DEFAULT_PAGE_SETTINGS, decode, fromValue, own, quote, type Source } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { isRecord } from "effect/Predicate"
 import * as Record from "effect/Record"
 import { Name } from "./Definition.js"
 import type { Operation } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
-import { decodeRecording, FORMAT, Page, type RecordedLogin, type Recording } from "./Recording.js"
+import { Page, type RecordedLogin, type Recording, recordingOf } from "./Recording.js"
 import { placeholdersIn } from "./Substitution.js"
 import { validateOps } from "./Validate.js"
 
@@ -101,9 +101,7 @@ export const recordPrepared = <R>(
     if (refusal) return yield* refusal
     yield* checkInputsUsed(head, ops)
     const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
-    return yield* attempt(() =>
-      decodeRecording(fromValue(toJson({ format: FORMAT, ...head, inputs, page: plan.page, ops, requests }))),
-    )
+    return yield* attempt(() => recordingOf({ ...head, inputs, page: plan.page, ops, requests }))
   })
 
 /** Makes a Recording. The driver decides whether the ops are really done. */

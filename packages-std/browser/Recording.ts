@@ -1,4 +1,14 @@
-import { decode, Evidence, isTimezone, Located, Proof, refuseNewerFormat, type Source } from "browserflow/pack"
+import {
+  decode,
+  Evidence,
+  fromValue,
+  isTimezone,
+  Located,
+  Proof,
+  refuseNewerFormat,
+  type Source,
+  toJson,
+} from "browserflow/pack"
 import * as Schema from "effect/Schema"
 import { Name } from "./Definition.js"
 import { Locale } from "./Field.js"
@@ -79,3 +89,7 @@ export const decodeRecording = (source: Source): Recording => {
   refuseNewerFormat(source, "Recording", FORMAT)
   return decode(Recording, source, { code: "recording.invalid", name: "the Recording" })
 }
+
+/** As it will be stored: in today's format, and with its keys in the schema's order. */
+export const recordingOf = (parts: Omit<Recording, "format">): Recording =>
+  decodeRecording(fromValue(toJson({ ...parts, format: FORMAT })))

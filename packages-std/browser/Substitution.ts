@@ -1,7 +1,8 @@
 import { Diagnostic, type Json, Secret, type SecretRef } from "browserflow"
-import { mapTexts, own, refuseScrubbed, xpathString } from "browserflow/pack"
+import { mapTexts, own, refuseScrubbed } from "browserflow/pack"
 import { isRecord } from "effect/Predicate"
 import { escape as escapeRegExp } from "effect/RegExp"
+import { xpathString } from "./XPath.js"
 
 export interface Values {
   readonly input: Readonly<Record<string, string | SecretRef>>

@@ -1,21 +1,18 @@
 import type { BrowserService, Diagnostic, Json } from "browserflow"
 import type { Proof } from "browserflow/pack"
 import * as Effect from "effect/Effect"
-import type { Position } from "./Known.js"
+import { configurationOf, type Position } from "./Known.js"
 import { type Played, placeOf, play } from "./Player.js"
-import type { RecordedOp } from "./Recording.js"
+import type { RecordedOp, Recording } from "./Recording.js"
 import type { Values } from "./Substitution.js"
-
-/** Does the op at hand, or another in its place. */
-export type Play = (operation: RecordedOp) => Effect.Effect<Played, Diagnostic>
 
 /** How recording and repair differ from a Run. */
 export interface Hooks {
-  /** Stands around each op. One that it skips gives null, and one at which it stops gives nothing. */
+  /** Stands around each op, and may play it or another in its stead. An op that is skipped gives null. */
   readonly around: (
     operation: RecordedOp,
     position: Position,
-    play: Play,
+    play: (operation: RecordedOp) => Effect.Effect<Played, Diagnostic>,
   ) => Effect.Effect<Played | "skip" | "stop", Diagnostic>
   /** What an op's result is held to. */
   readonly proofOf: (operation: RecordedOp) => Proof | undefined
@@ -26,7 +23,7 @@ const AS_RECORDED: Hooks = {
   proofOf: ({ recorded }) => recorded?.proof ?? {},
 }
 
-/** Does ops in a context that is set up already, and keeps what they read for those after them. */
+/** Does ops in the current step's context, and keeps what they read for those after them. */
 export class Walker {
   readonly values: Values
   private readonly output: Record<string, Json> = {}
@@ -39,6 +36,11 @@ export class Walker {
   ) {
     this.values = { input, output: this.output }
     this.hooks = { ...AS_RECORDED, ...hooks }
+  }
+
+  /** Sets up the context as for a Run of this Recording. */
+  configure(recording: Recording): Effect.Effect<unknown, Diagnostic> {
+    return this.browser.act(configurationOf(recording, this.values.input))
   }
 
   /** Does one op of a list. Says whether a hook stopped there. */

@@ -2,9 +2,8 @@ import { TargetSchema } from "browserflow/pack"
 import * as Schema from "effect/Schema"
 import { define } from "../Definition.js"
 
-const fields = { target: TargetSchema, checked: Schema.optional(Schema.Boolean) }
-
-export const check = define("check", fields, {
+export const check = define("check", {
+  fields: { target: TargetSchema, checked: Schema.optional(Schema.Boolean) },
   traits: () => ({ points: "control", keepsName: true }),
   perform: ({ target, checked }, { act, find }) => act({ op: "check", target: find(target), checked }),
 })

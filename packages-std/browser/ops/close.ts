@@ -1,3 +1,7 @@
 import { define } from "../Definition.js"
 
-export const close = define("close", {}, { traits: () => ({}), perform: (_, { act }) => act({ op: "close" }) })
+export const close = define("close", {
+  fields: {},
+  traits: () => ({}),
+  perform: (_, { act }) => act({ op: "close" }),
+})

@@ -5,9 +5,8 @@ import { substitute, substituteUrl } from "../Substitution.js"
 
 const { optional } = Schema
 
-const fields = { as: Name, target: optional(TargetSchema), url: optional(Schema.String), to: optional(Schema.String) }
-
-export const download = define("download", fields, {
+export const download = define("download", {
+  fields: { as: Name, target: optional(TargetSchema), url: optional(Schema.String), to: optional(Schema.String) },
   traits: ({ url }) => ({ points: "control", address: url, takesSecrets: ["url"] }),
   words: ({ as }) => `${as} from`,
   either: ["target", "url"],

@@ -16,9 +16,8 @@ const valueSchema = ({ type }: Field): Schema.Schema.AnyNoContext =>
 const cellSchema = (field: Field): Schema.Schema.AnyNoContext =>
   field.optional ? Schema.NullOr(valueSchema(field)) : valueSchema(field)
 
-const fields = { as: Name, ...Value.fields, ...Rows.fields }
-
-export const extract = define("extract", fields, {
+export const extract = define("extract", {
+  fields: { as: Name, ...Value.fields, ...Rows.fields },
   traits: (operation) => {
     const { each, next, attribute } = operation
     return each

@@ -3,9 +3,8 @@ import * as Schema from "effect/Schema"
 import { define } from "../Definition.js"
 import { substitute } from "../Substitution.js"
 
-const fields = { target: TargetSchema, rejected: Schema.optional(Schema.Boolean) }
-
-export const failIf = define("failIf", fields, {
+export const failIf = define("failIf", {
+  fields: { target: TargetSchema, rejected: Schema.optional(Schema.Boolean) },
   traits: () => ({ onlyLooks: true }),
   perform: ({ target, rejected }, { act, values }) =>
     act({ op: "failIf", target: substitute(target, values), rejected }),

@@ -3,14 +3,13 @@ import * as Schema from "effect/Schema"
 import { define } from "../Definition.js"
 import { placeholdersIn, substituteValue } from "../Substitution.js"
 
-const fields = { target: TargetSchema, value: Schema.optional(Schema.String), totp: Schema.optional(Schema.String) }
-
 const NO_SEED = {
   message: "totp must be one secret input.",
   hint: 'Write totp: "${{ input.seed }}", and record with --secret seed.',
 }
 
-export const fill = define("fill", fields, {
+export const fill = define("fill", {
+  fields: { target: TargetSchema, value: Schema.optional(Schema.String), totp: Schema.optional(Schema.String) },
   traits: () => ({ points: "field", inForm: "types", takesSecrets: ["value", "totp"] }),
   either: ["value", "totp"],
   textFault: (text, key, isSecret) =>

@@ -1,9 +1,8 @@
 import { TargetSchema } from "browserflow/pack"
 import { define } from "../Definition.js"
 
-const fields = { target: TargetSchema }
-
-export const hover = define("hover", fields, {
+export const hover = define("hover", {
+  fields: { target: TargetSchema },
   traits: () => ({ points: "control" }),
   perform: ({ target }, { act, find }) => act({ op: "hover", target: find(target) }),
 })

@@ -3,9 +3,8 @@ import * as Schema from "effect/Schema"
 import { define } from "../Definition.js"
 import { substitute } from "../Substitution.js"
 
-const fields = { key: Schema.NonEmptyString, target: Schema.optional(TargetSchema) }
-
-export const press = define("press", fields, {
+export const press = define("press", {
+  fields: { key: Schema.NonEmptyString, target: Schema.optional(TargetSchema) },
   traits: () => ({ commits: "assumed", points: "control", inForm: "submits" }),
   words: ({ key }) => key,
   perform: ({ key, target }, { act, find, values }) =>

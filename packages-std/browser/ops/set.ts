@@ -6,7 +6,8 @@ const fields = { url: Schema.String, name: Schema.NonEmptyString, value: Schema.
 
 /** These ops differ only in where the Browser puts the value. */
 const set = <N extends "setCookie" | "setHeader" | "setStorage">(op: N): Defined<N, typeof fields> =>
-  define(op, fields, {
+  define(op, {
+    fields,
     traits: ({ url }) => ({ address: url, takesSecrets: ["url", "value"] }),
     words: ({ name }) => `${name} for`,
     perform: ({ url, name, value }, { act, values }) =>

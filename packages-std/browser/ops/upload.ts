@@ -2,9 +2,8 @@ import { TargetSchema } from "browserflow/pack"
 import { define, Strings } from "../Definition.js"
 import { substitute } from "../Substitution.js"
 
-const fields = { target: TargetSchema, files: Strings }
-
-export const upload = define("upload", fields, {
+export const upload = define("upload", {
+  fields: { target: TargetSchema, files: Strings },
   traits: () => ({ commits: "assumed", points: "handle" }),
   perform: ({ target, files }, { act, find, values }) =>
     act({ op: "upload", target: find(target), files: substitute([files].flat(), values) }),

@@ -3,13 +3,12 @@ import * as Schema from "effect/Schema"
 import { define } from "../Definition.js"
 import { substitute, substituteGlob } from "../Substitution.js"
 
-const fields = {
-  target: Schema.optional(TargetSchema),
-  state: Schema.optional(Schema.Literal("visible", "hidden")),
-  url: Schema.optional(Schema.String),
-}
-
-export const waitFor = define("waitFor", fields, {
+export const waitFor = define("waitFor", {
+  fields: {
+    target: Schema.optional(TargetSchema),
+    state: Schema.optional(Schema.Literal("visible", "hidden")),
+    url: Schema.optional(Schema.String),
+  },
   traits: ({ state }) => ({ onlyLooks: true, awaits: state !== "hidden" }),
   either: ["target", "url"],
   perform: ({ target, state, url = "" }, { act, values }) =>

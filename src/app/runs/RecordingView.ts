@@ -1,12 +1,13 @@
 import * as Schema from "effect/Schema"
 import {
+  commits,
   type RecordedElement,
   type RecordedOp,
   Recording,
   showOp,
   toTool,
+  traitsOf,
 } from "../../../packages-std/browser/authoring.js"
-import { isCommit } from "../../core/capability/Browser.js"
 import { isObject, type Json, toJson } from "../../core/domain/Json.js"
 import { showLocator } from "../../core/domain/Locator.js"
 import { showTarget, type Target } from "../../core/domain/Target.js"
@@ -31,12 +32,12 @@ const elementView = (side: string, target: Target, recorded: RecordedElement | u
 
 const opView = (operation: RecordedOp): OpView => {
   const { recorded } = operation
-  const target = (operation.op === "extract" && operation.each) || ("target" in operation && operation.target)
+  const { list, target = list?.each, to } = traitsOf(operation)
   const { target: _, to: __, ...learned } = recorded ?? {}
-  const shownApart = ["op", "recorded", "target", "each", "commit", operation.op === "drag" && "to"]
+  const shownApart = ["op", "recorded", "target", "each", "commit", to && "to"]
   return {
     title: showOp(operation),
-    commit: operation.commit ?? (!recorded && isCommit(operation)),
+    commit: commits(operation),
     fields: Object.fromEntries(
       Object.entries({ ...operation, ...learned }).flatMap(([key, value]) =>
         shownApart.includes(key) ? [] : [[key, toJson(value)]],
@@ -44,7 +45,7 @@ const opView = (operation: RecordedOp): OpView => {
     ),
     elements: [
       ...(target ? [elementView("target", target, recorded?.target)] : []),
-      ...(operation.op === "drag" ? [elementView("to", operation.to, recorded?.to)] : []),
+      ...(to ? [elementView("to", to, recorded?.to)] : []),
     ],
   }
 }

@@ -184,7 +184,7 @@ export class Capture {
     await Promise.race([opening, ended])
     const learning = learnRequests(session, signal, interrupt, (warning) => this.warnings.push(warning))
     await ended
-    // A page with a dialog open could tell nothing more.
+    // A page with a dialog open could tell nothing more. The person may have answered it already.
     await within(
       LAST_WORDS_MS,
       Promise.resolve(this.dialog?.dismiss()).catch(() => undefined),

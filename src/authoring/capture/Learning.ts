@@ -31,12 +31,14 @@ export const learnRequests = async (
       // What would stop a Run, such as a page that does not load, the person has seen and dealt with.
     }
     for (const warning of op.warnings) warn(warning)
+    // It rejects only to say that the capture is ending.
     await sleep(REST_MS, undefined, { signal: ending }).catch(() => undefined)
   }
 }
 
 /** The rules of a style sheet that a hover sets off. A page may not read those of another origin. */
 export const hoverRulesOf = async (response: Response): Promise<string> => {
+  // A redirect has no body, nor has a sheet whose page is gone.
   const css = await response.text().catch(() => "")
   return css
     .replace(/\/\*.*?\*\//gs, "")

@@ -79,6 +79,7 @@ export class Pages {
     this.session.tabs.activate(page)
     const { intent } = openedBy ?? {}
     const isInNewTab = intent?.op === "click" && Boolean(intent.button ?? intent.modifiers) && isWebAddress(page.url())
+    // A page that has closed again is taken to have had no opener.
     const opener = await page.opener().catch(() => undefined)
     if (openedBy && (opener || isInNewTab)) openedBy.opens ??= number
     // The person has opened a tab.

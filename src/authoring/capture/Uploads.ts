@@ -8,6 +8,7 @@ const entriesOf = (folder: string): ReadonlyArray<Dirent> => {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => a.name.localeCompare(b.name, "en"))
   } catch {
+    // A folder that cannot be read holds nothing that a Run could upload.
     return []
   }
 }

@@ -20,6 +20,7 @@ const isCodeOf = (seed: string, token: string, timestamp: number): boolean => {
   try {
     return generatorOf(otpauth, seed).validate({ token, timestamp, window: 2 }) !== null
   } catch {
+    // Most secrets are no seed at all.
     return false
   }
 }

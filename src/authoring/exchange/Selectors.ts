@@ -1,7 +1,7 @@
-import { hasPlaceholder } from "../../../packages-std/browser/authoring.js"
+import { hasPlaceholder, xpathString } from "../../../packages-std/browser/authoring.js"
 import { looksGenerated } from "../../core/domain/Generated.js"
 import type { Target } from "../../core/domain/Target.js"
-import { collapse, xpathString } from "../../core/domain/Text.js"
+import { collapse } from "../../core/domain/Text.js"
 import { chainsOf, type RecorderStep } from "./RecorderFormat.js"
 
 /* The Recorder's selectors as targets. */

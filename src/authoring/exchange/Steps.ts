@@ -1,7 +1,12 @@
-import { hasPlaceholder, type Operation, type OperationOf } from "../../../packages-std/browser/authoring.js"
+import {
+  hasPlaceholder,
+  type Operation,
+  type OperationOf,
+  xpathString,
+} from "../../../packages-std/browser/authoring.js"
 import { own } from "../../core/domain/Json.js"
 import type { Target } from "../../core/domain/Target.js"
-import { collapse, quote, xpathString } from "../../core/domain/Text.js"
+import { collapse, quote } from "../../core/domain/Text.js"
 import { isSameElement, type RecorderStep } from "./RecorderFormat.js"
 import { targetOf } from "./Selectors.js"
 import { controlOf, isUserName, TELLING_LENGTH } from "./Typing.js"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Diagnostic, DiagnosticData } from "../../core/domain/Diagnostic.js"
+import type { DiagnosticData, Work } from "../../core/domain/Diagnostic.js"
 import { isObject, type JsonObject } from "../../core/domain/Json.js"
 import { History } from "../../core/journal/History.js"
 import type { Store } from "../../core/journal/Store.js"
@@ -18,7 +18,7 @@ export interface FailedRun {
 }
 
 /** The last failed Run in which this Tool's own step failed, or else the last that used it at all. */
-export const lastFailedRun = (store: Store, tool: string): Effect.Effect<FailedRun | undefined, Diagnostic> =>
+export const lastFailedRun = (store: Store, tool: string): Work<FailedRun | undefined> =>
   Effect.gen(function* () {
     const failed = (yield* store.list()).filter(({ status }) => status === "failed").slice(0, MOST_RUNS_READ)
     let used: FailedRun | undefined

@@ -2,8 +2,7 @@ import * as Effect from "effect/Effect"
 import { substitute, type Values, withoutFrame } from "../../../packages-std/browser/authoring.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
-import type { Work } from "../../core/domain/Diagnostic.js"
-import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
+import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { frameOf, type Target } from "../../core/domain/Target.js"
@@ -27,7 +26,7 @@ export interface Break extends Ranking {
 }
 
 /** What mending one part needs to know of the op and of the repair. */
-export interface Site {
+export interface Job {
   readonly browser: LiveBrowser
   readonly values: Values
   readonly timeout: number | undefined
@@ -48,7 +47,7 @@ export interface Mended {
   readonly state: "sound" | "mended" | "absent" | "fleeting"
 }
 
-const questionFor = ({ use, target, element, isMeant, field, each, fields }: Part, site: Site): Question => {
+const questionFor = ({ use, target, element, isMeant, field, each, fields }: Part, job: Job): Question => {
   const { within } = target
   const isWorded = within && (within.css ?? within.xpath) === undefined
   const rowText = isMeant ? undefined : within?.has?.text
@@ -62,29 +61,29 @@ const questionFor = ({ use, target, element, isMeant, field, each, fields }: Par
     fields: use === "rows" ? fields : undefined,
     taken: each ? fields : undefined,
   }
-  return substitute(question, site.values)
+  return substitute(question, job.values)
 }
 
 /** The ways of writing a candidate that keep what the author meant. One without any is no candidate. */
-const rewritable = (part: Part, site: Site, candidates: ReadonlyArray<Candidate>): ReadonlyArray<Candidate> =>
+const rewritable = (part: Part, job: Job, candidates: ReadonlyArray<Candidate>): ReadonlyArray<Candidate> =>
   candidates.flatMap((candidate) => {
     const rewrites = candidate.rewrites?.flatMap((rewrite) => {
-      const target = withPlaceholders(rewrite.target, withoutFrame(part.target), site.values)
-      return target && !wordsIn(target).some(site.isEcho) ? { ...rewrite, target } : []
+      const target = withPlaceholders(rewrite.target, withoutFrame(part.target), job.values)
+      return target && !wordsIn(target).some(job.isEcho) ? { ...rewrite, target } : []
     })
     return rewrites?.length === 0 ? [] : { ...candidate, rewrites }
   })
 
 const isLost = ({ status }: Standing): boolean => status !== "found" && status !== "drifted"
 
-const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended> =>
+const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> =>
   Effect.gen(function* () {
-    const { browser, values, timeout = DEFAULT_TIMEOUT_MS } = site
+    const { browser, values, timeout = DEFAULT_TIMEOUT_MS } = job
     const written = withoutFrame(part.target)
     const [filled, inFrame, question] = yield* attempt(
-      () => [substitute(written, values), substitute(iframe, values), questionFor(part, site)] as const,
+      () => [substitute(written, values), substitute(iframe, values), questionFor(part, job)] as const,
     )
-    const surveyor = new Surveyor(browser, { taken: site.taken, ...question }, inFrame, timeout)
+    const surveyor = new Surveyor(browser, { taken: job.taken, ...question }, inFrame, timeout)
     const finder = part.element?.finder ?? filled
     const wanted: Wanted = {
       ...wantedFrom(part.element, filled),
@@ -92,7 +91,7 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
       purpose: part.purpose,
       row: question.row?.texts,
       meant: part.isMeant ? { ...written, within: written.within ?? part.each } : undefined,
-      takesSecret: site.takesSecret,
+      takesSecret: job.takesSecret,
       type: part.field?.type,
       inputs: Object.values(values.input).filter((value) => typeof value === "string"),
     }
@@ -103,7 +102,7 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
       Effect.map(surveyor.targets(id, filled), (targets) =>
         targets.find(
           (target) =>
-            !wordsIn(target).some(site.isEcho) && (part.element?.finder || !target.css?.includes(":nth-of-type")),
+            !wordsIn(target).some(job.isEcho) && (part.element?.finder || !target.css?.includes(":nth-of-type")),
         ),
       )
 
@@ -116,7 +115,7 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
         if (standing.status === "found" && !isUnreadable) return undefined
         const survey = yield* surveyor.survey(standing, "all")
         const candidates = field ? whole(yield* attempt(() => readable(field, values, survey))) : survey.candidates
-        const ranking = rank(wanted, rewritable(part, site, candidates), standing)
+        const ranking = rank(wanted, rewritable(part, job, candidates), standing)
         const broken: Break = {
           ...ranking,
           part,
@@ -135,13 +134,13 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
     let standing = yield* surveyor.standing(finder, part.mayLack ? timeout : short)
     if (part.use === "turn" && standing.status === "ambiguous") return as("sound")
     if (isLost(standing) && part.mayLack) return as("absent")
-    if (isLost(standing) && part.use === "rows" && site.empty) {
-      const empty = yield* attempt(() => substitute(site.empty ?? {}, values))
+    if (isLost(standing) && part.use === "rows" && job.empty) {
+      const empty = yield* attempt(() => substitute(job.empty ?? {}, values))
       if ((yield* surveyor.standing(withoutFrame(empty), 0)).status === "found") return as("absent")
     }
     let broken = yield* examine(standing)
     if (isLastPage(broken)) return as("sound")
-    if (isLost(standing) && timeout > short && part.use !== "turn" && !(broken?.isClear && site.isKnownToHaveChanged)) {
+    if (isLost(standing) && timeout > short && part.use !== "turn" && !(broken?.isClear && job.isKnownToHaveChanged)) {
       standing = yield* surveyor.standing(finder, standing.status === "missing" ? timeout - short : short)
       broken = yield* examine(standing)
     }
@@ -150,7 +149,7 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
       return as(target ? "sound" : "fleeting", target)
     }
 
-    const { candidate } = yield* site.choose(broken)
+    const { candidate } = yield* job.choose(broken)
     const target = candidate.rewrites?.[0]?.target ?? (yield* targetFor(candidate.id))
     if (target) return as("mended", target)
     return yield* new Diagnostic({
@@ -160,12 +159,12 @@ const mendIn = (part: Part, iframe: Target | undefined, site: Site): Work<Mended
   })
 
 /** Finds out whether a part still finds its element, and gives the target that does. Its frame comes first. */
-export const mend = (part: Part, site: Site): Work<Mended> =>
+export const mend = (part: Part, job: Job): Work<Mended> =>
   Effect.gen(function* () {
     const framePart = framePartOf(part)
-    const frame = framePart && (yield* mend(framePart, { ...site, takesSecret: false }))
+    const frame = framePart && (yield* mend(framePart, { ...job, takesSecret: false }))
     if (frame?.state === "absent") return { state: "absent", target: part.target }
-    const own = yield* mendIn(part, frame?.target ?? (part.each && frameOf(part.each)), site)
+    const own = yield* mendIn(part, frame?.target ?? (part.each && frameOf(part.each)), job)
     const isSame = (a: unknown, b: unknown): boolean => canonical(a) === canonical(b)
     const isAsBefore = isSame(own.target, withoutFrame(part.target)) && isSame(frame?.target, framePart?.target)
     return {

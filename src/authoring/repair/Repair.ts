@@ -1,15 +1,13 @@
 import * as Effect from "effect/Effect"
 import {
   commits,
-  configurationOf,
-  decodeRecording,
-  FORMAT,
   type Hooks,
   type Place,
   placeholdersIn,
   placeOf,
   type RecordedOp,
   type Recording,
+  recordingOf,
   type Sighting,
   sight,
   traitsOf,
@@ -20,13 +18,11 @@ import { failure } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { pageScript } from "../../browser/PageScript.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
-import { toJson } from "../../core/domain/Json.js"
 import type { Finder } from "../../core/domain/Locator.js"
-import { fromValue } from "../../core/domain/Source.js"
 import type { Target } from "../../core/domain/Target.js"
 import { echoTest, elementOf } from "./Echoes.js"
 import { Fence } from "./Fence.js"
-import { type Break, mend, type Site } from "./Mend.js"
+import { type Break, type Job, mend } from "./Mend.js"
 import { partsIn, withoutProofOf, withPart } from "./Parts.js"
 import type { Proposal } from "./Rank.js"
 
@@ -57,16 +53,6 @@ export interface Repaired {
   /** The commit at which the repair ended, from 1. It was looked at and not done. */
   readonly stoppedAt?: number | undefined
 }
-
-/** As a Run's context, with the fence and the surveyor added. It does not observe, which would let a secret go anywhere. */
-const configure = ({ browser, recording, input }: Request, fence: Fence): Work<void> =>
-  Effect.gen(function* () {
-    yield* browser.act(configurationOf(recording, input))
-    yield* browser.reach({}, async ({ session }) => {
-      await session.context.addInitScript({ content: pageScript("repair") })
-      await fence.raise(session)
-    })
-  })
 
 /** The elements of the ops nearby, but for those that have this op's own. */
 const takenBy = (ops: ReadonlyArray<RecordedOp>, index: number): ReadonlyArray<Finder> => {
@@ -116,7 +102,7 @@ export const repair = (request: Request): Work<Repaired> =>
     const check = (before: RecordedOp, index: number, values: Values): Work<boolean> =>
       Effect.gen(function* () {
         const used = placeholdersIn(JSON.stringify(before))
-        const site = (): Site => ({
+        const job = (): Job => ({
           browser,
           values,
           timeout: before.timeout,
@@ -137,7 +123,7 @@ export const repair = (request: Request): Work<Repaired> =>
           // A field is looked for in the rows as they have just been mended.
           const part = partsIn(written)[at]
           if (!part) break
-          const { state, target } = yield* mend(part, site())
+          const { state, target } = yield* mend(part, job())
           if (state === "absent") return false
           isFleeting ||= state === "fleeting"
           if (state === "mended") changes.push({ op: index + 1, part: part.key, before: part.target, after: target })
@@ -145,11 +131,10 @@ export const repair = (request: Request): Work<Repaired> =>
         }
         const isMended = changes.length > known
         // An op that was never done gets no evidence here either: with it, its click would pass for one that is no commit.
-        const looked = written.recorded?.target
-          ? sight(browser, { ...written, timeout: 0 }, values)
-          : Effect.succeed([])
-        const sighted = Effect.map(looked, (sightings) => ({ before, written, sightings }))
-        const seen = isFleeting ? undefined : yield* isMended ? sighted : Effect.orElseSucceed(sighted, () => undefined)
+        const seeing = before.recorded?.target ? sight(browser, { ...written, timeout: 0 }, values) : Effect.succeed([])
+        // Fresh evidence is a must only for what was mended.
+        const now = isFleeting ? undefined : yield* isMended ? seeing : Effect.orElseSucceed(seeing, () => undefined)
+        const seen = now && { before, written, sightings: now }
         if (seen) checked.set(index, seen)
         if (!isMended) return true
         if (!seen) return yield* failure("locator_missing", "the page kept changing while this op was mended.")
@@ -190,7 +175,12 @@ export const repair = (request: Request): Work<Repaired> =>
           fence.stopped ? Effect.fail(blocked(fence.stopped).within(actor)) : result,
         ),
     })
-    yield* configure(request, fence)
+    // As a Run's context, with the fence and the surveyor added. It does not observe, which would let a secret go anywhere.
+    yield* walker.configure(recording)
+    yield* browser.reach({}, async ({ session }) => {
+      await session.context.addInitScript({ content: pageScript("repair") })
+      await fence.raise(session)
+    })
     const stoppedAt = yield* walker.walk(recording.ops)
     if (changes.length === 0) return { recording, changes, stoppedAt }
     // As in recording, all evidence is today's, and is weighed once all values are known.
@@ -198,8 +188,5 @@ export const repair = (request: Request): Work<Repaired> =>
       const seen = checked.get(index)
       return (seen && withEvidence(seen, walker.values)) ?? operation
     })
-    const mended = yield* attempt(() =>
-      decodeRecording(fromValue(toJson({ ...recording, format: FORMAT, ops: fresh }))),
-    )
-    return { recording: mended, changes, stoppedAt }
+    return { recording: yield* attempt(() => recordingOf({ ...recording, ops: fresh })), changes, stoppedAt }
   })

@@ -1,10 +1,9 @@
-import type * as Effect from "effect/Effect"
 import type { Frame } from "playwright-core"
 import { settledFrameFor } from "../../browser/actions/Find.js"
 import { failure, isTransient } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import type { Op } from "../../browser/Op.js"
-import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Work } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import type { Target } from "../../core/domain/Target.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
@@ -55,7 +54,7 @@ export class Surveyor {
   }
 
   /** Looks until a Run would find the element, or for `ms`. */
-  standing(finder: Finder, ms: number): Effect.Effect<Standing, Diagnostic> {
+  standing(finder: Finder, ms: number): Work<Standing> {
     return this.browser.reach({ timeout: this.timeout }, async (op) => {
       for (; ; await op.pause()) {
         const standing = (await call(await this.frameIn(op), "standing", finder, this.question)) ?? MISSING
@@ -64,7 +63,7 @@ export class Surveyor {
     })
   }
 
-  survey({ matches }: Standing, extent: "matches" | "all"): Effect.Effect<Survey, Diagnostic> {
+  survey({ matches }: Standing, extent: "matches" | "all"): Work<Survey> {
     return this.browser.reach({ timeout: this.timeout }, async (op) => {
       const frame = await this.frameIn(op)
       const { url } = op.session
@@ -74,7 +73,7 @@ export class Surveyor {
     })
   }
 
-  targets(id: number, old: Target): Effect.Effect<ReadonlyArray<Target>, Diagnostic> {
+  targets(id: number, old: Target): Work<ReadonlyArray<Target>> {
     return this.browser.reach(
       { timeout: this.timeout },
       async (op) => (await call(await this.frameIn(op), "targets", id, old, this.question)) ?? [],

@@ -41,7 +41,3 @@ export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
 
 export const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${+(ms / 1000).toFixed(1)} s`)
-
-/** XPath 1.0 has no escapes, so a text with both kinds of quote must be put together. */
-export const xpathString = (value: string): string =>
-  value.includes('"') ? `concat("${value.replaceAll('"', `", '"', "`)}")` : `"${value}"`

@@ -240,8 +240,8 @@ export const outputsUsedBy = (ops: RecordedOp | ReadonlyArray<RecordedOp>): Read
 
 const statementsOf = (op: RecordedOp, setting: Setting): Lines => {
   const { strings, earlier } = setting
-  const { list, target = list?.each } = traitsOf(op)
-  const isCondition = op.op === "dismiss" || op.op === "failIf" || op.op === "waitFor"
+  const { points, awaits, list, target = list?.each } = traitsOf(op)
+  const isCondition = !points && !list
   // Sites hide the real file input, and the real checkbox behind its label.
   const hidden = op.op === "upload" || op.op === "check" || undefined
   const it = target && locatorOf(target, op.recorded?.target, { strings, root: "page", hidden, isNow: !isCondition })
@@ -256,7 +256,7 @@ const statementsOf = (op: RecordedOp, setting: Setting): Lines => {
     `if (${member("output", name)} === null) throw new Error(${literal(`No ${name} was found.`)})`
   if (!op.optional) return [...mayBeNull.map(demand), ...waits, ...lines]
 
-  const mayLack = it && op.op !== "dismiss" && op.op !== "failIf" && !("state" in op && op.state === "hidden")
+  const mayLack = it && (!isCondition || awaits)
   const awaited = op.op === "extract" && op.empty ? `${it}.or(${later(op.empty, setting)})` : it
   const conditions = [
     ...mayBeNull.map((name) => `${member("output", name)} !== null`),

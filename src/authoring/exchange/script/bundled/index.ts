@@ -15,8 +15,8 @@ import {
 import type { Json } from "../../../../core/domain/Json.js"
 import type { Cell } from "./InPage.js"
 
-export { doubtAbout } from "../../../../../packages-std/browser/authoring.js"
-export { escapeRegExp, xpathString } from "../../../../core/domain/Text.js"
+export { doubtAbout, xpathString } from "../../../../../packages-std/browser/authoring.js"
+export { escapeRegExp } from "../../../../core/domain/Text.js"
 export { doubtAboutAnswer } from "./Answer.js"
 export { cellInPage, listInPage, nextInPage, sceneInPage, scrollInPage } from "./InPage.js"
 
