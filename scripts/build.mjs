@@ -79,7 +79,7 @@ await Promise.all([
     chunkNames: "library-[hash]",
   }),
   build({ ...forNode, entryPoints: { cli: "src/cli.ts" } }),
-  build({ ...forCommand, entryPoints: { import: "src/cli/import.cts" } }),
+  build({ ...forCommand, entryPoints: { import: "src/app/import.cts" } }),
   // One file loads several times faster than the hundreds that it is made of, and only CommonJS can be cached on Node 20.
   build({
     ...forCommand,

@@ -12,14 +12,12 @@ import { Store } from "../core/journal/Store.js"
 import { CurrentCatalog } from "../core/tool/Catalog.js"
 import type { Pack } from "../core/tool/Pack.js"
 import { writeWhole } from "../host/Files.js"
-import * as LiveStore from "../host/store/LiveStore.js"
 import { toolboxOf } from "../host/workspace/Toolbox.js"
-import * as Workspace from "../host/workspace/Workspace.js"
+import { Workspace } from "../host/workspace/Workspace.js"
+import * as Home from "./Home.js"
 import * as World from "./World.js"
 
-export interface Options {
-  /** By default, the current directory. */
-  readonly workspace?: string
+export interface Options extends Home.Options {
   /** What `runs` calls the Run. By default, "program". */
   readonly name?: string
   /** A path that gets a copy of the Journal when the program ends, as for a test to replay. */
@@ -35,8 +33,6 @@ export interface Options {
   readonly trace?: boolean
   /** Where a proxy's address is: `env:VAR`, `file:PATH` or `cmd:COMMAND`. */
   readonly proxy?: string
-  /** `postgres://…`. By default `BROWSERFLOW_STORE`, and then files in the workspace. */
-  readonly store?: string
 }
 
 const copyJournal = (store: Store, runId: string, path: string): Effect.Effect<void, Diagnostic> =>
@@ -49,7 +45,7 @@ export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnost
   Layer.scopedContext(
     Effect.gen(function* () {
       const { name = "program", packs = [], journal } = options
-      const { folder } = yield* Workspace.Workspace
+      const { folder } = yield* Workspace
       const { catalog } = yield* attempt(() => toolboxOf(packs, folder))
       const store = yield* Store
       const world = yield* World.World
@@ -60,8 +56,4 @@ export const layer = (options: Options = {}): Layer.Layer<Requirements, Diagnost
       yield* Effect.addFinalizer((exit) => Effect.orDie(Effect.andThen(open.close(exit), copy)))
       return Context.add(open.services, CurrentCatalog, catalog)
     }),
-  ).pipe(
-    Layer.provide(World.layer(options)),
-    Layer.provide(LiveStore.layer(options.store)),
-    Layer.provide(Workspace.layer(options.workspace)),
-  )
+  ).pipe(Layer.provide(World.layer(options)), Layer.provide(Home.layer(options)))

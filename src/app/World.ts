@@ -11,11 +11,10 @@ import { contextOf, type Requirements, type Services } from "../core/capability/
 import type { Diagnostic } from "../core/domain/Diagnostic.js"
 import type * as Execution from "../core/engine/Execution.js"
 import { type FlowSpec, secretsOf } from "../core/flow/FlowSpec.js"
-import { Store } from "../core/journal/Store.js"
+import type { Store } from "../core/journal/Store.js"
 import { liveNet } from "../host/net/LiveNet.js"
 import * as Outbound from "../host/net/Outbound.js"
 import * as Vault from "../host/secrets/Vault.js"
-import * as LiveStore from "../host/store/LiveStore.js"
 import { runFolder, stateFolder, Workspace } from "../host/workspace/Workspace.js"
 
 /** The real browser, network and secrets. */
@@ -91,25 +90,3 @@ export const layerRenewed: Layer.Layer<World | Vault.Vault, never, World | Parts
 export const layerUnjournaled: Layer.Layer<Requirements, never, World> = Layer.effectContext(
   Effect.map(World, (world) => contextOf(world.servicesFor())),
 )
-
-export interface LiveWorld extends World {
-  readonly vault: Vault.Vault
-  readonly logins: Logins.Logins
-  readonly renew: Effect.Effect<World, never, Scope.Scope>
-}
-
-/** `layer`, for callers that pass the World by hand. */
-export const openWorld = (
-  options: Options & { readonly workspace: string; readonly keptIn?: Store | undefined },
-): Effect.Effect<LiveWorld, Diagnostic, Scope.Scope> =>
-  layer(options).pipe(
-    Layer.provide(options.keptIn ? Layer.succeed(Store, options.keptIn) : LiveStore.layerFiles),
-    Layer.provideMerge(Layer.succeed(Workspace, { folder: options.workspace })),
-    Layer.build,
-    Effect.map((context) => ({
-      ...Context.get(context, World),
-      vault: Context.get(context, Vault.Vault),
-      logins: Context.get(context, Logins.Logins),
-      renew: Layer.build(layerRenewed).pipe(Effect.map(Context.get(World)), Effect.provide(context)),
-    })),
-  )

@@ -1,9 +1,11 @@
+import * as Effect from "effect/Effect"
 import type { RowReport } from "../app/batch/Batches.js"
+import { type BatchListener, type BatchOutcome, showSkipped } from "../app/batch/Batching.js"
+import type { DiagnosticData, Work } from "../core/domain/Diagnostic.js"
 import { plural } from "../core/domain/Text.js"
-import { showSkipped } from "../core/engine/Repeat.js"
-import type { History } from "../core/journal/History.js"
-import { wouldRepeat } from "../core/journal/Remedy.js"
-import { say, setStatusLine, showDiagnostic } from "./Terminal.js"
+import type { Result } from "./Command.js"
+import { interrupted, unfinished } from "./Signals.js"
+import { print, say, setStatusLine, showDiagnostic } from "./Terminal.js"
 
 const BAR_WIDTH = 24
 
@@ -18,45 +20,37 @@ const showTime = (ms: number): string => {
 }
 
 /** Follows a batch: with a bar on a terminal, and with a line for each row elsewhere. */
-export class BatchProgress {
-  succeeded = 0
-  /** The rows that failed, by what leads on from there. */
-  readonly failures: Readonly<Record<"inDoubt" | "rejected" | "others", Array<number>>> = {
-    inDoubt: [],
-    rejected: [],
-    others: [],
-  }
-  /** Whether a new batch of the same rows would do a commit again. */
-  wouldRepeat = false
+class BatchProgress {
+  private total = 0
+  private succeeded = 0
+  private failed = 0
   /** Those that had succeeded before this process, and so say nothing of its speed. */
   private earlier = 0
   /** Steps that were skipped for their once key. */
   private repeats = 0
-  private readonly startedAt = Date.now()
+  private startedAt = 0
   /** What has been said in full, and for which row. Five hundred rows may well have one and the same cause. */
   private readonly said = new Map<string, number>()
 
-  constructor(private readonly total: number) {
+  readonly onStart = (batchId: string, rows: number): void => {
+    Object.assign(unfinished, { batchId })
+    say(`Batch ${batchId} has ${plural(rows, "row")}.`)
+    this.total = rows
+    this.startedAt = Date.now()
     this.draw()
   }
 
-  get failed(): number {
-    return Object.values(this.failures).reduce((sum, { length }) => sum + length, 0)
-  }
-
-  readonly onEnd = (report: RowReport, wasDone: boolean, history: History | undefined): void => {
+  readonly onRow = (report: RowReport, wasDone: boolean): void => {
     const { row, runId, diagnostic, warnings, skipped } = report
-    const place = `row ${row} of ${this.total}`
-    const named = `${place} (${runId})`
+    const where = `row ${row} of ${this.total}`
+    const named = `${where} (${runId})`
     if (wasDone) this.earlier++
     this.repeats += skipped?.length ?? 0
-    this.wouldRepeat ||= history !== undefined && wouldRepeat(history)
     for (const warning of wasDone ? [] : warnings) {
-      if (this.saidFor(warning, row) === undefined) say(showDiagnostic("!", warning, place))
+      if (this.saidFor(warning, row) === undefined) say(showDiagnostic("!", warning, where))
     }
     if (diagnostic) {
-      const isRejected = history?.isRejected
-      this.failures[isRejected ? "rejected" : history?.toSettle ? "inDoubt" : "others"].push(row)
+      this.failed++
       const first = this.saidFor(diagnostic, row)
       say(
         first === undefined
@@ -71,7 +65,7 @@ export class BatchProgress {
   }
 
   /** The row that had this first, unless it is news. */
-  private saidFor({ code, message, hint }: RowReport["warnings"][number], row: number): number | undefined {
+  private saidFor({ code, message, hint }: DiagnosticData, row: number): number | undefined {
     const text = `${code} ${message} ${hint}`
     const first = this.said.get(text)
     this.said.set(text, first ?? row)
@@ -100,4 +94,27 @@ export class BatchProgress {
       this.repeats > 0 ? ` Skipped for a once key that was used before: ${plural(this.repeats, "step")}.` : ""
     return `${this.succeeded} of ${plural(this.total, "row")} succeeded${earlier}, in ${showTime(Date.now() - this.startedAt)}.${repeats}`
   }
+}
+
+/** Shows a batch as it goes. The rows' results go to standard output, unless it has a file for them. */
+export const followBatch = <R>(
+  run: (listener: BatchListener) => Work<BatchOutcome, R>,
+  isJson: boolean,
+  warnings: ReadonlyArray<DiagnosticData> = [],
+): Work<Result, R> => {
+  const progress = new BatchProgress()
+  const results: Array<RowReport> = []
+  return run({
+    onStart: progress.onStart,
+    onRow: progress.onRow,
+    onSettled: (row, assume) => say(`– row ${row}  assumed ${assume.replace("-", " ")}`),
+    onResult: (report) => (isJson ? void results.push(report) : print(JSON.stringify(report))),
+    onInterrupt: (batchId) => interrupted(batchId, { batchId }),
+  }).pipe(
+    Effect.ensuring(Effect.sync(() => setStatusLine(""))),
+    Effect.map((outcome) => ({
+      document: { ...outcome, ...(outcome.out === undefined && { results }), warnings },
+      note: `Batch ${outcome.batchId}: ${progress.summary}${outcome.out ? ` The results are in ${outcome.out}.` : ""}`,
+    })),
+  )
 }

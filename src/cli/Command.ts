@@ -1,34 +1,17 @@
-import * as Args from "@effect/cli/Args"
-import * as Cli from "@effect/cli/Command"
-import * as Options from "@effect/cli/Options"
+import type * as Args from "@effect/cli/Args"
+import type * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import type { Diagnostic, DiagnosticData } from "../core/domain/Diagnostic.js"
-import { mapValues } from "../core/domain/Json.js"
+import type * as Scope from "effect/Scope"
+import * as Home from "../app/Home.js"
+import type { DiagnosticData, Work } from "../core/domain/Diagnostic.js"
+import type { COMMON } from "./Options.js"
+import { print, say, showDiagnostic, verbosely } from "./Terminal.js"
 
-export interface Flag {
-  /** What its value is called in the help. Absent for a switch. */
-  readonly value?: string
-  readonly repeats?: true
-  readonly help: string
+export type OptionSet = Readonly<Record<string, Options.Options<unknown>>>
+
+export type Values<Set extends OptionSet> = {
+  readonly [Key in keyof Set]: Set[Key] extends Options.Options<infer Value> ? Value : never
 }
-
-export type Flags = Readonly<Record<string, Flag>>
-
-export type Values<F extends Flags> = {
-  readonly [Name in keyof F]: F[Name] extends { readonly repeats: true }
-    ? ReadonlyArray<string>
-    : F[Name] extends { readonly value: string }
-      ? string | undefined
-      : boolean
-}
-
-/** Every command takes these, so that one set of options serves them all. */
-export const COMMON_FLAGS = {
-  workspace: { value: "DIR", help: "The folder with recordings/ and .browserflow/ (default: this one)" },
-  browser: { value: "X", repeats: true, help: "A Chromium executable, CDP endpoint or Playwright server" },
-  store: { value: "URL", help: "postgres://… to share Runs between machines" },
-  json: { help: "Print exactly one JSON document" },
-} as const satisfies Flags
 
 /** What a command has to say when it ends. */
 export interface Result {
@@ -42,53 +25,51 @@ export interface Result {
   readonly text?: string | undefined
   /** Otherwise, for standard error, after the rest. */
   readonly note?: string | undefined
-  /** It has started a server, so the process stays once all this is said, until a signal ends it with status 0. */
-  readonly staysUp?: boolean | undefined
+  /** The command has shown all this itself, and then stayed up. */
+  readonly wasShown?: true
 }
 
 export const succeeded = (fields: object): Result["document"] => ({ status: "succeeded", ...fields })
 
-export interface Synopsis {
+export const failed = (diagnostic: DiagnosticData, fields: object): Result["document"] => ({
+  status: "failed",
+  diagnostic,
+  ...fields,
+})
+
+/** A person who has sent a signal needs no diagnostic to tell them so. */
+export const show = ({ document, text, note }: Result, isJson: boolean, isSignalled = false): void => {
+  if (isJson) print(JSON.stringify(document))
+  else if (text) print(text)
+  if (document.diagnostic && !isSignalled) say(showDiagnostic("✗", document.diagnostic))
+  if (note && !isJson) say(note)
+}
+
+export interface Command<Set extends OptionSet = OptionSet, Argument = unknown, R = never> {
   readonly name: string
   readonly summary: string
-  /** What its argument is called, if it takes one: `RUN`, `[RUN]` where it may be left out, or `[FLOW…]` for any number. */
-  readonly argument?: string
-  readonly flags: Flags
+  readonly argument?: Args.Args<Argument>
+  /** Beside the common ones. */
+  readonly options: Set
   readonly example: string
+  run(options: Values<Set> & Values<typeof COMMON>, argument: Argument): Work<Result, R>
 }
 
-export interface Definition<F extends Flags> extends Synopsis {
-  readonly flags: F
-  readonly run: (
-    flags: Values<F & typeof COMMON_FLAGS>,
-    argument: string,
-    all: ReadonlyArray<string>,
-  ) => Effect.Effect<Result, Diagnostic>
-}
+/** A command that opens no workspace. */
+export const defineBare = <Set extends OptionSet, Argument>(
+  command: Command<Set, Argument, Scope.Scope>,
+): Command<Set, Argument> => ({
+  ...command,
+  run: (options, argument) => {
+    const work = Effect.scoped(command.run(options, argument))
+    return options.verbose ? verbosely(work) : work
+  },
+})
 
-export interface Command extends Synopsis {
-  /** The command as `@effect/cli` knows it. It takes the arguments that `Arguments.ts` has normalised. */
-  readonly bind: (finish: (result: Result) => void) => Cli.Command<string, never, Diagnostic, object>
-}
-
-const unquote = (value: string): string => JSON.parse(value)
-
-const toOption = ({ value, repeats }: Flag, name: string): Options.Options<unknown> => {
-  if (value === undefined) return Options.boolean(name)
-  if (repeats) return Options.map(Options.repeated(Options.text(name)), (values) => values.map(unquote))
-  return Options.withDefault(Options.map(Options.text(name), unquote), undefined)
-}
-
-export const define = <const F extends Flags>({ run, ...synopsis }: Definition<F>): Command => {
-  const flags = { ...synopsis.flags, ...COMMON_FLAGS }
-  const config = { flags: mapValues(flags, toOption), all: Args.repeated(Args.map(Args.text(), unquote)) }
-  return {
-    ...synopsis,
-    flags,
-    bind: (finish) =>
-      // Each option was built from its flag, to give the type that `Values` says. Callers need not know that type.
-      Cli.make(synopsis.name, config, (parsed) =>
-        Effect.map(run(parsed.flags as Parameters<typeof run>[0], parsed.all[0] ?? "", parsed.all), finish),
-      ) as ReturnType<Command["bind"]>,
-  }
-}
+export const define = <Set extends OptionSet, Argument>(
+  command: Command<Set, Argument, Home.Home | Scope.Scope>,
+): Command<Set, Argument> =>
+  defineBare({
+    ...command,
+    run: (options, argument) => Effect.provide(Effect.scoped(command.run(options, argument)), Home.layer(options)),
+  })

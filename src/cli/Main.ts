@@ -3,12 +3,11 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
+import { scrubEverywhere } from "../app/Secrets.js"
 import { Diagnostic, type DiagnosticData, messageOf } from "../core/domain/Diagnostic.js"
-import { scrubEverywhere } from "../host/secrets/Leaks.js"
-import type { Result } from "./Command.js"
+import { type Result, show } from "./Command.js"
 import { dispatch } from "./Dispatch.js"
 import { onSignal, unfinished } from "./Signals.js"
-import { print, say, showDiagnostic } from "./Terminal.js"
 
 /** What went wrong although the command line and the files were right. */
 const NOT_USAGE =
@@ -31,7 +30,6 @@ const diagnosticOf = (cause: Cause.Cause<Diagnostic>): DiagnosticData => {
 const flush = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((resolve) => stream.write("", resolve))
 
 export const main = async (args: ReadonlyArray<string>): Promise<never> => {
-  const isJson = args.includes("--json")
   // What a user's own code logs must not end up in the result.
   globalThis.console = new Console(process.stderr)
   // The reader of a pipe may leave early, as `head` does.
@@ -39,13 +37,12 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
 
   let signalled: number | undefined
   const fiber = Effect.runFork(dispatch(args))
-  let stop = (status: number): void => {
+  onSignal((status) => {
     // A second signal does not wait for the first. Playwright kills its browser on the way out.
     if (signalled !== undefined) process.exit(signalled)
     signalled = status
     Effect.runFork(Fiber.interrupt(fiber))
-  }
-  onSignal((status) => stop(status))
+  })
   // A custom Tool may throw where no Effect catches it, or wait for what can never come.
   let stray: Diagnostic | undefined
   const abandon = (reason: string): void => {
@@ -59,19 +56,11 @@ export const main = async (args: ReadonlyArray<string>): Promise<never> => {
 
   const ended = await Effect.runPromise(Fiber.await(fiber))
   const exit = stray ? Exit.fail(stray) : ended
-  const { document, text, note, staysUp }: Result = Exit.getOrElse(exit, (cause) => ({
+  const result: Result = Exit.getOrElse(exit, (cause) => ({
     document: { status: "failed", diagnostic: diagnosticOf(cause), ...unfinished },
   }))
 
-  if (isJson) print(JSON.stringify(document))
-  else if (text) print(text)
-  if (document.diagnostic && signalled === undefined) say(showDiagnostic("✗", document.diagnostic))
-  if (note && !isJson) say(note)
-  if (staysUp && signalled === undefined) {
-    await new Promise((resolve) => {
-      stop = resolve
-    })
-  }
+  if (!result.wasShown) show(result, args.includes("--json"), signalled !== undefined)
   await Promise.all([flush(process.stdout), flush(process.stderr)])
-  return process.exit(signalled ?? statusOf(document))
+  return process.exit(signalled ?? statusOf(result.document))
 }

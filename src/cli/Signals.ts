@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { say } from "./Terminal.js"
 
 const STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const
 
@@ -8,6 +9,12 @@ const ECHO_MS = 250
 
 /** The fields that name what a signal has cut off, for the JSON document. */
 export const unfinished: object = {}
+
+/** Says how to go on with a Run or a batch. */
+export const interrupted = (id: string, fields: object): void => {
+  Object.assign(unfinished, fields)
+  say(`\nInterrupted. Finish it with: browserflow resume ${id}`)
+}
 
 let finishing: AbortController | undefined
 

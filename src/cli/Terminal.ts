@@ -1,9 +1,12 @@
 import { createInterface } from "node:readline/promises"
 import { Writable } from "node:stream"
 import * as Effect from "effect/Effect"
+import * as Inspectable from "effect/Inspectable"
+import * as Logger from "effect/Logger"
+import * as LogLevel from "effect/LogLevel"
+import { scrubEverywhere } from "../app/Secrets.js"
 import type { DiagnosticData } from "../core/domain/Diagnostic.js"
 import { duration } from "../core/domain/Text.js"
-import type { Entry } from "../core/journal/Entry.js"
 
 /** A site's text stays text here too: a control character in it could redraw the screen. */
 const inert = (text: string): string =>
@@ -58,38 +61,28 @@ export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): string => {
 export const showDiagnostic = (
   mark: "✗" | "!",
   { code, message, hint, step, at }: DiagnosticData,
-  place?: string,
+  where?: string,
 ): string => {
-  const lines = [[place, step, at].filter(Boolean).join(", "), `${code}: ${message}`, hint].filter(Boolean).join("\n")
+  const lines = [[where, step, at].filter(Boolean).join(", "), `${code}: ${message}`, hint].filter(Boolean).join("\n")
   return `${mark} ${lines.replaceAll("\n", "\n  ")}`
 }
 
-const UNRUN = { once: "skipped: its once key was used before", assumed: "assumed done", finished: "done before" }
+export const warn = (warning: DiagnosticData): void => say(showDiagnostic("!", warning))
 
-/** Says each step's end, and each warning, as it happens. */
-export const progress = (): ((entry: Entry) => void) => {
-  const starts = new Map<string, Entry & { readonly kind: "step.start" }>()
-  const failures = new Map<string, string>()
-  return (entry) => {
-    if (entry.kind === "warning") say(showDiagnostic("!", entry.diagnostic))
-    if (!("step" in entry) || entry.step.includes("/")) return
-    if (entry.kind === "step.skip") say(`– ${entry.step}  skipped`)
-    if (entry.kind === "step.start") {
-      if (failures.has(entry.step))
-        say(`– ${entry.step}  ${failures.get(entry.step)}; attempt ${entry.attempt} follows`)
-      starts.set(entry.step, entry)
-    }
-    if (entry.kind !== "step.end") return
-    if (entry.diagnostic) return void failures.set(entry.step, entry.diagnostic.code)
-    const start = starts.get(entry.step)
-    const detail = start?.tool ? `  ${start.tool}  ${duration(Date.parse(entry.at) - Date.parse(start.at))}` : ""
-    say(entry.unrun ? `– ${entry.step}  ${UNRUN[entry.unrun]}` : `✓ ${entry.step}${detail}`)
-  }
-}
+const logger = Logger.make(({ message }) => {
+  const parts = [message].flat().map((part) => Inspectable.toStringUnknown(part, 0))
+  say(`[${duration(performance.now())}] ${scrubEverywhere(parts.join(" "))}`)
+})
+
+/** Says all that is logged, with the time since the process began, and without the secrets of any open Vault. */
+export const verbosely = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  work.pipe(Logger.withMinimumLogLevel(LogLevel.Debug), Effect.provide(Logger.replace(Logger.defaultLogger, logger)))
+
+export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY
 
 /** Asks for a secret without echoing it. Undefined where nobody is there to answer. */
 export const secretPrompt = (): ((name: string) => Effect.Effect<string>) | undefined => {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined
+  if (!canAsk()) return undefined
   return (name) =>
     Effect.acquireUseRelease(
       Effect.sync(() =>

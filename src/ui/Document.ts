@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto"
+import { readFileSync } from "node:fs"
+import { createRequire } from "node:module"
 import type { Bundle } from "../app/runs/Views.js"
-import { pageScript } from "../browser/PageScript.js"
+
+const SCRIPT = readFileSync(createRequire(import.meta.url).resolve("#page/inspector"), "utf8")
 
 const ICON = `data:image/svg+xml,${encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><rect width="16" height="16" rx="4" fill="#4f46e5"/><path d="M4 5l3 3-3 3m5-6l3 3-3 3" fill="none" stroke="#fff" stroke-width="1.6"/></svg>',
@@ -10,7 +13,7 @@ const ICON = `data:image/svg+xml,${encodeURIComponent(
 export const policyFor = (connects: "'self'" | "'none'"): string =>
   [
     "default-src 'none'",
-    `script-src 'sha256-${createHash("sha256").update(pageScript("inspector")).digest("base64")}'`,
+    `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
     "style-src 'unsafe-inline'",
     "img-src data:",
     "font-src data:",
@@ -32,6 +35,6 @@ export const documentOf = (bundle?: Bundle): string => `<!doctype html>
 <body>
 <noscript>The inspector needs JavaScript. Open this file in a browser.</noscript>
 <script type="application/json" id="bundle">${JSON.stringify(bundle ?? null).replaceAll("<", "\\u003c")}</script>
-<script>${pageScript("inspector")}</script>
+<script>${SCRIPT}</script>
 </html>
 `

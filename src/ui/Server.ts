@@ -1,15 +1,22 @@
 import { randomBytes, timingSafeEqual } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http"
+import type { AddressInfo } from "node:net"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import { answer, type Source, UNKNOWN } from "../app/runs/Answers.js"
-import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
+import * as Runtime from "effect/Runtime"
+import type * as Scope from "effect/Scope"
+import type { Home } from "../app/Home.js"
+import { answer, UNKNOWN } from "../app/runs/Answers.js"
+import type { Reading } from "../app/runs/RunView.js"
+import { Diagnostic, messageOf, type Work } from "../core/domain/Diagnostic.js"
 import { sha256 } from "../core/domain/Digest.js"
-import { codeOf, reasonOf } from "../host/Files.js"
+import { own } from "../core/domain/Json.js"
 import { documentOf, policyFor } from "./Document.js"
 
 const DEFAULT_PORT = 4681
+
+const REASONS = { EADDRINUSE: "another program listens on it", EACCES: "permission is denied" }
 
 interface Reply {
   readonly status: number
@@ -35,6 +42,7 @@ const segmentsOf = (path: string): ReadonlyArray<string> => {
   try {
     return path.split("/").map(decodeURIComponent)
   } catch {
+    // What is not percent-encoded names no page.
     return []
   }
 }
@@ -42,7 +50,11 @@ const segmentsOf = (path: string): ReadonlyArray<string> => {
 const isSame = (a: string, b: string): boolean => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)))
 
 /** The token is the first part of every path. A cookie would go to every other port of this machine too. */
-const replyTo = (source: Source, token: string, request: IncomingMessage): Effect.Effect<Reply> => {
+const replyTo = (
+  file: Reading | undefined,
+  token: string,
+  request: IncomingMessage,
+): Effect.Effect<Reply, never, Home> => {
   const [, given = "", path = ""] = /^\/([^/?]*)([^?]*)/.exec(request.url ?? "") ?? []
   if (!isSame(given, token) || path === "")
     return Effect.succeed(
@@ -54,7 +66,7 @@ const replyTo = (source: Source, token: string, request: IncomingMessage): Effec
     return Effect.succeed(plain(405, "The inspector only reads."))
   if (path === "/") return Effect.succeed({ status: 200, type: "text/html", body: documentOf() })
   if (!path.startsWith("/api/")) return Effect.succeed(plain(404, "There is no such page."))
-  return Effect.suspend(() => answer(source, segmentsOf(path.slice("/api/".length)))).pipe(
+  return answer(segmentsOf(path.slice("/api/".length)), file).pipe(
     Effect.map((value) => json(200, value)),
     Effect.catchAllCause((cause) => {
       const error = Cause.squash(cause)
@@ -78,31 +90,31 @@ const send = (response: ServerResponse, { status, type, body }: Reply): void => 
   response.end(body)
 }
 
-/**
- * Serves on loopback until the process ends, to those who know the address that it gives. With no port asked for, a busy
- * one is passed over.
- */
-export const serve = (source: Source, port?: number): Effect.Effect<string, Diagnostic> => {
-  const token = randomBytes(16).toString("hex")
-  const listen = async (on: number): Promise<Server> => {
-    const server = createServer((request, response) =>
-      Effect.runFork(Effect.map(replyTo(source, token, request), (reply) => send(response, reply))),
-    )
-    await once(server.listen(on, "127.0.0.1"), "listening")
-    return server
-  }
-  return Effect.tryPromise({
-    try: async () => {
-      const address = (
-        await (port === undefined ? listen(DEFAULT_PORT).catch(() => listen(0)) : listen(port))
-      ).address()
-      return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/${token}/`
-    },
+const listen = (server: Server, port: number): Work<number> =>
+  Effect.tryPromise({
+    try: () => once(server.listen(port, "127.0.0.1"), "listening"),
     catch: (error) =>
       new Diagnostic({
         code: "inspect.port_unavailable",
-        message: `the port ${port} cannot be used: ${codeOf(error) === "EADDRINUSE" ? "another program listens on it" : reasonOf(error)}.`,
+        message: `the port ${port} cannot be used: ${own(REASONS, `${(error as NodeJS.ErrnoException).code}`) ?? messageOf(error)}.`,
         hint: "Give another --port, or leave it out to get a free one.",
       }),
+  }).pipe(Effect.map(() => (server.address() as AddressInfo).port))
+
+/**
+ * Serves on loopback for as long as the scope lasts, to those who know the address that it gives. With no port asked for, a
+ * busy one is passed over.
+ */
+export const serve = (file: Reading | undefined, port?: number): Work<string, Home | Scope.Scope> =>
+  Effect.gen(function* () {
+    const token = randomBytes(16).toString("hex")
+    const fork = Runtime.runFork(yield* Effect.runtime<Home>())
+    const server = createServer((request, response) =>
+      fork(Effect.map(replyTo(file, token, request), (reply) => send(response, reply))),
+    )
+    yield* Effect.addFinalizer(() => Effect.sync(() => server.close().closeAllConnections()))
+    const taken = yield* port === undefined
+      ? Effect.orElse(listen(server, DEFAULT_PORT), () => listen(server, 0))
+      : listen(server, port)
+    return `http://127.0.0.1:${taken}/${token}/`
   })
-}

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { expect, it } from "vitest"
 import { workspace } from "../support/workspace.js"
 
@@ -31,6 +32,12 @@ it.each([
   ["replay last", "run.unknown", "no Run"],
   ["replay flow.yaml", "journal.invalid", "flow.yaml:1"],
   ["runs --limit many", "usage.invalid", "whole number"],
+  ["runs --limit 1 --limit 2", "usage.invalid", "--limit is given twice"],
+  ["runs --json=no", "usage.invalid", "takes no value"],
+  ["rider --concurrency 0", "usage.invalid", "from 1 to 256"],
+  ["resume last --assume maybe", "usage.invalid", "--assume takes done or not-done"],
+  ["run flow.yaml --rate 2/s", "usage.invalid", "--rate goes with --rows"],
+  ["--workspace .", "usage.invalid", "a command is missing"],
   ["record ../up --ops ops.json", "record.invalid", "letters, digits"],
   ["record index --ops ops.json", "record.refused", "index.json"],
   ["record t --ops ops.json --timezone Mars", "record.invalid", "no time zone"],
@@ -50,6 +57,9 @@ it.each([
   "--secret hunter2hunter2==",
   "--input key=hunter2hunter2",
   "--secrte=key=hunter2hunter2",
+  "--hidden-rows hunter2hunter2",
+  "--concurrency hunter2hunter2",
+  "--queue=hunter2hunter2",
 ])("%s is refused without being echoed", async (flag) => {
   const { exit, stdout, stderr } = await workspace(FILES).json(`run flow.yaml --input n=1 ${flag}`)
   expect(exit).toBe(2)
@@ -61,6 +71,54 @@ it("a value may look like a flag, and a site's text cannot drive the terminal", 
     "f.yaml": "name: f\ninputs: { t: { type: string } }\nsteps: [{ id: a, fail: '${{ input.t }}' }]",
   })
   expect((await space.cli(["run", "f.yaml", "--input", "t=-h \x1b[2J"])).stderr).toContain("flow.failed: -h \\u001b[2J")
+})
+
+it("options may stand anywhere, in either spelling, and a value stays as it was typed", async () => {
+  const text = { type: "string" }
+  const { json } = workspace({
+    "f.json": { name: "f", inputs: { a: text, b: text, c: text }, steps: [], output: "${{ input }}" },
+  })
+  const { output } = await json(["--input", "a= x ", "run", "--input=b=--y\n", "--trace", "f.json", "--input", "c="])
+  expect(output).toEqual({ a: " x ", b: "--y\n", c: "" })
+})
+
+it("bash completes commands, options and choices, and no shell is offered an option that is refused", async () => {
+  const { cli } = workspace()
+  const scripts = await Promise.all(
+    ["bash", "fish", "zsh"].map(async (shell) => (await cli(`--completions ${shell}`)).stdout),
+  )
+  const offered = (line) => {
+    const call = `COMP_WORDS=(browserflow ${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _browserflow_bash_completions browserflow`
+    return execFileSync("bash", ["-c", `${scripts[0]}\n${call}; echo \${COMPREPLY[@]}`], { encoding: "utf8" }).trim()
+  }
+  expect(["rep", "run --ro", "resume last --assume n"].map(offered)).toEqual(["repair replay", "--rows", "not-done"])
+  for (const script of scripts) {
+    expect(script).toContain("hidden-rows")
+    expect(script).not.toMatch(/wizard|log-level/)
+  }
+})
+
+it("--verbose says what is logged, without secrets, and nothing is said without it", async () => {
+  const space = workspace({
+    "rows.csv": "n\n1\n2",
+    "f.json": {
+      name: "f",
+      inputs: { n: { type: "number" }, key: { type: "string", secret: true } },
+      steps: [{ id: "a", use: "own:log", with: {} }],
+    },
+    "browserflow.config.ts": `import { Effect, Schema } from "effect"
+      import { Pack, Tool } from "browserflow"
+      const log = Tool.make({ ref: "own:log@1.0.0", input: Schema.Struct({}), output: Schema.Null, capabilities: [],
+        run: () => Effect.as(Effect.logDebug("found hunter2hunter2"), null) })
+      export default { packs: [Pack.make({ name: "own", capabilities: [], tools: [log] })] }`,
+  })
+  const env = { BROWSERFLOW_SECRET_KEY: "hunter2hunter2" }
+  const line = "run f.json --rows rows.csv --rate 5/s"
+  const { exit, stderr } = await space.json(`${line} --verbose`, { env })
+  expect(exit, stderr).toBe(0)
+  expect(stderr).toMatch(/^\[.* m?s\] waiting for the lock of the batch \w+$/m)
+  expect(stderr).toContain("] found [secret:key]\n")
+  expect((await space.json(line, { env })).stderr).not.toMatch(/waiting|found/)
 })
 
 it("doctor says what is wrong and how to mend it", async () => {

@@ -12,17 +12,18 @@ import { type Repeat, repeatOf } from "../../core/engine/Repeat.js"
 import { catalogOf, type Toolbox } from "../../core/engine/Replay.js"
 import { type Options as ResumeOptions, resume } from "../../core/engine/Resume.js"
 import { type Compiled, compile } from "../../core/flow/Compile.js"
-import { BATCHES, type Batch, runIdsOf } from "../../core/journal/Batch.js"
+import { BATCHES, type Batch, lastBatch, runIdsOf } from "../../core/journal/Batch.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { type History, historyOf } from "../../core/journal/History.js"
-import { nextRunId } from "../../core/journal/RunId.js"
+import { isRunId, nextRunId } from "../../core/journal/RunId.js"
 import type { Held } from "../../core/journal/State.js"
-import { type Store, statusOf } from "../../core/journal/Store.js"
-import { within } from "../../host/Promises.js"
+import { Store, statusOf } from "../../core/journal/Store.js"
+import type { Home } from "../Home.js"
+import { loadToolbox } from "../Tools.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "./Pace.js"
 
 /** After Ctrl-C, how long the rows under way get to finish, so that they are not left in doubt. */
-const GRACE_MS = 5000
+const GRACE = "5 seconds"
 
 export type Settings = Pick<Batch, "concurrency" | "interval" | "out" | "proxy">
 
@@ -66,6 +67,14 @@ export const findBatch = (store: Store, batchId: string, toolbox: Toolbox): Work
     }),
   )
 
+/** By its id, or as `last` where no Run has begun since. */
+export const batchNamed = (name: string): Work<OpenBatch | undefined, Home> =>
+  Effect.gen(function* () {
+    const store = yield* Store
+    const batchId = name === "last" ? yield* lastBatch(store) : name.toUpperCase()
+    return batchId && isRunId(batchId) ? yield* findBatch(store, batchId, yield* loadToolbox) : undefined
+  })
+
 /** Says how to go on, since a new batch would do again the rows that this one has done. */
 export const stopped = (cause: Diagnostic, { batchId }: OpenBatch): Diagnostic =>
   withHint(cause, `The batch has stopped. Once that is mended, finish it with: browserflow resume ${batchId}`)
@@ -77,15 +86,18 @@ export const enqueueBatch = (store: Store, batch: OpenBatch): Work<void> =>
 
 /** One process at a time finishes a batch and writes its file. */
 export const holdBatch = (store: Store, batchId: string): Work<Held<Batch>, Scope.Scope> =>
-  Effect.timeoutFail(BATCHES.hold(store, batchId), {
-    duration: "3 seconds",
-    onTimeout: () =>
-      new Diagnostic({
-        code: "run.busy",
-        message: `the batch ${batchId} is being executed by another process.`,
-        hint: "Wait for it, or end that process.",
-      }),
-  }).pipe(
+  Effect.timeoutFail(
+    Effect.andThen(Effect.logDebug(`waiting for the lock of the batch ${batchId}`), BATCHES.hold(store, batchId)),
+    {
+      duration: "3 seconds",
+      onTimeout: () =>
+        new Diagnostic({
+          code: "run.busy",
+          message: `the batch ${batchId} is being executed by another process.`,
+          hint: "Wait for it, or end that process.",
+        }),
+    },
+  ).pipe(
     // Its finished rows have been deleted too, and would be done again.
     Effect.filterOrFail(
       ({ current }) => current !== undefined,
@@ -125,9 +137,13 @@ const STOPS_ALL = /^(store\.|file\.unwritable$)/
 
 const unhurried = <A>(work: Work<A>): Work<A> =>
   Effect.acquireUseRelease(Effect.forkDaemon(Effect.interruptible(work)), Fiber.join, (fiber) =>
-    Effect.andThen(
-      Effect.promise(() => within(GRACE_MS, Effect.runPromise(Fiber.await(fiber)))),
-      Fiber.interrupt(fiber),
+    // No timeout works in a fiber that has been interrupted, so the wait gets one of its own.
+    Fiber.await(fiber).pipe(
+      Effect.interruptible,
+      Effect.timeoutOption(GRACE),
+      Effect.forkDaemon,
+      Effect.flatMap(Fiber.await),
+      Effect.andThen(Fiber.interrupt(fiber)),
     ),
   )
 

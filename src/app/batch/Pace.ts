@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { duration } from "../../core/domain/Text.js"
 
 export const DEFAULT_CONCURRENCY = 4
 
@@ -17,6 +18,7 @@ export const turnstile = (interval = 0): Effect.Effect<void> => {
     const now = performance.now()
     const wait = Math.max(0, opensAt - now)
     opensAt = now + wait + interval
-    return wait > 0 ? Effect.sleep(wait) : Effect.void
+    if (wait === 0) return Effect.void
+    return Effect.andThen(Effect.logDebug(`waiting ${duration(wait)} to keep to the rate`), Effect.sleep(wait))
   })
 }

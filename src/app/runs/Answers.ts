@@ -6,9 +6,11 @@ import { own } from "../../core/domain/Json.js"
 import { SNAPSHOT_FORMAT, type Snapshot } from "../../core/domain/Snapshot.js"
 import { quote } from "../../core/domain/Text.js"
 import { isRunId } from "../../core/journal/RunId.js"
-import type { Store } from "../../core/journal/Store.js"
+import { Store } from "../../core/journal/Store.js"
 import { unreadable } from "../../host/Files.js"
 import { loadRecording, readIndex, versionsOf } from "../../host/workspace/Recordings.js"
+import { Workspace } from "../../host/workspace/Workspace.js"
+import type { Home } from "../Home.js"
 import { changesBetween } from "./Changes.js"
 import { pointsOf } from "./Points.js"
 import { recordingView } from "./RecordingView.js"
@@ -20,21 +22,16 @@ import type { RecordingSummary, RecordingView } from "./Views.js"
 /** The name under which the Journal file from the command line is served. */
 export const FILE_RUN = "file"
 
-export interface Source {
-  readonly workspace: string
-  readonly store: Store
-  readonly file?: Reading | undefined
-}
-
 export const UNKNOWN = "inspect.unknown"
 
 const unknown = (what: string): Diagnostic => new Diagnostic({ code: UNKNOWN, message: `there is no ${what}.` })
 
-export const readRun = ({ store, file }: Source, runId: string): Work<Reading> =>
+export const readRun = (runId: string, file: Reading | undefined): Work<Reading, Store> =>
   Effect.gen(function* () {
     if (file && runId === FILE_RUN) return file
     const absent = unknown(`Run ${quote(runId)}`).within({ hint: "It may have been pruned." })
     if (!isRunId(runId)) return yield* absent
+    const store = yield* Store
     // In this order: a Run that is not under way has written all that it will.
     const summary = yield* Effect.option(store.summarize(runId))
     const reading = yield* readDespiteDamage(store.read(runId))
@@ -42,11 +39,11 @@ export const readRun = ({ store, file }: Source, runId: string): Work<Reading> =
     return summary._tag === "Some" ? { ...reading, summary: summary.value } : reading
   })
 
-export const readSnapshot = ({ store }: Source, runId: string, digest: string): Work<Snapshot> =>
+export const readSnapshot = (runId: string, digest: string): Work<Snapshot, Store> =>
   Effect.gen(function* () {
     if (runId === FILE_RUN) return yield* unknown("snapshot in a Journal file: snapshots stay with their Run")
     if (!isRunId(runId) || !/^[0-9a-f]{64}$/.test(digest)) return yield* unknown("such snapshot")
-    const text = yield* store.readSnapshot(runId, digest)
+    const text = yield* (yield* Store).readSnapshot(runId, digest)
     const snapshot: Snapshot = yield* Effect.try({
       try: () => JSON.parse(text),
       catch: (error) => unreadable("the snapshot", error),
@@ -76,26 +73,28 @@ const listRecordings = (workspace: string): ReadonlyArray<RecordingSummary> => {
   })
 }
 
-/** Answers a path under `/api/`, given as its decoded segments. */
-export const answer = (source: Source, segments: ReadonlyArray<string>): Work<unknown> => {
-  const { store, workspace } = source
+const route = (
+  segments: ReadonlyArray<string>,
+  file: Reading | undefined,
+  store: Store,
+  workspace: string,
+): Work<unknown, Store> => {
   const [, name = "", , item = ""] = segments
-  const route = segments.map((segment, index) => (index % 2 === 1 ? "*" : segment)).join("/")
-  switch (route) {
+  switch (segments.map((segment, index) => (index % 2 === 1 ? "*" : segment)).join("/")) {
     case "runs":
       return store.list()
     case "newest/*":
       return store.list(Number(name) || 0)
     case "runs/*":
-      return Effect.map(readRun(source, name), runView)
+      return Effect.map(readRun(name, file), runView)
     case "runs/*/entries":
-      return Effect.map(readRun(source, name), ({ entries }) => entryViews(entries))
+      return Effect.map(readRun(name, file), ({ entries }) => entryViews(entries))
     case "runs/*/entries/*":
-      return Effect.flatMap(readRun(source, name), ({ entries }) =>
+      return Effect.flatMap(readRun(name, file), ({ entries }) =>
         Effect.mapError(Effect.fromNullable(entries[Number(item) - 1]), () => unknown("such entry")),
       )
     case "runs/*/snapshots/*":
-      return readSnapshot(source, name, item)
+      return readSnapshot(name, item)
     case "flows/*":
       return pointsOf(store, name)
     case "recordings":
@@ -110,3 +109,7 @@ export const answer = (source: Source, segments: ReadonlyArray<string>): Work<un
       return Effect.fail(unknown("such page"))
   }
 }
+
+/** Answers a path under `/api/`, given as its decoded segments. */
+export const answer = (segments: ReadonlyArray<string>, file: Reading | undefined): Work<unknown, Home> =>
+  Effect.flatMap(Effect.all([Store, Workspace]), ([store, { folder }]) => route(segments, file, store, folder))

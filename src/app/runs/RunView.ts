@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Diagnostic, DiagnosticData } from "../../core/domain/Diagnostic.js"
+import type { DiagnosticData, Work } from "../../core/domain/Diagnostic.js"
 import { isList, isObject, type Json, toJson } from "../../core/domain/Json.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { History } from "../../core/journal/History.js"
@@ -20,7 +20,7 @@ export interface Reading extends Journal {
   readonly summary?: RunSummary | undefined
 }
 
-export const readDespiteDamage = (read: Effect.Effect<Journal, Diagnostic>): Effect.Effect<Reading> =>
+export const readDespiteDamage = <R>(read: Work<Journal, R>): Effect.Effect<Reading, never, R> =>
   Effect.catchAll(read, (damage) =>
     Effect.succeed({ location: damage.file ?? "", entries: salvage(damage), damage: damage.toJSON() }),
   )

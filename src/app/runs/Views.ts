@@ -3,7 +3,9 @@ import type { Clue } from "../../core/domain/Evidence.js"
 import type { Json, JsonObject } from "../../core/domain/Json.js"
 import type { Moment } from "../../core/domain/Snapshot.js"
 import type { Remedy } from "../../core/journal/Remedy.js"
-import type { RunStatus } from "../../core/journal/Store.js"
+import type { RunStatus, RunSummary } from "../../core/journal/Store.js"
+
+export type { RunStatus, RunSummary }
 
 /* What the process tells the page. Times are milliseconds since the Run began. */
 

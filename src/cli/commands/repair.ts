@@ -1,20 +1,106 @@
+import { createInterface } from "node:readline"
 import * as Effect from "effect/Effect"
-import { define } from "../Command.js"
-import { LIVE_FLAGS } from "../Running.js"
+import type { BreakView } from "../../app/repair/Breaks.js"
+import { type Change, type Mended, repairRecording } from "../../app/repair/Repair.js"
+import { showTarget } from "../../core/domain/Target.js"
+import { define, failed, succeeded } from "../Command.js"
+import { argument, inputs, LIVE, toggle } from "../Options.js"
+import { worldOf } from "../Running.js"
+import { canAsk, say, warn } from "../Terminal.js"
+
+/** Old beside new. A clear winner stands alone, unless a person is to choose. */
+const showBreak = ({ part, old, clear, candidates }: BreakView, at: string | undefined, isAsked: boolean): string =>
+  [
+    `! ${at}${part === "target" ? "" : `, its ${part}`}`,
+    `Old: ${old}`,
+    ...candidates
+      .slice(0, clear && !isAsked ? 1 : undefined)
+      .flatMap(({ element, score, reasons, vetoes }, index) => [
+        `${index === 0 ? "New:" : "    "} ${index + 1}. ${element}  ${score.toFixed(2)}`,
+        ...reasons.map((reason) => `        + ${reason}`),
+        ...vetoes.map((veto) => `        - ${veto}`),
+      ]),
+  ].join("\n  ")
+
+/** Enter alone takes only a clear winner. */
+const ask = ({ candidates, clear }: BreakView): Effect.Effect<number | undefined> =>
+  Effect.acquireUseRelease(
+    Effect.sync(() => createInterface({ input: process.stdin, output: process.stderr })),
+    (reader) =>
+      Effect.async<number | undefined>((resume) => {
+        const choices = candidates.length === 1 ? "1" : `1-${candidates.length}`
+        reader.setPrompt(`  Use which? ${choices}, or n for none [${clear ? "1" : "n"}]: `)
+        reader.on("line", (line) => {
+          const answer = line.trim().toLowerCase() || (clear ? "1" : "n")
+          const index = /^y(es)?$/.test(answer) && (clear || candidates.length === 1) ? 0 : Number(answer) - 1
+          if (candidates[index]) resume(Effect.succeed(index))
+          else if (/^(no?|none|q)$/.test(answer)) resume(Effect.succeed(undefined))
+          else reader.prompt()
+        })
+        reader.once("close", () => resume(Effect.succeed(undefined)))
+        reader.once("SIGINT", () => process.emit("SIGINT", "SIGINT"))
+        reader.prompt()
+      }),
+    (reader) => Effect.sync(() => reader.close()),
+  )
+
+const showChange = ({ op, part, before, after }: Change): string => {
+  const [old, now] = [showTarget(before), showTarget(after)]
+  return `  op ${op}${part === "target" ? "" : ` ${part}`}  ${old === now ? `${old}, with new locators` : `${old} → ${now}`}`
+}
+
+const showMended = ({
+  contract: { ref },
+  path,
+  isNew,
+  isSaved,
+  changes,
+  login,
+  checkedUpTo,
+  leftBehind,
+}: Mended): string =>
+  [
+    ...(isSaved
+      ? [
+          `✓ ${ref} ${isNew ? "is saved in" : "has this repair already, in"} ${path}`,
+          ...(login ? [`  login  ${login}`] : []),
+          ...changes.map(showChange),
+          "Run it again to use this version. A Flow that pins the old one, and a Run that is resumed, keep that.",
+        ]
+      : [`✓ ${ref} has nothing to repair${checkedUpTo ? ` up to op ${checkedUpTo}` : ""}.`]),
+    ...(leftBehind.length > 0 ? ["Each Tool behind this login holds an older version of it, until you run:"] : []),
+    ...leftBehind.map((name) => `  browserflow repair ${name}`),
+  ].join("\n")
 
 export const repair = define({
   name: "repair",
-  argument: "NAME",
+  argument: argument("NAME", "The Recording, with a version or without"),
   summary: "Find a Recording's elements again after a redesign, and save a new version",
-  flags: {
-    yes: { help: "Ask nothing: save where one candidate clearly wins, and fail otherwise" },
-    input: { value: "NAME=VALUE", repeats: true, help: "An input (default: as in its last failed Run)" },
-    ...LIVE_FLAGS,
+  options: {
+    yes: toggle("yes", "Ask nothing: save where one candidate clearly wins, and fail otherwise"),
+    input: inputs("An input (default: as in its last failed Run)"),
+    ...LIVE,
   },
   example: "browserflow repair search-price --yes",
-  run: (flags, name) =>
-    Effect.flatMap(
-      Effect.promise(() => import("../repair/Repairing.js")),
-      ({ repairing }) => repairing(flags, name),
-    ),
+  run: (given, name) =>
+    Effect.gen(function* () {
+      const isAsked = !given.yes && canAsk()
+      const { breaks, warnings, ...end } = yield* repairRecording({
+        name,
+        input: given.input,
+        world: worldOf(given),
+        isConfirmed: given.yes,
+        ask: isAsked ? ask : undefined,
+        onStart: (ref, runId) => say(`Trying ${ref}${runId ? ` with the inputs of Run ${runId}` : ""}.`),
+        onBreak: (broken, at) => say(showBreak(broken, at, isAsked)),
+        onWarning: warn,
+      })
+      if ("diagnostic" in end) return { document: failed(end.diagnostic, { breaks, warnings }) }
+      const { contract, path, commits, changes } = end.mended
+      const digest = contract.provenance.source_digest
+      return {
+        document: succeeded({ ref: contract.ref, digest, path, commits, changes, breaks, warnings }),
+        text: showMended(end.mended),
+      }
+    }),
 })

@@ -1,34 +1,32 @@
 import * as Effect from "effect/Effect"
-import { attempt } from "../../core/domain/Diagnostic.js"
-import { checkProxy } from "../../core/engine/Execution.js"
-import { pastFlow, replay as replayJournal } from "../../core/engine/Replay.js"
-import { History } from "../../core/journal/History.js"
+import { planRerun, replayRun } from "../../app/run/Again.js"
 import { define } from "../Command.js"
-import { Context } from "../Context.js"
-import { RUN_FLAGS, resultOfReplay, runLive } from "../Running.js"
-import { progress } from "../Terminal.js"
+import { file, LIVE, RUN_ARGUMENT, TRACE, toggle } from "../Options.js"
+import { followRun, followSteps, outputOf, resultOfRun, worldOf } from "../Running.js"
 
 export const replay = define({
   name: "replay",
-  argument: "RUN",
+  argument: RUN_ARGUMENT,
   summary: "Execute a Run again from its Journal alone: no browser, network or secret",
-  flags: {
-    flow: { value: "FILE", help: "Try an edited Flow on the same reads" },
-    rerun: { help: "Go live with the same Flow and inputs, as a new Run" },
-    ...RUN_FLAGS,
+  options: {
+    flow: file("flow", "Try an edited Flow on the same reads"),
+    rerun: toggle("rerun", "Go live with the same Flow and inputs, as a new Run"),
+    ...LIVE,
+    trace: TRACE,
   },
   example: "browserflow replay last",
-  run: (flags, name) =>
+  run: (given, name) =>
     Effect.gen(function* () {
-      const context = yield* Context.open(flags)
-      const journal = yield* context.readRun(name)
-      const toolbox = yield* context.toolbox
-      const edited = flags.flow === undefined ? undefined : yield* context.readFlow(flags.flow)
-      if (!flags.rerun)
-        return resultOfReplay(yield* replayJournal(journal, { ...toolbox, edited, observe: progress() }))
-      const history = new History(journal.entries)
-      const { compiled, input } = yield* attempt(() => pastFlow(history, journal.location, toolbox, edited))
-      yield* checkProxy("that Run", history.usedProxy, flags.proxy !== undefined)
-      return yield* runLive(context, compiled, input, flags)
+      const past = { name, flow: given.flow }
+      if (!given.rerun) {
+        const report = yield* replayRun(past, followSteps())
+        return { ...outputOf(report), note: `Replay of ${report.runId} ${report.status}.` }
+      }
+      const plan = yield* planRerun(past, given.proxy !== undefined)
+      // A replay has no use for all this.
+      const [{ startRun }, World] = yield* Effect.promise(() =>
+        Promise.all([import("../../app/run/Run.js"), import("../../app/World.js")]),
+      )
+      return resultOfRun(yield* Effect.provide(startRun(plan, given.secret, followRun()), World.layer(worldOf(given))))
     }),
 })

@@ -37,7 +37,7 @@ export const Vault = Context.GenericTag<Vault>("browserflow/Vault")
 
 export interface Options {
   /** By name: `env:VAR`, `file:PATH`, `cmd:COMMAND`, or the value itself as a Redacted. */
-  readonly secrets?: Readonly<Record<string, string | Redacted.Redacted<string>>> | undefined
+  readonly secrets?: Readonly<Record<string, string | Redacted.Redacted<string> | undefined>> | undefined
   /** Asks a person for a secret that has no source and no variable. */
   readonly prompt?: ((name: string) => Effect.Effect<string>) | undefined
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import type { RunStatus, RunSummary } from "../../core/journal/Store.js"
+import type { RunStatus, RunSummary } from "../../app/runs/Views.js"
 import { FlowChart } from "./Chart.js"
 import { showTime } from "./Format.js"
 import { Loaded, useAnswer } from "./Load.js"

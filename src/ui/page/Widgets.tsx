@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from "preact"
 import { useState } from "preact/hooks"
-import type { Status } from "../../app/runs/Views.js"
+import type { RunStatus, Status } from "../../app/runs/Views.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
-import type { RunStatus } from "../../core/journal/Store.js"
 import { capitalised } from "./Format.js"
 
 type Tone = Status | RunStatus | "warning"

@@ -1,7 +1,9 @@
 import { Effect } from "effect"
 import Papa from "papaparse"
 import { expect, it, onTestFinished, vi } from "vitest"
-import { startBatch } from "../../../src/cli/Batching.js"
+import { startBatch } from "../../../src/app/batch/Batching.js"
+import { World } from "../../../src/app/World.js"
+import { followBatch } from "../../../src/cli/BatchProgress.js"
 import { desk, ordering } from "../../support/desk.js"
 import { engine, get, post } from "../../support/runs.js"
 import { serve } from "../../support/site.js"
@@ -75,14 +77,14 @@ it("a key of format 1 gives what its Run's Journal has", async () => {
 
 const atDesk = () => {
   const site = desk()
-  const { live, compile, store, toolbox, space } = engine(site)
+  const { live, compile } = engine(site)
   const stderr = vi.spyOn(process.stderr, "write").mockReturnValue(true)
   onTestFinished(() => stderr.mockRestore())
-  const context = { workspace: space.folder, store, toolbox: Effect.succeed(toolbox) }
   const batch = async (flow, items) => {
     const inputs = items.map((each, index) => ({ ref: `R${index}`, items: each }))
-    return (await live(({ world }) => startBatch(context, world, compile(flow), inputs, { concurrency: 1 }, true)))
-      .document
+    const start = (listener) =>
+      startBatch({ compiled: compile(flow), inputs }, { secrets: {}, pace: { concurrency: 1 } }, listener)
+    return (await live(({ world }) => Effect.provideService(followBatch(start, true), World, world))).document
   }
   return { ...site, batch, said: () => stderr.mock.calls.join("") }
 }

@@ -6,24 +6,32 @@ import {
   type Recording,
   recordPrepared,
   scripted,
-  type Take,
 } from "../../../packages-std/browser/authoring.js"
-import type { LiveWorld } from "../../app/World.js"
-import { Browser } from "../../core/capability/Browser.js"
-import type { Diagnostic } from "../../core/domain/Diagnostic.js"
-import { isList } from "../../core/domain/Json.js"
+import type { Work } from "../../core/domain/Diagnostic.js"
+import type { JsonObject } from "../../core/domain/Json.js"
 import { isRef, variableFor } from "../../core/domain/Secret.js"
-import { plural, quote } from "../../core/domain/Text.js"
 import { warn } from "../../core/tool/Call.js"
-import { say } from "../Terminal.js"
+import { Vault } from "../../host/secrets/Vault.js"
+import { layerUnjournaled } from "../World.js"
+import { type Author, warnOfWorld } from "./Authoring.js"
 import { logInToRecord } from "./Login.js"
+
+/** The ops in a file are done. */
+export interface FromOps {
+  readonly file: string
+  /** Open no browser, and write them as given. */
+  readonly offline: boolean
+  /** Perform nothing from the first that is marked as a commit. */
+  readonly dryRun: boolean
+  /** A target that finds the wrong thing, or a Next that turns no page, shows at once in what was read. */
+  readonly onRead: (output: JsonObject) => void
+}
 
 /** Why the ops cannot really be done, and what would make it possible. */
 const obstacleTo = (
   { examples }: Prepared,
   offline: boolean,
-  { vault }: LiveWorld,
-): Effect.Effect<readonly [string, string] | undefined> =>
+): Effect.Effect<readonly [string, string] | undefined, never, Vault> =>
   Effect.gen(function* () {
     if (offline) return ["--offline was given", "without --offline"] as const
     const names = Object.keys(examples)
@@ -34,7 +42,7 @@ const obstacleTo = (
         `with ${lacking.map((name) => `--input ${name}=EXAMPLE`).join(" ")}`,
       ] as const
     for (const name of names.filter((each) => isRef(examples[each]))) {
-      const resolved = yield* Effect.either(vault.resolve(name))
+      const resolved = yield* Effect.either((yield* Vault).resolve(name))
       if (resolved._tag === "Left")
         return [
           resolved.left.message.replace(/\.$/, ""),
@@ -44,22 +52,12 @@ const obstacleTo = (
     return undefined
   })
 
-/** A target that finds the wrong thing, or a Next that turns no page, shows at once in what was read. */
-const showOutput = ({ output = {} }: Take): void => {
-  for (const [name, value] of Object.entries(output)) {
-    const isRows = isList(value) && value.length > 0
-    say(
-      `Read ${name}: ${isRows ? `${plural(value.length, "row")}, the first ${quote(value[0], 160)}` : quote(value, 160)}`,
-    )
-  }
-}
-
 /** Does the ops in Chromium where that is possible, and otherwise writes them as given. */
-export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean): Effect.Effect<Recording, Diagnostic> =>
+export const fromOps = (prepared: Prepared, { offline, onRead }: FromOps): Work<Recording, Author> =>
   Effect.gen(function* () {
     // Before any commit is done for nothing.
     yield* checkInputsUsed(prepared.head, prepared.ops)
-    const obstacle = yield* obstacleTo(prepared, offline, world)
+    const obstacle = yield* obstacleTo(prepared, offline)
     if (obstacle) {
       const message = `no browser was opened, because ${obstacle[0]}. The ops will run on their targets as written.`
       yield* warn({
@@ -68,10 +66,11 @@ export const fromOps = (prepared: Prepared, world: LiveWorld, offline: boolean):
         hint: `For evidence and locators that outlast a redesign, record again ${obstacle[1]}.`,
       })
     }
-    yield* Effect.forEach(world.takeWarnings(), warn)
-    if (!obstacle) yield* logInToRecord(world, prepared)
+    yield* warnOfWorld
+    if (!obstacle) yield* logInToRecord(prepared)
 
-    return yield* recordPrepared(prepared, obstacle ? scripted : (plan) => Effect.tap(chromium(plan), showOutput)).pipe(
-      Effect.provideService(Browser, world.servicesFor().browser),
-    )
+    return yield* recordPrepared(
+      prepared,
+      obstacle ? scripted : (plan) => Effect.tap(chromium(plan), ({ output = {} }) => onRead(output)),
+    ).pipe(Effect.provide(layerUnjournaled))
   })

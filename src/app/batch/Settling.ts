@@ -1,11 +1,9 @@
 import * as Effect from "effect/Effect"
-import { type OpenBatch, rowsInDoubt } from "../app/batch/Batches.js"
-import type { Work } from "../core/domain/Diagnostic.js"
-import { usage } from "../core/domain/Diagnostic.js"
-import type { Setting } from "../core/engine/Execution.js"
-import { type Assumption, assumeOf } from "../core/engine/Resume.js"
+import { usage, type Work } from "../../core/domain/Diagnostic.js"
+import type { Setting } from "../../core/engine/Execution.js"
+import { type Assumption, assumeOf } from "../../core/engine/Resume.js"
+import { type OpenBatch, rowsInDoubt } from "./Batches.js"
 import { nameRows, showRows } from "./RowList.js"
-import { say } from "./Terminal.js"
 
 /* The rows of a batch that are in doubt. */
 
@@ -16,6 +14,7 @@ export interface Finding {
   readonly assume: Assumption
   /** Absent where none was named. */
   readonly rows?: ReadonlyArray<number> | undefined
+  readonly onSettled: (row: number, assume: Assumption) => void
 }
 
 export const howToSettle = ({ batchId, jobs }: OpenBatch, rows: ReadonlyArray<number>): ReadonlyArray<string> => [
@@ -31,7 +30,11 @@ export const howToSettle = ({ batchId, jobs }: OpenBatch, rows: ReadonlyArray<nu
 ]
 
 /** All are settled before any is run, or the word on one could free a once key that another has just begun with. */
-export const settleRows = (batch: OpenBatch, { assume, rows: named }: Finding, setting: Setting): Work<void> =>
+export const settleRows = (
+  batch: OpenBatch,
+  { assume, rows: named, onSettled }: Finding,
+  setting: Setting,
+): Work<void> =>
   Effect.gen(function* () {
     const doubtful = yield* rowsInDoubt(setting.store, batch)
     const inDoubt = new Set(doubtful.map(({ row }) => row))
@@ -53,6 +56,6 @@ export const settleRows = (batch: OpenBatch, { assume, rows: named }: Finding, s
     }
     for (const { row, runId } of doubtful.filter(({ row }) => named?.includes(row) ?? true)) {
       yield* assumeOf(runId, assume, setting)
-      say(`– row ${row}  assumed ${assume.replace("-", " ")}`)
+      onSettled(row, assume)
     }
   })

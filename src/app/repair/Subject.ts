@@ -8,33 +8,36 @@ import {
   toTool,
   type Values,
 } from "../../../packages-std/browser/authoring.js"
-import type { LiveWorld } from "../../app/World.js"
 import type { FailedRun } from "../../authoring/repair/FailedRun.js"
 import { LOGIN_KEY } from "../../browser/logins/Safe.js"
-import { attempt, type Diagnostic, usage } from "../../core/domain/Diagnostic.js"
+import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
 import { isObject, mapValues, own } from "../../core/domain/Json.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { suggest } from "../../core/domain/Suggestion.js"
 import type { Contract } from "../../core/tool/Contract.js"
 import { parseRef } from "../../core/tool/Ref.js"
+import { Vault } from "../../host/secrets/Vault.js"
 import { fileOf, findRecording, readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { checkSavable } from "../../host/workspace/Save.js"
-import { parsePairs } from "../Arguments.js"
-import { type LiveValues, parseSecrets } from "../Running.js"
+import type { NamedSecrets } from "../Secrets.js"
 
 /** The Recording that is to be repaired. */
 export interface Subject {
+  /** With its newer login, if it has one. */
   readonly recording: Recording
-  /** Its login has been mended or recorded again since, and takes the same inputs. */
-  readonly newerLogin: Recording["login"]
+  /** As `name@version`, where its login has been mended or recorded again since, and takes the same inputs. */
+  readonly newerLogin: string | undefined
   readonly contract: Contract
   readonly path: string
   /** Set where a later major version exists, which a repair of this one must not supersede. */
   readonly nextVersion: string | undefined
 }
 
-const newerLogin = (workspace: string, { login }: Recording): Recording["login"] => {
+const newerLogin = (
+  workspace: string,
+  { login }: Recording,
+): Extract<Recording["login"], { version: string }> | undefined => {
   if (!login || !("version" in login) || !versionsOf(readIndex(workspace), login.name).includes(login.version))
     return undefined
   const { recording, version } = findRecording(workspace, `${login.name}@^${login.version}`)
@@ -62,27 +65,29 @@ export const subjectOf = (workspace: string, written: string): Subject => {
   const index = readIndex(workspace)
   const versions = versionsOf(index, name)
   const lastOfLine = versions.findLast((other) => major(other) === major(version)) ?? version
-
+  const login = newerLogin(workspace, recording)
   return {
-    recording,
-    newerLogin: newerLogin(workspace, recording),
+    recording: login ? { ...recording, login } : recording,
+    newerLogin: login && `${login.name}@${login.version}`,
     contract: toTool(recording, version).contract,
     path: fileOf(workspace, index, name, version),
     nextVersion: lastOfLine === versions.at(-1) ? undefined : (increment(lastOfLine, "minor") ?? undefined),
   }
 }
 
-type Flags = LiveValues & { readonly input: ReadonlyArray<string> }
+type Given = Readonly<Record<string, string>>
 
-/** What the command line says, and else what the failed Run was given. */
-const inputOf = ({ name: tool, inputs }: Recording, run: FailedRun | undefined, flags: Flags): Values["input"] => {
-  const given = parsePairs("--input", flags.input)
-  const sources = parseSecrets(flags)
+/** What is given now, and else what the failed Run was given. */
+const inputOf = (
+  { name: tool, inputs }: Recording,
+  run: FailedRun | undefined,
+  given: Given,
+  sources: NamedSecrets,
+): Values["input"] => {
   const plain = Object.keys(inputs).filter((name) => !inputs[name]?.secret)
-  for (const [name, value] of Object.entries(given)) {
+  for (const name of Object.keys(given)) {
     if (own(inputs, name)?.secret) throw usage(`the input "${name}" is a secret.`, `Give --secret ${name}=SOURCE.`)
     if (!plain.includes(name)) throw usage(`${tool} has no input "${name}".`, suggest(name, plain))
-    if (value === undefined) throw usage(`--input ${name} needs a value: --input ${name}=VALUE.`)
   }
   const isAtHand = (name: string): boolean => Boolean(own(sources, name) ?? process.env[Secret.variableFor(name)])
   const input = mapValues(inputs, ({ secret }, name) => {
@@ -108,14 +113,14 @@ const inputOf = ({ name: tool, inputs }: Recording, run: FailedRun | undefined, 
 export const resolveInput = (
   recording: Recording,
   run: FailedRun | undefined,
-  flags: Flags,
-  { vault }: LiveWorld,
-): Effect.Effect<Values["input"], Diagnostic> =>
+  given: Given,
+  sources: NamedSecrets,
+): Work<Values["input"], Vault> =>
   Effect.gen(function* () {
-    const input = yield* attempt(() => inputOf(recording, run, flags))
+    const input = yield* attempt(() => inputOf(recording, run, given, sources))
     const end = recording.ops.findIndex(commits)
     const used = placeholdersIn(JSON.stringify(end < 0 ? recording.ops : recording.ops.slice(0, end)))
     const needed = Object.entries(input).filter(([name]) => used.includes(`input.${name}`))
-    yield* Effect.forEach(Secret.namesIn(needed), (name) => vault.resolve(name))
+    yield* Effect.forEach(Secret.namesIn(needed), (yield* Vault).resolve)
     return input
   })

@@ -1,9 +1,12 @@
 import * as Effect from "effect/Effect"
-import { readRun, readSnapshot, type Source } from "../app/runs/Answers.js"
-import { entryViews, runView } from "../app/runs/RunView.js"
-import { Diagnostic } from "../core/domain/Diagnostic.js"
-import { MIB } from "../host/Files.js"
-import { documentOf } from "./Document.js"
+import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import type { Snapshot } from "../../core/domain/Snapshot.js"
+import type { Store } from "../../core/journal/Store.js"
+import { MIB } from "../../host/Files.js"
+import { readRun, readSnapshot } from "./Answers.js"
+import type { Inspected } from "./Inspection.js"
+import { entryViews, runView } from "./RunView.js"
+import type { Bundle } from "./Views.js"
 
 const MAX_SNAPSHOT_CHARACTERS = 64 * MIB
 const MAX_RUN_CHARACTERS = 64 * MIB
@@ -11,10 +14,10 @@ const MAX_RUN_CHARACTERS = 64 * MIB
 const tooLarge = (message: string): Diagnostic =>
   new Diagnostic({ code: "inspect.too_large", message, hint: "See it with browserflow inspect, without --out." })
 
-/** One Run as a page that loads nothing. Where its snapshots are too many, the latest are kept. */
-export const exportRun = (source: Source, runId: string): Effect.Effect<string, Diagnostic> =>
+/** All the answers about one Run, for a page that loads nothing. Where its snapshots are too many, the latest are kept. */
+export const bundleOf = ({ runId, file }: Inspected): Work<Bundle, Store> =>
   Effect.gen(function* () {
-    const reading = yield* readRun(source, runId)
+    const reading = yield* readRun(runId, file)
     const { entries } = reading
     const views = [runView(reading), entryViews(entries)]
     if (views.reduce((size, view) => size + JSON.stringify(view).length, 0) > MAX_RUN_CHARACTERS)
@@ -29,10 +32,8 @@ export const exportRun = (source: Source, runId: string): Effect.Effect<string, 
     for (const digest of new Set(
       entries.flatMap((entry) => (entry.kind === "snapshot" ? entry.digest : [])).reverse(),
     )) {
-      const read =
-        room > 0
-          ? readSnapshot(source, runId, digest)
-          : Effect.fail(tooLarge("this snapshot did not fit into the file."))
+      const read: Work<Snapshot, Store> =
+        room > 0 ? readSnapshot(runId, digest) : Effect.fail(tooLarge("this snapshot did not fit into the file."))
       answers[`runs/${runId}/snapshots/${digest}`] = yield* Effect.match(read, {
         onFailure: (failure) => ({ failure: failure.toJSON() }),
         onSuccess: (snapshot) => {
@@ -41,5 +42,5 @@ export const exportRun = (source: Source, runId: string): Effect.Effect<string, 
         },
       })
     }
-    return documentOf({ runId, answers, assets: [...assets.keys()] })
+    return { runId, answers, assets: [...assets.keys()] }
   })

@@ -1,13 +1,7 @@
-import { existsSync } from "node:fs"
-import { join } from "node:path"
 import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
-import { isList, isRecord } from "../core/domain/Json.js"
 import { type Position, problemAt } from "../core/domain/Source.js"
 import { escapeRegExp } from "../core/domain/Text.js"
-import type { Pack } from "../core/tool/Pack.js"
 import importModule from "./import.cjs"
-
-export const CONFIG_FILE = "browserflow.config.ts"
 
 const LIBRARIES = [
   "effect",
@@ -43,23 +37,4 @@ export const importDefault = async (path: string, file: string, code: string): P
       : { code, message: messageOf(error).split("\n")[0]?.trim() ?? "" }
     throw problemAt(positionIn(error, path, file), problem)
   }
-}
-
-const isPack = (value: unknown): value is Pack =>
-  isRecord(value) &&
-  typeof value.name === "string" &&
-  isList(value.tools) &&
-  value.tools.every((tool) => isRecord(tool) && isRecord(tool.implementation))
-
-/** The custom Packs of a workspace. */
-export const loadPacks = async (workspace: string): Promise<ReadonlyArray<Pack>> => {
-  const path = join(workspace, CONFIG_FILE)
-  if (!existsSync(path)) return []
-  const code = "config.invalid"
-  const config = await importDefault(path, CONFIG_FILE, code)
-  if (isRecord(config) && isList(config.packs) && config.packs.every(isPack)) return config.packs
-  throw problemAt(
-    { file: CONFIG_FILE },
-    { code, message: "its default export must be { packs: […] }, each made with Pack.make." },
-  )
 }

@@ -1,0 +1,60 @@
+import * as Effect from "effect/Effect"
+import { attempt, type Work } from "../core/domain/Diagnostic.js"
+import { canonical, digestOf } from "../core/domain/Digest.js"
+import { problemAt } from "../core/domain/Source.js"
+import { draftOf, isFlow } from "../core/flow/Builder.js"
+import { type Compiled, compile, type Draft } from "../core/flow/Compile.js"
+import { Store } from "../core/journal/Store.js"
+import { MIB, readBytes, showPath } from "../host/Files.js"
+import { promised } from "../host/Promises.js"
+import { readSourceFile, type Workspace } from "../host/workspace/Workspace.js"
+import type { Home } from "./Home.js"
+import { checkOutPath, pathOf, writeOut } from "./Paths.js"
+import { type Contract, loadToolbox } from "./Tools.js"
+
+const code = "flow.invalid"
+
+const importFlow = async (path: string, file: string): Promise<Draft> => {
+  readBytes({ path, file, maxBytes: 2 * MIB })
+  const flow = await (await import("./UserCode.js")).importDefault(path, file, code)
+  if (!isFlow(flow))
+    throw problemAt({ file }, { code, message: "its default export must be a Flow, made with Flow.make." })
+  const { source, tools } = draftOf(flow)
+  const locate: typeof source.locate = (at) => {
+    const position = source.locate(at)
+    return { ...position, file: position.file ? showPath(process.cwd(), position.file) : file }
+  }
+  return { source: { ...source, locate }, tools }
+}
+
+/** A Flow in YAML, JSON or TypeScript, or a FlowSpec. */
+export const readFlow = (file: string): Work<Draft, Workspace> =>
+  Effect.flatMap(pathOf(file), (path) =>
+    /\.[cm]?[jt]s$/i.test(file)
+      ? promised(() => importFlow(path, file))
+      : attempt(() => ({ source: readSourceFile(path, file, { code }), tools: [] })),
+  )
+
+export const loadFlow = (file: string): Work<Compiled, Workspace> =>
+  Effect.flatMap(Effect.all([loadToolbox, readFlow(file)]), ([{ catalog }, draft]) =>
+    attempt(() => compile(draft, catalog)),
+  )
+
+export interface StoredFlow {
+  readonly flow: string
+  readonly digest: string
+  readonly path: string
+  readonly steps: number
+  readonly pinned: ReadonlyArray<Contract>
+}
+
+/** Checks a Flow and stores its FlowSpec, which `out` gets too. */
+export const compileFlow = (file: string, out?: string): Work<StoredFlow, Home> =>
+  Effect.gen(function* () {
+    yield* checkOutPath(out, yield* pathOf(file))
+    const { spec, tools } = yield* loadFlow(file)
+    const path = yield* (yield* Store).saveSpec(spec)
+    yield* writeOut(out, canonical(spec))
+    const pinned = [...tools.values()].map(({ contract }) => contract)
+    return { flow: spec.name, digest: digestOf(spec), path, steps: spec.steps.length, pinned }
+  })

@@ -1,0 +1,48 @@
+import { resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { attempt, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
+import type { JsonObject } from "../../core/domain/Json.js"
+import type { Compiled } from "../../core/flow/Compile.js"
+import { showPath } from "../../host/Files.js"
+import { promised } from "../../host/Promises.js"
+import { Workspace } from "../../host/workspace/Workspace.js"
+import { checkOutPath, pathOf } from "../Paths.js"
+import { checkOutFormat } from "../rows/Out.js"
+import { inputsOf, readTable, type TableFile } from "../rows/Rows.js"
+import { openRunnable, type RunRequest, typedInput } from "../run/Plan.js"
+
+export interface BatchRequest extends RunRequest {
+  readonly rows: Omit<TableFile, "path" | "names">
+  /** The file for the rows' results. */
+  readonly out?: string | undefined
+}
+
+/** A batch whose every row has been checked, and which has not begun. */
+export interface BatchPlan {
+  readonly compiled: Compiled
+  readonly inputs: ReadonlyArray<JsonObject>
+  /** From the workspace. */
+  readonly out?: string | undefined
+  readonly warnings: ReadonlyArray<DiagnosticData>
+}
+
+/** Checks a file for results, and gives its path as a batch keeps it. */
+export const outFile = (given: string, source?: string): Work<string, Workspace> =>
+  Effect.gen(function* () {
+    const out = showPath((yield* Workspace).folder, resolve(given))
+    yield* checkOutPath(given, source)
+    yield* attempt(() => checkOutFormat(out))
+    return out
+  })
+
+export const planBatch = (request: BatchRequest): Work<BatchPlan, Workspace> =>
+  Effect.gen(function* () {
+    const { rows, input } = request
+    const runnable = yield* openRunnable(request)
+    const path = yield* pathOf(rows.file)
+    const out = request.out === undefined ? undefined : yield* outFile(request.out, path)
+    const table = yield* promised(() => readTable({ ...rows, path, names: runnable.inputNames }))
+    const compiled = yield* attempt(() => runnable.compile({ ...table.sample, ...input }))
+    const inputs = yield* attempt(() => inputsOf(table, compiled, typedInput(compiled, input)))
+    return { compiled, inputs, out, warnings: table.warnings }
+  })

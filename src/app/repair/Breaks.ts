@@ -1,0 +1,104 @@
+import * as Effect from "effect/Effect"
+import type { Break } from "../../authoring/repair/Mend.js"
+import type { Proposal } from "../../authoring/repair/Rank.js"
+import type { Request } from "../../authoring/repair/Repair.js"
+import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { showFinder } from "../../core/domain/Locator.js"
+import { showTarget } from "../../core/domain/Target.js"
+import { collapse, quote } from "../../core/domain/Text.js"
+
+/* Old beside new, for a person to judge. */
+
+export interface CandidateView {
+  readonly element: string
+  readonly score: number
+  readonly reasons: ReadonlyArray<string>
+  readonly vetoes: ReadonlyArray<string>
+}
+
+export interface BreakView {
+  readonly op: number | undefined
+  readonly part: string
+  readonly old: string
+  /** Whether the first candidate clearly wins. */
+  readonly clear: boolean
+  readonly candidates: ReadonlyArray<CandidateView>
+}
+
+export interface Judge {
+  /** The Recording's name or ref, with a version or without. */
+  readonly name: string
+  /** Gets each break as it is found, and its op in words. */
+  readonly onBreak: (broken: BreakView, at: string | undefined) => void
+  /** Has a person choose: gives the index of a candidate, or none. Without it, only a clear winner is taken. */
+  readonly ask?: ((broken: BreakView) => Effect.Effect<number | undefined>) | undefined
+}
+
+const candidateView = ({ candidate, score, reasons, vetoes }: Proposal): CandidateView => {
+  const { role, facts, cell, beside, rewrites: [rewrite] = [] } = candidate
+  const words = cell === undefined ? (facts.name ?? facts.text) : collapse(cell ?? "")
+  const neighbour = (cell === undefined ? undefined : (facts.column ?? facts.caption)) ?? beside[0]
+  const element = [
+    (cell === undefined && words && role) || facts.kind,
+    words && quote(words, 50),
+    neighbour && !words?.includes(neighbour) && `beside ${quote(neighbour, 30)}`,
+    rewrite && `as ${showTarget(rewrite.target)}`,
+  ]
+  return { element: element.filter(Boolean).join(" "), score: Math.round(score * 100) / 100, reasons, vetoes }
+}
+
+const STATES: Readonly<Record<Break["status"], string>> = {
+  found: "is found",
+  drifted: "is found only by its lesser locators",
+  missing: "is missing",
+  ambiguous: "matches several elements",
+  disputed: "has locators that disagree",
+  unreadable: "does not read as it should",
+}
+
+const stateOf = ({ part, status }: Break): string =>
+  `${showFinder(part.element?.finder ?? part.target)} ${STATES[status]}`
+
+const CODES: Readonly<Partial<Record<Break["status"], string>>> = {
+  drifted: "locator_drifted",
+  ambiguous: "locator_ambiguous",
+  disputed: "locator_ambiguous",
+  unreadable: "extract_invalid",
+}
+
+export const byHand = (name: string, what: string): string =>
+  `browserflow export ${name} --format ops, edit ${what}, and record it again`
+
+/** Puts each break of a repair before the judge, and keeps them. */
+export const chooser = (
+  recording: string,
+  { name, onBreak, ask }: Judge,
+): Pick<Request, "choose"> & { readonly breaks: ReadonlyArray<BreakView> } => {
+  const breaks: Array<BreakView> = []
+  const choose: Request["choose"] = (broken, { op, at }) =>
+    Effect.gen(function* () {
+      const { part, proposals, isClear, obstacle, status, url } = broken
+      const view = {
+        op,
+        part: part.key,
+        old: stateOf(broken),
+        clear: isClear,
+        candidates: proposals.map(candidateView),
+      }
+      breaks.push(view)
+      onBreak(view, at)
+      const index = ask && proposals.length > 0 ? yield* ask(view) : isClear ? 0 : undefined
+      const chosen = index === undefined ? undefined : proposals[index]
+      if (chosen) return chosen
+      const edit = byHand(recording, `${part.key} in op ${op}`)
+      const [why, hint] =
+        proposals.length === 0
+          ? [obstacle, `If these inputs find nothing, give others with --input. Or: ${edit}.`]
+          : ask
+            ? ["no candidate was chosen", `To name the element yourself: ${edit}.`]
+            : [obstacle, `Choose on a terminal, with: browserflow repair ${name}\nOr: ${edit}.`]
+      const message = `${view.old} on ${url}, and ${why}. Nothing was saved.`
+      return yield* new Diagnostic({ code: `tool.browser.${CODES[status] ?? "locator_missing"}`, message, hint })
+    })
+  return { breaks, choose }
+}

@@ -1,0 +1,130 @@
+import * as Effect from "effect/Effect"
+import { commits, type Recording } from "../../../packages-std/browser/authoring.js"
+import { lastFailedRun } from "../../authoring/repair/FailedRun.js"
+import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
+import { attempt, Diagnostic, type DiagnosticData, type Work, withHint } from "../../core/domain/Diagnostic.js"
+import { plural } from "../../core/domain/Text.js"
+import { Store } from "../../core/journal/Store.js"
+import { warn } from "../../core/tool/Call.js"
+import { type Saved, saveRecording } from "../../host/workspace/Save.js"
+import { Workspace } from "../../host/workspace/Workspace.js"
+import type { Home } from "../Home.js"
+import { type Author, type Authoring, authoring, warnOfWorld } from "../record/Authoring.js"
+import { logInTo } from "../record/Login.js"
+import { World } from "../World.js"
+import { type BreakView, byHand, chooser, type Judge } from "./Breaks.js"
+import { leftBehind, resolveInput, type Subject, subjectOf } from "./Subject.js"
+
+export type { Change }
+
+export interface RepairRequest extends Authoring, Judge {
+  /** Those that are left out are as in its last failed Run. */
+  readonly input: Readonly<Record<string, string>>
+  /** Whether to save clear winners where there is nobody to `ask`. */
+  readonly isConfirmed: boolean
+  /** Gets the Run too, if inputs were taken from one. */
+  readonly onStart: (ref: string, runId: string | undefined) => void
+}
+
+export interface Mended extends Saved {
+  /** False where there was nothing to repair, and the rest describes the version that was tried. */
+  readonly isSaved: boolean
+  readonly changes: ReadonlyArray<Change>
+  /** The newer version of its login, where it has taken one. */
+  readonly login: string | undefined
+  /** The numbers of those ops. */
+  readonly commits: ReadonlyArray<number>
+  /** The commit after which ops went unchecked. */
+  readonly checkedUpTo: number | undefined
+  /** The Recordings that have an older version of this one as their login. */
+  readonly leftBehind: ReadonlyArray<string>
+}
+
+/** What was found in the browser is given also where the repair has then failed. */
+type Attempt = { readonly breaks: ReadonlyArray<BreakView> } & (
+  | { readonly mended: Mended }
+  | { readonly diagnostic: DiagnosticData }
+)
+
+const uncheckedWarning = ({ recording: { ops }, stoppedAt = ops.length }: Repaired): DiagnosticData | undefined => {
+  if (stoppedAt >= ops.length) return undefined
+  const rest = stoppedAt + 1 === ops.length ? `op ${ops.length} is` : `ops ${stoppedAt + 1} to ${ops.length} are`
+  const reason = ops[stoppedAt - 1]?.commit ? "is a commit" : "has no evidence and so counts as a commit"
+  return {
+    code: "repair.unchecked",
+    message: `op ${stoppedAt} ${reason}, which a repair never does. So ${rest} unchecked.`,
+  }
+}
+
+/** A Run that lost its element behind a commit is not mended by finding nothing wrong before it. */
+const checkReach = ({ recording, stoppedAt }: Repaired, failure: DiagnosticData | undefined): Work<void> => {
+  const { op = 0, code = "" } = failure ?? {}
+  if (!failure || stoppedAt === undefined || op <= stoppedAt || !/locator_|extract_invalid/.test(code))
+    return Effect.void
+  const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.\nIf op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
+  return new Diagnostic({ ...failure, step: undefined, hint })
+}
+
+const inLogin = (fault: Diagnostic, { name, login }: Recording): Diagnostic =>
+  /locator_/.test(fault.code)
+    ? withHint(fault, `That is in its login. Repair ${login?.name} first, and then ${name} again.`)
+    : fault
+
+const unconfirmed = ({ changes }: Repaired): Diagnostic =>
+  new Diagnostic({
+    code: "repair.unconfirmed",
+    message: `${changes.length > 0 ? plural(changes.length, "target") : "its login"} can be mended, but there is no terminal to ask on. Nothing was saved.`,
+    hint: "To save what is shown above, run this again with --yes.",
+  })
+
+const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Author> =>
+  Effect.gen(function* () {
+    const { recording, contract, path, newerLogin, nextVersion } = subject
+    const [{ folder }, store, world] = yield* Effect.all([Workspace, Store, World])
+    const run = yield* lastFailedRun(store, `browser:${recording.name}`)
+    const failure = run?.ref === contract.ref ? run.diagnostic : undefined
+    const input = yield* resolveInput(recording, run, request.input, request.world.secrets)
+    request.onStart(
+      contract.ref,
+      Object.keys(input).length > Object.keys(request.input).length ? run?.runId : undefined,
+    )
+    yield* warnOfWorld
+
+    const { breaks, choose } = chooser(recording.name, request)
+    const mend = Effect.gen(function* () {
+      yield* Effect.mapError(logInTo(recording.login, input), (fault) => inLogin(fault, recording))
+      const { browser } = world.servicesFor()
+      const repaired = yield* repair({ browser, recording, input, failedOp: failure?.op, choose })
+      const unchecked = uncheckedWarning(repaired)
+      if (unchecked) yield* warn(unchecked)
+
+      const isSaved = repaired.changes.length > 0 || newerLogin !== undefined
+      if (!isSaved) yield* checkReach(repaired, failure)
+      else if (!request.isConfirmed && !request.ask) return yield* unconfirmed(repaired)
+      return {
+        ...(isSaved
+          ? yield* saveRecording(folder, repaired.recording, nextVersion)
+          : { contract, path, isNew: false }),
+        isSaved,
+        changes: repaired.changes,
+        login: newerLogin,
+        commits: recording.ops.flatMap((op, index) => (commits(op) ? index + 1 : [])),
+        checkedUpTo: unchecked && repaired.stoppedAt,
+        leftBehind: leftBehind(folder, recording.name),
+      }
+    })
+    return yield* Effect.match(mend, {
+      onSuccess: (mended) => ({ mended, breaks }),
+      onFailure: (fault) => ({ diagnostic: fault.toJSON(), breaks }),
+    })
+  })
+
+/** Finds a Recording's elements again on the live site, and saves a new version. */
+export const repairRecording = (
+  request: RepairRequest,
+): Work<Attempt & { readonly warnings: ReadonlyArray<DiagnosticData> }, Home> =>
+  Effect.gen(function* () {
+    const { folder } = yield* Workspace
+    const subject = yield* attempt(() => subjectOf(folder, request.name))
+    return yield* authoring(request, tryToMend(subject, request))
+  })
