@@ -127,7 +127,7 @@ const isCommitByNow = async (op: Op, action: PageAction): Promise<boolean> => {
 export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome> => {
   const { op } = deed
   const { session } = op
-  session.dialogs.answerWith(action.dialog)
+  session.dialogs.answerWith(action.dialog, action.expect ? undefined : op.known.asks)
   const page = session.tabs.active
   let result: Yield
   let opensPage = false

@@ -25,6 +25,7 @@ interface Notes {
   readonly before: Array<Scene>
   readonly appeared: Map<string, Shown>
   readonly latest: Map<Frame, Scene>
+  readonly questions: Array<string>
   /** The frame that has sent the write. */
   sender?: Frame
   hasExpected?: boolean
@@ -40,7 +41,7 @@ export class Answers {
   constructor(private readonly keepsAll: boolean) {}
 
   private of(action: number): Notes {
-    const notes: Notes = this.notes.get(action) ?? { before: [], appeared: new Map(), latest: new Map() }
+    const notes: Notes = this.notes.get(action) ?? { before: [], appeared: new Map(), latest: new Map(), questions: [] }
     if (!this.keepsAll) this.notes.clear()
     this.notes.set(action, notes)
     return notes
@@ -49,6 +50,15 @@ export class Answers {
   /** An alert shows outside the page. */
   noteAlert(action: number, text: string): void {
     this.of(action).appeared.set(text, { text, as: "message" })
+  }
+
+  /** A confirm or a prompt. */
+  noteQuestion(action: number, text: string): void {
+    this.of(action).questions.push(text)
+  }
+
+  questionsTo(actions: ReadonlyArray<number>): ReadonlyArray<string> {
+    return actions.flatMap((action) => this.notes.get(action)?.questions ?? [])
   }
 
   hear(action: number, report: Report, frame: Frame): void {

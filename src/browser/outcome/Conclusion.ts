@@ -5,6 +5,7 @@ import type { Holding } from "../../page/Protocol.js"
 import type { Session } from "../Session.js"
 import { commitFailure, endingOf } from "./Commit.js"
 import { isDiverted, isOver } from "./Exchange.js"
+import { learnQuestions } from "./Questions.js"
 import { learnSigns } from "./Signs.js"
 import { isError, judge } from "./Verdict.js"
 
@@ -85,7 +86,8 @@ export const conclude = async (
     const { proof, refusal } = commits.includes(taken)
       ? await commitOf(session, taken, outputs)
       : { proof: {}, refusal: undefined }
-    return { commits: commits.includes(taken), proof: { ...entry, ...proof }, refusal }
+    const asks = learnQuestions(session.answers.questionsTo(taken.numbers), session.setting)
+    return { commits: commits.includes(taken), proof: { ...entry, ...proof, ...(asks && { asks }) }, refusal }
   })
   const writes = commits.flatMap(({ numbers }) => ledger.writesOf(numbers))
   return { requests: session.requests.learn(ledger.exchanges, writes), ops: await Promise.all(lessons) }

@@ -1,11 +1,16 @@
 import type { BrowserContext, Dialog } from "playwright-core"
 import type { ActionOptions } from "../../core/capability/Browser.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { failure, ignoreGone } from "../Failures.js"
+import { isKnownQuestion } from "../outcome/Questions.js"
 import type { Session } from "../Session.js"
+
+const isQuestion = (dialog: Dialog): boolean => dialog.type() === "confirm" || dialog.type() === "prompt"
 
 /** Answers alerts, confirms and prompts as the current action says. One that it does not expect is declined, and fails it. */
 export class Dialogs {
   private wish: ActionOptions["dialog"]
+  private asks: ReadonlyArray<string> | undefined
   private isAttended = false
 
   constructor(
@@ -14,30 +19,45 @@ export class Dialogs {
   ) {
     context.on("dialog", (dialog) => {
       if (dialog.type() === "alert") session.answers.noteAlert(session.ledger.action, dialog.message())
+      if (isQuestion(dialog)) session.answers.noteQuestion(session.ledger.action, dialog.message())
       if (!this.isAttended) this.answer(dialog).catch(ignoreGone)
     })
   }
 
-  answerWith(wish: ActionOptions["dialog"]): void {
+  /** `asks` is what recording saw it ask. */
+  answerWith(wish: ActionOptions["dialog"], asks?: ReadonlyArray<string>): void {
     this.wish = wish
+    this.asks = asks
   }
 
   leaveToPerson(): void {
     this.isAttended = true
   }
 
-  private async answer(dialog: Dialog): Promise<void> {
-    const type = dialog.type()
-    const wish = type === "alert" || type === "beforeunload" ? "accept" : this.wish
-    if (wish === undefined)
-      this.session.fail(
-        failure(
-          "dialog_unexpected",
-          `the page asked ${this.session.quote(dialog.message(), 200)}, which no op expects. It was declined.`,
-          `Say what to answer: give the op dialog: accept or dismiss${type === "prompt" ? ", or { text: … }" : ""}.`,
-        ),
+  private objectionTo(dialog: Dialog): Diagnostic | undefined {
+    const { session, wish, asks } = this
+    const declined = (why: string, hint: string): Diagnostic =>
+      failure(
+        "dialog_unexpected",
+        `the page asked ${session.quote(dialog.message(), 200)}, ${why}. It was declined.`,
+        hint,
       )
-    if (wish === undefined || wish === "dismiss") return dialog.dismiss()
+    const text = dialog.type() === "prompt" ? ", or { text: … }" : ""
+    if (wish === undefined)
+      return declined("which no op expects", `Say what to answer: give the op dialog: accept or dismiss${text}.`)
+    if (wish === "dismiss" || !asks || isKnownQuestion(dialog.message(), asks, session.setting)) return undefined
+    return declined(
+      "which is not what it asked while recording",
+      "If that is to be agreed to, record again, or give the op expect.",
+    )
+  }
+
+  private async answer(dialog: Dialog): Promise<void> {
+    if (!isQuestion(dialog)) return dialog.accept()
+    const objection = this.objectionTo(dialog)
+    if (objection) this.session.fail(objection)
+    const { wish = "dismiss" } = this
+    if (objection || wish === "dismiss") return dialog.dismiss()
     return dialog.accept(wish === "accept" ? dialog.defaultValue() : wish.text)
   }
 }

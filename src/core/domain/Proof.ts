@@ -82,6 +82,8 @@ export type FileKind = typeof FileKind.Type
 
 export const Proof = Schema.Struct({
   confirmation: optional(Confirmation),
+  /** The sentences of the dialogs that it led to. */
+  asks: optional(Texts),
 
   /** The field kept what was entered until the commit. */
   lasts: Flag,

@@ -280,6 +280,14 @@ describe("a guess lets no commit pass", () => {
     expect((await save(saying(""), saying(" The payment was declined."))).code).toBe("not_confirmed")
   })
 
+  it("a dialog is agreed to only where it asks what it asked while recording", async () => {
+    const asking = (question) => site(sends().replace("() => fetch", `() => confirm(${question}) && fetch`))
+    const usual = asking("`Save ${who.value} and ${who.value.length} notes?`")
+    expect((await save(usual, usual, { dialog: "accept" })).code).toBeUndefined()
+    const other = await save(usual, asking("`${who.value} exists. Overwrite it?`"), { dialog: "accept" })
+    expect([other.code, other.posts]).toEqual(["dialog_unexpected", []])
+  })
+
   const thenList = (before, after) =>
     task({
       before: site(before),
