@@ -28,7 +28,7 @@ const WORTH_TELLING_MS = 300
 
 export interface Hooks {
   readonly beforeCommit: () => Promise<void>
-  readonly log: (line: string) => void
+  readonly noteWait: (what: string) => void
 }
 
 /** One call of the Browser service: its clock, and what it has to report. */
@@ -113,7 +113,7 @@ export class Op {
   waitsFor(what: string): void {
     if (what === this.awaited || this.elapsed < WORTH_TELLING_MS) return
     this.awaited = what
-    this.hooks?.log(`waiting for ${this.session.scrubber.text(what)}`)
+    this.hooks?.noteWait(this.session.scrubber.text(what))
   }
 
   /** For Playwright, to which 0 means for ever. */

@@ -102,9 +102,7 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
       if (!isSaved) yield* checkReach(repaired, failure)
       else if (!request.isConfirmed && !request.ask) return yield* unconfirmed(repaired)
       return {
-        ...(isSaved
-          ? yield* saveRecording(folder, repaired.recording, nextVersion)
-          : { contract, path, isNew: false }),
+        ...(isSaved ? yield* saveRecording(folder, repaired.recording, nextVersion) : { contract, path, isNew: false }),
         isSaved,
         changes: repaired.changes,
         login: newerLogin,

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
-import * as Runtime from "effect/Runtime"
 import type { BrowserContext } from "playwright-core"
 import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../../core/capability/Browser.js"
 import { hasCode } from "../../core/domain/Codes.js"
@@ -9,7 +8,7 @@ import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { commitHook, promised, TIMED_OUT, within } from "../../host/Promises.js"
 import type { Scrubber } from "../../host/secrets/Scrubber.js"
-import { waitAtMost } from "../../host/Waiting.js"
+import { waitAtMost, waitNoter } from "../../host/Waiting.js"
 import { failure, summaryOf } from "../Failures.js"
 import type { Pass } from "../logins/Account.js"
 import { checkLogin } from "../logins/LoginPage.js"
@@ -88,10 +87,9 @@ export class Seat {
         session.writes.close()
       }
     }
-    return Effect.flatMap(Effect.all([commitHook, Effect.runtime<never>()]), ([beforeCommit, runtime]) => {
-      const log = (line: string): void => Runtime.runSync(runtime, Effect.logDebug(line))
-      return promised((signal) => perform(signal, { beforeCommit, log }))
-    }).pipe(this.inTurn)
+    return Effect.flatMap(Effect.all({ beforeCommit: commitHook, noteWait: waitNoter }), (hooks) =>
+      promised((signal) => perform(signal, hooks)),
+    ).pipe(this.inTurn)
   }
 
   /** As `run`, for a call that is journaled, and so may have a snapshot. */
