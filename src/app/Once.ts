@@ -71,9 +71,6 @@ export const freeKeys = (texts: ReadonlyArray<string>, among: Among, show: (keys
         )
       named.set(key.id, key)
     }
-    for (const key of named.values()) {
-      yield* Effect.logDebug(`waiting for the once key ${key.id.slice(0, ID_LENGTH)}, which a Run may hold`)
-      yield* freeKey(store, key)
-    }
+    for (const key of named.values()) yield* freeKey(store, key)
     return [...named.values()]
   })

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { RowReport } from "../app/batch/Batches.js"
-import { type BatchListener, type BatchOutcome, showSkipped } from "../app/batch/Batching.js"
+import { type BatchListener, type BatchOutcome, showSkipped } from "../app/batch/Finish.js"
 import type { DiagnosticData, Work } from "../core/domain/Diagnostic.js"
 import { plural } from "../core/domain/Text.js"
 import type { Result } from "./Command.js"

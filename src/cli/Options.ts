@@ -1,6 +1,6 @@
 import * as Args from "@effect/cli/Args"
 import * as Options from "@effect/cli/Options"
-import { checkSources } from "../app/Secrets.js"
+import { checkSources, type NamedSecrets } from "../app/Secrets.js"
 import { usage } from "../core/domain/Diagnostic.js"
 import { mapValues } from "../core/domain/Json.js"
 
@@ -28,10 +28,11 @@ export const choice = <const A extends string>(name: string, choices: ReadonlyAr
 export const read = <A>(name: string, value: string, help: string, reader: (text: string) => A): Optional<A> =>
   optional(Options.map(Options.text(name), reader), value, help)
 
-export const count = (name: string, help: string, least = 0, most = 999_999_999): Optional<number> => {
+export const count = (name: string, help: string, least = 0, most = Number.POSITIVE_INFINITY): Optional<number> => {
   const check = (given: number): number => {
-    if (given < least || given > most) throw usage(`--${name} is from ${least} to ${most}, not ${given}.`)
-    return given
+    if (given >= least && given <= most) return given
+    const range = Number.isFinite(most) ? `from ${least} to ${most}` : `at least ${least}`
+    throw usage(`--${name} is ${range}, not ${given}.`)
   }
   return optional(Options.map(Options.integer(name), check), "N", help)
 }
@@ -60,7 +61,7 @@ export const inputs = (help: string): Options.Options<Record<string, string>> =>
     }),
   )
 
-export const secrets = (value: string, help: string): Options.Options<ReturnType<typeof checkSources>> =>
+export const secrets = (value: string, help: string): Options.Options<NamedSecrets> =>
   Options.map(names("secret", value, help), checkSources)
 
 export const argument = (name: string, help: string): Args.Args<string> =>
@@ -93,8 +94,8 @@ export const LIVE = {
 
 export const TRACE = toggle("trace", "Keep a snapshot of the page at every op, for the inspector")
 
+const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0
+
 /** An option that would do nothing is refused, or a limit such as --rate would seem to hold. This finds one. */
 export const firstGiven = (options: Readonly<Record<string, unknown>>): string | undefined =>
   Object.entries(options).find(([, value]) => value !== undefined && value !== false && !isEmpty(value))?.[0]
-
-const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0

@@ -2,6 +2,7 @@ import { parseArgs } from "node:util"
 import * as Args from "@effect/cli/Args"
 import * as CliConfig from "@effect/cli/CliConfig"
 import * as Options from "@effect/cli/Options"
+import type { ValidationError } from "@effect/cli/ValidationError"
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as Path from "@effect/platform/Path"
 import * as NodeTerminal from "@effect/platform-node/NodeTerminal"
@@ -22,20 +23,19 @@ import { spellingOf, usageOf } from "./Help.js"
  * missing. Its messages are not shown either, since they echo what they refuse, and that may be a secret.
  */
 
-export type Token = ReturnType<typeof parseArgs<{ tokens: true; strict: false }>>["tokens"][number]
+type Token = ReturnType<typeof parseArgs<{ tokens: true; strict: false }>>["tokens"][number]
 
 /** The library asks for these for its prompts and for files that must exist, of which we have none. */
 const environment = Layer.mergeAll(FileSystem.layerNoop({}), Path.layer, NodeTerminal.layer)
 
-const nameOf = (option: Options.Options<unknown>): string => Option.getOrThrow(Options.getIdentifier(option))
+/** Without its dashes. */
+const nameOf = (option: Options.Options<unknown>): string => Option.getOrThrow(Options.getIdentifier(option)).slice(2)
 
 export const tokensOf = (
   words: ReadonlyArray<string>,
   known: ReadonlyArray<Options.Options<unknown>>,
 ): ReadonlyArray<Token> => {
-  const valued = known
-    .filter((option) => !Options.isBool(option))
-    .map((option) => [nameOf(option).slice(2), { type: "string" }])
+  const valued = known.filter((option) => !Options.isBool(option)).map((option) => [nameOf(option), { type: "string" }])
   const options = {
     ...Object.fromEntries(valued),
     help: { type: "boolean", short: "h" },
@@ -44,6 +44,7 @@ export const tokensOf = (
   return parseArgs({ args: [...words], options, strict: false, tokens: true }).tokens
 }
 
+/** The values that each option was given, as the library takes them. */
 const byOption = (
   tokens: ReadonlyArray<Token>,
   set: OptionSet,
@@ -55,12 +56,9 @@ const byOption = (
     if (token.kind !== "option") continue
     const { rawName, value, inlineValue } = token
     const name = `--${token.name}`
-    const option = known.get(name)
+    const option = known.get(token.name)
     if (!option) {
-      const match = nearest(
-        token.name,
-        [...known.keys()].map((each) => each.slice(2)),
-      )
+      const match = nearest(token.name, known.keys())
       const help = ["browserflow", command, "--help"].filter(Boolean).join(" ")
       throw usage(
         `${command || "browserflow"} has no option ${rawName}.`,
@@ -76,6 +74,14 @@ const byOption = (
   return given
 }
 
+const refusalOf = (option: Options.Options<unknown>, { _tag }: ValidationError): Diagnostic => {
+  const [name, value = ""] = spellingOf(option).split(" ")
+  if (_tag === "MultipleValuesDetected") return usage(`${name} is given twice.`)
+  // Of the library's kinds, only a choice and an integer refuse anything.
+  const choices = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(value.split("|"))
+  return usage(`${name} takes ${value.includes("|") ? choices : "a whole number"}.`)
+}
+
 /** `command` is empty where there is none. */
 export const parseOptions = <Values>(
   tokens: ReadonlyArray<Token>,
@@ -86,12 +92,8 @@ export const parseOptions = <Values>(
     const given = HashMap.fromIterable(yield* attempt(() => byOption(tokens, set, command)))
     const parse = (option: Options.Options<unknown>): Work<unknown, FileSystem.FileSystem> =>
       Options.parse(option, given, CliConfig.defaultConfig).pipe(
-        Effect.mapError(({ _tag }) => {
-          const [name, ...choices] = spellingOf(option).split(/[ |]/)
-          if (_tag === "MultipleValuesDetected") return usage(`${name} is given twice.`)
-          // Of the library's kinds, only a choice and an integer refuse anything.
-          return usage(`${name} takes ${choices.length > 1 ? choices.join(" or ") : "a whole number"}.`)
-        }),
+        Effect.mapError((error) => refusalOf(option, error)),
+        // That is how our own readers refuse a value, since the library's errors have no room for a code or a hint.
         Effect.catchAllDefect((thrown) => (Diagnostic.is(thrown) ? thrown : Effect.die(thrown))),
       )
     return (yield* Effect.all(mapValues(set as OptionSet, parse))) as Values

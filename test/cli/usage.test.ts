@@ -113,10 +113,10 @@ it("--verbose says what is logged, without secrets, and nothing is said without 
       export default { packs: [Pack.make({ name: "own", capabilities: [], tools: [log] })] }`,
   })
   const env = { BROWSERFLOW_SECRET_KEY: "hunter2hunter2" }
-  const line = "run f.json --rows rows.csv --rate 5/s"
+  const line = "run f.json --rows rows.csv --rate 1/s"
   const { exit, stderr } = await space.json(`${line} --verbose`, { env })
   expect(exit, stderr).toBe(0)
-  expect(stderr).toMatch(/^\[.* m?s\] waiting for the lock of the batch \w+$/m)
+  expect(stderr).toMatch(/^\[.* m?s\] waiting for .*, to keep to the rate$/m)
   expect(stderr).toContain("] found [secret:key]\n")
   expect((await space.json(line, { env })).stderr).not.toMatch(/waiting|found/)
 })

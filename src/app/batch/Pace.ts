@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { duration } from "../../core/domain/Text.js"
+import { noteWait } from "../../host/Waiting.js"
 
 export const DEFAULT_CONCURRENCY = 4
 
@@ -18,7 +19,8 @@ export const turnstile = (interval = 0): Effect.Effect<void> => {
     const now = performance.now()
     const wait = Math.max(0, opensAt - now)
     opensAt = now + wait + interval
-    if (wait === 0) return Effect.void
-    return Effect.andThen(Effect.logDebug(`waiting ${duration(wait)} to keep to the rate`), Effect.sleep(wait))
+    return wait > 0
+      ? Effect.andThen(noteWait(`${duration(wait)}, to keep to the rate`), Effect.sleep(wait))
+      : Effect.void
   })
 }

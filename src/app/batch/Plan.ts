@@ -1,13 +1,11 @@
-import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { attempt, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import type { JsonObject } from "../../core/domain/Json.js"
 import type { Compiled } from "../../core/flow/Compile.js"
-import { showPath } from "../../host/Files.js"
 import { promised } from "../../host/Promises.js"
-import { Workspace } from "../../host/workspace/Workspace.js"
-import { checkOutPath, pathOf } from "../Paths.js"
-import { checkOutFormat } from "../rows/Out.js"
+import type { Workspace } from "../../host/workspace/Workspace.js"
+import { pathOf } from "../Paths.js"
+import { outFile } from "../rows/Out.js"
 import { inputsOf, readTable, type TableFile } from "../rows/Rows.js"
 import { openRunnable, type RunRequest, typedInput } from "../run/Plan.js"
 
@@ -25,15 +23,6 @@ export interface BatchPlan {
   readonly out?: string | undefined
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
-
-/** Checks a file for results, and gives its path as a batch keeps it. */
-export const outFile = (given: string, source?: string): Work<string, Workspace> =>
-  Effect.gen(function* () {
-    const out = showPath((yield* Workspace).folder, resolve(given))
-    yield* checkOutPath(given, source)
-    yield* attempt(() => checkOutFormat(out))
-    return out
-  })
 
 export const planBatch = (request: BatchRequest): Work<BatchPlan, Workspace> =>
   Effect.gen(function* () {

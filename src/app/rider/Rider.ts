@@ -8,6 +8,7 @@ import { type TakenUp, takeUp } from "../../core/engine/Queue.js"
 import { nextTick } from "../../core/flow/Schedule.js"
 import { Store } from "../../core/journal/Store.js"
 import { entryOf } from "../../core/tool/Catalog.js"
+import { noteWait } from "../../host/Waiting.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "../batch/Pace.js"
 import { loadFlow } from "../Flows.js"
@@ -89,9 +90,8 @@ export const ride = (request: RiderRequest): Work<Record<TakenUp["status"], numb
           ),
         )
         const left = next - Date.now()
-        const { name } = scheduled.compiled.spec
-        yield* Effect.logDebug(
-          left > 0 ? `waiting ${duration(left)} for the next tick of ${name}` : `waiting to answer a tick of ${name}`,
+        yield* noteWait(
+          `the next tick of ${scheduled.compiled.spec.name}, ${left > 0 ? `in ${duration(left)}` : "which is held up"}`,
         )
         yield* Effect.sleep(left > 0 ? Math.min(left, LONGEST_WAIT_MS) : RETRY_MS)
       }).pipe(Effect.forever)
@@ -121,7 +121,7 @@ export const ride = (request: RiderRequest): Work<Record<TakenUp["status"], numb
       )
 
     const schedules = Effect.forEach(flows, (flow) => keep(flow, {}), { concurrency: "unbounded" })
-    yield* Effect.logDebug(`waiting for Runs in the queue of ${store.location}`)
+    yield* noteWait(`Runs in the queue of ${store.location}`)
     yield* Effect.all(
       [
         Effect.race(Effect.andThen(schedules, Effect.never), aborted(stop)),

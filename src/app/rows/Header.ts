@@ -38,19 +38,19 @@ export const namingOf = (names: ReadonlyArray<string>, chosen: Naming["chosen"] 
   return { names, chosen, inputsOf }
 }
 
-/** By input, the places of the headers that stand for it. `--column` tells "Price ($)" from "Price (€)". */
-export const placesIn = (
+/** By input, the indexes of the headers that stand for it. `--column` tells "Price ($)" from "Price (€)". */
+export const columnsFor = (
   headers: ReadonlyArray<string>,
   { inputsOf, chosen }: Naming,
 ): ReadonlyMap<string, ReadonlyArray<number>> => {
-  const places = new Map<string, ReadonlyArray<number>>()
+  const byInput = new Map<string, ReadonlyArray<number>>()
   for (const [index, header] of headers.entries())
-    for (const name of inputsOf(header)) places.set(name, [...(places.get(name) ?? []), index])
-  for (const [name, indexes] of places) {
+    for (const name of inputsOf(header)) byInput.set(name, [...(byInput.get(name) ?? []), index])
+  for (const [name, indexes] of byInput) {
     const exact = indexes.filter((index) => headers[index] === own(chosen, name))
-    if (exact.length > 0) places.set(name, exact)
+    if (exact.length > 0) byInput.set(name, exact)
   }
-  return places
+  return byInput
 }
 
 const wordsOf = (text: string): ReadonlyArray<string> =>

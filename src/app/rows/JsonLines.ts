@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, parseJson } from "../../core/domain/Json.js"
-import { type Naming, placesIn } from "./Header.js"
+import { columnsFor, type Naming } from "./Header.js"
 import { type Cell, EMPTY, isFilled, MAX_ROWS, problem, tooManyRows } from "./Sheet.js"
 import type { Body, Row } from "./Table.js"
 
@@ -33,15 +33,15 @@ export const readJsonLines = (text: string, file: string, naming: Naming): Body 
     const [keys, values] = [Object.keys(object), Object.values(object).map(toCell)]
     const cells = new Map<string, Cell>()
     const unread = new Set(keys)
-    for (const [name, [place = 0, twin]] of placesIn(keys, naming)) {
+    for (const [name, [column = 0, twin]] of columnsFor(keys, naming)) {
       if (twin !== undefined) throw problem({ file, line }, `two keys stand for "${name}".`, "Remove one.")
-      const key = keys[place] ?? name
-      cells.set(name, values[place] ?? EMPTY)
+      const key = keys[column] ?? name
+      cells.set(name, values[column] ?? EMPTY)
       unread.delete(key)
       if (!columns.has(name)) columns.set(name, key)
     }
     for (const key of unread) others.add(key)
-    rows.push({ line, cells, unread: keys.filter((key, place) => unread.has(key) && isFilled(values[place])) })
+    rows.push({ line, cells, unread: keys.filter((key, column) => unread.has(key) && isFilled(values[column])) })
   }
   return { file, columns, others: [...others], rows, usualMark: ".", warnings: [] }
 }

@@ -68,7 +68,7 @@ type Group = (typeof GROUPS)[number]
 /** These are there from the start. The others come with their first value. */
 const FIXED: ReadonlyArray<Group> = ["row", "status", "error.code", "error.message", "runId"]
 
-/** A value's place: the headers of its column, and of those in which it goes on. */
+/** The headers of a value's column, and of those in which it goes on. */
 type Headers = Array<string>
 
 export const csvColumns = (): CsvColumns => {
@@ -77,7 +77,7 @@ export const csvColumns = (): CsvColumns => {
     GROUPS.map((group) => [group, new Map<string, Headers>(FIXED.includes(group) ? [["[]", [group]]] : [])]),
   )
   const taken = new Set<string>(FIXED)
-  const places = (): ReadonlyArray<Headers> => [...groups.values()].flatMap((columns) => [...columns.values()])
+  const allHeaders = (): ReadonlyArray<Headers> => [...groups.values()].flatMap((columns) => [...columns.values()])
 
   const claim = (wanted: string, group: Group): string => {
     let header = wanted
@@ -110,9 +110,10 @@ export const csvColumns = (): CsvColumns => {
   }
 
   return {
-    header: () => `\ufeff${toRecord(places().flatMap((headers) => headers.map((header) => cellsOf(header)[0] ?? "")))}`,
+    header: () =>
+      `\ufeff${toRecord(allHeaders().flatMap((headers) => headers.map((header) => cellsOf(header)[0] ?? "")))}`,
     admit: (line) => {
-      const widths = new Map(places().map((headers) => [headers, headers.length]))
+      const widths = new Map(allHeaders().map((headers) => [headers, headers.length]))
       const entries = entriesOf(line)
       const cells = new Map<Headers, ReadonlyArray<string>>()
       for (const [group, columns] of groups) {
@@ -127,12 +128,12 @@ export const csvColumns = (): CsvColumns => {
       }
       const added = new Map<number, number>()
       let lastOld = -1
-      for (const headers of places()) {
+      for (const headers of allHeaders()) {
         const width = widths.get(headers) ?? 0
         lastOld += width
         if (headers.length > width) added.set(lastOld, (added.get(lastOld) ?? 0) + headers.length - width)
       }
-      const record = places().flatMap((headers) => headers.map((_, index) => cells.get(headers)?.[index] ?? ""))
+      const record = allHeaders().flatMap((headers) => headers.map((_, index) => cells.get(headers)?.[index] ?? ""))
       return { record: toRecord(record), added }
     },
   }

@@ -46,7 +46,7 @@ export interface Sheet extends Origin {
   readonly separator?: string | undefined
 }
 
-export interface Place extends Origin, Spot {
+export interface Position extends Origin, Spot {
   readonly header?: string | undefined
 }
 
@@ -55,9 +55,9 @@ export const showSpot = ({ row, line }: Spot): string | undefined => {
   return line === undefined || line === row ? `row ${row}` : `row ${row} (line ${line})`
 }
 
-export const problem = (place: Place, message: string, hint?: string, code = "rows.invalid"): Diagnostic => {
-  const { file, sheet, header, line } = place
-  const parts = [file, sheet && `sheet ${quote(sheet)}`, showSpot(place), header && `column ${quote(header)}`]
+export const problem = (position: Position, message: string, hint?: string, code = "rows.invalid"): Diagnostic => {
+  const { file, sheet, header, line } = position
+  const parts = [file, sheet && `sheet ${quote(sheet)}`, showSpot(position), header && `column ${quote(header)}`]
   return new Diagnostic({ code, message: `${parts.filter(Boolean).join(", ")}: ${message}`, hint, file, line })
 }
 

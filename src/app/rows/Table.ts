@@ -3,7 +3,7 @@ import { own } from "../../core/domain/Json.js"
 import { plural, quote } from "../../core/domain/Text.js"
 import type { Schedule } from "../../core/flow/FlowSpec.js"
 import { withoutFooter } from "./Footer.js"
-import { findHeader, type Header, MAX_TITLE_LINES, matchesIn, type Naming, nearMiss, placesIn } from "./Header.js"
+import { columnsFor, findHeader, type Header, MAX_TITLE_LINES, matchesIn, type Naming, nearMiss } from "./Header.js"
 import {
   type Cell,
   EMPTY,
@@ -69,7 +69,7 @@ const checkWidths = (sheet: Sheet, header: Line, lines: ReadonlyArray<Line>): vo
   )
 }
 
-/** The place of each input's column. */
+/** The index of each input's column. */
 const indexesIn = (
   sheet: Sheet,
   line: Line,
@@ -77,7 +77,7 @@ const indexesIn = (
   naming: Naming,
 ): ReadonlyMap<string, number> =>
   new Map(
-    [...placesIn(headers, naming)].map(([name, [index = 0, twin]]) => {
+    [...columnsFor(headers, naming)].map(([name, [index = 0, twin]]) => {
       if (twin === undefined) return [name, index]
       const both = `columns ${index + 1} (${quote(headers[index])}) and ${twin + 1} (${quote(headers[twin])})`
       const choice = headers[index] === headers[twin] ? "" : `, or give --column ${name}=HEADER`
@@ -105,13 +105,13 @@ const withoutRepeats = (
   if (rival) throw problem({ ...sheet, ...rival }, "a second header starts another table.", "Keep one table in a file.")
   const [repeat] = repeats
   if (!repeat) return { lines, warnings: [] }
-  const place = { ...sheet, ...repeat }
+  const position = { ...sheet, ...repeat }
   if (textsOf(repeat).length === 1) {
     const hint = "Delete it or, if it is a row, rename the header and give --column INPUT=HEADER."
-    throw problem(place, "it may be a row, or the header once more.", hint)
+    throw problem(position, "it may be a row, or the header once more.", hint)
   }
   const message = `it repeats the header, and is left out${repeats.size > 1 ? `, as are ${repeats.size - 1} more` : ""}.`
-  return { lines, warnings: [problem(place, message, undefined, "rows.left_out").toJSON()] }
+  return { lines, warnings: [problem(position, message, undefined, "rows.left_out").toJSON()] }
 }
 
 /** A filter may be how the rows were chosen, or be left from a search. */

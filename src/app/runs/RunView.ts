@@ -72,7 +72,7 @@ export const runView = (reading: Reading): RunView => {
     previous: field("flow.recall", "previous"),
     output: field("flow.end", "output"),
     diagnostic: end?.diagnostic,
-    // The page shows the place apart.
+    // The page shows the file and the line apart.
     damage: damage && { ...damage, message: damage.message.replace(`${damage.file}:${damage.line}: `, "") },
     warnings,
     remedies: /^(succeeded|failed|interrupted)$/.test(status) ? remediesFor(history) : [],

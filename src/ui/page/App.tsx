@@ -21,11 +21,11 @@ const App = (): VNode => {
   const given = useRoute()
   const route = bundle && given.path[1] !== bundle.runId ? { ...given, path: ["runs", bundle.runId] } : given
   const [error, reset] = useErrorBoundary()
-  const place = route.path.join("/")
+  const shownPath = route.path.join("/")
   useEffect(() => {
     scrollTo(0, 0)
     if (error) reset()
-  }, [place])
+  }, [shownPath])
   return (
     <>
       <header class="bar">

@@ -26,7 +26,7 @@ const Warnings = ({ warnings }: { readonly warnings: ReadonlyArray<DiagnosticDat
           key={warning}
           tone="warning"
           diagnostic={warning}
-          place={[warning.step, warning.at].filter(Boolean).join(", ")}
+          where={[warning.step, warning.at].filter(Boolean).join(", ")}
         />
       ))}
       {more}

@@ -17,9 +17,9 @@ export const rowsOf = (runId: string, { steps }: RunView): ReadonlyArray<Row> =>
       // Counted here, since a Tool's own steps start at 1 again in each attempt of their caller.
       const count = (seen.get(step.path) ?? 0) + 1
       seen.set(step.path, count)
-      const place = { step: step.path, attempt: count > 1 ? count : undefined }
-      const parts = step.parts.map((part, index) => ({ href: link(path, { ...place, op: index + 1 }), step, part }))
-      return [{ href: link(path, place), step }, ...parts]
+      const query = { step: step.path, attempt: count > 1 ? count : undefined }
+      const parts = step.parts.map((part, index) => ({ href: link(path, { ...query, op: index + 1 }), step, part }))
+      return [{ href: link(path, query), step }, ...parts]
     }),
   ]
 }

@@ -74,7 +74,7 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
         said.at,
         said === warning && warnings.length > 1 && `one of ${warnings.length} warnings`,
       ]
-  const place = where.filter(Boolean).join(", ")
+  const label = where.filter(Boolean).join(", ")
   const scene =
     said === warning ? rows.find(({ step, part }) => step?.path === said.step && part?.op === warning.op) : cause
   // A hint that lists the same commands would say them twice.
@@ -83,7 +83,7 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
     <Notice
       tone={said === warning ? "warning" : status}
       diagnostic={isRepeated ? { ...said, hint: undefined } : said}
-      place={scene && !damage ? <a href={scene.href}>{place}</a> : place}
+      where={scene && !damage ? <a href={scene.href}>{label}</a> : label}
     >
       {remedies.length > 0 && (
         <dl class="remedies">

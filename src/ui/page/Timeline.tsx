@@ -50,7 +50,7 @@ export const Timeline = ({ rows, selected, duration }: Props): VNode => {
   const total = Math.max(1, duration)
   const bars = useMemo(() => barsOf(rows, total), [rows, total])
   const percent = (ms: number): string => `${(ms / total) * 100}%`
-  const place = ({ from, to }: Span): Record<string, string> => ({ left: percent(from), width: percent(to - from) })
+  const extentOf = ({ from, to }: Span): Record<string, string> => ({ left: percent(from), width: percent(to - from) })
   const lanes = bars.reduce((most, { lane }) => Math.max(most, lane + 1), 0)
   const unit = total < 120_000 ? 1 : total < 7_200_000 ? 60_000 : 3_600_000
   const ticks = ticksFor(0, total / unit, Math.min(total, Math.max(2, width / 110))).map((tick) => tick * unit)
@@ -65,14 +65,14 @@ export const Timeline = ({ rows, selected, duration }: Props): VNode => {
               {tick < 1000 || unit > 1 ? showDuration(tick) : `${tick / 1000} s`}
             </span>
           ))}
-        {span && span.status !== "unreached" && <span class="window" style={place(span)} />}
+        {span && span.status !== "unreached" && <span class="window" style={extentOf(span)} />}
         {bars.map(({ row, span, label, lane }) => (
           <a
             key={row.href}
             href={row.href}
             tabIndex={-1}
             class={`span ${span.status} ${row.part ? "part" : "step"}`}
-            style={{ ...place(span), top: `${20 + lane * 40 + (row.part ? 19 : 0)}px` }}
+            style={{ ...extentOf(span), top: `${20 + lane * 40 + (row.part ? 19 : 0)}px` }}
             title={`${label}: ${showDuration(span.to - span.from)}`}
           >
             {((span.to - span.from) / total) * width > 36 && label}

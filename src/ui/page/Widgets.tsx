@@ -61,11 +61,11 @@ export const Command = ({ command }: { readonly command: string }): VNode => {
 interface NoticeProps {
   readonly tone: Tone
   readonly diagnostic: DiagnosticData
-  readonly place?: ComponentChildren
+  readonly where?: ComponentChildren
   readonly children?: ComponentChildren
 }
 
-export const Notice = ({ tone, diagnostic: { code, message, hint }, place, children }: NoticeProps): VNode => {
+export const Notice = ({ tone, diagnostic: { code, message, hint }, where, children }: NoticeProps): VNode => {
   const [headline = "", ...rest] = message.split("\n")
   return (
     <section class={`notice ${tone}`}>
@@ -74,7 +74,7 @@ export const Notice = ({ tone, diagnostic: { code, message, hint }, place, child
         <p class="headline">{capitalised(headline)}</p>
         {rest.length > 0 && <pre>{rest.join("\n")}</pre>}
         <p class="dim">
-          {code && <code class="code">{code}</code>} {place}
+          {code && <code class="code">{code}</code>} {where}
         </p>
         {hint && <p class="hint">{hint}</p>}
       </div>
