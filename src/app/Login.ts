@@ -47,8 +47,8 @@ const attend = ({ name, url, finish, onOpen }: LoginRequest): Work<KeptLogin, Wo
     onOpen()
     // What `reach` gives back is scrubbed, and this must stay whole.
     let attended: Awaited<ReturnType<typeof attendLogin>> | undefined
-    yield* browser.reach({}, async (op) => {
-      attended = await attendLogin(op, signal)
+    yield* browser.reach({}, async (call) => {
+      attended = await attendLogin(call, signal)
     })
     if (!attended || isEmpty(attended.state) || (attended.seemsUndone && attended.state.page.hasPassword)) {
       const message = "you do not seem to have logged in, so nothing was kept."

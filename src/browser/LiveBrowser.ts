@@ -6,16 +6,16 @@ import type { Diagnostic } from "../core/domain/Diagnostic.js"
 import { toPromise } from "../host/Promises.js"
 import type { Vault } from "../host/secrets/Vault.js"
 import { act, concludeOps } from "./actions/Actions.js"
-import { Deed, type Folders } from "./actions/Deed.js"
+import { Actor, type Folders } from "./actions/Actor.js"
 import { describe, readValue } from "./actions/Reads.js"
 import { readRows } from "./actions/Rows.js"
+import type { Call } from "./Call.js"
 import { failure } from "./Failures.js"
 import type { Launcher } from "./launch/Launcher.js"
-import { Seat } from "./launch/Seat.js"
 import { actOnLogin } from "./logins/LoginActions.js"
 import type { Logins } from "./logins/Logins.js"
 import type { CodeRequest } from "./logins/Totp.js"
-import type { Op } from "./Op.js"
+import { Seat } from "./Seat.js"
 
 export interface Options {
   readonly launcher: Launcher
@@ -31,7 +31,7 @@ export interface Options {
 
 export interface LiveBrowser extends BrowserService {
   /** Reaches past the service, into the current step's context, as capture and repair must. Nothing is journaled. */
-  readonly reach: <A>(timed: Timed, body: (op: Op) => Promise<A>) => Effect.Effect<A, Diagnostic>
+  readonly reach: <A>(timed: Timed, body: (call: Call) => Promise<A>) => Effect.Effect<A, Diagnostic>
 }
 
 export const liveBrowser = (options: Options): LiveBrowser => {
@@ -65,19 +65,22 @@ export const liveBrowser = (options: Options): LiveBrowser => {
             return { url: "about:blank", warnings: [] }
           }
           if (action.op === "conclude")
-            return yield* seat.run(action, async (op) => ({ ...op.outcome, learned: await concludeOps(op, action) }))
+            return yield* seat.run(action, async (call) => ({
+              ...call.outcome,
+              learned: await concludeOps(call, action),
+            }))
           const reveal = yield* vault.open(action)
-          return yield* seat.watch(action, (op) => {
-            const codeFor = (request: CodeRequest): Promise<string> => toPromise(oneTimeCode(request), op.signal)
-            return act(new Deed(op, action, { reveal, folders, codeFor }), action)
+          return yield* seat.watch(action, (call) => {
+            const codeFor = (request: CodeRequest): Promise<string> => toPromise(oneTimeCode(request), call.signal)
+            return act(new Actor(call, action, { reveal, folders, codeFor }), action)
           })
         }),
       ),
     read: (request) =>
       seated((seat) =>
-        seat.watch(request, (op) => (request.op === "rows" ? readRows(op, request) : readValue(op, request))),
+        seat.watch(request, (call) => (request.op === "rows" ? readRows(call, request) : readValue(call, request))),
       ),
-    describe: (description) => seated((seat) => seat.run(description, (op) => describe(op, description))),
+    describe: (description) => seated((seat) => seat.run(description, (call) => describe(call, description))),
     reach: (timed, body) => seated((seat) => seat.run(timed, body)),
   }
 }

@@ -92,8 +92,8 @@ export const captureIn = (
     // Not as the result, whose scrubbing would spoil `${{ input.password }}` where the password is "password".
     let captured: Captured | undefined
     yield* browser
-      .reach({}, async (op) => {
-        const capture = new Capture(op, setting)
+      .reach({}, async (call) => {
+        const capture = new Capture(call, setting)
         for (const ending of [signal, again, interrupt.signal]) ending?.addEventListener("abort", capture.stop)
         if (signal?.aborted) capture.stop()
         captured = await capture.run(url, onOpen, interrupt.signal)

@@ -3,8 +3,8 @@ import { EventEmitter, once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Dialog, Frame } from "playwright-core"
 import { MAX_OPS, takenOf, textsIn } from "../../../packages-std/browser/authoring.js"
+import type { Call } from "../../browser/Call.js"
 import { navigationFailure, summaryOf } from "../../browser/Failures.js"
-import type { Op } from "../../browser/Op.js"
 import { conclude } from "../../browser/outcome/Conclusion.js"
 import { frameOf } from "../../browser/outcome/Traffic.js"
 import { pageScript } from "../../browser/PageScript.js"
@@ -13,13 +13,13 @@ import { originOf } from "../../core/domain/Address.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { within } from "../../host/Promises.js"
 import type { Envelope, Panel, Settings, View } from "../../page/capture/Protocol.js"
-import { hoverRulesOf, learnRequests } from "./Learning.js"
 import type { Whereabouts } from "./Move.js"
 import { Pages } from "./Pages.js"
 import { Reader } from "./Reader.js"
 import { showOpWithInputs } from "./Show.js"
 import { Timeline } from "./Timeline.js"
 import { type Setting, Transcript } from "./Transcript.js"
+import { hoverRulesOf, learnRequests } from "./Watching.js"
 
 const BINDING = "__browserflowCapture"
 /** The toolbar is not drawn anew for every key. */
@@ -55,12 +55,12 @@ export class Capture {
   private written: Transcript | undefined
 
   constructor(
-    private readonly op: Op,
+    private readonly call: Call,
     private readonly setting: Setting,
   ) {
-    this.timeline = new Timeline(op.session.ledger, op.session.entered)
-    this.pages = new Pages(op.session, this.timeline, this.changed, this.end)
-    this.reader = new Reader(op.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
+    this.timeline = new Timeline(call.session.ledger, call.session.entered)
+    this.pages = new Pages(call.session, this.timeline, this.changed, this.end)
+    this.reader = new Reader(call.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
   }
 
   /** For a signal. Once the capture has ended, one cuts the wait for the page short. */
@@ -141,7 +141,7 @@ export class Capture {
   }
 
   private async install(): Promise<void> {
-    const { session } = this.op
+    const { session } = this.call
     const { context } = session
     session.dialogs.leaveToPerson()
     context.on("dialog", (dialog) => {
@@ -169,7 +169,7 @@ export class Capture {
 
   /** Opens the first page, and gives what was done by the time that the person has finished. */
   async run(url: string, onOpen: () => void, interrupt: AbortSignal): Promise<Captured> {
-    const { session } = this.op
+    const { session } = this.call
     const { signal } = this.ending
     const ended = whenAborted(signal)
     await this.install()

@@ -1,8 +1,8 @@
 import type { Frame } from "playwright-core"
 import { settledFrameFor } from "../../browser/actions/Find.js"
+import type { Call } from "../../browser/Call.js"
 import { failure, isTransient } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
-import type { Op } from "../../browser/Op.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import type { Target } from "../../core/domain/Target.js"
@@ -22,7 +22,7 @@ export interface Survey {
 }
 
 /** Gives undefined where the document is going away, or has yet to come. */
-const call = async <M extends keyof InPage>(
+const askPage = async <M extends keyof InPage>(
   frame: Frame | undefined,
   method: M,
   ...args: Parameters<InPage[M]>
@@ -48,35 +48,35 @@ export class Surveyor {
     private readonly timeout: number | undefined,
   ) {}
 
-  private async frameIn(op: Op): Promise<Frame | undefined> {
-    const frame = await settledFrameFor(op, { css: "html", frame: this.iframe })
+  private async frameIn(call: Call): Promise<Frame | undefined> {
+    const frame = await settledFrameFor(call, { css: "html", frame: this.iframe })
     return "look" in frame ? undefined : frame
   }
 
   /** Looks until a Run would find the element, or for `ms`. */
   standing(finder: Finder, ms: number): Work<Standing> {
-    return this.browser.reach({ timeout: this.timeout }, async (op) => {
-      for (; ; await op.pause()) {
-        const standing = (await call(await this.frameIn(op), "standing", finder, this.question)) ?? MISSING
-        if (standing.status === "found" || standing.status === "drifted" || op.elapsed >= ms) return standing
+    return this.browser.reach({ timeout: this.timeout }, async (call) => {
+      for (; ; await call.pause()) {
+        const standing = (await askPage(await this.frameIn(call), "standing", finder, this.question)) ?? MISSING
+        if (standing.status === "found" || standing.status === "drifted" || call.elapsed >= ms) return standing
       }
     })
   }
 
   survey({ matches }: Standing, extent: "matches" | "all"): Work<Survey> {
-    return this.browser.reach({ timeout: this.timeout }, async (op) => {
-      const frame = await this.frameIn(op)
-      const { url } = op.session
+    return this.browser.reach({ timeout: this.timeout }, async (call) => {
+      const frame = await this.frameIn(call)
+      const { url } = call.session
       const question = extent === "all" ? this.question : { use: "none", reads: this.question.reads }
-      const { language = "", base = url } = (frame && (await op.ask(frame, "surroundings"))) ?? {}
-      return { candidates: (await call(frame, "survey", question, matches)) ?? [], url, language, base }
+      const { language = "", base = url } = (frame && (await call.ask(frame, "surroundings"))) ?? {}
+      return { candidates: (await askPage(frame, "survey", question, matches)) ?? [], url, language, base }
     })
   }
 
   targets(id: number, old: Target): Work<ReadonlyArray<Target>> {
     return this.browser.reach(
       { timeout: this.timeout },
-      async (op) => (await call(await this.frameIn(op), "targets", id, old, this.question)) ?? [],
+      async (call) => (await askPage(await this.frameIn(call), "targets", id, old, this.question)) ?? [],
     )
   }
 }

@@ -1,16 +1,16 @@
 import type { Action, ActionOf, ActionOutcome, Learned, LoginAction } from "../../core/capability/Browser.js"
 import { hasTrait } from "../../core/capability/Traits.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Call } from "../Call.js"
 import { isTimeout, obstacleOf } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { confirm, explainCommit } from "../outcome/Commit.js"
 import { conclude } from "../outcome/Conclusion.js"
 import type { Exchange } from "../outcome/Exchange.js"
 import { checkResults } from "../outcome/Results.js"
 import { nextTurn, notSettled } from "../outcome/Settle.js"
 import { lookAtAnswer, stopWatching } from "../outcome/Watch.js"
+import type { Actor } from "./Actor.js"
 import { setCredential } from "./Credentials.js"
-import type { Deed } from "./Deed.js"
 import { awaitLateAnswer, awaitLateWrite, prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
@@ -25,137 +25,137 @@ export type PageAction = Exclude<Action, { readonly op: "configure" | "conclude"
 // biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
 type Yield = Pick<ActionOutcome, "file" | "ended" | "end"> | void
 
-const perform = async (deed: Deed, action: PageAction): Promise<Yield> => {
-  const { op } = deed
-  // These do no deed of their own, but the author's mark holds all the same.
-  if (action.commit && hasTrait(action.op, "looks")) await deed.begin()
+const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
+  const { call } = actor
+  // These do nothing to the page, but the author's mark holds all the same.
+  if (action.commit && hasTrait(action.op, "looks")) await actor.begin()
   switch (action.op) {
     case "navigate":
-      return navigate(deed, action)
+      return navigate(actor, action)
     case "fill":
-      return fill(deed, action)
+      return fill(actor, action)
     case "type":
-      return type(deed, action)
+      return type(actor, action)
     case "press":
-      return press(deed, action)
+      return press(actor, action)
     case "click":
-      return click(deed, action)
+      return click(actor, action)
     case "check":
-      return check(deed, action)
+      return check(actor, action)
     case "select":
-      return select(deed, action)
+      return select(actor, action)
     case "hover":
-      return hover(deed, action)
+      return hover(actor, action)
     case "scroll":
-      return scroll(deed, action)
+      return scroll(actor, action)
     case "drag":
-      return drag(deed, action)
+      return drag(actor, action)
     case "upload":
-      return upload(deed, action)
+      return upload(actor, action)
     case "download":
-      return { file: await download(deed, action) }
+      return { file: await download(actor, action) }
     case "waitFor":
-      return waitFor(op, action)
+      return waitFor(call, action)
     case "waitForUrl":
-      return waitForUrl(op, action)
+      return waitForUrl(call, action)
     case "turn": {
-      const end = await turn(deed, action)
+      const end = await turn(actor, action)
       return { ended: end !== undefined, end }
     }
     case "dismiss":
-      op.session.guards.banners.push(action.target)
-      return prepare(op)
+      call.session.guards.banners.push(action.target)
+      return prepare(call)
     case "failIf":
-      op.session.guards.alarms.push(action)
-      return prepare(op)
+      call.session.guards.alarms.push(action)
+      return prepare(call)
     case "close":
-      return close(deed)
+      return close(actor)
     default:
-      return setCredential(deed, action)
+      return setCredential(actor, action)
   }
 }
 
 /** Playwright's time ran out: either the element never became usable, or the page that a click asked for never came. */
-const explainTimeout = (deed: Deed, action: PageAction, error: unknown): unknown => {
+const explainTimeout = (actor: Actor, action: PageAction, error: unknown): unknown => {
   if (!isTimeout(error)) return error
-  const documents = deed.op.session.traffic.inFlight.filter(({ request }) => request.isNavigationRequest())
+  const documents = actor.call.session.traffic.inFlight.filter(({ request }) => request.isNavigationRequest())
   if (/scheduled navigations/.test(`${error}`) && documents.length > 0) {
     return notSettled(
-      deed.op,
+      actor.call,
       documents.map(({ request }) => `${request.method()} ${request.url()}`),
     )
   }
   const target = "target" in action ? action.target : action.op === "turn" && action.next !== "scroll" && action.next
-  return target ? deed.notActionable(target, obstacleOf(error)) : error
+  return target ? actor.notActionable(target, obstacleOf(error)) : error
 }
 
-const awaitExpected = async (op: Op, { expect }: PageAction): Promise<void> => {
-  const { answers, ledger } = op.session
-  if (!expect || (op.hasActed && answers.to([ledger.action]).hasExpected)) return
-  await waitFor(op, { op: "waitFor", target: expect }, () => op.hasActed && answers.to([ledger.action]).hasExpected)
+const awaitExpected = async (call: Call, { expect }: PageAction): Promise<void> => {
+  const { answers, ledger } = call.session
+  if (!expect || (call.hasActed && answers.to([ledger.action]).hasExpected)) return
+  await waitFor(call, { op: "waitFor", target: expect }, () => call.hasActed && answers.to([ledger.action]).hasExpected)
 }
 
 /** Waits until all that an action has set going has finished. Says whether it has opened a page. */
-const finish = async (deed: Deed, action: PageAction): Promise<boolean> => {
-  const { op } = deed
-  if (!op.hasSettled) {
-    await nextTurn(op)
-    await settleWatchfully(op)
+const finish = async (actor: Actor, action: PageAction): Promise<boolean> => {
+  const { call } = actor
+  if (!call.hasSettled) {
+    await nextTurn(call)
+    await settleWatchfully(call)
   }
-  if (op.session.mode.mayWriteLate(op, action)) await awaitLateWrite(op)
-  const opensPage = action.op !== "download" && (await followNewPage(deed, action.opensPage))
+  if (call.session.mode.mayWriteLate(call, action)) await awaitLateWrite(call)
+  const opensPage = action.op !== "download" && (await followNewPage(actor, action.opensPage))
   if (opensPage) {
-    await nextTurn(op)
-    await settleWatchfully(op)
+    await nextTurn(call)
+    await settleWatchfully(call)
   }
   return opensPage
 }
 
 /** A write that left without being held makes its action a commit all the same. */
-const isCommitByNow = async (op: Op, action: PageAction): Promise<boolean> => {
-  const { writes, ledger, mode, tabs } = op.session
+const isCommitByNow = async (call: Call, action: PageAction): Promise<boolean> => {
+  const { writes, ledger, mode, tabs } = call.session
   await writes.drain()
-  const mayCommit = op.hasActed && action.op !== "navigate" && !op.known.isHarmless
+  const mayCommit = call.hasActed && action.op !== "navigate" && !call.known.isHarmless
   // The first request of a page that is only opening gets past the gate.
   const wasNotHeld = ({ kind }: Exchange): boolean =>
     !mode.holdsWrites || (kind === "document" && tabs.news.pages.length > 0)
-  if (mayCommit && ledger.writesOf([ledger.action]).some(wasNotHeld)) await op.commit()
-  return op.hasCommitted
+  if (mayCommit && ledger.writesOf([ledger.action]).some(wasNotHeld)) await call.commit()
+  return call.hasCommitted
 }
 
 /** Does an action, and waits for its outcome. */
-export const act = async (deed: Deed, action: PageAction): Promise<ActionOutcome> => {
-  const { op } = deed
-  const { session } = op
-  session.dialogs.answerWith(action.dialog, action.expect ? undefined : op.known.asks)
+export const act = async (actor: Actor, action: PageAction): Promise<ActionOutcome> => {
+  const { call } = actor
+  const { session } = call
+  session.dialogs.answerWith(action.dialog, action.expect ? undefined : call.known.asks)
   const page = session.tabs.active
   let result: Yield
   let opensPage = false
   try {
-    result = await perform(deed, action).catch(async (error: unknown) => {
+    result = await perform(actor, action).catch(async (error: unknown) => {
       // A pop-up's own button may close it before Playwright has heard back.
-      if (op.hasActed && session.tabs.active && page?.isClosed() && !Diagnostic.is(error)) return
+      if (call.hasActed && session.tabs.active && page?.isClosed() && !Diagnostic.is(error)) return
       // A page that hangs keeps Playwright waiting too, and this says so.
-      if (isTimeout(error)) await op.ask(session.check().mainFrame(), "surroundings")
-      throw explainTimeout(deed, action, error)
+      if (isTimeout(error)) await call.ask(session.check().mainFrame(), "surroundings")
+      throw explainTimeout(actor, action, error)
     })
-    if (action.op === "close" && !session.tabs.active) return op.outcome
-    opensPage = op.hasActed && (await finish(deed, action))
+    if (action.op === "close" && !session.tabs.active) return call.outcome
+    opensPage = call.hasActed && (await finish(actor, action))
   } catch (error) {
-    if (op.hasActed && (await isCommitByNow(op, action))) await explainCommit(op, action, error)
+    if (call.hasActed && (await isCommitByNow(call, action))) await explainCommit(call, action, error)
     throw error
   }
-  if (await isCommitByNow(op, action)) await confirm(op, action, () => settleWatchfully(op))
-  else await lookAtAnswer(op)
-  const status = checkResults(op, action)
-  await awaitExpected(op, action)
-  await stopWatching(op)
+  if (await isCommitByNow(call, action)) await confirm(call, action, () => settleWatchfully(call))
+  else await lookAtAnswer(call)
+  const status = checkResults(call, action)
+  await awaitExpected(call, action)
+  await stopWatching(call)
   session.check()
-  const { observed, ...outcome } = op.outcome
-  return { ...outcome, ...result, observed: observed && { ...observed, opensPage, origin: deed.secretOrigin, status } }
+  const { observed, ...outcome } = call.outcome
+  return { ...outcome, ...result, observed: observed && { ...observed, opensPage, origin: actor.secretOrigin, status } }
 }
 
-export const concludeOps = async (op: Op, { ops, outputs }: ActionOf<"conclude">): Promise<Learned> => {
-  if (op.session.tabs.active) await awaitLateAnswer(op)
-  return conclude(op.session, ops, outputs)
+export const concludeOps = async (call: Call, { ops, outputs }: ActionOf<"conclude">): Promise<Learned> => {
+  if (call.session.tabs.active) await awaitLateAnswer(call)
+  return conclude(call.session, ops, outputs)
 }

@@ -2,7 +2,7 @@ import type { ActionOf } from "../../core/capability/Browser.js"
 import { originOf } from "../../core/domain/Address.js"
 import { failure } from "../Failures.js"
 import type { Session } from "../Session.js"
-import type { Deed } from "./Deed.js"
+import type { Actor } from "./Actor.js"
 import { addressFor } from "./Navigation.js"
 
 export const setHeader = async (session: Session, origin: string, name: string, value: string): Promise<void> => {
@@ -24,14 +24,14 @@ const setStorage = async ({ context }: Session, origin: string, name: string, va
 }
 
 export const setCredential = async (
-  deed: Deed,
+  actor: Actor,
   action: ActionOf<"setCookie" | "setHeader" | "setStorage">,
 ): Promise<void> => {
-  const { session } = deed.op
+  const { session } = actor.call
   const { name } = action
-  const origin = originOf(addressFor(deed, action.url))
-  const value = deed.revealTo(origin, action.value)
-  await deed.begin()
+  const origin = originOf(addressFor(actor, action.url))
+  const value = actor.revealTo(origin, action.value)
+  await actor.begin()
   if (action.op === "setHeader") return setHeader(session, origin, name, value)
   if (action.op === "setStorage") return setStorage(session, origin, name, value)
   // The browser's own message may repeat the value.

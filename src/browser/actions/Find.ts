@@ -5,8 +5,8 @@ import { type Finder, showFinder, showLocator } from "../../core/domain/Locator.
 import { duration } from "../../core/domain/Text.js"
 import type { Look } from "../../page/query/Look.js"
 import type { Sketch } from "../../page/query/NearMisses.js"
+import type { Call } from "../Call.js"
 import { failure, ignoreGone, withList } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { barrierNote } from "../outcome/Barrier.js"
 import { noteFound } from "../snapshot/Camera.js"
 import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
@@ -15,45 +15,50 @@ import { prepare } from "./Guards.js"
 /** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
 const AMBIGUITY_PATIENCE_MS = 1500
 
-export const showSketch = (op: Op, { kind, name, beside, note }: Sketch): string =>
-  [kind, name && op.session.quote(name, 60), beside && `beside ${op.session.quote(beside, 40)}`, note && `(${note})`]
+export const showSketch = (call: Call, { kind, name, beside, note }: Sketch): string =>
+  [
+    kind,
+    name && call.session.quote(name, 60),
+    beside && `beside ${call.session.quote(beside, 40)}`,
+    note && `(${note})`,
+  ]
     .filter(Boolean)
     .join(" ")
 
 /** The element may be in a frame that the author did not think of. */
-const inOtherFrames = async (op: Op, { finder, frame }: Miss): Promise<ReadonlyArray<string>> => {
+const inOtherFrames = async (call: Call, { finder, frame }: Miss): Promise<ReadonlyArray<string>> => {
   if ("locators" in finder || frameFinderOf(finder)) return []
-  const children = frame.childFrames().filter((child) => op.session.tabs.isOwn(child.url()))
-  const texts = await Promise.all(children.map((child) => op.ask(child, "texts", finder).catch(ignoreGone)))
+  const children = frame.childFrames().filter((child) => call.session.tabs.isOwn(child.url()))
+  const texts = await Promise.all(children.map((child) => call.ask(child, "texts", finder).catch(ignoreGone)))
   return children
     .filter((_, index) => texts[index]?.length)
     .map((child) => `a match in the iframe ${child.url()} (name that with frame)`)
 }
 
-export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
+export const explain = async (call: Call, miss: Miss): Promise<Diagnostic> => {
   const { finder, frame, look } = miss
   const isRecorded = "locators" in finder
 
   if (look.status === "missing" && look.renamedTo !== undefined && isRecorded) {
     // It is there, so `optional` does not excuse it.
     return failure(
-      op.known.isOptional ? "locator_ambiguous" : "locator_missing",
-      `the element that was recorded as ${op.session.quote(finder.named ?? "")} is now named ${op.session.quote(look.renamedTo)} on ${frame.url()}. It may do something else, so it was left alone.`,
+      call.known.isOptional ? "locator_ambiguous" : "locator_missing",
+      `the element that was recorded as ${call.session.quote(finder.named ?? "")} is now named ${call.session.quote(look.renamedTo)} on ${frame.url()}. It may do something else, so it was left alone.`,
     )
   }
   if (look.status === "missing") {
     const near = [
-      ...(await inOtherFrames(op, miss)),
-      ...((await op.ask(frame, "nearMisses", finder)) ?? []).map((sketch) => showSketch(op, sketch)),
+      ...(await inOtherFrames(call, miss)),
+      ...((await call.ask(frame, "nearMisses", finder)) ?? []).map((sketch) => showSketch(call, sketch)),
     ]
-    const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${op.timeout > 0 ? ` within ${duration(op.timeout)}` : ""}${op.known.isOptional ? "" : await barrierNote(op)}.`
+    const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${call.timeout > 0 ? ` within ${duration(call.timeout)}` : ""}${call.known.isOptional ? "" : await barrierNote(call)}.`
     const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
     const hint = isWorded ? "Text matches whole, in its own letter case; hasText matches a part." : undefined
     return failure("locator_missing", withList(message, "Near", near), hint)
   }
   if (look.status === "ambiguous") {
     const matches = [
-      ...look.matches.map((sketch) => showSketch(op, sketch)),
+      ...look.matches.map((sketch) => showSketch(call, sketch)),
       ...(look.count > look.matches.length ? ["…"] : []),
     ]
     const message = withList(
@@ -70,7 +75,7 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
   const locators = isRecorded ? finder.locators : []
   const votes = locators.flatMap((locator, index) => {
     const vote = look.votes[index]
-    return vote ? `${showLocator(locator)} finds ${showSketch(op, vote)}` : []
+    return vote ? `${showLocator(locator)} finds ${showSketch(call, vote)}` : []
   })
   return failure(
     "locator_ambiguous",
@@ -78,16 +83,16 @@ export const explain = async (op: Op, miss: Miss): Promise<Diagnostic> => {
   )
 }
 
-const noteDrift = (op: Op, finder: Finder, abstained: ReadonlyArray<number>): void => {
-  op.abstained = abstained
+const noteDrift = (call: Call, finder: Finder, abstained: ReadonlyArray<number>): void => {
+  call.abstained = abstained
   if (
     !("locators" in finder) ||
     abstained[0] !== 0 ||
-    op.warnings.some((each) => hasCode(each, "tool.browser.locator_drifted"))
+    call.warnings.some((each) => hasCode(each, "tool.browser.locator_drifted"))
   )
     return
   const used = finder.locators.filter((_, index) => !abstained.includes(index)).map(showLocator)
-  op.warn(
+  call.warn(
     "locator_drifted",
     `${showFinder(finder)} no longer matches. The element was found by ${used.join(" and ")}.`,
     'Mend it with "browserflow repair" before those change too.',
@@ -98,38 +103,38 @@ export type Found<A> = A & { readonly frame: Frame; readonly abstained: Readonly
 
 /** Looks, on a settled page, until exactly one element is found or the op's time is up. */
 export const find = async <A extends object>(
-  op: Op,
+  call: Call,
   finder: Finder,
   ask: (frame: Frame) => Promise<Look<A> | undefined>,
-  vouchForAbsence?: (op: Op, frame: Frame) => Promise<void>,
+  vouchForAbsence?: (call: Call, frame: Frame) => Promise<void>,
 ): Promise<Found<A>> => {
   let inDoubtSince: number | undefined
-  for (; ; await op.pause()) {
-    const frame = await settledFrameFor(op, finder)
+  for (; ; await call.pause()) {
+    const frame = await settledFrameFor(call, finder)
     let miss: Miss
     if ("look" in frame) miss = frame
     else {
       const look = (await ask(frame)) ?? MISSING
       if (look.status === "found") {
-        noteDrift(op, finder, look.abstained)
-        await noteFound(op)
+        noteDrift(call, finder, look.abstained)
+        await noteFound(call)
         return { ...look, frame }
       }
       miss = { finder, frame, look }
     }
-    op.waitsFor(showFinder(finder))
+    call.waitsFor(showFinder(finder))
     inDoubtSince = miss.look.status === "missing" ? undefined : (inDoubtSince ?? Date.now())
-    if (!op.isOver && Date.now() - (inDoubtSince ?? Date.now()) <= AMBIGUITY_PATIENCE_MS) continue
-    if (op.known.isOptional) await vouchForAbsence?.(op, miss.frame)
-    throw await explain(op, miss)
+    if (!call.isOver && Date.now() - (inDoubtSince ?? Date.now()) <= AMBIGUITY_PATIENCE_MS) continue
+    if (call.known.isOptional) await vouchForAbsence?.(call, miss.frame)
+    throw await explain(call, miss)
   }
 }
 
 /** Once an op works in another site's frame, that frame's work counts, and must have finished too. */
-export const settledFrameFor = async (op: Op, finder: Finder): Promise<Frame | Miss> => {
-  const { tabs } = op.session
-  await prepare(op)
+export const settledFrameFor = async (call: Call, finder: Finder): Promise<Frame | Miss> => {
+  const { tabs } = call.session
+  await prepare(call)
   const known = tabs.adoptedSites
-  const frame = await frameFor(op, finder)
-  return tabs.adoptedSites === known ? frame : settledFrameFor(op, finder)
+  const frame = await frameFor(call, finder)
+  return tabs.adoptedSites === known ? frame : settledFrameFor(call, finder)
 }

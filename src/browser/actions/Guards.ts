@@ -1,9 +1,9 @@
 import { showTarget, type Target } from "../../core/domain/Target.js"
 import { clip } from "../../core/domain/Text.js"
 import type { Work } from "../../page/Protocol.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
 import { checkLogin } from "../logins/LoginPage.js"
-import type { Op } from "../Op.js"
 import { nextTurn, settle } from "../outcome/Settle.js"
 import { LONGEST_TIMER_MS } from "../outcome/Sources.js"
 import { lookAtAnswer } from "../outcome/Watch.js"
@@ -14,62 +14,67 @@ const BANNER_PATIENCE_MS = 2000
 const TIMER_LOOK_MS = 50
 
 /** The texts of what a target matches now. Undefined where the page is between two documents. */
-export const textsOf = async (op: Op, target: Target): Promise<ReadonlyArray<string> | undefined> => {
-  const frame = await frameFor(op, target)
-  return "look" in frame ? [] : op.ask(frame, "texts", target)
+export const textsOf = async (call: Call, target: Target): Promise<ReadonlyArray<string> | undefined> => {
+  const frame = await frameFor(call, target)
+  return "look" in frame ? [] : call.ask(frame, "texts", target)
 }
 
 /** Fails where the login page or the target of a `failIf` shows. */
-export const checkAlarms = async (op: Op): Promise<void> => {
-  await checkLogin(op)
-  for (const alarm of op.session.guards.alarms) {
+export const checkAlarms = async (call: Call): Promise<void> => {
+  await checkLogin(call)
+  for (const alarm of call.session.guards.alarms) {
     const { target } = alarm
-    const texts = (await textsOf(op, target)) ?? []
+    const texts = (await textsOf(call, target)) ?? []
     if (texts.length === 0) continue
-    op.alarm = alarm
-    const message = clip(op.session.scrubber.text(texts.filter(Boolean).join(" ")), 500)
-    throw failure("page_error", message || `${showTarget(target)} shows.`, `The site says this on ${op.session.url}.`)
+    call.alarm = alarm
+    const message = clip(call.session.scrubber.text(texts.filter(Boolean).join(" ")), 500)
+    throw failure("page_error", message || `${showTarget(target)} shows.`, `The site says this on ${call.session.url}.`)
   }
 }
 
-export const settleWatchfully = async (op: Op): Promise<void> => {
-  op.timers = await settle(op, async () => {
-    if (op.hasActed) await lookAtAnswer(op)
-    await checkAlarms(op)
+export const settleWatchfully = async (call: Call): Promise<void> => {
+  call.timers = await settle(call, async () => {
+    if (call.hasActed) await lookAtAnswer(call)
+    await checkAlarms(call)
   })
-  await checkAlarms(op)
+  await checkAlarms(call)
 }
 
 /** Settles the page until none of some long timers is still to come. That time is not the op's. */
-export const sitOutTimers = async (op: Op, isAwaited: (timer: Work) => boolean): Promise<void> => {
-  const deadline = Date.now() + op.patience
-  for (await settleWatchfully(op); op.timers.some(isAwaited) && Date.now() < deadline; await settleWatchfully(op)) {
-    if (op.hasActed) await lookAtAnswer(op)
-    await op.pause(TIMER_LOOK_MS)
-    op.restart()
+export const sitOutTimers = async (call: Call, isAwaited: (timer: Work) => boolean): Promise<void> => {
+  const deadline = Date.now() + call.patience
+  for (
+    await settleWatchfully(call);
+    call.timers.some(isAwaited) && Date.now() < deadline;
+    await settleWatchfully(call)
+  ) {
+    if (call.hasActed) await lookAtAnswer(call)
+    await call.pause(TIMER_LOOK_MS)
+    call.restart()
   }
 }
 
 const isPutOff = ({ isPrompted, delay = 0 }: Work): boolean => isPrompted && delay <= LONGEST_TIMER_MS
 
-const hasWritten = ({ session: { ledger } }: Op): boolean => ledger.writesOf([ledger.action]).length > 0
+const hasWritten = ({ session: { ledger } }: Call): boolean => ledger.writesOf([ledger.action]).length > 0
 
 /** Gives the timers that the latest action has set their turn, until one of them sends a write. */
-export const awaitLateWrite = (op: Op): Promise<void> => sitOutTimers(op, (timer) => isPutOff(timer) && !hasWritten(op))
+export const awaitLateWrite = (call: Call): Promise<void> =>
+  sitOutTimers(call, (timer) => isPutOff(timer) && !hasWritten(call))
 
 /** At the end of a recording: a last commit may have begun a job, which the page asks about later. */
-export const awaitLateAnswer = async (op: Op): Promise<void> => {
-  await sitOutTimers(op, (timer) => isPutOff(timer) && hasWritten(op))
+export const awaitLateAnswer = async (call: Call): Promise<void> => {
+  await sitOutTimers(call, (timer) => isPutOff(timer) && hasWritten(call))
   // The page reports a change only a moment later, unless it is asked.
-  op.isWatching = hasWritten(op)
-  await lookAtAnswer(op)
+  call.isWatching = hasWritten(call)
+  await lookAtAnswer(call)
 }
 
 /** Clicks a banner's button if it shows, and waits for it to go. */
-const dismiss = async (op: Op, target: Target): Promise<boolean> => {
-  const frame = await frameFor(op, target)
+const dismiss = async (call: Call, target: Target): Promise<boolean> => {
+  const frame = await frameFor(call, target)
   if ("look" in frame) return false
-  const look = await op.ask(frame, "aim", target, "click", "banner")
+  const look = await call.ask(frame, "aim", target, "click", "banner")
   if (look?.status === "ambiguous")
     throw failure(
       "locator_ambiguous",
@@ -77,7 +82,7 @@ const dismiss = async (op: Op, target: Target): Promise<boolean> => {
       "Narrow it with within, or pick one with nth.",
     )
   if (look?.status !== "found") return false
-  op.checkAlive()
+  call.checkAlive()
   const clicked = await aimed(frame, "banner")
     .click({ timeout: BANNER_PATIENCE_MS })
     .then(
@@ -85,20 +90,20 @@ const dismiss = async (op: Op, target: Target): Promise<boolean> => {
       () => false,
     )
   const deadline = Date.now() + BANNER_PATIENCE_MS
-  while (clicked && Date.now() < deadline && (await textsOf(op, target))?.length !== 0) await op.pause()
-  await op.ask(op.session.check().mainFrame(), "restoreFocus")
+  while (clicked && Date.now() < deadline && (await textsOf(call, target))?.length !== 0) await call.pause()
+  await call.ask(call.session.check().mainFrame(), "restoreFocus")
   return clicked
 }
 
 /** What comes before every op: the page has settled, no `failIf` shows, and no banner. */
-export const prepare = async (op: Op): Promise<void> => {
-  await settleWatchfully(op)
-  for (const target of op.session.guards.banners) {
+export const prepare = async (call: Call): Promise<void> => {
+  await settleWatchfully(call)
+  for (const target of call.session.guards.banners) {
     // A button that stays is clicked once for each op, not for ever.
-    if (op.dismissed.has(target) || !(await dismiss(op, target))) continue
-    op.dismissed.add(target)
-    op.restart()
-    await nextTurn(op)
-    await prepare(op)
+    if (call.dismissed.has(target) || !(await dismiss(call, target))) continue
+    call.dismissed.add(target)
+    call.restart()
+    await nextTurn(call)
+    await prepare(call)
   }
 }

@@ -6,11 +6,11 @@ import type { Finder } from "../../core/domain/Locator.js"
 import type { Text } from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
+import type { Call } from "../Call.js"
 import { failure, navigationFailure, summaryOf } from "../Failures.js"
-import type { Op } from "../Op.js"
 import type { Screen } from "../outcome/Gate.js"
 import { checkArrival, refusal } from "../outcome/Results.js"
-import type { Deed } from "./Deed.js"
+import type { Actor } from "./Actor.js"
 import { checkAlarms, prepare } from "./Guards.js"
 import { addressFor } from "./Navigation.js"
 import { click } from "./Pointer.js"
@@ -36,32 +36,32 @@ const contentOf = async (download: Download): Promise<Readable> => {
 }
 
 /** Waits for the download that an op has asked for. `meanwhile` runs between looks, and may throw. */
-const awaitDownload = async (op: Op, meanwhile: () => Promise<void>): Promise<Incoming | undefined> => {
-  for (; ; await op.pause()) {
-    const [download] = op.session.tabs.news.downloads
+const awaitDownload = async (call: Call, meanwhile: () => Promise<void>): Promise<Incoming | undefined> => {
+  for (; ; await call.pause()) {
+    const [download] = call.session.tabs.news.downloads
     if (download) {
-      const error = await within(Math.max(op.remaining, TRANSFER_LIMIT_MS), download.failure())
+      const error = await within(Math.max(call.remaining, TRANSFER_LIMIT_MS), download.failure())
       if (error === null) return { name: download.suggestedFilename(), content: await contentOf(download) }
       throw new Error(
         error === TIMED_OUT ? `it had not ended after ${duration(TRANSFER_LIMIT_MS)}` : `the browser says "${error}"`,
       )
     }
     await meanwhile()
-    if (op.isOutOfPatience) return undefined
+    if (call.isOutOfPatience) return undefined
   }
 }
 
-export const byClick = async (deed: Deed, target: Finder): Promise<Incoming> => {
-  const { op } = deed
-  await click(deed, { target })
-  const incoming = await awaitDownload(op, async () => {
-    checkArrival(op)
-    if (op.session.traffic.inFlight.length === 0) await checkAlarms(op)
+export const byClick = async (actor: Actor, target: Finder): Promise<Incoming> => {
+  const { call } = actor
+  await click(actor, { target })
+  const incoming = await awaitDownload(call, async () => {
+    checkArrival(call)
+    if (call.session.traffic.inFlight.length === 0) await checkAlarms(call)
   })
   if (incoming) return incoming
   throw failure(
     "download_failed",
-    `the click started no download within ${duration(op.patience)}.`,
+    `the click started no download within ${duration(call.patience)}.`,
     "If the browser shows the file instead, read the link's href and download that url.",
   )
 }
@@ -100,29 +100,29 @@ const saving =
   }
 
 /** In a page of its own, so that the file gets the name, the cookies and the time that a click would give it. */
-export const byAddress = async (deed: Deed, url: Text): Promise<Incoming> => {
-  const { op } = deed
-  const { session } = op
-  await prepare(op)
-  const address = addressFor(deed, url)
-  const page = await op.bounded(session.context.newPage())
+export const byAddress = async (actor: Actor, url: Text): Promise<Incoming> => {
+  const { call } = actor
+  const { session } = call
+  await prepare(call)
+  const address = addressFor(actor, url)
+  const page = await call.bounded(session.context.newPage())
   try {
     let fault: unknown
     const fail = (error: unknown): void => {
       fault ??= error
     }
     await session.gate.screen(page, saving(new URL(address).href.replace(/#.*/, ""), fail))
-    await deed.begin()
+    await actor.begin()
     page.goto(address, { timeout: 0 }).catch((error: unknown) => {
       if (/ERR_(?!ABORTED)/.test(summaryOf(error))) fail(navigationFailure(address, summaryOf(error)))
     })
-    const incoming = await awaitDownload(op, async () => {
+    const incoming = await awaitDownload(call, async () => {
       if (fault) throw fault
     })
     if (incoming) return incoming
     throw failure(
       "download_failed",
-      `${address} had sent no file within ${duration(op.patience)}.`,
+      `${address} had sent no file within ${duration(call.patience)}.`,
       "If the site is only slow, give this op a longer timeout.",
     )
   } finally {

@@ -5,7 +5,7 @@ import { failure } from "../Failures.js"
 import type { CodeRequest } from "../logins/Totp.js"
 import { nextTurn } from "../outcome/Settle.js"
 import { noteEntry } from "../snapshot/Entries.js"
-import type { Aim, Deed } from "./Deed.js"
+import type { Actor, Aim } from "./Actor.js"
 import { prepare } from "./Guards.js"
 import { check } from "./Pointer.js"
 import { readBack } from "./ReadBack.js"
@@ -18,20 +18,20 @@ const KEY_MS = 50
 const MASK_BLANKS = /[^\p{L}\p{N}]*_[^\p{L}\p{N}]*_[^\p{L}\p{N}]*$|^(?:[dmyhs]{2,4}[^\p{L}\p{N}])+[dmyhs]{2,4}$/iu
 const ENDS_A_TAG = /[,; \n]$/
 
-const codeFor = async ({ op, means }: Deed, request: CodeRequest): Promise<string> => {
+const codeFor = async ({ call, means }: Actor, request: CodeRequest): Promise<string> => {
   const code = await means.codeFor(request)
-  op.session.scrubber.addCode(request.name, code)
+  call.session.scrubber.addCode(request.name, code)
   return code
 }
 
-const textFor = async (deed: Deed, aim: Aim, action: ActionOf<"fill" | "type">): Promise<string> => {
+const textFor = async (actor: Actor, aim: Aim, action: ActionOf<"fill" | "type">): Promise<string> => {
   const { origin, room, frame } = aim
   const { op, target, value, totp } = action
-  const { session } = deed.op
-  session.mode.beforeEntry?.(deed.op, aim, action)
-  const revealed = deed.revealTo(origin, value)
-  await deed.op.bounded(noteEntry(frame, Secret.namesIn(value).length > 0))
-  const text = totp ? await codeFor(deed, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
+  const { session } = actor.call
+  session.mode.beforeEntry?.(actor.call, aim, action)
+  const revealed = actor.revealTo(origin, value)
+  await actor.call.bounded(noteEntry(frame, Secret.namesIn(value).length > 0))
+  const text = totp ? await codeFor(actor, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
   session.entered.note(value)
   // Typing goes on into the next of a row of one-character boxes.
   if (room === undefined || text.length <= room || (op === "type" && room === 1)) return text
@@ -42,27 +42,27 @@ const textFor = async (deed: Deed, aim: Aim, action: ActionOf<"fill" | "type">):
   )
 }
 
-export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promise<void> => {
+export const fill = async (actor: Actor, action: ActionOf<"fill" | "type">): Promise<void> => {
   const { target, value } = action
-  const aim = await deed.aimKeys(target)
+  const aim = await actor.aimKeys(target)
   // Chrome's Recorder does not say whether a value was typed or chosen.
-  if (aim.options && typeof value === "string") return select(deed, { op: "select", target, values: [value] })
+  if (aim.options && typeof value === "string") return select(actor, { op: "select", target, values: [value] })
   if (aim.checked !== undefined && /^(true|false|on)$/.test(`${value}`))
-    return check(deed, { op: "check", target, checked: value !== "false" })
-  if (action.totp && aim.room === 1) return type(deed, { ...action, op: "type" })
-  const text = await textFor(deed, aim, action)
-  const { op } = deed
+    return check(actor, { op: "check", target, checked: value !== "false" })
+  if (action.totp && aim.room === 1) return type(actor, { ...action, op: "type" })
+  const text = await textFor(actor, aim, action)
+  const { call } = actor
   const before = aim.held
-  await deed.begin()
-  if (text !== "" && (await op.ask(aim.frame, "selectText", "target")))
-    await op.bounded(op.session.page.keyboard.insertText(text))
+  await actor.begin()
+  if (text !== "" && (await call.ask(aim.frame, "selectText", "target")))
+    await call.bounded(call.session.page.keyboard.insertText(text))
   else {
     // Playwright would type wherever the focus has gone.
-    const focused = await deed.focus(target)
-    deed.allow(focused.origin, value)
-    await focused.locator.fill(text, { timeout: op.remaining })
+    const focused = await actor.focus(target)
+    actor.allow(focused.origin, value)
+    await focused.locator.fill(text, { timeout: call.remaining })
   }
-  await readBack(op, aim, target, {
+  await readBack(call, aim, target, {
     text,
     before,
     isSecret: typeof value !== "string",
@@ -71,26 +71,26 @@ export const fill = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
 }
 
 /** A mask or a list of suggestions sets itself up on focus, and would lose the keys that came sooner. */
-export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promise<void> => {
-  const { op } = deed
+export const type = async (actor: Actor, action: ActionOf<"fill" | "type">): Promise<void> => {
+  const { call } = actor
   const { target, value } = action
-  const { isDateField } = await deed.focus(target)
+  const { isDateField } = await actor.focus(target)
   // Keys would go into its sections in the order of the browser's language.
-  if (isDateField && /^\d{4}-|^\d\d:\d\d(:\d\d)?$/.test(`${value}`)) return fill(deed, action)
-  await nextTurn(op)
-  const aim = await deed.focus(target)
-  const text = await textFor(deed, aim, action)
-  await op.ask(aim.frame, "placeCaret", "target")
-  const held = isDateField ? "" : ((await op.ask(aim.frame, "held", "target")) ?? "")
-  await deed.begin()
-  await op.bounded(op.session.page.keyboard.type(text), text.length * KEY_MS)
-  op.restart()
+  if (isDateField && /^\d{4}-|^\d\d:\d\d(:\d\d)?$/.test(`${value}`)) return fill(actor, action)
+  await nextTurn(call)
+  const aim = await actor.focus(target)
+  const text = await textFor(actor, aim, action)
+  await call.ask(aim.frame, "placeCaret", "target")
+  const held = isDateField ? "" : ((await call.ask(aim.frame, "held", "target")) ?? "")
+  await actor.begin()
+  await call.bounded(call.session.page.keyboard.type(text), text.length * KEY_MS)
+  call.restart()
   // A line break sends a field of one line, and what it then holds is the page's affair.
   if (text.includes("\n") && aim.isLine) return
   const before = held.replace(MASK_BLANKS, "")
-  const isSecret = typeof value !== "string" || op.session.scrubber.text(before) !== before
+  const isSecret = typeof value !== "string" || call.session.scrubber.text(before) !== before
   // An empty field may pass its keys on to another.
-  await readBack(op, aim, target, {
+  await readBack(call, aim, target, {
     text: before + text,
     before,
     isSecret,
@@ -98,10 +98,10 @@ export const type = async (deed: Deed, action: ActionOf<"fill" | "type">): Promi
   })
 }
 
-export const press = async (deed: Deed, { key, target }: ActionOf<"press">): Promise<void> => {
-  const { op } = deed
-  if (target) await deed.focus(target)
-  else await prepare(op)
-  await deed.begin()
-  await op.bounded(op.session.page.keyboard.press(key))
+export const press = async (actor: Actor, { key, target }: ActionOf<"press">): Promise<void> => {
+  const { call } = actor
+  if (target) await actor.focus(target)
+  else await prepare(call)
+  await actor.begin()
+  await call.bounded(call.session.page.keyboard.press(key))
 }

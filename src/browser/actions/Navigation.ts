@@ -5,31 +5,31 @@ import { duration } from "../../core/domain/Text.js"
 import { revealUrl } from "../../host/secrets/Vault.js"
 import { failure, isTimeout, navigationFailure, summaryOf } from "../Failures.js"
 import { notSettled } from "../outcome/Settle.js"
-import type { Deed } from "./Deed.js"
+import type { Actor } from "./Actor.js"
 import { prepare } from "./Guards.js"
 
 /** How long a page that was asked for may take to show, where no Recording says that one will. */
 const UNANNOUNCED_PAGE_MS = 5000
 
 /** The address of an op's `url`, which from now on is the latest one. */
-export const addressFor = (deed: Deed, url: Secret.Text): string => {
-  const address = revealUrl(deed.means.reveal, url)
+export const addressFor = (actor: Actor, url: Secret.Text): string => {
+  const address = revealUrl(actor.means.reveal, url)
   if (!isWebAddress(address))
-    throw failure("url_invalid", `${deed.op.session.quote(Secret.show(url))} is not an http or https address.`)
-  deed.headFor(originOf(address))
-  deed.allow(originOf(address), url)
+    throw failure("url_invalid", `${actor.call.session.quote(Secret.show(url))} is not an http or https address.`)
+  actor.headFor(originOf(address))
+  actor.allow(originOf(address), url)
   return address
 }
 
-export const navigate = async (deed: Deed, { url }: ActionOf<"navigate">): Promise<void> => {
-  const { op } = deed
-  const address = addressFor(deed, url)
-  await deed.begin()
-  await op.session
+export const navigate = async (actor: Actor, { url }: ActionOf<"navigate">): Promise<void> => {
+  const { call } = actor
+  const address = addressFor(actor, url)
+  await actor.begin()
+  await call.session
     .check()
-    .goto(address, { waitUntil: "commit", timeout: op.patience })
+    .goto(address, { waitUntil: "commit", timeout: call.patience })
     .catch((error: unknown) => {
-      op.session.check()
+      call.session.check()
       const reason = summaryOf(error)
       // The page itself went elsewhere at once, or the reply has an error status and no body. Settling will tell.
       if (/interrupted by another navigation|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(reason)) return
@@ -39,16 +39,18 @@ export const navigate = async (deed: Deed, { url }: ActionOf<"navigate">): Promi
           `${Secret.show(url)} is a file to save, not a page.`,
           "Use the download op with this url.",
         )
-      throw isTimeout(error) ? notSettled(op, [`GET ${Secret.show(url)}`]) : navigationFailure(Secret.show(url), reason)
+      throw isTimeout(error)
+        ? notSettled(call, [`GET ${Secret.show(url)}`])
+        : navigationFailure(Secret.show(url), reason)
     })
 }
 
 /** Makes the page that an action has opened the active one. Says whether there was one. */
-export const followNewPage = async ({ op }: Deed, expected: boolean | undefined): Promise<boolean> => {
-  const { session } = op
+export const followNewPage = async ({ call }: Actor, expected: boolean | undefined): Promise<boolean> => {
+  const { session } = call
   if (expected === false) return false
   const since = Date.now()
-  for (; ; await op.pause()) {
+  for (; ; await call.pause()) {
     session.check()
     // One that is still blank is waiting for its opener to fill it, or is only the start of a download.
     const pages = session.tabs.news.pages.filter(
@@ -60,19 +62,19 @@ export const followNewPage = async ({ op }: Deed, expected: boolean | undefined)
       return true
     }
     const isOver = session.tabs.news.pages.length > 0 || session.tabs.news.downloads.length > 0
-    if (!expected && (op.pagesRequested === 0 || isOver || Date.now() - since > UNANNOUNCED_PAGE_MS)) return false
-    if (op.isOutOfPatience)
+    if (!expected && (call.pagesRequested === 0 || isOver || Date.now() - since > UNANNOUNCED_PAGE_MS)) return false
+    if (call.isOutOfPatience)
       throw failure(
         "page_missing",
-        `this op opened a page while it was recorded, and now none opened within ${duration(op.patience)}.`,
+        `this op opened a page while it was recorded, and now none opened within ${duration(call.patience)}.`,
       )
   }
 }
 
-export const close = async (deed: Deed): Promise<void> => {
-  const { session } = deed.op
+export const close = async (actor: Actor): Promise<void> => {
+  const { session } = actor.call
   // A pop-up that has closed itself is the one that was meant.
-  if (!session.tabs.hasClosedItself) await prepare(deed.op)
-  await deed.begin()
+  if (!session.tabs.hasClosedItself) await prepare(actor.call)
+  await actor.begin()
   await session.tabs.closeLatest()
 }

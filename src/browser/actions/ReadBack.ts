@@ -1,9 +1,9 @@
 import { type Finder, showFinder } from "../../core/domain/Locator.js"
 import type { Wanted } from "../../page/controls/Entries.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { nextTurn } from "../outcome/Settle.js"
-import type { Aim } from "./Deed.js"
+import type { Aim } from "./Actor.js"
 import { settleWatchfully } from "./Guards.js"
 
 export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
@@ -12,21 +12,21 @@ export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
 }
 
 /** Fails unless the control holds what was entered, once the page has had its say. The op's own `expect` stands for this. */
-export const readBack = async (op: Op, { frame }: Aim, target: Finder, entry: Entry): Promise<void> => {
+export const readBack = async (call: Call, { frame }: Aim, target: Finder, entry: Entry): Promise<void> => {
   const { text, before, isSecret } = entry
-  const { session, known } = op
-  await nextTurn(op)
-  await settleWatchfully(op)
-  op.hasSettled = true
-  const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.mode.additions(op) }
-  const holding = frame.isDetached() || op.expect ? undefined : await op.ask(frame, "readBack", "target", wanted)
+  const { session, known } = call
+  await nextTurn(call)
+  await settleWatchfully(call)
+  call.hasSettled = true
+  const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.mode.additions(call) }
+  const holding = frame.isDetached() || call.expect ? undefined : await call.ask(frame, "readBack", "target", wanted)
   if (!holding) return
   const { state, shown, adds, element } = holding
-  op.element = element
-  op.learn({ adds: isSecret ? undefined : adds, isTaken: state === "empty" || undefined })
+  call.element = element
+  call.learn({ adds: isSecret ? undefined : adds, isTaken: state === "empty" || undefined })
   if (known.lasts) session.entered.frames.add(frame)
   if (state === "same" || state === "gone") return
-  if (state === "empty" && session.mode.mayTake(op, entry)) return
+  if (state === "empty" && session.mode.mayTake(call, entry)) return
   const holds = state === "empty" ? "nothing" : holding.isHidden ? "something else" : session.quote(shown, 200)
   throw failure(
     "value_rejected",
@@ -36,10 +36,10 @@ export const readBack = async (op: Op, { frame }: Aim, target: Finder, entry: En
 }
 
 /** Before a commit: the controls that kept their values until here while recording must still hold them. */
-export const checkEntries = async (op: Op): Promise<void> => {
-  const { session } = op
+export const checkEntries = async (call: Call): Promise<void> => {
+  const { session } = call
   for (const frame of session.entered.frames) {
-    const lost = frame.isDetached() ? undefined : await op.ask(frame, "lostEntry")
+    const lost = frame.isDetached() ? undefined : await call.ask(frame, "lostEntry")
     if (!lost) continue
     const holds =
       lost.state === "empty" ? "is empty" : `holds ${lost.isHidden ? "something else" : session.quote(lost.shown, 200)}`

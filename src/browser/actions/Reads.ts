@@ -3,7 +3,7 @@ import type { Description, Read, ReadOutcome } from "../../core/capability/Brows
 import type { Evidence } from "../../core/domain/Evidence.js"
 import { frameOf } from "../../core/domain/Target.js"
 import type { Provenance } from "../../page/Protocol.js"
-import type { Op } from "../Op.js"
+import type { Call } from "../Call.js"
 import { isGeneric, wrongPage } from "../outcome/Barrier.js"
 import { confirm } from "../outcome/Commit.js"
 import { notSettled } from "../outcome/Settle.js"
@@ -14,61 +14,63 @@ import { settleWatchfully } from "./Guards.js"
 /** How long a value must stay the same while something on its page is animated. */
 export const REST_MS = 100
 
-export const hasArrived = (op: Op, provenance: Provenance | undefined): boolean =>
-  !provenance || op.session.mode.hasArrived(op, provenance)
+export const hasArrived = (call: Call, provenance: Provenance | undefined): boolean =>
+  !provenance || call.session.mode.hasArrived(call, provenance)
 
 /** Whether the page is the recorded one. A waiting room may yet pass the visitor on, so it gets the op's time. */
-export const isRightPage = async (op: Op): Promise<boolean> => {
-  const wrong = await wrongPage(op)
-  if (wrong && op.isOver) throw wrong
+export const isRightPage = async (call: Call): Promise<boolean> => {
+  const wrong = await wrongPage(call)
+  if (wrong && call.isOver) throw wrong
   return !wrong
 }
 
 /** Before the lack of an element is taken for a fact about the page. */
-export const vouchForAbsence = async (op: Op, frame: Frame): Promise<void> => {
-  checkSources(op)
-  const wrong = await wrongPage(op)
+export const vouchForAbsence = async (call: Call, frame: Frame): Promise<void> => {
+  checkSources(call)
+  const wrong = await wrongPage(call)
   if (wrong) throw wrong
-  await op.session.mode.onAbsence?.(op, frame)
+  await call.session.mode.onAbsence?.(call, frame)
 }
 
 /** Ends a read. A write that came meanwhile is a commit like any other. */
-export const outcomeOf = async (op: Op): Promise<Pick<ReadOutcome, "url" | "warnings" | "abstained" | "observed">> => {
-  await op.session.writes.drain()
-  if (op.hasCommitted) await confirm(op, {}, () => settleWatchfully(op))
-  return op.outcome
+export const outcomeOf = async (
+  call: Call,
+): Promise<Pick<ReadOutcome, "url" | "warnings" | "abstained" | "observed">> => {
+  await call.session.writes.drain()
+  if (call.hasCommitted) await confirm(call, {}, () => settleWatchfully(call))
+  return call.outcome
 }
 
 export const readValue = async (
-  op: Op,
+  call: Call,
   { target, attribute, figure }: Extract<Read, { readonly op: "value" }>,
 ): Promise<ReadOutcome> => {
-  const { session, known } = op
+  const { session, known } = call
   const wish = { target, attribute, figure, column: known.column }
-  await session.mode.beforeRead?.(op)
+  await session.mode.beforeRead?.(call)
   let earlier: string | null | undefined
   let isGrowing = false
-  for (; ; await op.pause(earlier === undefined ? undefined : REST_MS)) {
-    const value = await find(op, target, (frame) => op.ask(frame, "read", wish), vouchForAbsence)
+  for (; ; await call.pause(earlier === undefined ? undefined : REST_MS)) {
+    const value = await find(call, target, (frame) => call.ask(frame, "read", wish), vouchForAbsence)
     const { cell, frame, language, base, currencies, provenance, isGlimpse } = value
-    if (value.isLazy && op.timeout > 0 && (await op.ask(frame, "revealValue"))) continue
-    checkSources(op)
+    if (value.isLazy && call.timeout > 0 && (await call.ask(frame, "revealValue"))) continue
+    checkSources(call)
     // A figure that counts up comes to rest. A clock does not, and is read as it is where recording saw that.
-    const isMoving = value.isStirring && cell !== earlier && op.timeout > 0 && known.pace !== "restless"
+    const isMoving = value.isStirring && cell !== earlier && call.timeout > 0 && known.pace !== "restless"
     if (earlier && cell !== earlier) isGrowing = cell?.startsWith(earlier) === true
     earlier = cell
-    if (value.isBusy && op.isOutOfPatience) throw notSettled(op, ["the element is marked aria-busy"])
-    if (value.isBusy || (isMoving && !op.isOutOfPatience) || !(isGlimpse || hasArrived(op, provenance))) continue
-    await checkReplies(op, provenance)
-    if (isGeneric(target, value.abstained) && !(await isRightPage(op))) continue
-    await session.mode.onValue(op, { provenance, isMoving, isGrowing, isGlimpse: isGlimpse === true })
-    return { ...(await outcomeOf(op)), rows: [[cell]], language, base, currencies }
+    if (value.isBusy && call.isOutOfPatience) throw notSettled(call, ["the element is marked aria-busy"])
+    if (value.isBusy || (isMoving && !call.isOutOfPatience) || !(isGlimpse || hasArrived(call, provenance))) continue
+    await checkReplies(call, provenance)
+    if (isGeneric(target, value.abstained) && !(await isRightPage(call))) continue
+    await session.mode.onValue(call, { provenance, isMoving, isGrowing, isGlimpse: isGlimpse === true })
+    return { ...(await outcomeOf(call)), rows: [[cell]], language, base, currencies }
   }
 }
 
-export const describe = async (op: Op, { target, reads, op: purpose }: Description): Promise<Evidence> => {
-  if (reads) await op.session.mode.beforeRead?.(op)
-  const { evidence } = await find(op, target, (frame) => op.ask(frame, "describe", target, purpose, reads))
+export const describe = async (call: Call, { target, reads, op: purpose }: Description): Promise<Evidence> => {
+  if (reads) await call.session.mode.beforeRead?.(call)
+  const { evidence } = await find(call, target, (frame) => call.ask(frame, "describe", target, purpose, reads))
   const iframe = frameOf(target)
-  return iframe ? { ...evidence, frame: await describe(op, { target: iframe }) } : evidence
+  return iframe ? { ...evidence, frame: await describe(call, { target: iframe }) } : evidence
 }

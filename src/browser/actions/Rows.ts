@@ -4,8 +4,8 @@ import { type Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
 import { showTarget } from "../../core/domain/Target.js"
 import type { Provenance } from "../../page/Protocol.js"
 import type { Rows, RowsRequest } from "../../page/query/Lists.js"
+import type { Call } from "../Call.js"
 import { failure, withList } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { barrierNote, isGeneric } from "../outcome/Barrier.js"
 import { notSettled } from "../outcome/Settle.js"
 import { checkReplies, checkSources } from "../outcome/Sources.js"
@@ -30,45 +30,45 @@ const onLaterPage = new WeakSet<Session>()
 /** Of the list that is being read. */
 export const isOnFirstPage = (session: Session): boolean => !onLaterPage.has(session)
 
-const awaitRows = async (op: Op, frame: Frame, request: RowsRequest): Promise<Arrival> => {
+const awaitRows = async (call: Call, frame: Frame, request: RowsRequest): Promise<Arrival> => {
   let shown: number | undefined
   // A page may add its rows one by one, in a chain of timers that looks like any heartbeat.
-  for (let earlier: number | undefined; ; await op.pause(REST_MS), await settledFrameFor(op, request.each)) {
-    const state = await op.ask(frame, "listState", { ...request, limit: shown ?? request.limit }, op.timeout > 0)
+  for (let earlier: number | undefined; ; await call.pause(REST_MS), await settledFrameFor(call, request.each)) {
+    const state = await call.ask(frame, "listState", { ...request, limit: shown ?? request.limit }, call.timeout > 0)
     if (!state) return { shown }
     const { count, provenance, wasRevealed, isStirring } = state
     if (wasRevealed) shown ??= Math.min(count, request.limit ?? count)
     const isGrowing =
-      isStirring && count !== earlier && count < (request.limit ?? Number.POSITIVE_INFINITY) && op.timeout > 0
+      isStirring && count !== earlier && count < (request.limit ?? Number.POSITIVE_INFINITY) && call.timeout > 0
     earlier = count
-    if (wasRevealed) op.restart()
-    if (isGrowing && op.isOver) throw notSettled(op, [`the list, which has grown to ${count} rows`])
+    if (wasRevealed) call.restart()
+    if (isGrowing && call.isOver) throw notSettled(call, [`the list, which has grown to ${count} rows`])
     if (wasRevealed || isGrowing) continue
     // What a later page comes from is waited for as it is turned to.
-    if (count > 0 && !request.continued && !hasArrived(op, provenance)) continue
-    await checkReplies(op, count > 0 && !request.continued ? provenance : undefined)
+    if (count > 0 && !request.continued && !hasArrived(call, provenance)) continue
+    await checkReplies(call, count > 0 && !request.continued ? provenance : undefined)
     return { shown, provenance }
   }
 }
 
-const fieldFault = (op: Op, { fields }: RowsRead, fault: Rows & { readonly status: "fault" }): Diagnostic => {
+const fieldFault = (call: Call, { fields }: RowsRead, fault: Rows & { readonly status: "fault" }): Diagnostic => {
   const { name = "", target: written = {} } = fields[fault.field] ?? {}
-  const target = showTarget(op.known.fields?.[name]?.target ?? written)
-  const place = `row ${fault.row + 1} on ${op.session.url}`
+  const target = showTarget(call.known.fields?.[name]?.target ?? written)
+  const place = `row ${fault.row + 1} on ${call.session.url}`
   const ambiguous = (message: string, hint: string): Diagnostic =>
     failure(
       "locator_ambiguous",
       withList(
         message,
         "Matches",
-        fault.matches.map((match) => showSketch(op, match)),
+        fault.matches.map((match) => showSketch(call, match)),
       ),
       hint,
     )
   if (fault.why === "column")
     return failure(
-      op.known.isOptional ? "locator_ambiguous" : "locator_missing",
-      `the table on ${op.session.url} has no ${target}, for the field "${name}".`,
+      call.known.isOptional ? "locator_ambiguous" : "locator_missing",
+      `the table on ${call.session.url} has no ${target}, for the field "${name}".`,
     )
   if (fault.why === "kind")
     return ambiguous(
@@ -77,7 +77,7 @@ const fieldFault = (op: Op, { fields }: RowsRead, fault: Rows & { readonly statu
     )
   if (fault.why === "moved")
     return ambiguous(
-      `on ${op.session.url}, the field "${name}" no longer stands under "${op.known.fields?.[name]?.heading}".`,
+      `on ${call.session.url}, the field "${name}" no longer stands under "${call.known.fields?.[name]?.heading}".`,
       "Mend its target, and record again.",
     )
   if (fault.why === "shifted")
@@ -91,32 +91,32 @@ const fieldFault = (op: Op, { fields }: RowsRead, fault: Rows & { readonly statu
       "Narrow the field's target, or pick one with nth.",
     )
   return failure(
-    op.known.isOptional ? "list_incomplete" : "locator_missing",
+    call.known.isOptional ? "list_incomplete" : "locator_missing",
     withList(
       `nothing in ${place} matched ${target}, for the field "${name}".`,
       "Near",
-      fault.near.map((near) => showSketch(op, near)),
+      fault.near.map((near) => showSketch(call, near)),
     ),
     "If some rows lack it, mark the field optional: true. If that is no row, narrow each.",
   )
 }
 
-const noRows = async (op: Op, { each, empty, continued }: RowsRead, frame: Frame | Miss): Promise<Diagnostic> => {
+const noRows = async (call: Call, { each, empty, continued }: RowsRead, frame: Frame | Miss): Promise<Diagnostic> => {
   const hint = empty
     ? `Nor does ${showTarget(empty)} show.`
     : 'If a list may have no rows, name what then shows with "empty".'
   if (continued)
     return failure(
       "list_incomplete",
-      `the list went on to ${op.session.url}, which has no rows and does not say why${await barrierNote(op)}.`,
+      `the list went on to ${call.session.url}, which has no rows and does not say why${await barrierNote(call)}.`,
       hint,
     )
-  if (op.known.isOptional) await vouchForAbsence(op, "look" in frame ? frame.frame : frame)
-  return withHint(await explain(op, "look" in frame ? frame : { finder: each, frame, look: MISSING }), hint)
+  if (call.known.isOptional) await vouchForAbsence(call, "look" in frame ? frame.frame : frame)
+  return withHint(await explain(call, "look" in frame ? frame : { finder: each, frame, look: MISSING }), hint)
 }
 
-export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => {
-  const { session, known } = op
+export const readRows = async (call: Call, read: RowsRead): Promise<ReadOutcome> => {
+  const { session, known } = call
   const { each, empty, continued } = read
   const fields = read.fields.map((field) => ({
     ...field,
@@ -127,35 +127,35 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
   if (continued) onLaterPage.add(session)
   else {
     onLaterPage.delete(session)
-    await session.mode.beforeRead?.(op)
+    await session.mode.beforeRead?.(call)
   }
-  for (; ; await op.pause()) {
-    const frame = await settledFrameFor(op, each)
+  for (; ; await call.pause()) {
+    const frame = await settledFrameFor(call, each)
     if ("look" in frame) {
-      if (op.isOver) throw await noRows(op, read, frame)
+      if (call.isOver) throw await noRows(call, read, frame)
       continue
     }
-    const { shown, provenance } = await awaitRows(op, frame, request)
-    const learned = await session.mode.onRows?.(op, frame, request, provenance)
-    const list = await op.ask(frame, "readRows", {
+    const { shown, provenance } = await awaitRows(call, frame, request)
+    const learned = await session.mode.onRows?.(call, frame, request, provenance)
+    const list = await call.ask(frame, "readRows", {
       ...request,
       fields: fields.map((field, index) => ({ ...field, target: learned?.[index]?.target ?? field.target })),
       limit: known.hasNext ? read.limit : (shown ?? read.limit),
     })
-    const { language = "", base = session.url } = (await op.ask(frame, "surroundings")) ?? {}
+    const { language = "", base = session.url } = (await call.ask(frame, "surroundings")) ?? {}
     if (list?.status === "busy") {
-      if (!op.isOutOfPatience) continue
-      throw notSettled(op, ["the list is marked aria-busy"])
+      if (!call.isOutOfPatience) continue
+      throw notSettled(call, ["the list is marked aria-busy"])
     }
     if (list?.status === "rows") {
-      checkSources(op)
-      if (isGeneric(each) && !(await isRightPage(op))) continue
+      checkSources(call)
+      if (isGeneric(each) && !(await isRightPage(call))) continue
       const { rows, identities, appended, currencies, extent } = list
       const facts = known.hasNext
         ? { ...extent, identities }
         : { ...extent, identities: [], captions: [], tabs: undefined }
       return {
-        ...(await outcomeOf(op)),
+        ...(await outcomeOf(call)),
         language,
         base,
         currencies,
@@ -165,17 +165,18 @@ export const readRows = async (op: Op, read: RowsRead): Promise<ReadOutcome> => 
       }
     }
     if (list?.status === "fault") {
-      if (list.matches.length > 0 || op.isOver) throw fieldFault(op, read, list)
+      if (list.matches.length > 0 || call.isOver) throw fieldFault(call, read, list)
       continue
     }
-    const saysEmpty = Boolean(empty && (await textsOf(op, empty))?.length)
-    const endsBlank = list && continued && session.mode.mayEndIn(op, "blank") && !(await barrierNote(op))
-    if (saysEmpty && !continued && !hasArrived(op, known.sources && (await op.ask(frame, "provenance", [])))) continue
-    if (saysEmpty) checkSources(op, [404, 410])
+    const saysEmpty = Boolean(empty && (await textsOf(call, empty))?.length)
+    const endsBlank = list && continued && session.mode.mayEndIn(call, "blank") && !(await barrierNote(call))
+    if (saysEmpty && !continued && !hasArrived(call, known.sources && (await call.ask(frame, "provenance", []))))
+      continue
+    if (saysEmpty) checkSources(call, [404, 410])
     if (saysEmpty || endsBlank) {
       const facts = { identities: [], captions: [], hasUndrawn: false, saysEmpty }
-      return { ...(await outcomeOf(op)), language, base, rows: [], list: facts }
+      return { ...(await outcomeOf(call)), language, base, rows: [], list: facts }
     }
-    if (op.isOver) throw await noRows(op, read, frame)
+    if (call.isOver) throw await noRows(call, read, frame)
   }
 }

@@ -2,7 +2,7 @@ import type { ActionOf } from "../../core/capability/Browser.js"
 import { showFinder } from "../../core/domain/Locator.js"
 import { collapse } from "../../core/domain/Text.js"
 import { failure, withList } from "../Failures.js"
-import type { Aim, Deed } from "./Deed.js"
+import type { Actor, Aim } from "./Actor.js"
 import { readBack } from "./ReadBack.js"
 
 /** An option's label counts before its value, since that is what a person sees. */
@@ -15,11 +15,11 @@ const indexesOf = ({ options = [] }: Aim, value: string): ReadonlyArray<number> 
   return found.filter((index, at) => found.findIndex((other) => options[other]?.value === options[index]?.value) === at)
 }
 
-export const select = async (deed: Deed, { target, values }: ActionOf<"select">): Promise<void> => {
-  const { op } = deed
-  const { session } = op
-  for (; ; await op.pause()) {
-    const aim = await deed.aimKeys(target)
+export const select = async (actor: Actor, { target, values }: ActionOf<"select">): Promise<void> => {
+  const { call } = actor
+  const { session } = call
+  for (; ; await call.pause()) {
+    const aim = await actor.aimKeys(target)
     const { options, locator, multiple } = aim
     if (!options)
       throw failure(
@@ -34,13 +34,13 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
       const indexes = values.flatMap((value) => indexesOf(aim, value)).sort((a, b) => a - b)
       const chosen = indexes.flatMap((index) => options[index] ?? [])
       for (const { label, value } of chosen) session.entered.texts.add(label).add(value)
-      await deed.begin()
+      await actor.begin()
       await locator.selectOption(
         indexes.map((index) => ({ index })),
-        { timeout: op.remaining },
+        { timeout: call.remaining },
       )
       // A menu of actions goes back to its blank first line, and that is no refusal.
-      return readBack(op, aim, target, {
+      return readBack(call, aim, target, {
         text: chosen.map(({ value }) => value).join("\n"),
         before: "",
         mayBeTaken: true,
@@ -53,7 +53,7 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
         withList(`several options are labelled ${session.quote(faulty)}.`, "Matches", twins),
         "Select by value.",
       )
-    if (!op.isOver) continue
+    if (!call.isOver) continue
     const labels =
       options
         .slice(0, 12)
@@ -61,7 +61,7 @@ export const select = async (deed: Deed, { target, values }: ActionOf<"select">)
         .join(", ") + (options.length > 12 ? ", …" : "")
     // `optional` excuses an element that is absent, and never a value.
     throw failure(
-      op.known.isOptional ? "value_rejected" : "locator_missing",
+      call.known.isOptional ? "value_rejected" : "locator_missing",
       withList(`${showFinder(target)} has no option ${session.quote(faulty)}.`, "Options", [labels || "none"]),
     )
   }

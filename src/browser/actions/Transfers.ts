@@ -9,7 +9,7 @@ import type { FileKind } from "../../core/domain/Proof.js"
 import { codeOf, isWithin, MIB, placeNew, realPath, reasonOf, showPath } from "../../host/Files.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import { failure, isTimeout, summaryOf } from "../Failures.js"
-import type { Deed } from "./Deed.js"
+import type { Actor } from "./Actor.js"
 import { faultOfFile, kindOfFile, SNIFFED_BYTES } from "./FileKind.js"
 import { byAddress, byClick, type Incoming } from "./Incoming.js"
 import { click } from "./Pointer.js"
@@ -27,9 +27,9 @@ const insideWorkspace = (workspace: string, path: string): string => {
   )
 }
 
-export const upload = async (deed: Deed, { target, files }: ActionOf<"upload">): Promise<void> => {
-  const { op } = deed
-  const { folders } = deed.means
+export const upload = async (actor: Actor, { target, files }: ActionOf<"upload">): Promise<void> => {
+  const { call } = actor
+  const { folders } = actor.means
   const paths = files.map((file) => insideWorkspace(folders.workspace, file))
   for (const [index, path] of paths.entries()) {
     const reason = await stat(path).then((stats) => (stats.isFile() ? undefined : "it is no file"), reasonOf)
@@ -40,24 +40,24 @@ export const upload = async (deed: Deed, { target, files }: ActionOf<"upload">):
         "Paths start from the workspace.",
       )
   }
-  const { isFileInput, locator } = await deed.aim(target)
+  const { isFileInput, locator } = await actor.aim(target)
   if (isFileInput) {
-    await deed.begin()
-    return locator.setInputFiles(paths, { timeout: op.remaining })
+    await actor.begin()
+    return locator.setInputFiles(paths, { timeout: call.remaining })
   }
   // That none opens is said below.
-  const opened = op.session.page
-    .waitForEvent("filechooser", { timeout: op.remaining + op.patience })
+  const opened = call.session.page
+    .waitForEvent("filechooser", { timeout: call.remaining + call.patience })
     .catch(() => undefined)
-  await click(deed, { target })
-  const chooser = await within(op.remaining, opened)
+  await click(actor, { target })
+  const chooser = await within(call.remaining, opened)
   if (!chooser || chooser === TIMED_OUT)
     throw failure(
       "upload_failed",
       "the click opened no file chooser.",
       "Target the file input itself; it may be hidden.",
     )
-  await chooser.setFiles(paths, { timeout: op.remaining })
+  await chooser.setFiles(paths, { timeout: call.remaining })
 }
 
 /** A name from a site, made into one plain file name that every system takes. */
@@ -120,25 +120,28 @@ const save = async (
   }
 }
 
-export const download = async (deed: Deed, { target, url = "", to }: ActionOf<"download">): Promise<DownloadedFile> => {
-  const { op } = deed
-  const { folders } = deed.means
+export const download = async (
+  actor: Actor,
+  { target, url = "", to }: ActionOf<"download">,
+): Promise<DownloadedFile> => {
+  const { call } = actor
+  const { folders } = actor.means
   const folder = to === undefined ? realPath(folders.downloads) : insideWorkspace(folders.workspace, to)
   try {
-    const { name, content } = await (target ? byClick(deed, target) : byAddress(deed, url))
+    const { name, content } = await (target ? byClick(actor, target) : byAddress(actor, url))
     const check = (saved: string, kind: FileKind): void => {
-      const fault = faultOfFile(saved, kind, op.known.file, op.session.mode.isWatched)
+      const fault = faultOfFile(saved, kind, call.known.file, call.session.mode.isWatched)
       if (fault)
         throw failure(
           "download_failed",
-          `${op.session.quote(saved)} ${fault}.`,
+          `${call.session.quote(saved)} ${fault}.`,
           "The site may not have it ready, or may want a login first.",
           { received: kind },
         )
-      op.learn({ file: kind })
+      call.learn({ file: kind })
     }
-    const file = await save({ name: op.session.scrubber.text(name), content }, folder, folders.workspace, check)
-    op.restart()
+    const file = await save({ name: call.session.scrubber.text(name), content }, folder, folders.workspace, check)
+    call.restart()
     return file
   } catch (error) {
     if (Diagnostic.is(error) || (target && isTimeout(error))) throw error

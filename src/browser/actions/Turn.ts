@@ -3,13 +3,13 @@ import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Proof } from "../../core/domain/Proof.js"
 import { showTarget, type Target } from "../../core/domain/Target.js"
 import { hasWords } from "../../core/domain/Text.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { isFailure } from "../outcome/Exchange.js"
 import { showRequest, showStatus } from "../outcome/Keys.js"
 import { hasFailed } from "../outcome/Results.js"
 import { nextTurn } from "../outcome/Settle.js"
-import type { Deed } from "./Deed.js"
+import type { Actor } from "./Actor.js"
 import { settledFrameFor, showSketch } from "./Find.js"
 import { frameFor, MISSING } from "./Frames.js"
 import { prepare } from "./Guards.js"
@@ -29,26 +29,26 @@ export const lastingPager = (pager: Proof["pager"], values: ReadonlyArray<string
     : pager
 
 /** What has become of Next, where it cannot be clicked. Throws where something else seems to have taken its place. */
-const endOf = async (op: Op, rows: Target, next: Target): Promise<ActionOutcome["end"]> => {
-  const frame = await frameFor(op, next)
+const endOf = async (call: Call, rows: Target, next: Target): Promise<ActionOutcome["end"]> => {
+  const frame = await frameFor(call, next)
   if ("look" in frame) return "missing"
-  const look = (await op.ask(frame, "aim", next, "turn", "target")) ?? MISSING
-  if (look.status === "found") await op.session.mode.onNext?.(op, frame, rows)
+  const look = (await call.ask(frame, "aim", next, "turn", "target")) ?? MISSING
+  if (look.status === "found") await call.session.mode.onNext?.(call, frame, rows)
   if (look.status === "found") return look.disabled || look.looksDisabled ? "disabled" : undefined
   if (look.status !== "missing") return undefined
   // A later page has a way back, which the first had not.
-  const pager = isOnFirstPage(op.session) ? op.known.pager : { ...op.known.pager, place: undefined }
-  const near = await op.ask(frame, "wayOnward", next, rows, pager)
+  const pager = isOnFirstPage(call.session) ? call.known.pager : { ...call.known.pager, place: undefined }
+  const near = await call.ask(frame, "wayOnward", next, rows, pager)
   if (near)
     throw incomplete(
-      `nothing matches ${showTarget(next)}, but the page has ${showSketch(op, near)}`,
+      `nothing matches ${showTarget(next)}, but the page has ${showSketch(call, near)}`,
       "If that turns the page, name it in next.",
     )
   return "missing"
 }
 
 /** A turn that brings nothing proves nothing where the page was in trouble. */
-export const checkTurnRequests = async ({ session }: Op, allowStatus: ReadonlyArray<number>): Promise<void> => {
+export const checkTurnRequests = async ({ session }: Call, allowStatus: ReadonlyArray<number>): Promise<void> => {
   const { ledger, requests } = session
   const asked = ledger
     .after([ledger.action])
@@ -67,47 +67,47 @@ export const checkTurnRequests = async ({ session }: Op, allowStatus: ReadonlyAr
 
 /** Asks a list for more rows. Gives how it has ended, where `next` is missing or disabled. */
 export const turn = async (
-  deed: Deed,
+  actor: Actor,
   { rows, next, allowStatus = [] }: ActionOf<"turn">,
 ): Promise<ActionOutcome["end"]> => {
-  const { op } = deed
-  const { session } = op
+  const { call } = actor
+  const { session } = call
   const fingerprint = async (): Promise<string | undefined> => {
-    const frame = await settledFrameFor(op, rows)
-    return "look" in frame ? undefined : op.ask(frame, "fingerprint", rows)
+    const frame = await settledFrameFor(call, rows)
+    return "look" in frame ? undefined : call.ask(frame, "fingerprint", rows)
   }
   const before = await fingerprint()
   const scroll = async (toEnd: boolean): Promise<void> => {
-    const frame = await frameFor(op, rows)
-    if (!("look" in frame)) await op.ask(frame, "scrollList", rows, toEnd)
-    await nextTurn(op)
-    await nextTurn(op)
+    const frame = await frameFor(call, rows)
+    if (!("look" in frame)) await call.ask(frame, "scrollList", rows, toEnd)
+    await nextTurn(call)
+    await nextTurn(call)
   }
   if (next === "scroll") {
-    await deed.begin()
+    await actor.begin()
     await scroll(false)
     if ((await fingerprint()) === before) await scroll(true)
   } else {
-    const end = await endOf(op, rows, next)
+    const end = await endOf(call, rows, next)
     if (end) return end
-    await click(deed, { target: next })
-    await nextTurn(op)
+    await click(actor, { target: next })
+    await nextTurn(call)
   }
-  await prepare(op)
-  const mayBeOver = next === "scroll" || session.mode.mayEndIn(op, "repeat")
-  const deadline = Date.now() + Math.min(op.timeout, mayBeOver ? LATE_ROWS_MS : op.timeout)
+  await prepare(call)
+  const mayBeOver = next === "scroll" || session.mode.mayEndIn(call, "repeat")
+  const deadline = Date.now() + Math.min(call.timeout, mayBeOver ? LATE_ROWS_MS : call.timeout)
   const isDue = (): boolean =>
     Date.now() < deadline ||
-    (!op.isOver && op.timers.some(({ isPrompted, delay = 0 }) => isPrompted && delay <= op.patience))
+    (!call.isOver && call.timers.some(({ isPrompted, delay = 0 }) => isPrompted && delay <= call.patience))
   while ((await fingerprint()) === before) {
-    if (isDue()) await op.pause()
+    if (isDue()) await call.pause()
     else {
-      await session.mode.onIdleTurn?.(op, allowStatus)
+      await session.mode.onIdleTurn?.(call, allowStatus)
       const [error] = session.tabs.news.errors
       if (error !== undefined)
         throw incomplete(`the page did not turn, and its script failed with ${session.quote(error, 200)}`)
       // After a full last page, Next goes only now. One that stays disabled may be stuck.
-      return next !== "scroll" && (await endOf(op, rows, next)) === "missing" ? "missing" : undefined
+      return next !== "scroll" && (await endOf(call, rows, next)) === "missing" ? "missing" : undefined
     }
   }
   return undefined

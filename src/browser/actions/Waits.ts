@@ -1,40 +1,40 @@
 import type { ActionOf } from "../../core/capability/Browser.js"
 import { showTarget } from "../../core/domain/Target.js"
 import { duration, escapeRegExp } from "../../core/domain/Text.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { explain, settledFrameFor } from "./Find.js"
 import { MISSING } from "./Frames.js"
 import { prepare, textsOf } from "./Guards.js"
 import { isRightPage, vouchForAbsence } from "./Reads.js"
 
 export const waitFor = async (
-  op: Op,
+  call: Call,
   { target, state = "visible" }: ActionOf<"waitFor">,
   hasShown = (): boolean => false,
 ): Promise<void> => {
-  for (; !hasShown(); await op.pause()) {
-    const frame = await settledFrameFor(op, target)
-    const count = (await textsOf(op, target))?.length
+  for (; !hasShown(); await call.pause()) {
+    const frame = await settledFrameFor(call, target)
+    const count = (await textsOf(call, target))?.length
     if (count !== undefined && count > 0 === (state === "visible")) {
-      if (state === "visible" || (await isRightPage(op))) return
+      if (state === "visible" || (await isRightPage(call))) return
       continue
     }
-    op.waitsFor(`${showTarget(target)} to be ${state}`)
-    if (!op.isOver) continue
+    call.waitsFor(`${showTarget(target)} to be ${state}`)
+    if (!call.isOver) continue
     if (state === "hidden")
       throw failure(
         "wait_timeout",
-        `${showTarget(target)} still showed on ${op.session.url} after ${duration(op.timeout)}.`,
+        `${showTarget(target)} still showed on ${call.session.url} after ${duration(call.timeout)}.`,
       )
     if (hasShown()) return
-    if (op.expect === target)
+    if (call.expect === target)
       throw failure(
         "wait_timeout",
-        `${showTarget(target)}, which this op expects, did not show on ${op.session.url} within ${duration(op.timeout)}.`,
+        `${showTarget(target)}, which this op expects, did not show on ${call.session.url} within ${duration(call.timeout)}.`,
       )
-    if (op.known.isOptional) await vouchForAbsence(op, "look" in frame ? frame.frame : frame)
-    throw await explain(op, "look" in frame ? frame : { finder: target, frame, look: MISSING })
+    if (call.known.isOptional) await vouchForAbsence(call, "look" in frame ? frame.frame : frame)
+    throw await explain(call, "look" in frame ? frame : { finder: target, frame, look: MISSING })
   }
 }
 
@@ -64,15 +64,15 @@ const matchesGlob = (glob: string, url: string): boolean => {
   )
 }
 
-export const waitForUrl = async (op: Op, { glob }: ActionOf<"waitForUrl">): Promise<void> => {
-  for (; ; await op.pause()) {
-    await prepare(op)
-    if (matchesGlob(glob, op.session.url)) return
-    op.waitsFor(`an address that matches ${glob}`)
-    if (op.isOver)
+export const waitForUrl = async (call: Call, { glob }: ActionOf<"waitForUrl">): Promise<void> => {
+  for (; ; await call.pause()) {
+    await prepare(call)
+    if (matchesGlob(glob, call.session.url)) return
+    call.waitsFor(`an address that matches ${glob}`)
+    if (call.isOver)
       throw failure(
         "wait_timeout",
-        `after ${duration(op.timeout)} the page is at ${op.session.url}, which does not match ${glob}.`,
+        `after ${duration(call.timeout)} the page is at ${call.session.url}, which does not match ${glob}.`,
         "** matches anything, and * anything but a slash.",
       )
   }

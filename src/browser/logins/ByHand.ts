@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import type { Op } from "../Op.js"
+import type { Call } from "../Call.js"
 import { PASSWORD_FIELD, routeOf, shows } from "./LoginPage.js"
 import { type LoginState, sessionStorageOf, stateOf } from "./LoginState.js"
 
@@ -12,19 +12,19 @@ export interface Attended {
 }
 
 /** Waits, on the login page, until the person closes the window or `finish` is aborted. */
-export const attendLogin = async (op: Op, finish: AbortSignal): Promise<Attended> => {
-  const { session } = op
+export const attendLogin = async (call: Call, finish: AbortSignal): Promise<Attended> => {
+  const { session } = call
   const { context } = session
-  const hasPassword = await shows(op, PASSWORD_FIELD)
+  const hasPassword = await shows(call, PASSWORD_FIELD)
   const page = { route: routeOf(session.url), hasPassword }
 
   session.dialogs.leaveToPerson()
   // A page that is closed takes its sessionStorage along, and a browser that is quit its cookies.
   let latest = await stateOf(session, page)
   let isAtLogin = true
-  while (context.pages().length > 0 && !finish.aborted && !op.signal.aborted) {
+  while (context.pages().length > 0 && !finish.aborted && !call.signal.aborted) {
     await sleep(POLL_MS)
-    await Promise.all([context.cookies(), sessionStorageOf(context), shows(op, PASSWORD_FIELD)]).then(
+    await Promise.all([context.cookies(), sessionStorageOf(context), shows(call, PASSWORD_FIELD)]).then(
       ([cookies, sessionStorage, asks]) => {
         if (!session.tabs.active) return
         latest = { ...latest, sessionStorage, storage: { ...latest.storage, cookies } }

@@ -6,9 +6,9 @@ import { Secrets } from "../../core/capability/Secrets.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Vault } from "../../host/secrets/Vault.js"
 import { prepare } from "../actions/Guards.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import type { Seat } from "../launch/Seat.js"
-import type { Op } from "../Op.js"
+import type { Seat } from "../Seat.js"
 import { isLoginPage, routeOf, shows } from "./LoginPage.js"
 import { isEmpty, type LoginState, stateOf, tokensIn } from "./LoginState.js"
 import type { Logins } from "./Logins.js"
@@ -26,7 +26,7 @@ export interface Setting {
   readonly scope: Scope.Scope
 }
 
-const takeLogin = async (op: Op, { login, lastField }: ActionOf<"keepLogin">): Promise<LoginState> => {
+const takeLogin = async (call: Call, { login, lastField }: ActionOf<"keepLogin">): Promise<LoginState> => {
   const failed = (reason: string): Diagnostic =>
     new Diagnostic({
       code: "login.failed",
@@ -34,14 +34,14 @@ const takeLogin = async (op: Op, { login, lastField }: ActionOf<"keepLogin">): P
       hint: "Check its credentials. A failIf op in it would pass on the site's own words.",
     })
   for (
-    await prepare(op);
-    (await isLoginPage(op, login, {})) || (lastField && (await shows(op, lastField)));
-    await prepare(op)
+    await prepare(call);
+    (await isLoginPage(call, login, {})) || (lastField && (await shows(call, lastField)));
+    await prepare(call)
   ) {
-    if (op.elapsed > LEAVING_MS) throw failed(`${routeOf(op.session.url)} still asks for it`)
-    await op.pause()
+    if (call.elapsed > LEAVING_MS) throw failed(`${routeOf(call.session.url)} still asks for it`)
+    await call.pause()
   }
-  const state = await op.bounded(stateOf(op.session, {}), LEAVING_MS)
+  const state = await call.bounded(stateOf(call.session, {}), LEAVING_MS)
   if (isEmpty(state)) throw failed("the site has set no cookie, and stored nothing")
   return state
 }
@@ -62,7 +62,7 @@ export const actOnLogin = (
     }
     if (action.op === "refuseLogin") return yield* Effect.as(logins.refuse(action, vault), NOTHING)
     if (action.op === "keepLogin") {
-      const state = yield* seat.watch(action, (op) => takeLogin(op, action))
+      const state = yield* seat.watch(action, (call) => takeLogin(call, action))
       scrub(state)
       return yield* Effect.as(logins.keep(login, vault, state), NOTHING)
     }

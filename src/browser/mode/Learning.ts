@@ -3,13 +3,13 @@ import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showFinder } from "../../core/domain/Locator.js"
 import { sitOutTimers } from "../actions/Guards.js"
 import { lastingPager } from "../actions/Turn.js"
-import type { Op } from "../Op.js"
+import type { Call } from "../Call.js"
 import { learnFace, wrongPage } from "../outcome/Barrier.js"
 import { notSettled } from "../outcome/Settle.js"
 import { ANSWER_MS, LONGEST_TIMER_MS, learnSources, mayStillChange } from "../outcome/Sources.js"
 import type { Mode } from "./Mode.js"
 
-const isAsking = ({ session: { ledger } }: Op): boolean =>
+const isAsking = ({ session: { ledger } }: Call): boolean =>
   ledger.writesOf([ledger.action]).some(({ kind, isAnswered }) => kind === "message" && !isAnswered)
 
 /** A recording: what happens becomes the evidence of its op. */
@@ -26,9 +26,9 @@ export const learning = (): Mode => {
 
     mayWriteLate: ({ known }, { op }) => op !== "navigate" && !known.isHarmless,
 
-    meetError: (op, _, warning, hint) => op.warn("http_status", warning, hint),
+    meetError: (call, _, warning, hint) => call.warn("http_status", warning, hint),
 
-    meetFace: (op, face) => void op.learn(learnFace(face, op.session.setting.values)),
+    meetFace: (call, face) => void call.learn(learnFace(face, call.session.setting.values)),
 
     hintFor: ({ status }) => {
       const allow = `If that is as it should be, give the op allowStatus: [${status}].`
@@ -41,8 +41,8 @@ export const learning = (): Mode => {
 
     mayTake: (_, { mayBeTaken, before }) => mayBeTaken || before === "",
 
-    hasArrived: (op, provenance) =>
-      op.timeout === 0 || op.isOutOfPatience || !mayStillChange(provenance, Date.now() - firstRead.at),
+    hasArrived: (call, provenance) =>
+      call.timeout === 0 || call.isOutOfPatience || !mayStillChange(provenance, Date.now() - firstRead.at),
 
     mayEndIn: ({ known, isOver }, end) => end === "repeat" || known.end === end || isOver,
 
@@ -56,41 +56,41 @@ export const learning = (): Mode => {
     },
 
     // Only time tells whether a socket answers.
-    beforeVerdict: async (op) => {
-      for (const since = Date.now(); isAsking(op) && Date.now() - since < ANSWER_MS; ) await op.pause()
+    beforeVerdict: async (call) => {
+      for (const since = Date.now(); isAsking(call) && Date.now() - since < ANSWER_MS; ) await call.pause()
     },
 
     // The page's long timers get their turn before the first read, to see whether they change anything.
-    beforeRead: async (op) => {
-      const { action } = op.session.ledger
-      if (op.timeout === 0 || firstRead.action === action) return
+    beforeRead: async (call) => {
+      const { action } = call.session.ledger
+      if (call.timeout === 0 || firstRead.action === action) return
       firstRead = { action, at: Date.now() }
-      const longest = op.patience > DEFAULT_TIMEOUT_MS ? op.patience : LONGEST_TIMER_MS
-      await sitOutTimers(op, ({ delay = 0 }) => delay <= longest)
+      const longest = call.patience > DEFAULT_TIMEOUT_MS ? call.patience : LONGEST_TIMER_MS
+      await sitOutTimers(call, ({ delay = 0 }) => delay <= longest)
     },
 
-    onValue: async (op, { provenance, isMoving, isGrowing, isGlimpse }) => {
+    onValue: async (call, { provenance, isMoving, isGrowing, isGlimpse }) => {
       // A Run must know the page, before it takes the lack of this value for a fact.
-      if (op.known.isOptional) await wrongPage(op)
+      if (call.known.isOptional) await wrongPage(call)
       if (!provenance) return
-      const { sources, pace } = learnSources(op.session, provenance)
-      if (pace === "restless" && isGrowing) throw notSettled(op, ["the text, which is still growing"])
-      op.learn({ sources, pace: isGlimpse ? "fleeting" : isMoving ? "restless" : pace })
+      const { sources, pace } = learnSources(call.session, provenance)
+      if (pace === "restless" && isGrowing) throw notSettled(call, ["the text, which is still growing"])
+      call.learn({ sources, pace: isGlimpse ? "fleeting" : isMoving ? "restless" : pace })
     },
 
-    onRows: async (op, frame, request, provenance) => {
-      const sources = provenance && learnSources(op.session, provenance)
+    onRows: async (call, frame, request, provenance) => {
+      const sources = provenance && learnSources(call.session, provenance)
       if (request.continued) return undefined
-      if (sources) op.learn(sources)
-      const learned = await op.ask(frame, "learnFields", request)
+      if (sources) call.learn(sources)
+      const learned = await call.ask(frame, "learnFields", request)
       const proofs = (learned ?? []).flatMap((proof, index) =>
         proof && Object.values(proof).some(Boolean) ? [[request.fields[index]?.name ?? "", proof] as const] : [],
       )
-      if (proofs.length > 0) op.learn({ fields: Object.fromEntries(proofs) })
+      if (proofs.length > 0) call.learn({ fields: Object.fromEntries(proofs) })
       return learned
     },
 
-    onNext: async (op, frame, rows) =>
-      op.learn({ pager: lastingPager(await op.ask(frame, "pager", rows), op.session.setting.values) }),
+    onNext: async (call, frame, rows) =>
+      call.learn({ pager: lastingPager(await call.ask(frame, "pager", rows), call.session.setting.values) }),
   }
 }

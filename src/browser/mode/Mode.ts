@@ -6,9 +6,9 @@ import type { Target } from "../../core/domain/Target.js"
 import type { Face } from "../../page/outcome/Face.js"
 import type { Provenance } from "../../page/Protocol.js"
 import type { RowsRequest } from "../../page/query/Lists.js"
-import type { Aim } from "../actions/Deed.js"
+import type { Aim } from "../actions/Actor.js"
 import type { Entry } from "../actions/ReadBack.js"
-import type { Op } from "../Op.js"
+import type { Call } from "../Call.js"
 import type { Failure } from "../outcome/Verdict.js"
 
 /** A value as it was last seen. */
@@ -36,43 +36,43 @@ export interface Mode {
   readonly isWatched: boolean
 
   /** How long to wait for other sites' work, where no value or form is known to come from it. */
-  readonly heed: (op: Op, isRemote: boolean) => "until it ends" | "for the timeout" | undefined
+  readonly heed: (call: Call, isRemote: boolean) => "until it ends" | "for the timeout" | undefined
   /** Whether a request that has had all of an op's time is taken never to end. */
   readonly findsEndless: boolean
   /** Whether the page may put off a write of this action, as for a chance to undo. */
-  readonly mayWriteLate: (op: Op, action: Action) => boolean
+  readonly mayWriteLate: (call: Call, action: Action) => boolean
   /** Throws the error that an action has met, or goes on with this warning. */
-  readonly meetError: (op: Op, error: Diagnostic, warning: string, hint?: string) => void
+  readonly meetError: (call: Call, error: Diagnostic, warning: string, hint?: string) => void
   /** What stands in place of the recorded page, if anything does. */
-  readonly meetFace: (op: Op, face: Face) => string | undefined
+  readonly meetFace: (call: Call, face: Face) => string | undefined
   /** What to do about a commit that was not confirmed. */
   readonly hintFor: (verdict: Failure) => string | undefined
 
   /** The letters that a page may put around what is entered. True is any. */
-  readonly additions: (op: Op) => string | true | undefined
+  readonly additions: (call: Call) => string | true | undefined
   /** Whether the page may have taken this out of its control. */
-  readonly mayTake: (op: Op, entry: Entry) => boolean
+  readonly mayTake: (call: Call, entry: Entry) => boolean
 
   /** Whether the work that a value comes from has ended, or has had its time. Throws where it is known not to have. */
-  readonly hasArrived: (op: Op, provenance: Provenance) => boolean
+  readonly hasArrived: (call: Call, provenance: Provenance) => boolean
   /** Whether this may be what Next leads to at the end of the list. */
-  readonly mayEndIn: (op: Op, end: "repeat" | "blank") => boolean
+  readonly mayEndIn: (call: Call, end: "repeat" | "blank") => boolean
 
-  readonly beforeEntry?: (op: Op, aim: Aim, action: ActionOf<"fill" | "type">) => void
-  readonly beforeVerdict?: (op: Op) => Promise<void>
-  readonly beforeRead?: (op: Op) => Promise<void>
+  readonly beforeEntry?: (call: Call, aim: Aim, action: ActionOf<"fill" | "type">) => void
+  readonly beforeVerdict?: (call: Call) => Promise<void>
+  readonly beforeRead?: (call: Call) => Promise<void>
   /** Before a value is given. */
-  readonly onValue: (op: Op, sighting: Sighting) => Promise<void>
+  readonly onValue: (call: Call, sighting: Sighting) => Promise<void>
   /** Before the lack of an optional element is taken for a fact. */
-  readonly onAbsence?: (op: Op, frame: Frame) => Promise<void>
+  readonly onAbsence?: (call: Call, frame: Frame) => Promise<void>
   /** Once the rows of a page are all there. It may give better ways to their fields. */
   readonly onRows?: (
-    op: Op,
+    call: Call,
     frame: Frame,
     request: NamedRows,
     provenance: Provenance | undefined,
   ) => Promise<ReadonlyArray<FieldProof | undefined> | undefined>
-  readonly onNext?: (op: Op, frame: Frame, rows: Target) => Promise<void>
+  readonly onNext?: (call: Call, frame: Frame, rows: Target) => Promise<void>
   /** Where Next has brought nothing. */
-  readonly onIdleTurn?: (op: Op, allowStatus: ReadonlyArray<number>) => Promise<void>
+  readonly onIdleTurn?: (call: Call, allowStatus: ReadonlyArray<number>) => Promise<void>
 }

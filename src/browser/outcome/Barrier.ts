@@ -3,8 +3,8 @@ import type { Finder } from "../../core/domain/Locator.js"
 import type { Barrier, Proof } from "../../core/domain/Proof.js"
 import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { Face } from "../../page/outcome/Face.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { withoutValues } from "./Wording.js"
 
 /* A page that stands in for the recorded one. All of this is guesswork, so it only ever stops a Run. */
@@ -59,7 +59,7 @@ export const learnFace = (face: Face, values: ReadonlyArray<string>): Pick<Proof
   barrier: guess(face, values),
 })
 
-export const standIn = ({ session, known }: Op, face: Face): string | undefined => {
+export const standIn = ({ session, known }: Call, face: Face): string | undefined => {
   const { marks, barrier } = known
   const guessed = guess(face, session.setting.values)
   if (marks === undefined) {
@@ -79,32 +79,32 @@ export const standIn = ({ session, known }: Op, face: Face): string | undefined 
   return isBare && marks.length >= 2 && kept.length === 0 ? "another page" : undefined
 }
 
-const faceOf = (op: Op): Promise<Face | undefined> => op.ask(op.session.page.mainFrame(), "face")
+const faceOf = (call: Call): Promise<Face | undefined> => call.ask(call.session.page.mainFrame(), "face")
 
-const describe = ({ session }: Op, what: string, { heading, title, text }: Face): string =>
+const describe = ({ session }: Call, what: string, { heading, title, text }: Face): string =>
   `${what} stands in place of the page that was recorded, and says ${session.quote(heading || title || text || "nothing")}`
 
 /** For the message of an op that has failed anyway. */
-export const barrierNote = async (op: Op): Promise<string> => {
-  const face = await faceOf(op)
-  const guessed = face && guess(face, op.session.setting.values)
+export const barrierNote = async (call: Call): Promise<string> => {
+  const face = await faceOf(call)
+  const guessed = face && guess(face, call.session.setting.values)
   return face &&
     guessed &&
-    guessed !== op.known.barrier &&
-    (guessed !== "sign-in page" || face.wasRedirected || op.known.marks)
-    ? `; ${describe(op, `a ${guessed}`, face)}`
+    guessed !== call.known.barrier &&
+    (guessed !== "sign-in page" || face.wasRedirected || call.known.marks)
+    ? `; ${describe(call, `a ${guessed}`, face)}`
     : ""
 }
 
 /** The failure for a page that stands in for the recorded one, if this is one. */
-export const wrongPage = async (op: Op): Promise<Diagnostic | undefined> => {
-  const face = await faceOf(op)
-  const what = face && op.session.mode.meetFace(op, face)
+export const wrongPage = async (call: Call): Promise<Diagnostic | undefined> => {
+  const face = await faceOf(call)
+  const what = face && call.session.mode.meetFace(call, face)
   if (!what) return undefined
   const hint = what.includes("sign-in")
     ? "Record the task with --login, and Runs will log in again."
     : "Try again later, or less often. If this is the right page now, record again."
-  return failure("wrong_page", `at ${op.session.url}, ${describe(op, what, face)}.`, hint)
+  return failure("wrong_page", `at ${call.session.url}, ${describe(call, what, face)}.`, hint)
 }
 
 const isLoose = (target: Target): boolean =>

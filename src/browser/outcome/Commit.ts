@@ -5,8 +5,8 @@ import { showTarget } from "../../core/domain/Target.js"
 import { duration } from "../../core/domain/Text.js"
 import type { Shown } from "../../page/Protocol.js"
 import { textsOf } from "../actions/Guards.js"
+import type { Call } from "../Call.js"
 import { failure, withList } from "../Failures.js"
-import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
 import type { Answer } from "./Answers.js"
 import { barrierNote } from "./Barrier.js"
@@ -66,16 +66,16 @@ export const commitFailure = (
 type Options = Pick<ActionOptions, "expect" | "allowStatus">
 
 /** A search that is sent by POST may find nothing. Then the `empty` of the list after it comes in place of the results. */
-const newlyEmpty = async (op: Op, { appeared }: Answer): Promise<ReadonlyArray<Shown>> => {
-  const { empty, confirmation } = op.known
-  const texts = (empty && confirmation && (await textsOf(op, empty))) || []
+const newlyEmpty = async (call: Call, { appeared }: Answer): Promise<ReadonlyArray<Shown>> => {
+  const { empty, confirmation } = call.known
+  const texts = (empty && confirmation && (await textsOf(call, empty))) || []
   return appeared.filter(({ text }) => texts.some((whole) => whole.includes(text)))
 }
 
-const weigh = async (op: Op, { expect, allowStatus = [] }: Options): Promise<readonly [Verdict, Ending]> => {
-  const { session, known } = op
+const weigh = async (call: Call, { expect, allowStatus = [] }: Options): Promise<readonly [Verdict, Ending]> => {
+  const { session, known } = call
   const ending = await endingOf(session, [session.ledger.action], session.ledger.confirmedUpTo + 1)
-  const empty = await newlyEmpty(op, ending.answer)
+  const empty = await newlyEmpty(call, ending.answer)
   const answer = { ...ending.answer, appeared: ending.answer.appeared.filter((shown) => !empty.includes(shown)) }
   const isSearch = empty.length > 0 && known.confirmation?.at !== undefined
   const confirmation = isSearch ? { writes: known.confirmation.writes, shows: [] } : known.confirmation
@@ -89,10 +89,10 @@ const weigh = async (op: Op, { expect, allowStatus = [] }: Options): Promise<rea
 }
 
 /** A verdict holds for good only once nothing more can leave. So it is made again from there. */
-const lastVerdict = async (op: Op, options: Options): Promise<readonly [Verdict, Ending]> => {
-  op.session.writes.close()
-  if (!op.session.traffic.isNavigating) await stopWatching(op)
-  return weigh(op, options)
+const lastVerdict = async (call: Call, options: Options): Promise<readonly [Verdict, Ending]> => {
+  call.session.writes.close()
+  if (!call.session.traffic.isNavigating) await stopWatching(call)
+  return weigh(call, options)
 }
 
 const MAY_BE_ENDINGS = [
@@ -104,41 +104,41 @@ const MAY_BE_ENDINGS = [
 ] as const
 
 /** Throws in place of a failure that came during a commit, where the commit's own ending says more. */
-export const explainCommit = async (op: Op, options: Options, error: unknown): Promise<void> => {
-  const { session } = op
+export const explainCommit = async (call: Call, options: Options, error: unknown): Promise<void> => {
+  const { session } = call
   if (!Diagnostic.is(error) || !hasCode(error, ...MAY_BE_ENDINGS)) return
-  const said = op.alarm && error.message
-  if (op.alarm?.rejected) throw failure("rejected", error.message, error.hint)
-  while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && !op.isOutOfPatience) await op.pause()
-  if (!session.traffic.isNavigating) await lookAtAnswer(op)
-  const [verdict, ending] = await lastVerdict(op, options)
+  const said = call.alarm && error.message
+  if (call.alarm?.rejected) throw failure("rejected", error.message, error.hint)
+  while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && !call.isOutOfPatience) await call.pause()
+  if (!session.traffic.isNavigating) await lookAtAnswer(call)
+  const [verdict, ending] = await lastVerdict(call, options)
   if (verdict.is === "confirmed" || (verdict.is === "in doubt" && (said || verdict.status === undefined))) return
   if (verdict.status === undefined && !said) return
   throw commitFailure(session, verdict, ending, said)
 }
 
 /** Waits until the op's commit is confirmed, and fails where it is not. `settle` waits for the page. */
-export const confirm = async (op: Op, options: Options, settle: () => Promise<void>): Promise<void> => {
-  const { session } = op
-  await session.mode.beforeVerdict?.(op)
+export const confirm = async (call: Call, options: Options, settle: () => Promise<void>): Promise<void> => {
+  const { session } = call
+  await session.mode.beforeVerdict?.(call)
   let hasWaited = false
   for (; ; hasWaited = true) {
-    await lookAtAnswer(op)
-    const [verdict] = await weigh(op, options)
+    await lookAtAnswer(call)
+    const [verdict] = await weigh(call, options)
     if (verdict.is === "confirmed") break
-    if (!verdict.isFinal && !op.isOutOfPatience) {
-      op.waitsFor(`the commit to be confirmed: so far ${verdict.reason}`)
-      await op.pause()
+    if (!verdict.isFinal && !call.isOutOfPatience) {
+      call.waitsFor(`the commit to be confirmed: so far ${verdict.reason}`)
+      await call.pause()
       await settle().catch(async (error: unknown) => {
-        await explainCommit(op, options, error)
+        await explainCommit(call, options, error)
         throw error
       })
       continue
     }
-    const [last, ending] = await lastVerdict(op, options)
-    if (last.is === "confirmed") return session.writes.open(op)
-    const within = last.isFinal || last.is === "rejected" ? "" : ` within ${duration(op.patience)}`
-    const note = last.is === "in doubt" && last.status === undefined ? await barrierNote(op) : ""
+    const [last, ending] = await lastVerdict(call, options)
+    if (last.is === "confirmed") return session.writes.open(call)
+    const within = last.isFinal || last.is === "rejected" ? "" : ` within ${duration(call.patience)}`
+    const note = last.is === "in doubt" && last.status === undefined ? await barrierNote(call) : ""
     throw commitFailure(session, { ...last, reason: last.reason + within + note }, ending)
   }
   session.ledger.noteConfirmed()

@@ -3,9 +3,9 @@ import { isSafeMethod } from "../../core/capability/Net.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Activity, Work } from "../../page/Protocol.js"
+import type { Call } from "../Call.js"
 import { ignoreGone } from "../Failures.js"
 import type { Mode } from "../mode/Mode.js"
-import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
 import { showRequest } from "./Keys.js"
 import type { Load } from "./Traffic.js"
@@ -50,11 +50,11 @@ const foreign = (heed: ReturnType<Mode["heed"]>, what: string, url: string, age:
 }
 
 const fromLoad = (
-  op: Op,
+  call: Call,
   { request, frame, since }: Load,
   activities: ReadonlyArray<Activity>,
 ): ReadonlyArray<Pending> => {
-  const { session } = op
+  const { session } = call
   const [method, url, type, age] = [request.method(), request.url(), request.resourceType(), Date.now() - since]
   const what = showRequest({ method, url })
   const isDocument = request.isNavigationRequest() && frame === session.page.mainFrame()
@@ -63,7 +63,13 @@ const fromLoad = (
   // A frame that has yet to get its first document has nothing to misread, and an op that needs it waits for it.
   const isNewFrame =
     request.isNavigationRequest() && frame?.parentFrame() && !isWebAddress(frame.url()) && method === "GET"
-  if (isNewFrame && session.tabs.isOwn(url) && session.requests.areKnown && !op.known.isOptional && !op.known.sources)
+  if (
+    isNewFrame &&
+    session.tabs.isOwn(url) &&
+    session.requests.areKnown &&
+    !call.known.isOptional &&
+    !call.known.sources
+  )
     return [{ what, isNeeded: false, age, key: session.keyOf(method, url) }]
   if (session.tabs.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
   if (type !== "script") return []
@@ -73,11 +79,11 @@ const fromLoad = (
     !request.redirectedFrom()
   const isAwaited =
     session.requests.isAwaited(session.keyOf(method, url)) || (isModule && "origin" in request.headers())
-  return foreign(isAwaited ? "until it ends" : session.mode.heed(op, false), what, url, age)
+  return foreign(isAwaited ? "until it ends" : session.mode.heed(call, false), what, url, age)
 }
 
-const fromWork = (op: Op, { kind, method, url, age, scripts }: Work): ReadonlyArray<Pending> => {
-  const { session } = op
+const fromWork = (call: Call, { kind, method, url, age, scripts }: Work): ReadonlyArray<Pending> => {
+  const { session } = call
   const { requests } = session
   if (kind === "later") return []
   if (method === undefined || url === undefined) return [{ what: `a ${kind}`, isNeeded: true, age }]
@@ -92,21 +98,21 @@ const fromWork = (op: Op, { kind, method, url, age, scripts }: Work): ReadonlyAr
     return [{ what, isNeeded: !requests.isAside(key), age, key, mayBeEndless: session.mode.findsEndless }]
   // What another site's script asks of its own servers is its own affair, unless a value is seen to come of it.
   const isOthers = scripts.some((script) => !session.tabs.isOwn(script))
-  const isUnknown = !requests.areKnown && (op.known.isRecorded || !isSafeMethod(method))
-  return foreign(session.mode.heed(op, isOthers || isUnknown), what, url, age)
+  const isUnknown = !requests.areKnown && (call.known.isRecorded || !isSafeMethod(method))
+  return foreign(session.mode.heed(call, isOthers || isUnknown), what, url, age)
 }
 
 /** Pictures and frames matter only because the load event waits for them, and the site's code for that event. */
-const fromLoading = (op: Op, { isParsed, isLoaded, loadListeners }: Activity): ReadonlyArray<Pending> => {
-  const { session, known } = op
+const fromLoading = (call: Call, { isParsed, isLoaded, loadListeners }: Activity): ReadonlyArray<Pending> => {
+  const { session, known } = call
   if (!isParsed) return [needed("the document")]
   if (isLoaded || !loadListeners.some((script) => script === "" || session.tabs.isOwn(script))) return []
-  const isNeeded = known.sources?.some(({ by }) => by === "load") || session.mode.heed(op, false) === "until it ends"
-  return [{ what: LOAD_EVENT, isNeeded, age: op.elapsed, key: isNeeded ? undefined : LOAD_EVENT }]
+  const isNeeded = known.sources?.some(({ by }) => by === "load") || session.mode.heed(call, false) === "until it ends"
+  return [{ what: LOAD_EVENT, isNeeded, age: call.elapsed, key: isNeeded ? undefined : LOAD_EVENT }]
 }
 
-const activityOf = async (op: Op, frame: Frame): Promise<Activity | undefined> => {
-  const asked = op.ask(frame, "activity")
+const activityOf = async (call: Call, frame: Frame): Promise<Activity | undefined> => {
+  const asked = call.ask(frame, "activity")
   if (isWebAddress(frame.url()) || !frame.parentFrame()) return asked
   // A frame that waits to be scrolled to has no document that could answer.
   const answer = await within(BLANK_FRAME_PATIENCE_MS, asked.catch(ignoreGone))
@@ -127,10 +133,10 @@ export const ownFrames = (session: Session): ReadonlyArray<Frame> => {
 }
 
 /** One look at all that is under way in the site's own frames, in the browser and in their scripts. */
-export const lookAtWork = async (op: Op): Promise<Look> => {
-  const { session } = op
+export const lookAtWork = async (call: Call): Promise<Look> => {
+  const { session } = call
   const { traffic } = session
-  if (traffic.takeIdle() && !op.hasActed) return { pending: [], timers: [] }
+  if (traffic.takeIdle() && !call.hasActed) return { pending: [], timers: [] }
   const isOurs = ({ request, frame }: Load): boolean => {
     const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
     return owner
@@ -141,26 +147,26 @@ export const lookAtWork = async (op: Op): Promise<Look> => {
     ({ request, frame }) => request.isNavigationRequest() && frame === session.page.mainFrame(),
   )
   if (leaving.some(({ request }) => !request.existingResponse()))
-    return { pending: leaving.flatMap((load) => fromLoad(op, load, [])), timers: [] }
+    return { pending: leaving.flatMap((load) => fromLoad(call, load, [])), timers: [] }
 
   const frames = ownFrames(session)
-  const answers = await Promise.all(frames.map((frame) => activityOf(op, frame)))
+  const answers = await Promise.all(frames.map((frame) => activityOf(call, frame)))
   const activities = answers.filter((activity) => activity !== undefined)
-  op.pagesRequested += activities.reduce((sum, { pagesOpened }) => sum + pagesOpened, 0)
+  call.pagesRequested += activities.reduce((sum, { pagesOpened }) => sum + pagesOpened, 0)
   const works = activities.flatMap(({ pending }) => pending)
   // A script has arrived a moment before it has run.
-  const justEnded = traffic.takeEnded().flatMap((load) => (isOurs(load) ? fromLoad(op, load, activities) : []))
+  const justEnded = traffic.takeEnded().flatMap((load) => (isOurs(load) ? fromLoad(call, load, activities) : []))
   const isChanging = answers.some((activity, index) => !activity && isWebAddress(frames[index]?.url() ?? ""))
   const pending = [
-    ...traffic.inFlight.filter(isOurs).flatMap((load) => fromLoad(op, load, activities)),
-    ...works.flatMap((work) => fromWork(op, work)),
-    ...activities.flatMap((activity) => fromLoading(op, activity)),
+    ...traffic.inFlight.filter(isOurs).flatMap((load) => fromLoad(call, load, activities)),
+    ...works.flatMap((work) => fromWork(call, work)),
+    ...activities.flatMap((activity) => fromLoading(call, activity)),
     ...justEnded.map((work) => ({ ...work, age: 0, isDocument: false })),
     ...(isChanging ? [needed("a document that is starting")] : []),
   ]
   const isIdle =
     pending.length + works.length + traffic.inFlight.length === 0 && activities.every(({ isLoaded }) => isLoaded)
-  if (isIdle && op.hasActed) traffic.noteIdle()
+  if (isIdle && call.hasActed) traffic.noteIdle()
   return {
     pending: pending.filter(({ key }) => key === undefined || !session.requests.givenUp.has(key)),
     timers: works.filter(({ kind }) => kind === "later"),

@@ -1,7 +1,7 @@
 import type { Action } from "../../core/capability/Browser.js"
 import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Call } from "../Call.js"
 import { failure, navigationFailure } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { type Exchange, isFailure, isOver } from "./Exchange.js"
 import { showRequest, showStatus } from "./Keys.js"
 
@@ -28,14 +28,14 @@ export const refusalOf = (exchange: Exchange): Diagnostic =>
   refusal({ what: showRequest(exchange), status: exchange.status ?? 0, retryAfter: exchange.retryAfter })
 
 /** The error page that the active page has come to, if it has. Throws where it has come to none at all. */
-const arrival = ({ session }: Op): Refusal | undefined => {
+const arrival = ({ session }: Call): Refusal | undefined => {
   const { url = "", status = 0, retryAfter, error } = session.traffic.takeArrival(session.check()) ?? {}
   if (error !== undefined) throw navigationFailure(url, error)
   return status >= 400 ? { what: url, status, retryAfter } : undefined
 }
 
-export const checkArrival = (op: Op): void => {
-  const page = arrival(op)
+export const checkArrival = (call: Call): void => {
+  const page = arrival(call)
   if (page) throw refusal(page)
 }
 
@@ -48,15 +48,15 @@ export const hasFailed = (exchange: Exchange): boolean => isFailure(exchange) &&
  * Sites ask for what is not there all the time, so that matters only to the op that reads what came of it. A request
  * that recording has not seen, or one of a page that it knows nothing of, matters where the site itself is in trouble.
  */
-const matters = ({ session: { requests } }: Op, { key, status = 0, isOwn, sending }: Exchange): boolean => {
+const matters = ({ session: { requests } }: Call, { key, status = 0, isOwn, sending }: Exchange): boolean => {
   if (requests.isAwaited(key)) return status !== 404 && status !== 410
   if (!isOwn || requests.mayFail(key) || sending?.isBackground || sending?.isBeacon) return false
   return status === 0 || status === 429 || status >= 500
 }
 
 /** The requests that have failed since the last look, and that no later one has made good. */
-const newFailures = (op: Op, { allowStatus = [] }: Pick<Action, "allowStatus">): ReadonlyArray<Exchange> => {
-  const { ledger } = op.session
+const newFailures = (call: Call, { allowStatus = [] }: Pick<Action, "allowStatus">): ReadonlyArray<Exchange> => {
+  const { ledger } = call.session
   const ended = ledger.exchanges.filter(
     (each) => each.kind === "data" && !each.isAlien && isOver(each) && !answeredFor.has(each),
   )
@@ -67,28 +67,28 @@ const newFailures = (op: Op, { allowStatus = [] }: Pick<Action, "allowStatus">):
   }
   // A commit answers for its own writes, and telemetry for nothing.
   const isOthers = (each: Exchange): boolean =>
-    each.isWrite && (writes.includes(each) ? op.hasCommitted : each.isHeeded !== true && each.status !== 0)
+    each.isWrite && (writes.includes(each) ? call.hasCommitted : each.isHeeded !== true && each.status !== 0)
   return ended.filter(
     (each, index) => hasFailed(each) && !isOthers(each) && !ended.slice(index + 1).some(({ key }) => key === each.key),
   )
 }
 
 /** Fails where an action met an error that its op does not allow. While recording, gives the status of an error page to allow. */
-export const checkResults = (op: Op, action: Pick<Action, "op" | "allowStatus">): number | undefined => {
-  const { session } = op
-  const page = arrival(op)
+export const checkResults = (call: Call, action: Pick<Action, "op" | "allowStatus">): number | undefined => {
+  const { session } = call
+  const page = arrival(call)
   const isUnexpected = page !== undefined && !action.allowStatus?.includes(page.status)
   // An address that the author wrote is theirs to mend.
-  if (isUnexpected && (op.hasCommitted || action.op === "navigate" || action.op === "turn")) throw refusal(page)
+  if (isUnexpected && (call.hasCommitted || action.op === "navigate" || action.op === "turn")) throw refusal(page)
   const { meetError } = session.mode
   if (isUnexpected)
-    meetError(op, refusal(page), `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
-  for (const error of newFailures(op, action)
-    .filter((each) => matters(op, each))
+    meetError(call, refusal(page), `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
+  for (const error of newFailures(call, action)
+    .filter((each) => matters(call, each))
     .map(refusalOf))
-    meetError(op, error, error.message, "Check that the page does without it, as Runs then will.")
+    meetError(call, error, error.message, "Check that the page does without it, as Runs then will.")
   const { stopped } = session.answers.to([session.ledger.action])
-  if (stopped?.kind === "unsent" && op.hasActed)
+  if (stopped?.kind === "unsent" && call.hasActed)
     throw failure(
       "form_invalid",
       `the browser did not send the form, because of the field ${session.quote(stopped.field)}: ${session.quote(stopped.reason, 200)}`,

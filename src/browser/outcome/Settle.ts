@@ -2,8 +2,8 @@ import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { within } from "../../host/Promises.js"
 import type { Work } from "../../page/Protocol.js"
+import type { Call } from "../Call.js"
 import { failure, ignoreGone, withList } from "../Failures.js"
-import type { Op } from "../Op.js"
 import { callPage } from "../PageScript.js"
 import { lookAtWork, type Pending } from "./Pending.js"
 
@@ -12,11 +12,11 @@ const LAST_WORK_MS = 1200
 /** A page that is not being drawn has no next frame. */
 const TURN_LIMIT_MS = 100
 
-export const notSettled = (op: Op, pending: ReadonlyArray<string>): Diagnostic =>
+export const notSettled = (call: Call, pending: ReadonlyArray<string>): Diagnostic =>
   failure(
     "not_settled",
     withList(
-      `${op.session.url} had not settled within ${duration(op.patience)}.`,
+      `${call.session.url} had not settled within ${duration(call.patience)}.`,
       "Pending",
       [...new Set(pending)].slice(0, 5),
     ),
@@ -24,11 +24,11 @@ export const notSettled = (op: Op, pending: ReadonlyArray<string>): Diagnostic =
   )
 
 /** Lets the page's handlers, observers and due tasks run. */
-export const nextTurn = async (op: Op): Promise<void> =>
-  void (await within(TURN_LIMIT_MS, callPage(op.session.check().mainFrame(), "nextTurn", []).catch(ignoreGone)))
+export const nextTurn = async (call: Call): Promise<void> =>
+  void (await within(TURN_LIMIT_MS, callPage(call.session.check().mainFrame(), "nextTurn", []).catch(ignoreGone)))
 
 /** What may be left behind now that the op's time is up. Recording finds a request endless once it has had all that time. */
-const dispensable = ({ session, patience }: Op, pending: ReadonlyArray<Pending>): ReadonlyArray<string> => {
+const dispensable = ({ session, patience }: Call, pending: ReadonlyArray<Pending>): ReadonlyArray<string> => {
   const own = session.ledger.writesOf([session.ledger.action]).map(({ key }) => key)
   const isEndless = ({ mayBeEndless, age, key = "" }: Pending): boolean =>
     mayBeEndless === true && age >= patience && !own.includes(key)
@@ -39,31 +39,31 @@ const dispensable = ({ session, patience }: Op, pending: ReadonlyArray<Pending>)
  * Waits until what the page has set going has finished. `meanwhile` runs between looks, and may throw. Gives the long
  * timers that are still to come.
  */
-export const settle = async (op: Op, meanwhile: () => Promise<void>): Promise<ReadonlyArray<Work>> => {
-  const { session } = op
+export const settle = async (call: Call, meanwhile: () => Promise<void>): Promise<ReadonlyArray<Work>> => {
+  const { session } = call
   let hasGivenUp = false
-  for (; ; await op.pause()) {
+  for (; ; await call.pause()) {
     session.check()
-    const look = await lookAtWork(op)
+    const look = await lookAtWork(call)
     // Advertisements follow one another without end, so all of that kind is left behind at once.
     const pending = look.pending.filter(({ isNeeded }) => isNeeded || !hasGivenUp)
     if (pending.length === 0) return look.timers
-    op.waitsFor([...new Set(pending.map(({ what }) => what))].slice(0, 5).join(", "))
+    call.waitsFor([...new Set(pending.map(({ what }) => what))].slice(0, 5).join(", "))
     if (!pending.some(({ isDocument }) => isDocument)) await meanwhile()
-    const overdue = op.elapsed - op.patience
+    const overdue = call.elapsed - call.patience
     if (overdue < 0) continue
-    const left = dispensable(op, pending)
+    const left = dispensable(call, pending)
     for (const key of left) session.requests.givenUp.add(key)
     if (left.length > 0) {
       hasGivenUp = true
-      op.restart()
+      call.restart()
       continue
     }
-    const old = pending.filter(({ age, mayBeEndless }) => age > op.patience / 2 && !mayBeEndless)
-    const allowance = pending.some(({ mayBeEndless }) => mayBeEndless) ? op.patience : LAST_WORK_MS
+    const old = pending.filter(({ age, mayBeEndless }) => age > call.patience / 2 && !mayBeEndless)
+    const allowance = pending.some(({ mayBeEndless }) => mayBeEndless) ? call.patience : LAST_WORK_MS
     if (old.length > 0 || overdue >= allowance)
       throw notSettled(
-        op,
+        call,
         (old.length > 0 ? old : pending).map(({ what }) => what),
       )
   }

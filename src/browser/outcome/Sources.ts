@@ -1,7 +1,7 @@
 import type { Proof, Source } from "../../core/domain/Proof.js"
 import type { Link, Provenance, Work } from "../../page/Protocol.js"
+import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import type { Op } from "../Op.js"
 import type { Session } from "../Session.js"
 import { type Exchange, isFailure, isJson } from "./Exchange.js"
 import { isSameKey, showRequest } from "./Keys.js"
@@ -81,12 +81,12 @@ const cameFrom = (session: Session, { at = "", isAnswer }: Source, { links }: Pr
   links.some((link) => (link.isLatest || !isAnswer) && isSameKey(at, keyOf(session, link) ?? ""))
 
 const awaitedFor = (
-  op: Op,
+  call: Call,
   source: Source,
   provenance: Provenance,
   timers: ReadonlyArray<Work>,
 ): Awaited | undefined => {
-  const { session } = op
+  const { session } = call
   const { by, at, shape, isAnswer } = source
   const { links, open, heard, hasActed, hasChangedSinceAction } = provenance
   const isIt = (link: Link): boolean =>
@@ -119,7 +119,7 @@ const awaitedFor = (
     case "poll": {
       if (by === "timer" && changes.some(({ isAlive }) => isAlive))
         return awaited(true, "a timer that keeps changing it")
-      const isTimerDue = timers.some(({ delay = 0 }) => delay <= op.patience)
+      const isTimerDue = timers.some(({ delay = 0 }) => delay <= call.patience)
       if (hasCome) return awaited(by === "timer" && isTimerDue, "a timer", false)
       return awaited(isTimerDue || open.some(isIt), "a timer", by === "timer" || isAnswer === true || !heard.some(isIt))
     }
@@ -135,9 +135,9 @@ const awaitedFor = (
 }
 
 /** In a Run: what the value is still waiting for, the most needed first. */
-export const awaitedBy = (op: Op, provenance: Provenance, timers: ReadonlyArray<Work>): Awaited | undefined => {
-  const { sources = [], pace } = op.known
-  const all = sources.flatMap((source) => awaitedFor(op, source, provenance, timers) ?? [])
+export const awaitedBy = (call: Call, provenance: Provenance, timers: ReadonlyArray<Work>): Awaited | undefined => {
+  const { sources = [], pace } = call.known
+  const all = sources.flatMap((source) => awaitedFor(call, source, provenance, timers) ?? [])
   if (pace === "gradual" && provenance.restedFor < REST_MS)
     all.push({ what: "the value, which keeps changing", isNeeded: true })
   return all.find(({ isNeeded }) => isNeeded) ?? all[0]
@@ -147,14 +147,14 @@ const latestOf = ({ ledger }: Session, { at }: Source): Exchange | undefined =>
   ledger.exchanges.findLast(({ key, isAborted }) => at !== undefined && !isAborted && isSameKey(at, key))
 
 /** Fails where the latest request that the value comes from has failed. */
-export const checkSources = ({ session, known: { sources = [] } }: Op, allowed: ReadonlyArray<number> = []): void => {
+export const checkSources = ({ session, known: { sources = [] } }: Call, allowed: ReadonlyArray<number> = []): void => {
   for (const latest of sources.flatMap((source) => latestOf(session, source) ?? []))
     if (hasFailed(latest) && !allowed.includes(latest.status ?? 0)) throw refusalOf(latest)
 }
 
 /** Fails where such a request has left the value as it was, and its reply holds an error or is no longer JSON. */
 export const checkReplies = async (
-  { session, known: { sources = [] } }: Op,
+  { session, known: { sources = [] } }: Call,
   provenance: Provenance | undefined,
 ): Promise<void> => {
   for (const source of sources) {

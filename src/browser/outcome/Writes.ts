@@ -1,4 +1,4 @@
-import type { Op } from "../Op.js"
+import type { Call } from "../Call.js"
 import type { Session } from "../Session.js"
 import { type Exchange, isUnprompted } from "./Exchange.js"
 import type { Keeper, Write } from "./Gate.js"
@@ -7,7 +7,7 @@ import type { Keeper, Write } from "./Gate.js"
 const CLOCK_SLACK_MS = 2
 
 /** Whether a write that no commit accounts for is known to change nothing. Its reply has yet to tell anything. */
-const isHarmless = (exchange: Exchange, { session }: Op): boolean => {
+const isHarmless = (exchange: Exchange, { session }: Call): boolean => {
   const { key, isOwn, isAlien, carries, sending, kind } = exchange
   const { requests, ledger } = session
   if (isAlien || sending?.isBackground) return true
@@ -22,8 +22,8 @@ const isHarmless = (exchange: Exchange, { session }: Op): boolean => {
 /** Sees to it that every write is journaled as a commit before it leaves, unless it is known to be harmless. */
 export class Writes implements Keeper {
   /** The op under way. Between two ops there is no call to journal a commit for, so a write waits for the next. */
-  private op: Op | undefined
-  private waiting: Array<(op: Op) => void> = []
+  private call: Call | undefined
+  private waiting: Array<(call: Call) => void> = []
   private readonly deciding = new Set<Promise<unknown>>()
 
   /** Whether any call of the context has committed. */
@@ -35,19 +35,19 @@ export class Writes implements Keeper {
     this.hasCommitted = true
   }
 
-  open(op: Op): void {
-    this.op = op
-    for (const resume of this.waiting.splice(0)) resume(op)
+  open(call: Call): void {
+    this.call = call
+    for (const resume of this.waiting.splice(0)) resume(call)
   }
 
   /** From here on, nothing leaves until another op begins. */
   close(): void {
-    this.op = undefined
+    this.call = undefined
   }
 
   /** Waits until the writes that have come so far are journaled. */
   async drain(): Promise<void> {
-    while (this.op && this.deciding.size > 0) await Promise.allSettled(this.deciding)
+    while (this.call && this.deciding.size > 0) await Promise.allSettled(this.deciding)
   }
 
   admit({ method, url }: Write): Promise<boolean> {
@@ -56,21 +56,21 @@ export class Writes implements Keeper {
 
   async admitExchange(find: () => Promise<Exchange | undefined>): Promise<boolean> {
     if (!this.session.mode.holdsWrites) return true
-    const op = this.op ?? (await new Promise<Op>((resume) => this.waiting.push(resume)))
-    const decision = this.decide(op, find)
+    const call = this.call ?? (await new Promise<Call>((resume) => this.waiting.push(resume)))
+    const decision = this.decide(call, find)
     this.deciding.add(decision)
     const mayLeave = await decision.finally(() => this.deciding.delete(decision))
     return mayLeave ?? this.admitExchange(find)
   }
 
   /** Undefined where the op has ended meanwhile. */
-  private async decide(op: Op, find: () => Promise<Exchange | undefined>): Promise<boolean | undefined> {
-    const exchange = op.hasCommitted ? undefined : await find()
-    if (op !== this.op) return undefined
-    if (exchange && isHarmless(exchange, op)) return true
-    if (op.known.isHarmless) return true
+  private async decide(call: Call, find: () => Promise<Exchange | undefined>): Promise<boolean | undefined> {
+    const exchange = call.hasCommitted ? undefined : await find()
+    if (call !== this.call) return undefined
+    if (exchange && isHarmless(exchange, call)) return true
+    if (call.known.isHarmless) return true
     try {
-      await op.commit()
+      await call.commit()
       return true
     } catch (error) {
       this.session.fail(error)

@@ -9,21 +9,21 @@ import { namesIn } from "../../core/domain/Secret.js"
 import type { Moment } from "../../core/domain/Snapshot.js"
 import type { Subject } from "../../page/snapshot/Copy.js"
 import { frameFinderOf } from "../actions/Frames.js"
-import type { Op } from "../Op.js"
+import type { Call } from "../Call.js"
 import { Resources } from "./Resources.js"
 
-interface Call {
+interface Watched {
   readonly request: Action | Read
   readonly keep: (snapshot: string) => Work<void>
-  op?: Op
+  call?: Call
   before?: string | undefined
   failure?: Diagnostic
 }
 
-const onFound = new WeakMap<Op, () => Promise<void>>()
+const onFound = new WeakMap<Call, () => Promise<void>>()
 
 /** Called once an op has found its element. A click may leave the page, so a trace needs it as it is now. */
-export const noteFound = (op: Op): Promise<void> | undefined => onFound.get(op)?.()
+export const noteFound = (call: Call): Promise<void> | undefined => onFound.get(call)?.()
 
 const pathTo = (finder: Finder): ReadonlyArray<Finder> => {
   const iframe = frameFinderOf(finder)
@@ -39,9 +39,9 @@ const findersOf = (request: Action | Read): ReadonlyArray<Finder> => {
 
 const isRead = (request: Action | Read): boolean => request.op === "value" || request.op === "rows"
 
-const subjectsOf = ({ request, op, failure }: Call, moment: Moment): ReadonlyArray<Subject> => {
+const subjectsOf = ({ request, call, failure }: Watched, moment: Moment): ReadonlyArray<Subject> => {
   if (failure?.code === "tool.browser.page_error")
-    return op?.session.guards.alarms.map(({ target }) => ({ path: pathTo(target), op: "failIf" })) ?? []
+    return call?.session.guards.alarms.map(({ target }) => ({ path: pathTo(target), op: "failIf" })) ?? []
   // After an action, its locators may find something on the next page that it never touched.
   if (moment === "after" && !isRead(request) && request.op !== "waitFor") return []
   const fields = request.op === "rows" ? request.fields : undefined
@@ -56,25 +56,25 @@ export class Camera {
   /** Set once the context holds a secret or a login. Pixels cannot be scrubbed, so from then on none are kept. */
   isPrivate = false
   /** The latest call, unless it has its last snapshot. */
-  private owed: Call | undefined
+  private owed: Watched | undefined
   private resources: Resources | undefined
 
   constructor(private readonly trace: boolean) {}
 
   /** Runs a call, which must pass its Op through `enlist`. */
-  watch<A>(request: Action | Read, run: (enlist: (op: Op) => Op) => Work<A>): Work<A> {
+  watch<A>(request: Action | Read, run: (enlist: (call: Call) => Call) => Work<A>): Work<A> {
     return Effect.gen(this, function* () {
       this.isPrivate ||= request.op.startsWith("set") || namesIn(request).length > 0
       const keep = yield* KeepSnapshot
-      if (!keep) return yield* run((op) => op)
-      const call: Call = { request, keep }
-      const result = yield* Effect.either(run((op) => this.enlist(call, op)))
-      if (result._tag === "Left") call.failure = result.left
+      if (!keep) return yield* run((call) => call)
+      const watched: Watched = { request, keep }
+      const result = yield* Effect.either(run((call) => this.enlist(watched, call)))
+      if (result._tag === "Left") watched.failure = result.left
       // A program's own context outlasts its Journal.
       const canWait = !this.trace && (yield* CurrentStep).scope !== undefined
-      this.owed = canWait ? call : undefined
-      if (call.before) yield* Effect.ignore(keep(call.before))
-      if (this.trace || (call.failure && !canWait)) yield* this.keep(call, call.failure ? "failure" : "after")
+      this.owed = canWait ? watched : undefined
+      if (watched.before) yield* Effect.ignore(keep(watched.before))
+      if (this.trace || (watched.failure && !canWait)) yield* this.keep(watched, watched.failure ? "failure" : "after")
       return yield* result
     })
   }
@@ -86,39 +86,39 @@ export class Camera {
       : Effect.void
   }
 
-  private enlist(call: Call, op: Op): Op {
-    call.op = op
-    this.resources ??= new Resources(op.session.context)
-    if (this.trace && !isRead(call.request))
-      onFound.set(op, async () => {
-        onFound.delete(op)
-        call.before = await this.take(call, "before")
-        op.restart()
+  private enlist(watched: Watched, call: Call): Call {
+    watched.call = call
+    this.resources ??= new Resources(call.session.context)
+    if (this.trace && !isRead(watched.request))
+      onFound.set(call, async () => {
+        onFound.delete(call)
+        watched.before = await this.take(watched, "before")
+        call.restart()
       })
-    return op
+    return call
   }
 
-  private keep(call: Call, moment: Moment): Effect.Effect<void> {
-    return Effect.tryPromise(() => this.take(call, moment)).pipe(
-      Effect.flatMap((snapshot) => (snapshot ? call.keep(snapshot) : Effect.void)),
+  private keep(watched: Watched, moment: Moment): Effect.Effect<void> {
+    return Effect.tryPromise(() => this.take(watched, moment)).pipe(
+      Effect.flatMap((snapshot) => (snapshot ? watched.keep(snapshot) : Effect.void)),
       Effect.ignore,
     )
   }
 
-  private async take(call: Call, moment: Moment): Promise<string | undefined> {
-    const session = call.op?.session
+  private async take(watched: Watched, moment: Moment): Promise<string | undefined> {
+    const session = watched.call?.session
     const active = session?.tabs.active
     if (
       !active ||
       !this.resources ||
-      hasCode(call.failure, "tool.browser.page_unresponsive", "tool.browser.page_crashed")
+      hasCode(watched.failure, "tool.browser.page_unresponsive", "tool.browser.page_crashed")
     )
       return undefined
     const { takeSnapshot } = await import("./Take.js")
     return takeSnapshot(active, this.resources, session.scrubber, {
       moment,
-      subjects: subjectsOf(call, moment),
-      nearMisses: hasCode(call.failure, ...LOCATOR_CODES),
+      subjects: subjectsOf(watched, moment),
+      nearMisses: hasCode(watched.failure, ...LOCATOR_CODES),
       pictures: !this.isPrivate,
     })
   }

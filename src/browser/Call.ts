@@ -32,7 +32,7 @@ export interface Hooks {
 }
 
 /** One call of the Browser service: its clock, and what it has to report. */
-export class Op {
+export class Call {
   readonly warnings: Array<DiagnosticData> = []
   abstained: ReadonlyArray<number> | undefined
   /** Pages that the op has asked the browser to open. */
@@ -141,9 +141,9 @@ export class Op {
   }
 
   /** Playwright's keyboard, mouse and storage state have no timeout, and wait for ever for a script that does not end. */
-  async bounded<A>(call: Promise<A>, allowance = 0): Promise<A> {
+  async bounded<A>(asked: Promise<A>, allowance = 0): Promise<A> {
     const limit = this.answerLimit + allowance
-    const result = await within(limit, call)
+    const result = await within(limit, asked)
     if (result === TIMED_OUT) throw unresponsive(this.session.url, limit)
     return result
   }
@@ -155,10 +155,10 @@ export class Op {
     ...args: Parameters<Runtime[M]>
   ): Promise<Answer<M> | undefined> {
     const limit = HEAVY_WORK.has(method) ? Math.max(this.answerLimit, HEAVY_WORK_MS) : this.answerLimit
-    const call = callPage(frame, method, args)
+    const asked = callPage(frame, method, args)
     try {
       for (const deadline = Date.now() + limit; Date.now() < deadline; ) {
-        const answer = await within(Math.min(this.remaining, deadline - Date.now()), call)
+        const answer = await within(Math.min(this.remaining, deadline - Date.now()), asked)
         if (answer !== TIMED_OUT) return answer
         // A page that is being left does not answer either. The wait for its successor will say so.
         if (this.session.traffic.inFlight.some(({ request }) => request.isNavigationRequest())) return undefined

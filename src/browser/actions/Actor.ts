@@ -8,9 +8,9 @@ import { duration } from "../../core/domain/Text.js"
 import type { Reveal } from "../../host/secrets/Vault.js"
 import type { Point } from "../../page/controls/Ready.js"
 import type { Slot, Traits } from "../../page/query/Aim.js"
+import type { Call } from "../Call.js"
 import { failure, isTimeout, obstacleOf } from "../Failures.js"
 import type { CodeRequest } from "../logins/Totp.js"
-import type { Op } from "../Op.js"
 import { startWatching } from "../outcome/Watch.js"
 import { aimed } from "../PageScript.js"
 import type { Session } from "../Session.js"
@@ -48,23 +48,28 @@ const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>
 const latestOrigins = new WeakMap<Session, string>()
 
 /** One action under way: what it may reveal, and the way from finding its element to doing it. */
-export class Deed {
+export class Actor {
   /** Where its secrets went. */
   secretOrigin: string | undefined
 
   constructor(
-    readonly op: Op,
+    readonly call: Call,
     private readonly action: Action,
     readonly means: Means,
   ) {
-    op.isAiming = true
+    call.isAiming = true
   }
 
   async aim(finder: Finder, slot: Slot = "target"): Promise<Aim> {
-    const { op } = this
-    const named = slot === "target" && "locators" in finder ? { ...finder, named: op.known.name } : finder
-    const found = await find(op, named, (frame) => op.ask(frame, "aim", named, this.action.op, slot), vouchForAbsence)
-    op.frame = found.frame
+    const { call } = this
+    const named = slot === "target" && "locators" in finder ? { ...finder, named: call.known.name } : finder
+    const found = await find(
+      call,
+      named,
+      (frame) => call.ask(frame, "aim", named, this.action.op, slot),
+      vouchForAbsence,
+    )
+    call.frame = found.frame
     return { ...found, locator: aimed(found.frame, slot) }
   }
 
@@ -73,13 +78,13 @@ export class Deed {
     finder: Finder,
     obstacle: (aim: Aim) => string | undefined | Promise<string | undefined>,
   ): Promise<Aim> {
-    const { op } = this
-    for (; ; await op.pause()) {
+    const { call } = this
+    for (; ; await call.pause()) {
       const aim = await this.aim(finder)
       const reason = await obstacle(aim)
       if (reason === undefined) return aim
-      if (op.isOutOfPatience) throw this.notActionable(finder, reason)
-      op.waitsFor(`${showFinder(finder)} to be usable: ${reason}`)
+      if (call.isOutOfPatience) throw this.notActionable(finder, reason)
+      call.waitsFor(`${showFinder(finder)} to be usable: ${reason}`)
     }
   }
 
@@ -91,7 +96,7 @@ export class Deed {
   /** As `aimKeys`, and gives it the focus. */
   focus(finder: Finder): Promise<Aim> {
     const keepsFocus = async ({ frame }: Aim): Promise<boolean> =>
-      (await this.op.ask(frame, "losesFocus", "target")) === false
+      (await this.call.ask(frame, "losesFocus", "target")) === false
     return this.aimWhenFree(
       finder,
       async (aim) =>
@@ -104,7 +109,7 @@ export class Deed {
    * hovers: Playwright's trial of a click presses the button and blocks the events, which a timeout could let through.
    */
   aimPointer(finder: Finder): Promise<Aim> {
-    const { banners, alarms } = this.op.session.guards
+    const { banners, alarms } = this.call.session.guards
     const isWatchful = banners.length > 0 || alarms.length > 0
     if (!isCommit(this.action) && !isWatchful) return this.aim(finder)
     let trials = 0
@@ -112,9 +117,9 @@ export class Deed {
       const { locator, disabled } = aim
       if (disabled && this.action.op !== "hover") return "it is not enabled"
       const point = await this.pointAt(aim, false)
-      if (point) await this.op.bounded(aim.frame.page().mouse.move(point.x, point.y))
+      if (point) await this.call.bounded(aim.frame.page().mouse.move(point.x, point.y))
       if (point && (await this.pointAt(aim, false))) return undefined
-      const timeout = Math.min(this.op.remaining, isWatchful ? TRIAL_MS * ++trials : Number.POSITIVE_INFINITY)
+      const timeout = Math.min(this.call.remaining, isWatchful ? TRIAL_MS * ++trials : Number.POSITIVE_INFINITY)
       return locator.hover({ trial: true, timeout }).then(
         () => undefined,
         (error: unknown) => (isTimeout(error) ? obstacleOf(error) : Promise.reject(error)),
@@ -124,7 +129,7 @@ export class Deed {
 
   /** Where the element can be pressed at once, if it can. Only Playwright knows where an iframe's points are. */
   async pointAt({ frame }: Aim, willPress: boolean): Promise<Point | undefined> {
-    return frame.parentFrame() ? undefined : this.op.ask(frame, "pointAt", "target", willPress)
+    return frame.parentFrame() ? undefined : this.call.ask(frame, "pointAt", "target", willPress)
   }
 
   notActionable(finder: Finder, reason: string): Diagnostic {
@@ -135,30 +140,30 @@ export class Deed {
         : undefined
     return failure(
       "not_actionable",
-      `${showFinder(finder)} was found, but ${reason}, and stayed so for ${duration(this.op.elapsed)}.`,
+      `${showFinder(finder)} was found, but ${reason}, and stayed so for ${duration(this.call.elapsed)}.`,
       hint,
     )
   }
 
   /** The last moment before the action. From here on, a commit has begun. */
   async begin(): Promise<void> {
-    const { op, action } = this
-    const { session } = op
-    op.checkAlive()
-    if (op.hasActed) return op.restart()
+    const { call, action } = this
+    const { session } = call
+    call.checkAlive()
+    if (call.hasActed) return call.restart()
     const commits = isCommit(action)
-    if (commits) await checkEntries(op)
+    if (commits) await checkEntries(call)
     // After a first commit, stopping would leave as much doubt as going on.
-    const expiry = commits && !session.writes.hasCommitted && op.pass?.end()
+    const expiry = commits && !session.writes.hasCommitted && call.pass?.end()
     if (expiry) throw expiry
-    session.ledger.begin(!op.known.isOptional && !hasTrait(action.op, "browses"))
-    await startWatching(op, commits)
-    op.checkAlive()
-    if (commits) await op.commit()
+    session.ledger.begin(!call.known.isOptional && !hasTrait(action.op, "browses"))
+    await startWatching(call, commits)
+    call.checkAlive()
+    if (commits) await call.commit()
     session.ledger.noteActing()
-    op.isAiming = false
-    op.hasActed = true
-    op.restart()
+    call.isAiming = false
+    call.hasActed = true
+    call.restart()
   }
 
   /** Gives a text's bytes, provided that its secrets may go to this origin. */
@@ -169,18 +174,18 @@ export class Deed {
 
   /** From now on, secrets may go to this origin. */
   headFor(origin: string): void {
-    latestOrigins.set(this.op.session, origin)
+    latestOrigins.set(this.call.session, origin)
   }
 
   allow(origin: string, text: unknown): void {
     const [name] = Secret.namesIn(text)
     if (name === undefined) return
-    const allowed = this.action.origin ?? latestOrigins.get(this.op.session)
+    const allowed = this.action.origin ?? latestOrigins.get(this.call.session)
     this.secretOrigin = origin
     // While recording, a site may pass the user on to its sign-in service. That origin is then the one recorded.
     if (
       origin !== "null" &&
-      (origin === allowed || (this.op.session.mode.isWatched && this.action.origin === undefined))
+      (origin === allowed || (this.call.session.mode.isWatched && this.action.origin === undefined))
     )
       return
     throw new Diagnostic({

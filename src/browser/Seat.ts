@@ -2,21 +2,21 @@ import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
 import type { BrowserContext } from "playwright-core"
-import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../../core/capability/Browser.js"
-import { hasCode } from "../../core/domain/Codes.js"
-import { Diagnostic } from "../../core/domain/Diagnostic.js"
-import { duration } from "../../core/domain/Text.js"
-import { commitHook, promised, TIMED_OUT, within } from "../../host/Promises.js"
-import type { Scrubber } from "../../host/secrets/Scrubber.js"
-import { waitAtMost, waitNoter } from "../../host/Waiting.js"
-import { failure, summaryOf } from "../Failures.js"
-import type { Pass } from "../logins/Account.js"
-import { checkLogin } from "../logins/LoginPage.js"
-import { restore } from "../logins/LoginState.js"
-import { type Hooks, Op } from "../Op.js"
-import { type Configuration, Session } from "../Session.js"
-import { Camera } from "../snapshot/Camera.js"
-import type { Launcher } from "./Launcher.js"
+import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../core/capability/Browser.js"
+import { hasCode } from "../core/domain/Codes.js"
+import { Diagnostic } from "../core/domain/Diagnostic.js"
+import { duration } from "../core/domain/Text.js"
+import { commitHook, promised, TIMED_OUT, within } from "../host/Promises.js"
+import type { Scrubber } from "../host/secrets/Scrubber.js"
+import { waitAtMost, waitNoter } from "../host/Waiting.js"
+import { Call, type Hooks } from "./Call.js"
+import { failure, summaryOf } from "./Failures.js"
+import type { Launcher } from "./launch/Launcher.js"
+import type { Pass } from "./logins/Account.js"
+import { checkLogin } from "./logins/LoginPage.js"
+import { restore } from "./logins/LoginState.js"
+import { type Configuration, Session } from "./Session.js"
+import { Camera } from "./snapshot/Camera.js"
 
 const OPEN_TIMEOUT_MS = 60_000
 const CLOSE_LIMIT = "5 seconds"
@@ -61,16 +61,16 @@ export class Seat {
     return session === TIMED_OUT ? lost(`it has not answered for ${duration(OPEN_TIMEOUT_MS)}`) : session
   }
 
-  run<A>(request: Timed, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
+  run<A>(request: Timed, body: (call: Call) => Promise<A>): Effect.Effect<A, Diagnostic> {
     const perform = async (signal: AbortSignal, hooks: Hooks): Promise<A> => {
       this.session ??= this.open()
       const session = await this.session
-      const op = new Op(session, request, signal, this.pass, hooks)
+      const call = new Call(session, request, signal, this.pass, hooks)
       session.tabs.forgetNews()
       session.dialogs.answerWith(undefined)
-      session.writes.open(op)
+      session.writes.open(call)
       try {
-        return await body(op)
+        return await body(call)
       } catch (error) {
         // A browser that ends takes its pages along a moment before it is known to have ended.
         if (!session.tabs.active && !signal.aborted) await sleep(LAST_WORDS_MS)
@@ -80,7 +80,7 @@ export class Seat {
           Diagnostic.is(error) &&
           hasCode(error, "tool.browser.download_failed", "tool.browser.http_status", "tool.browser.not_confirmed")
         )
-          await checkLogin(op, error)
+          await checkLogin(call, error)
         throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)
       } finally {
         await session.writes.drain()
@@ -93,8 +93,8 @@ export class Seat {
   }
 
   /** As `run`, for a call that is journaled, and so may have a snapshot. */
-  watch<A>(request: Action | Read, body: (op: Op) => Promise<A>): Effect.Effect<A, Diagnostic> {
-    return this.camera.watch(request, (enlist) => this.run(request, (op) => body(enlist(op))))
+  watch<A>(request: Action | Read, body: (call: Call) => Promise<A>): Effect.Effect<A, Diagnostic> {
+    return this.camera.watch(request, (enlist) => this.run(request, (call) => body(enlist(call))))
   }
 
   close(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Response } from "playwright-core"
 import { awaitLateAnswer, awaitLateWrite } from "../../browser/actions/Guards.js"
-import { Op } from "../../browser/Op.js"
+import { Call } from "../../browser/Call.js"
 import { checkResults } from "../../browser/outcome/Results.js"
 import { nextTurn, settle } from "../../browser/outcome/Settle.js"
 import type { Session } from "../../browser/Session.js"
@@ -21,16 +21,16 @@ export const learnRequests = async (
 ): Promise<void> => {
   for (let isLast = false; !isLast && !interrupt.aborted; ) {
     isLast = ending.aborted
-    const op = new Op(session, {}, interrupt)
+    const call = new Call(session, {}, interrupt)
     try {
-      if (isLast) await nextTurn(op)
-      await settle(op, async () => undefined)
-      if (isLast) await awaitLateWrite(op).then(() => awaitLateAnswer(op))
-      checkResults(op, { op: "close" })
+      if (isLast) await nextTurn(call)
+      await settle(call, async () => undefined)
+      if (isLast) await awaitLateWrite(call).then(() => awaitLateAnswer(call))
+      checkResults(call, { op: "close" })
     } catch {
       // What would stop a Run, such as a page that does not load, the person has seen and dealt with.
     }
-    for (const warning of op.warnings) warn(warning)
+    for (const warning of call.warnings) warn(warning)
     // It rejects only to say that the capture is ending.
     await sleep(REST_MS, undefined, { signal: ending }).catch(() => undefined)
   }
