@@ -1,4 +1,3 @@
-import { extname } from "node:path"
 import type { FileKind } from "../../core/domain/Proof.js"
 
 export const SNIFFED_BYTES = 512
@@ -6,6 +5,8 @@ export const SNIFFED_BYTES = 512
 const PAGE = /^\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body|title|h1|p|div|script|meta)[\s>]/is
 /** Some exports are web pages that a spreadsheet or a word processor is meant to open. */
 const MAY_BE_PAGE = /^(\.(x?html?|xls|doc|txt|xml|php|aspx?|jsp))?$/i
+
+const extname = (name: string): string => /(?<=.)\.[^.]*$/s.exec(name)?.[0] ?? ""
 
 /** Only an author who sees the file can tell such an export from a sign-in page. */
 const mayBePage = (name: string, isWatched: boolean): boolean =>

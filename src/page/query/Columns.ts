@@ -8,6 +8,8 @@ export const TABLE = "table, [role=table], [role=grid], [role=treegrid]"
 export const CELL = "td, th, [role=rowheader], [role=cell], [role=gridcell]"
 const ROW = "tr, [role=row]"
 
+type View = Pick<Scan, "inside" | "text">
+
 interface Grid {
   /** For each row, the cell that covers each column. It may reach down from a row above. */
   readonly rows: ReadonlyMap<Element, ReadonlyArray<Element>>
@@ -27,7 +29,14 @@ const cellsOf = (row: Element): ReadonlyArray<Element> =>
     ? [...row.cells]
     : [...row.querySelectorAll(`${CELL}, [role=columnheader]`)].filter((cell) => cell.closest(ROW) === row)
 
-const layOut = (scan: Scan, table: Element): Grid => {
+/** The column headers of a table, from the top down. */
+const headersOf = (table: Element): ReadonlyArray<Element> => {
+  const inHead = table.querySelectorAll(":scope > thead :is(th, td), [role=columnheader]")
+  const first = table.querySelector("tr")
+  return [...(inHead.length > 0 || !first || first.querySelector("td:not(:empty)") ? inHead : first.children)]
+}
+
+const layOut = (scan: View, table: Element): Grid => {
   const all =
     table instanceof HTMLTableElement
       ? [...table.rows]
@@ -52,7 +61,7 @@ const layOut = (scan: Scan, table: Element): Grid => {
   }
   const headers: Array<Element | undefined> = []
   const groups: Array<Element | undefined> = []
-  for (const header of scan.headersOf(table)) {
+  for (const header of headersOf(table)) {
     const start = starts.get(header)
     // A row of filters below the headers names nothing.
     if (start === undefined || scan.text(header) === "") continue
@@ -64,9 +73,9 @@ const layOut = (scan: Scan, table: Element): Grid => {
   return { rows, starts, headers, groups }
 }
 
-const grids = new WeakMap<Scan, Map<Element, Grid>>()
+const grids = new WeakMap<View, Map<Element, Grid>>()
 
-const gridOf = (scan: Scan, inner: Element): Grid | undefined => {
+const gridOf = (scan: View, inner: Element): Grid | undefined => {
   const table = inner.closest(TABLE)
   const known = grids.get(scan) ?? new Map<Element, Grid>()
   grids.set(scan, known)
@@ -74,32 +83,32 @@ const gridOf = (scan: Scan, inner: Element): Grid | undefined => {
   return table ? known.get(table) : undefined
 }
 
-const loosened = new WeakMap<Scan, Map<Element | string, string>>()
+const loosened = new WeakMap<View, Map<Element | string, string>>()
 
 /** Without case, punctuation or a sort arrow. */
-const wordsOf = (scan: Scan, header: Element | string): string => {
+const wordsOf = (scan: View, header: Element | string): string => {
   const known = loosened.get(scan) ?? new Map<Element | string, string>()
   const text = known.get(header) ?? loosen(typeof header === "string" ? header : scan.text(header))
   loosened.set(scan, known.set(header, text))
   return text
 }
 
-const fullNameOf = (scan: Scan, { headers, groups }: Grid, column: number): string =>
+const fullNameOf = (scan: View, { headers, groups }: Grid, column: number): string =>
   [groups[column], headers[column]].flatMap((header) => (header ? scan.text(header) : [])).join(" ")
 
-const columnsNamed = (scan: Scan, grid: Grid, name: string): ReadonlyArray<number> =>
+const columnsNamed = (scan: View, grid: Grid, name: string): ReadonlyArray<number> =>
   grid.headers.flatMap((header, column) => {
     const names = !header ? [] : grid.groups[column] ? [header, fullNameOf(scan, grid, column)] : [header]
     return names.some((each) => wordsOf(scan, each) === wordsOf(scan, name)) ? column : []
   })
 
-export const hasColumn = (scan: Scan, row: Element, name: string): boolean => {
+export const hasColumn = (scan: View, row: Element, name: string): boolean => {
   const grid = gridOf(scan, row)
   return grid !== undefined && columnsNamed(scan, grid, name).length > 0
 }
 
 /** The cells under a header, in one row or in all the rows inside an element. */
-export const cellsUnder = (scan: Scan, name: string, scope: Element | undefined): ReadonlyArray<Element> => {
+export const cellsUnder = (scan: View, name: string, scope: Element | undefined): ReadonlyArray<Element> => {
   const rows = scope?.matches(ROW) ? [scope] : scan.inside(scope).filter((element) => element.matches(ROW))
   const cells = rows.flatMap((row) => {
     const grid = gridOf(scan, row)
@@ -120,7 +129,7 @@ export interface CellPosition {
 }
 
 /** The cell that an element is in: the nearest, or that of a given row. */
-export const placeOf = (scan: Scan, element: Element, row?: Element): CellPosition | undefined => {
+export const placeOf = (scan: View, element: Element, row?: Element): CellPosition | undefined => {
   const cell = lineOf(element).find((box) => box.matches(CELL) && (!row || box.closest(ROW) === row))
   const grid = cell && gridOf(scan, cell)
   const column = cell && grid?.starts.get(cell)
@@ -134,7 +143,7 @@ export const placeOf = (scan: Scan, element: Element, row?: Element): CellPositi
 }
 
 /** Whether a cell from a row above has moved this row's cells out of their count. */
-export const isShifted = (scan: Scan, { cell, column }: CellPosition): boolean => {
+export const isShifted = (scan: View, { cell, column }: CellPosition): boolean => {
   const row = cell.closest(ROW)
   const slots = (row && gridOf(scan, row)?.rows.get(row)) ?? []
   return slots.slice(0, column).some((other) => other.closest(ROW) !== row)

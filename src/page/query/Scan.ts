@@ -85,13 +85,6 @@ export class Scan {
 
   readonly withRole = memo((role: string) => this.inside().filter((element) => this.role(element) === role))
 
-  /** The column headers of a table, from the top down. */
-  readonly headersOf = memo((table: Element): ReadonlyArray<Element> => {
-    const inHead = table.querySelectorAll(":scope > thead :is(th, td), [role=columnheader]")
-    const first = table.querySelector("tr")
-    return [...(inHead.length > 0 || !first || first.querySelector("td:not(:empty)") ? inHead : first.children)]
-  })
-
   readonly text = memo((element: Element) =>
     readable(
       element.checkVisibility() || this.visible(element) ? this.reader.read(element) : (element.textContent ?? ""),

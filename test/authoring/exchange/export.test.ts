@@ -70,10 +70,24 @@ describe("--format ops", () => {
 })
 
 describe("--format playwright", () => {
-  /** Exports a Recording, and gives the script with what it and the Tool put out. */
-  const compare = async (space, inputs = {}, file = "task.mjs") => {
+  const installPlaywright = (space) => {
     mkdirSync(space.path("node_modules"))
     symlinkSync(join(ROOT, "node_modules/playwright-core"), space.path("node_modules/playwright-core"))
+  }
+
+  /** Records ops and exports them. Gives a function that runs the script. */
+  const exported = async (ops, ...flags) => {
+    const { space } = await recorded(ops, ...flags)
+    installPlaywright(space)
+    await space.json("export task --out task.mjs")
+    return (args = "") => paste(space, `node task.mjs ${args}`, env)
+  }
+
+  const stop = (words) => ({ exit: 1, stdout: "", stderr: expect.stringContaining(words) })
+
+  /** Exports a Recording, and gives the script with what it and the Tool put out. */
+  const compare = async (space, inputs = {}, file = "task.mjs") => {
+    installPlaywright(space)
     const given = Object.entries(inputs).flatMap(([name, value]) => ["--input", `${name}=${value}`])
     const { output, diagnostic } = await space.json(["run", "task", ...given], { env })
     expect(diagnostic).toBeUndefined()
@@ -113,12 +127,133 @@ describe("--format playwright", () => {
     const { output, script } = await compare(space, { "my-query": `-a "b" 'c' (` })
     expect(output.price).toEqual({ amount: 1212.5, currency: "USD", text: "$1,212.50" })
     expect(script).toContain('page.getByRole("textbox", { name: "Search", exact: true }).fill(input["my-query"])')
-    expect(script).not.toMatch(/oneTimeCode|readList|asDate/)
+    expect(script).not.toMatch(/oneTimeCode|readList|toDate|effect\//)
     expect(await paste(space, "node task.mjs --my-query bad")).toMatchObject({
       exit: 1,
       stderr: "The page says: Bad query\n",
     })
     expect(await paste(space, "node task.mjs")).toMatchObject({ exit: 1, stderr: "Give --my-query TEXT.\n" })
+  })
+
+  const orderDesk = async () => {
+    const site = await serve({
+      "/": `<input aria-label="Item"><button>Order</button><p role="status"></p><script>
+        document.querySelector("button").onclick = async () => {
+          const item = document.querySelector("input").value
+          if (item === "unsent") return
+          const reply = await fetch("/orders", { method: "POST", body: item })
+          document.querySelector("p").textContent = await reply.text()
+        }</script>`,
+      "/orders": ({ body }) => ({
+        status: body === "refused" ? 422 : 200,
+        body: body === "late" ? "You are on the waiting list." : `Your order of ${body} was placed.`,
+      }),
+    })
+    const ops = (more) => [
+      { op: "navigate", url: site.origin },
+      { op: "fill", target: { label: "Item" }, value: "${{ input.item }}" },
+      click("Order", more),
+    ]
+    return { site, ops }
+  }
+
+  test("a commit must be sent, accepted and confirmed as it was while recording", async () => {
+    const { site, ops } = await orderDesk()
+    const run = await exported(ops(), "--input", "item=lamp")
+    expect(await run("--item 'oak desk'")).toMatchObject({ exit: 0, stdout: "{}\n" })
+    expect(await run("--item refused")).toMatchObject(stop(`POST ${site.origin}/orders was answered with 422`))
+    expect(await run("--item late")).toMatchObject(stop('"your order of … was placed" did not show'))
+    expect(await run("--item unsent")).toMatchObject(stop("POST /orders has not been sent"))
+    expect(site.posts).toEqual(["lamp", "oak desk", "refused", "late"].map((item) => `/orders ${item}`))
+  })
+
+  test("a commit without evidence is held to its writes' status and to its expect", async () => {
+    const { ops } = await orderDesk()
+    const run = await exported(
+      ops({ expect: { role: "status", hasText: "placed" } }),
+      "--input",
+      "item=lamp",
+      "--offline",
+    )
+    expect(await run("--item desk")).toMatchObject({ exit: 0 })
+    expect(await run("--item refused")).toMatchObject(stop("was answered with 422"))
+    expect(await run("--item late")).toMatchObject(stop("has not shown"))
+  })
+
+  test("a value is read once its request has been answered, and not where that has failed", async () => {
+    const site = await serve({
+      "/": `<p id="stock">0</p><script>
+        setTimeout(async () => {
+          const reply = await fetch("/stock" + location.search)
+          if (reply.ok) stock.textContent = await reply.text()
+        }, location.search === "?slow" ? 2500 : 0)</script>`,
+      "/stock": ({ query }) => ({ status: query.has("shut") ? 403 : 200, body: "7" }),
+    })
+    const ops = [
+      { op: "navigate", url: `${site.origin}/?\${{ input.how }}` },
+      read("stock", "#stock", { type: "number" }),
+    ]
+    const run = await exported(ops, "--input", "how=quick")
+    expect(JSON.parse((await run("--how slow")).stdout)).toEqual({ stock: 7 })
+    expect(await run("--how shut")).toMatchObject(stop("/stock was answered with 403"))
+  })
+
+  test("a list does not end early", async () => {
+    const site = await serve({
+      "/": ({ query }) => {
+        const [how, page] = [query.get("how"), Number(query.get("p") ?? 1)]
+        const link = `<a href="?how=${how}&p=${page + 1}">${how === "renamed" ? "Older" : "Next"}</a>`
+        if (how === "blank" && page === 2) return "<p>Signed out</p>"
+        const caption = how === "short" ? `<p>Page ${page} of 5</p>` : ""
+        return `<ul><li>Row ${page}</ul>${caption}${page < 3 ? link : ""}`
+      },
+    })
+    const ops = [
+      { op: "navigate", url: `${site.origin}/?how=\${{ input.how }}` },
+      { op: "extract", as: "rows", each: { css: "li" }, fields: { name: {} }, next: { text: "Next" } },
+    ]
+    const run = await exported(ops, "--input", "how=whole")
+    expect(JSON.parse((await run("--how whole")).stdout).rows).toHaveLength(3)
+    expect(await run("--how short")).toMatchObject(stop('the page says "Page 3 of 5"'))
+    expect(await run("--how blank")).toMatchObject(stop("Next led to a page without rows"))
+    expect(await run("--how renamed")).toMatchObject(stop("looks like its Next"))
+  })
+
+  test("a field keeps to its column, and a download must be the kind of file that it was", async () => {
+    const site = await serve({
+      "/": ({ query }) => {
+        const line = (tag, ...cells) =>
+          `<tr>${(query.has("swapped") ? cells.reverse() : cells).map((cell) => `<${tag}>${cell}`).join("")}`
+        return `<table><thead>${line("th", "Sold", 'In "stock"')}<tbody>${line("td", 1, 2)}${line("td", 3, 4)}</table>`
+      },
+      "/a.pdf": ({ query }) =>
+        query.has("out")
+          ? { headers: { "content-type": "application/pdf" }, body: "<h1>Sign in</h1>" }
+          : { headers: { "content-type": "application/pdf" }, body: "%PDF-1.7" },
+    })
+    const fields = { stock: { target: { css: "td:nth-child(2)" } } }
+    const ops = [
+      { op: "navigate", url: `${site.origin}/?\${{ input.how }}` },
+      { op: "extract", as: "rows", each: { css: "tbody tr" }, fields },
+      { op: "download", as: "file", url: `${site.origin}/a.pdf?\${{ input.how }}` },
+    ]
+    const run = await exported(ops, "--input", "how=plain")
+    expect(JSON.parse((await run("--how swapped")).stdout).rows).toEqual([{ stock: "2" }, { stock: "4" }])
+    expect(await run("--how out")).toMatchObject(stop("is a web page"))
+  })
+
+  test("an op that a script cannot wait for is refused by name, unless it has an expect", async () => {
+    const site = await serve(`<p id="sum">-</p><script>
+      const worker = new Worker(URL.createObjectURL(new Blob(["setTimeout(() => postMessage(42), 200)"])))
+      worker.onmessage = ({ data }) => { sum.textContent = data; sum.className = "done" }</script>`)
+    const ops = (more) => [{ op: "navigate", url: site.origin }, read("sum", "#sum", more)]
+    const { space } = await recorded(ops())
+    expect(await space.json("export task --out task.mjs")).toMatchObject({
+      exit: 2,
+      diagnostic: { message: expect.stringContaining('extract sum from css "#sum"') },
+    })
+    const run = await exported(ops({ expect: { css: ".done" } }))
+    expect(JSON.parse((await run()).stdout)).toEqual({ sum: "42" })
   })
 
   test("a Tool behind a login logs in, and its ops are recorded again behind the same one", async () => {

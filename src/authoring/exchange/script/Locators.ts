@@ -90,13 +90,15 @@ const PREFERRED: ReadonlyArray<By> = [
 const cssString = (text: string): string =>
   `"${text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)}"`
 
-const clueOf = ({ by, value, role }: Locator, tag: string, scope: Scope): string => {
+const clueOf = ({ by, value, role }: Locator, evidence: Evidence | undefined, scope: Scope): string => {
   if (typeof value !== "string") return fromTarget(value, scope)
+  const tag = evidence?.tag ?? "*"
   const { root } = scope
   const text = literal(value)
   if (role && by === "name") return byRole(scope, literal(role), text)
   const select = (selector: string): string => call(`${root}.locator`, literal(selector))
   const [name = "", choice] = value.split(/=(.*)/s)
+  const isCell = /^t[dh]$/.test(tag) || /cell$|^rowheader$/.test(evidence?.role ?? "")
   const ways: Partial<Record<By, string>> = {
     name: call(`${root}.${tag === "iframe" ? "getByTitle" : "getByLabel"}`, text, EXACT),
     label: call(`${root}.getByLabel`, text, EXACT),
@@ -106,7 +108,7 @@ const clueOf = ({ by, value, role }: Locator, tag: string, scope: Scope): string
     id: select(/^[a-z][\w-]*$/i.test(value) ? `#${value}` : `[id=${cssString(value)}]`),
     nameAttribute: select(`${tag}[name=${cssString(name)}]${choice ? `[value=${cssString(choice)}]` : ""}`),
     caption: call("afterCaption", root, text, literal(tag)),
-    column: call("inColumn", root, text, /^t[dh]$/.test(tag) ? undefined : literal(tag)),
+    column: call("inColumn", root, text) + (isCell ? "" : call(".locator", literal(tag))),
   }
   return shown(ways[by] ?? select(value), scope)
 }
@@ -123,7 +125,7 @@ const fromFinder = (finder: Finder, evidence: Evidence | undefined, written: Tar
   const page = frame ? `${frame}.contentFrame()` : outer.root
   const root = best.within ? fromTarget(best.within, { ...outer, root: page }) : page
   const at = (inside: string): string =>
-    clueOf(best, evidence?.tag ?? "*", { ...outer, root: inside, hidden: finder.hidden ?? outer.hidden })
+    clueOf(best, evidence, { ...outer, root: inside, hidden: finder.hidden ?? outer.hidden })
   const { row } = best
   if (!row) {
     // Links to one destination count as one.

@@ -61,8 +61,9 @@ export const scriptOf = (recording: Recording, ref: string): string => {
     ...(types ? [`const TYPES = ${types}`] : []),
   ].join("\n")
   const run = `async function run(page, input) ${block("const output = {}", ...bodyOf(ops), "return output")}`
-  const { helpers, bundled } = libraryFor(`${run}\n${types}\nmain()`)
+  const start = run.includes("inColumn(") ? "main(columnInPage)" : "main()"
+  const { helpers, bundled } = libraryFor([run, types, start].join("\n"))
   const generated = ["// Built from browserflow's own modules, and not meant to be edited.", ...bundled]
-  const sections = [head.map(comment).join("\n"), run, settings, ...helpers, "main()"]
+  const sections = [head.map(comment).join("\n"), run, settings, ...helpers, start]
   return `${[...sections, ...(bundled.length > 0 ? [generated.join("\n")] : [])].join("\n\n")}\n`
 }

@@ -8,6 +8,7 @@ import {
   traitsOf,
 } from "../../../../packages-std/browser/authoring.js"
 import { usage } from "../../../core/domain/Diagnostic.js"
+import { own } from "../../../core/domain/Json.js"
 import type { Confirmation, Source } from "../../../core/domain/Proof.js"
 import type { Target } from "../../../core/domain/Target.js"
 import { array, block, call, literal, member, object, Strings } from "./Code.js"
@@ -58,7 +59,9 @@ const listOf = (op: Read, rows: string, setting: Setting): string => {
   const { fields = {}, next, empty, limit, key, locale, recorded } = op
   const { end, total } = recorded?.proof ?? {}
   const cells = Object.entries(fields).map(([name, field]) => {
-    const cell = field.target ? fromTarget(field.target, { strings: setting.strings, root: "row" }) : "row"
+    // A field that counts cells keeps to the header that it had.
+    const target = own(recorded?.proof?.fields, name)?.target ?? field.target
+    const cell = target ? fromTarget(target, { strings: setting.strings, root: "row" }) : "row"
     return [name, readOf({ locale, ...field }, cell, setting)]
   })
   const allowing = object({ allow: allowOf(op) })
@@ -81,7 +84,7 @@ const waitsFor = (op: Read, it: string): Lines => {
   if (isBy("channel") && !op.expect) refuse(op, "its value comes from a socket, a worker or an open stream")
   const replies = sources.flatMap(({ by, at, isAnswer }) =>
     at?.includes("/") && (by === "request" || by === "stream")
-      ? `await ${call("waitForSource", "page", literal(at), object({ anew: isAnswer }))}`
+      ? `await ${call("waitForSource", it, literal(at), object({ anew: isAnswer }))}`
       : [],
   )
   const comesToRest = pace === "gradual" || (pace === undefined && isBy("timer", "poll", "animation"))
@@ -172,6 +175,7 @@ const expectation = ({ expect }: RecordedOp, setting: Setting): Lines =>
 
 const actionLines = (op: Action, it: string, setting: Setting): Lines => {
   const { dialog, recorded, optional } = op
+  const file = recorded?.proof?.file
   const plain = actionOf(op, it, setting)
   const action = recorded?.opensPage ? call("popup", "page", deferred(plain)) : plain
   const result =
@@ -190,6 +194,7 @@ const actionLines = (op: Action, it: string, setting: Setting): Lines => {
   return [
     ...(dialog ? [call("answerDialog", answer)] : []),
     ...done,
+    ...("as" in op ? [`await ${call("checkFile", member("output", op.as), file && literal(file))}`] : []),
     ...(mayLeave && !recorded ? ["page = newestPage(page)"] : []),
     ...(mayLeave && recorded && setting.mayClose ? ["if (page.isClosed()) page = await closePage(page)"] : []),
   ]

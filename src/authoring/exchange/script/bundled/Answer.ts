@@ -46,6 +46,5 @@ export const doubtAboutAnswer = (signs: Partial<Confirmation>, course: Course): 
   const setting = { origin: originOf(answer.landed ?? ""), values, locale, scrub: (text: string) => text }
   const { isSaid, difference } = compareSigns({ writes: [], shows: [], ...signs }, answer, setting)
   const [complaint] = isSaid ? [] : complaintsIn(answer, setting, signs.noise)
-  // Whole, since a secret that is cut in two could not be scrubbed.
-  return complaint ? `the page says ${quote(complaint.text, Number.POSITIVE_INFINITY)}` : difference
+  return complaint ? `the page says ${quote(complaint.text, 200)}` : difference
 }

@@ -2,8 +2,9 @@ import type { ListFacts, Reading, ReadOutcome } from "../../../../core/capabilit
 import { textsIn } from "../../../../page/outcome/Scene.js"
 import type { Scene } from "../../../../page/Protocol.js"
 import { isDisabled, looksDisabled } from "../../../../page/query/Aim.js"
+import { cellsUnder } from "../../../../page/query/Columns.js"
 import { currenciesFor } from "../../../../page/query/Currencies.js"
-import { closest, isVisible, lineOf } from "../../../../page/query/Dom.js"
+import { closest, descendantsOf, isElement, isVisible, lineOf } from "../../../../page/query/Dom.js"
 import { extentOf } from "../../../../page/query/Extent.js"
 import { identityOf, inShownOrder } from "../../../../page/query/Lists.js"
 import { saysOnward } from "../../../../page/query/Pager.js"
@@ -13,6 +14,12 @@ import { TextReader } from "../../../../page/query/ShownText.js"
 /* A Run's ways of looking at a page, for the elements that Playwright has found. */
 
 const textOf = (element: Element): string => new TextReader().read(element)
+
+/** A selector engine, whose selector is a header in JSON. */
+export const columnInPage = (root: Node, header: string): ReadonlyArray<Element> => {
+  const scope = isElement(root) ? root : document.documentElement
+  return cellsUnder({ text: textOf, inside: () => descendantsOf(scope) }, JSON.parse(header), scope)
+}
 
 export interface Cell extends Pick<ReadOutcome, "language" | "base" | "currencies"> {
   readonly text: string | null

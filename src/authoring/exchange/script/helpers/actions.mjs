@@ -85,6 +85,13 @@ export async function saveFile(folder, suggested, content) {
   }
 }
 
+/** Fails where a site has sent, say, its sign-in page in place of the kind of file that was recorded. */
+export async function checkFile({ name, path }, recorded) {
+  const { readFileSync } = await import("node:fs")
+  const fault = faultOfFile(name, kindOfFile(readFileSync(path).subarray(0, 512)), recorded, false)
+  if (fault) throw new Error(`The download ${path} ${fault}.`)
+}
+
 export async function popup(page, open) {
   const [opened] = await Promise.all([page.context().waitForEvent("page"), open()])
   return opened

@@ -53,15 +53,7 @@ export function afterCaption(scope, caption, tag) {
   return scope.locator(`xpath=//text()[normalize-space()=${xpathString(caption)}]/following::${tag}[1]`)
 }
 
-/** The cells under a header, or the elements in them that have a tag. */
-export function inColumn(scope, header, tag) {
-  const says = `normalize-space()=${xpathString(header)}`
-  const heading = `ancestor::table[1]/*/tr/*[self::th or ancestor::thead][${says} or .//text()[${says}]]`
-  const columnOf = (cell) =>
-    `count(${cell}/preceding-sibling::*[not(@colspan)]) + sum(${cell}/preceding-sibling::*/@colspan)`
-  const cells = `//*[parent::tr/td][not(../parent::thead)][${heading}][${columnOf(".")} = ${columnOf(heading)}]`
-  return scope.locator(`xpath=${cells}${tag ? `//${tag}` : ""}`)
-}
+export const inColumn = (scope, header) => scope.locator(`columnInPage=${JSON.stringify(header)}`)
 
 /** Two stars are anything, one is anything but a slash, and {a,b} is either. A form sends a space as "+". */
 export function urlLike(glob) {

@@ -1,21 +1,25 @@
-export async function main() {
+export async function main(...selectorEngines) {
   let browser
   try {
     const input = await readInput()
-    browser = await launch()
+    const { chromium, selectors } = await import("playwright").catch(() => import("playwright-core"))
+    for (const engine of selectorEngines) await selectors.register(engine.name, `({ queryAll: ${engine} })`)
+    browser = await launch(chromium)
     const context = await browser.newContext({ ...PAGE, serviceWorkers: "block" })
     context.setDefaultTimeout(TIMEOUT)
     await watch(context)
     console.log(JSON.stringify(await run(await context.newPage(), input), null, 2))
   } catch (error) {
-    // Playwright's messages quote what was filled in.
+    // Playwright's messages quote what was filled in, and a long quotation is cut short.
     const secrets = Object.values(SECRETS).flatMap((variable) => process.env[variable] || [])
     const spellings = secrets.flatMap((secret) => [
       secret,
       encodeURIComponent(secret),
       JSON.stringify(secret).slice(1, -1),
+      ...[...secret].map((_, cut) => `${secret.slice(0, secret.length - cut)}…`),
     ])
-    console.error(spellings.reduce((text, secret) => text.replaceAll(secret, "[secret]"), error.message))
+    const message = spellings.reduce((text, secret) => text.replaceAll(secret, "[secret]"), error.message)
+    console.error((await import("node:util")).stripVTControlCharacters(message))
     process.exitCode = 1
   } finally {
     await browser?.close()
@@ -35,8 +39,7 @@ export async function readInput() {
 }
 
 /** The browser that BROWSERFLOW_BROWSER names, or Playwright's own, or one that is installed. */
-export async function launch() {
-  const { chromium } = await import("playwright").catch(() => import("playwright-core"))
+export async function launch(chromium) {
   const [{ existsSync }, { delimiter, join }] = await Promise.all([import("node:fs"), import("node:path")])
   const chosen = process.env.BROWSERFLOW_BROWSER
   if (/^https?:|^wss?:.*\/devtools\//.test(chosen)) return chromium.connectOverCDP(chosen)

@@ -142,18 +142,23 @@ export async function settle(page, options) {
   Object.assign(seen, { action: seen.action + 1, alerts: [], dialog: undefined })
 }
 
+/** A page may wait for a value to come into view. */
+export const reveal = (locator) => locator.evaluateAll(([first]) => first?.scrollIntoView({ block: "nearest" }))
+
 /** Waits for the request that a value comes from. With `anew`, the last action must have sent it. */
-export async function waitForSource(page, key, { anew = false } = {}) {
+export async function waitForSource(locator, key, { anew = false } = {}) {
   const counts = (request) => request.isOver && matches(request, key) && (!anew || request.action >= seen.action - 1)
   const latest = () => [...seen.requests.values()].findLast(counts)
+  if (!latest()) await reveal(locator)
   await until(() => !latest() && `${key}, which the value comes from, has not been answered`)
-  await idle(page)
+  await idle(locator.page())
   if (latest().hasFailed) refuse(latest())
 }
 
 /** For a value that a timer, a poll or an animation brings: waits until it has not changed for a second and a half. */
 export async function waitForRest(locator) {
   let [last, since] = []
+  await reveal(locator)
   await until(async () => {
     const now = JSON.stringify(await locator.allTextContents())
     if (now !== last) [last, since] = [now, Date.now()]
