@@ -6,16 +6,25 @@ import { ROOT, workspace } from "./support/workspace.js"
 
 const textOf = (file) => readFileSync(join(ROOT, file), "utf8")
 
+const manual = ["README.md", ...readdirSync(join(ROOT, "docs")).map((page) => `docs/${page}`)]
+  .filter((page) => page.endsWith(".md") && page !== "docs/architecture.md")
+  .flatMap((page) => textOf(page).match(/```.*?```|`.*?`/gs))
+  .join(" ")
+
+const isShown = (name) => new RegExp(`(?<![\\w.])${name.replace(".", "\\.")}\\b`).test(manual)
+
 /** Values by what the built package gives, with the members of its namespaces, and types by its declarations. */
 const exportsOf = async ([subpath, { default: code, types }]) => {
   const values = Object.entries(await import(join(ROOT, code))).flatMap(([name, value]) =>
-    Object.getPrototypeOf(value) === Object.prototype ? Object.keys(value).map((key) => `${name}.${key}`) : name,
+    Object.getPrototypeOf(value) === Object.prototype
+      ? [name, ...Object.keys(value).map((key) => `${name}.${key}`)]
+      : name,
   )
   const declared = textOf(types)
     .replace(/^import .*/gm, "")
     .matchAll(/export type \{(.*?)\}|(?:[{,] type|export (?:type|interface)) (\w+)/gs)
   const names = [...declared].flatMap(([, list, name]) => name ?? list.match(/\w+/g))
-  return [...values, ...names.map((name) => `type ${name}`)].map(
+  return [...values.filter(isShown), ...names.filter(isShown).map((name) => `type ${name}`)].map(
     (name) => `export ${join("browserflow", subpath)} ${name}`,
   )
 }
