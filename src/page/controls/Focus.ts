@@ -28,8 +28,7 @@ const lineIn = (field: Element | undefined): string | undefined => {
 }
 
 /** Where typing goes on: after all that has been entered. */
-export const placeCaret = (slot: string): void => {
-  const element = aimedAt(slot)
+export const placeCaretIn = (element: Element | undefined): void => {
   const control = element && controlOf(element)
   const blank = lineIn(control)?.search(BLANKS) ?? -1
   if (control instanceof HTMLInputElement && blank >= 0) control.setSelectionRange(blank, blank)
@@ -41,6 +40,8 @@ export const placeCaret = (slot: string): void => {
     getSelection()?.modify("move", "forward", "documentboundary")
   }
 }
+
+export const placeCaret = (slot: string): void => placeCaretIn(aimedAt(slot))
 
 const focused: Array<HTMLElement> = []
 

@@ -180,6 +180,16 @@ describe("--format playwright", () => {
     expect(await run("--item late")).toMatchObject(stop("has not shown"))
   })
 
+  test("a commit in a pop-up is confirmed as in a Run", async () => {
+    const site = await serve({
+      "/": `<button onclick="window.open('/vote')">Open</button>`,
+      "/vote": `<button onclick="fetch('/votes', { method: 'POST' })">Vote</button>`,
+    })
+    const run = await exported([{ op: "navigate", url: site.origin }, click("Open"), click("Vote")])
+    expect(await run()).toMatchObject({ exit: 0, stderr: "" })
+    expect(site.posts).toEqual(["/votes", "/votes"])
+  })
+
   test("a value is read once its request has been answered, and not where that has failed", async () => {
     const site = await serve({
       "/": `<p id="stock">0</p><script>

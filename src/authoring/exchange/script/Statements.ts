@@ -99,7 +99,8 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
     case "navigate":
       return call("page.goto", strings.url(op.url), '{ waitUntil: "commit" }')
     case "fill": {
-      if (op.totp) return call("fillCode", it, `await oneTimeCode(${strings.text(op.totp)})`)
+      // Key by key, since the field may be a row of boxes.
+      if (op.totp) return call("typeInto", it, `await oneTimeCode(${strings.text(op.totp)})`)
       const { tag, role = "" } = op.recorded?.target?.evidence ?? {}
       const value = strings.text(op.value ?? "")
       if (/^(checkbox|radio|switch)$/.test(role)) return call("setChecked", it, `JSON.parse(${value}.toLowerCase())`)
@@ -129,7 +130,7 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
         ? `${it}.scrollIntoViewIfNeeded()`
         : "page.evaluate(() => scrollTo(0, document.body.scrollHeight))"
     case "drag":
-      return call("drag", it, locatorOf(op.to, op.recorded?.to, { strings, root: "page", isNow: true }))
+      return `${it}.dragTo(${locatorOf(op.to, op.recorded?.to, { strings, root: "page", isNow: true })}, { steps: 10 })`
     case "upload":
       return call("upload", it, strings.list(op.files))
     case "download": {
@@ -192,7 +193,7 @@ const actionLines = (op: Action, it: string, setting: Setting): Lines => {
       ]
   const mayLeave = op.op === "click" || op.op === "press"
   return [
-    ...(dialog ? [call("answerDialog", answer)] : []),
+    ...(dialog ? [`dialogs.answer = ${answer}`] : []),
     ...done,
     ...("as" in op ? [`await ${call("checkFile", member("output", op.as), file && literal(file))}`] : []),
     ...(mayLeave && !recorded ? ["page = newestPage(page)"] : []),

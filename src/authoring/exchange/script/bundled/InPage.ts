@@ -68,9 +68,10 @@ export const scrollInPage = (rows: ReadonlyArray<Element>, toEnd: boolean): void
   else if (last) for (const box of lineOf(last).slice(1)) box.scrollTo({ top: box.scrollHeight, behavior: "instant" })
 }
 
-export type Sight = Pick<Scene, "document" | "url" | "texts" | "fields">
-
-export const sceneInPage = (): Sight => ({
+/** A Run's own would bring a library for accessible names along, so this one knows no invalid fields. */
+export const sceneInPage = (): Scene => ({
+  invalid: [],
+  values: [],
   document: performance.timeOrigin,
   url: location.href,
   texts: document.body ? textsIn(document.body) : [],

@@ -18,7 +18,8 @@ import type { Cell } from "./InPage.js"
 export { doubtAbout, xpathString } from "../../../../../packages-std/browser/authoring.js"
 export { faultOfFile, kindOfFile } from "../../../../browser/actions/FileKind.js"
 export { escapeRegExp } from "../../../../core/domain/Text.js"
-export { doubtAboutAnswer } from "./Answer.js"
+export { placeCaretIn } from "../../../../page/controls/Focus.js"
+export { doubtAboutAnswer, newAnswers } from "./Answer.js"
 export { cellInPage, columnInPage, listInPage, nextInPage, sceneInPage, scrollInPage } from "./InPage.js"
 
 type Conversion = (cell: Cell, field: Field, name: string) => Json

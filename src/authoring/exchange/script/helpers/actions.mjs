@@ -2,19 +2,8 @@
 export async function typeInto(field, text) {
   await field.focus()
   await idle(field.page())
-  await field.evaluate((element) => {
-    if (/^(date|time|month|week)/.test(element.type)) return
-    const shown = element.matches("input") ? Reflect.get(HTMLInputElement.prototype, "value", element) : ""
-    const blank = shown.search(/_[\W_]*_[\W_]*$|^([dmyhs]{2,4}\W)+[dmyhs]{2,4}$/i)
-    if (blank >= 0) element.setSelectionRange(blank, blank)
-    else getSelection().modify("move", "forward", "documentboundary")
-  })
+  await field.evaluate(placeCaretIn)
   await field.page().keyboard.type(text)
-}
-
-/** A row of one-character boxes takes a code key by key. */
-export async function fillCode(field, code) {
-  await ((await field.getAttribute("maxlength")) === "1" ? typeInto(field, code) : field.fill(code))
 }
 
 /** The real box is often hidden behind its label. */
@@ -24,23 +13,6 @@ export async function setChecked(boxes, checked) {
   if ((await box.isChecked()) === checked) return
   const isLabelled = await box.evaluate((element) => element.labels?.length > 0)
   await (isLabelled ? box.evaluate((element) => element.click()) : box.click())
-}
-
-/** In several moves, which dragging by pointer events needs. */
-export async function drag(from, to) {
-  const { mouse } = from.page()
-  await from.hover()
-  await mouse.down()
-  for (const [element, offset] of [
-    [from, 6],
-    [to, 1],
-    [to, 0],
-  ]) {
-    await element.scrollIntoViewIfNeeded()
-    const { x, y, width, height } = await element.boundingBox()
-    await mouse.move(x + width / 2 + offset, y + height / 2 + offset, { steps: 5 })
-  }
-  await mouse.up()
 }
 
 /** To a file input, or through the chooser that a button opens. */
@@ -103,11 +75,6 @@ export async function closePage(page) {
   const opener = await page.opener()
   await page.close()
   return opener ?? newestPage(page)
-}
-
-/** The answer to the next action's confirm or prompt: true, false or a text. */
-export function answerDialog(answer) {
-  seen.dialog = answer
 }
 
 /** From here on, clicks this whenever it shows. */

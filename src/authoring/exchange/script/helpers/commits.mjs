@@ -3,25 +3,27 @@
  * answered below 400, and the page shows what it should `expect` or gives the recorded `answer`, where "…" is a blank.
  */
 export async function commit(page, act, { writes = [], expect, answer, entered = [], allow = [] } = {}) {
-  const look = async () => {
-    const main = page.context().pages().at(-1)?.mainFrame()
-    const frames = framesOf(page).sort((a, b) => (b === main) - (a === main))
-    const sights = await Promise.all(frames.map((frame) => frame.evaluate(sceneInPage).catch(ifPageHasGone)))
-    return sights.filter(Boolean)
+  const answers = newAnswers()
+  const look = async (kind) => {
+    for (const frame of framesOf(page)) {
+      const scene = await frame.evaluate(sceneInPage).catch(ifPageHasGone)
+      if (scene) answers.hear(0, { kind, scene }, frame)
+    }
+    for (const alert of dialogs.alerts) answers.noteAlert(0, alert)
   }
   const { action } = seen
   // Where recording has not seen the writes, another site's may be the one that counts.
   const mayWrite = ({ method, isNeeded, isBackground }) =>
     method !== "GET" && !isBackground && (isNeeded || writes.length === 0)
   const isWrite = (request) => request.action === action && (isAmong(writes, request) || mayWrite(request))
-  const course = { before: await look(), after: [], alerts: seen.alerts, entered, locale: PAGE.locale }
+  await look("before")
   const result = await act()
   let hasShown = false
   await until(async () => {
     // A message may show for only a moment, so the page is watched all along.
     hasShown ||= expect && (await expect.count().catch(ifPageHasGone)) > 0
     const work = await unfinished(page)
-    course.after.push(await look())
+    await look("after")
     if (work) return work
     const sent = [...seen.requests.values()].filter(isWrite)
     const open = sent.find(({ status }) => status === undefined)
@@ -31,7 +33,8 @@ export async function commit(page, act, { writes = [], expect, answer, entered =
     if (unsent) return `${unsent} has not been sent`
     if (expect) return !hasShown && `${expect} has not shown`
     // After an error that is allowed, the page says something else than it does for a success.
-    return answer && sent.every(({ status }) => status > 0 && status < 400) && doubtAboutAnswer(answer, course)
+    const isAccepted = sent.every(({ status }) => status > 0 && status < 400)
+    return answer && isAccepted && doubtAboutAnswer(answer, answers.to([0]), entered, PAGE.locale)
   }).catch((error) => {
     throw new Error(`${error.message} The change is not confirmed, and may or may not have been made.`)
   })

@@ -10,7 +10,10 @@ export async function until(doubt) {
 }
 
 /** What has happened so far. Each request notes the number of the action that it followed. */
-export const seen = { action: 0, requests: new Map(), alerts: [], guards: [], dialog: undefined, problem: undefined }
+export const seen = { action: 0, requests: new Map(), guards: [], problem: undefined }
+
+/** The answer to this action's confirm or prompt (true, false or a text), and the alerts that it has brought. */
+export const dialogs = { answer: undefined, alerts: [] }
 
 /** A request is known by its method and address, where `*` is any part of the path and the origin may be left out. */
 export function matches({ method, url }, key) {
@@ -48,8 +51,8 @@ export async function watch(context) {
     note(request, { isOver: true, ...(!request.failure().errorText.includes("ABORTED") && { status: 0 }) }),
   )
   context.on("dialog", async (dialog) => {
-    const answer = /confirm|prompt/.test(dialog.type()) ? seen.dialog : true
-    if (dialog.type() === "alert") seen.alerts.push(dialog.message())
+    const answer = /confirm|prompt/.test(dialog.type()) ? dialogs.answer : true
+    if (dialog.type() === "alert") dialogs.alerts.push(dialog.message())
     if (answer === undefined) seen.problem = `No op expects this dialog: ${dialog.message()}`
     const text = answer === true ? dialog.defaultValue() : answer
     await (typeof text === "string" ? dialog.accept(text) : dialog.dismiss()).catch(ifPageHasGone)
@@ -139,7 +142,8 @@ export async function idle(page, { allow = [], matters = isTrouble } = {}) {
 /** Ends an action: what it has set going must finish, so that nothing stale is clicked or read. */
 export async function settle(page, options) {
   await idle(page, options)
-  Object.assign(seen, { action: seen.action + 1, alerts: [], dialog: undefined })
+  seen.action++
+  Object.assign(dialogs, { answer: undefined, alerts: [] })
 }
 
 /** A page may wait for a value to come into view. */
