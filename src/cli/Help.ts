@@ -94,9 +94,11 @@ export const completions = (
   const root = Descriptor.withSubcommands(Descriptor.make("browserflow"), described)
   return Effect.map(GENERATORS[shell](root, "browserflow"), (lines) =>
     lines
-      // The library offers two options of its own that we do not have, and gives bash a choice as one word.
-      .map((line) => line.replace(/ --(log-level|wizard)\b/g, "").replace(/(?<=compgen -W "[\w,-]*),/g, " "))
-      .filter((line) => !/(-l |'--)(log-level|wizard)\b/.test(line))
+      // The library offers options of its own that no command takes, and gives bash a choice as one word.
+      .map((line) =>
+        line.replace(/ --(completions|log-level|version|wizard)\b/g, "").replace(/(?<=compgen -W "[\w,-]*),/g, " "),
+      )
+      .filter((line) => !/(-l |'--)(completions|log-level|version|wizard)\b/.test(line))
       .join("\n"),
   )
 }

@@ -91,7 +91,11 @@ it("bash completes commands, options and choices, and no shell is offered an opt
     const call = `COMP_WORDS=(browserflow ${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _browserflow_bash_completions browserflow`
     return execFileSync("bash", ["-c", `${scripts[0]}\n${call}; echo \${COMPREPLY[@]}`], { encoding: "utf8" }).trim()
   }
-  expect(["rep", "run --ro", "resume last --assume n"].map(offered)).toEqual(["repair replay", "--rows", "not-done"])
+  expect(["rep", "run --ver", "resume last --assume n"].map(offered)).toEqual([
+    "repair replay",
+    "--verbose",
+    "not-done",
+  ])
   for (const script of scripts) {
     expect(script).toContain("hidden-rows")
     expect(script).not.toMatch(/wizard|log-level/)
