@@ -1,7 +1,7 @@
 import { type BrowserService, Diagnostic, type Json, type ReadOutcome } from "browserflow"
 import { attempt, type Proof, plural } from "browserflow/pack"
 import * as Effect from "effect/Effect"
-import type { Options } from "./Definition.js"
+import type { Options, Result } from "./Definition.js"
 import { isFigure, type Rows } from "./Field.js"
 import { doubtAbout, type Ending, type Progress, totalOf } from "./ListEnd.js"
 import { Pages, type Row } from "./Pages.js"
@@ -12,12 +12,6 @@ const MAX_TURNS = 5000
 
 /** Its placeholders are filled in already. */
 type ListOp = Rows & Options & { readonly as: string }
-
-export interface List {
-  readonly items: ReadonlyArray<Json>
-  /** How it ended, for a Recording. */
-  readonly proof?: Proof | undefined
-}
 
 const incomplete = ({ as }: ListOp, rows: number, reason: string, hint: string): Diagnostic =>
   new Diagnostic({
@@ -58,12 +52,12 @@ class Items {
   }
 }
 
-/** Reads a list across its pages. `proof` is absent while recording. */
+/** Reads a list across its pages, and gives how it ended, for a Recording. `proof` is absent while recording. */
 export const readList = (
   browser: BrowserService,
   operation: ListOp,
   proof: Proof | undefined,
-): Effect.Effect<List, Diagnostic> =>
+): Effect.Effect<Result, Diagnostic> =>
   Effect.gen(function* () {
     const { each, fields = {}, next, limit, key, empty, timeout, dialog, commit, allowStatus = [] } = operation
     const readings = Object.entries(fields).map(([name, field]) => {
@@ -74,14 +68,14 @@ export const readList = (
     const items = new Items(operation)
     let progress: Progress | undefined
 
-    const end = (ending: Ending): Effect.Effect<List, Diagnostic> => {
+    const end = (ending: Ending): Effect.Effect<Result, Diagnostic> => {
       // The Journals of format 1 hold nothing of a page but its rows.
-      if (!progress) return Effect.succeed({ items: items.all })
+      if (!progress) return Effect.succeed({ value: items.all })
       const doubt = doubtAbout(ending, progress, proof)
       if (doubt) return incomplete(operation, items.all.length, doubt, HINT)
       // A Run takes these endings without evidence.
       const seen = ending === "empty" || ending === "scrolled" || ending === "missing" ? undefined : ending
-      return Effect.succeed({ items: items.all, proof: { end: seen, total: totalOf(progress) } })
+      return Effect.succeed({ value: items.all, proof: { end: seen, total: totalOf(progress) } })
     }
 
     for (let turns = 0; turns <= MAX_TURNS && items.all.length <= MAX_ROWS; turns++) {
@@ -93,7 +87,7 @@ export const readList = (
       const { list } = outcome
       const rows = pages.fresh(outcome)
       yield* attempt(() => items.add(outcome, rows))
-      if (items.isFull) return { items: items.all }
+      if (items.isFull) return { value: items.all }
       if (list?.hasUndrawn && next !== "scroll")
         return yield* incomplete(
           operation,
@@ -101,7 +95,7 @@ export const readList = (
           "the page draws only the rows that are in view",
           "Give it next: scroll, or a limit.",
         )
-      if (next === undefined) return { items: items.all }
+      if (next === undefined) return { value: items.all }
       if (outcome.rows.length === 0) return yield* end(list?.saysEmpty ? "empty" : "blank")
       const hasTwins = pages.hasTwins && key === undefined
       const turned = (progress?.pages ?? 0) + (rows.length > 0 ? 1 : 0)

@@ -2,7 +2,6 @@ import { Diagnostic, type Json, Secret, type SecretRef } from "browserflow"
 import { mapTexts, own, refuseScrubbed } from "browserflow/pack"
 import { isRecord } from "effect/Predicate"
 import { escape as escapeRegExp } from "effect/RegExp"
-import { xpathString } from "./XPath.js"
 
 export interface Values {
   readonly input: Readonly<Record<string, string | SecretRef>>
@@ -65,6 +64,10 @@ const replace = (text: string, values: Values, encode: (value: string, isFirst: 
 /** Hex escapes mean the same inside a CSS string and in a bare name. */
 const escapeCss = (value: string): string =>
   value.replace(/^\d|[^\w\u0080-\uffff]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)
+
+/** XPath 1.0 has no escapes, so a text with both kinds of quote must be put together. */
+export const xpathString = (value: string): string =>
+  value.includes('"') ? `concat("${value.replaceAll('"', `", '"', "`)}")` : `"${value}"`
 
 const substituteXpath = (xpath: string, values: Values): string =>
   xpath.replace(/"[^"]*"|'[^']*'|\$\{\{.*?\}\}/gs, (token) => {

@@ -6,9 +6,8 @@ export { Name, type Traits } from "./Definition.js"
 export type { Field } from "./Field.js"
 export { runsAsWritten, withoutFrame } from "./Locators.js"
 export { MAX_OPS, type Operation, type OperationOf, showOp, traitsOf } from "./Operation.js"
-export { hasPlaceholder, placeholdersIn, substitute, substituteUrl, type Values } from "./Substitution.js"
+export { hasPlaceholder, placeholdersIn, substitute, substituteUrl, type Values, xpathString } from "./Substitution.js"
 export { TEXT_KEYS, validateOps } from "./Validate.js"
-export { xpathString } from "./XPath.js"
 
 /* Recordings, and playing them. */
 

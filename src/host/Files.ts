@@ -8,6 +8,7 @@ import {
   linkSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -161,3 +162,6 @@ export const placeNew = (draft: string, path: string): boolean => {
 }
 
 export const indented = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
+
+/** None where there is no such folder. */
+export const namesIn = (folder: string): Array<string> => (existsSync(folder) ? readdirSync(folder) : [])

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { BeforeCommit } from "../core/capability/Step.js"
-import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
+import { Diagnostic, messageOf, type Work } from "../core/domain/Diagnostic.js"
 
 /** Runs asynchronous code that throws Diagnostics. Anything else is one too, so that it is scrubbed like the rest. */
-export const promised = <A>(body: (signal: AbortSignal) => Promise<A>): Effect.Effect<A, Diagnostic> =>
+export const promised = <A>(body: (signal: AbortSignal) => Promise<A>): Work<A> =>
   Effect.tryPromise({
     try: body,
     catch: (error) =>
@@ -12,7 +12,7 @@ export const promised = <A>(body: (signal: AbortSignal) => Promise<A>): Effect.E
   })
 
 /** The way back: runs an Effect for code that works with promises, and throws its Diagnostic. */
-export const toPromise = async <A>(effect: Effect.Effect<A, Diagnostic>, signal?: AbortSignal): Promise<A> =>
+export const toPromise = async <A>(effect: Work<A>, signal?: AbortSignal): Promise<A> =>
   Either.getOrThrowWith(await Effect.runPromise(Effect.either(effect), { signal }), (failure) => failure)
 
 /** The current `BeforeCommit`, for code that works with promises. */

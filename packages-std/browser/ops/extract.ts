@@ -62,10 +62,7 @@ export const extract = define("extract", {
     const { as, each, attribute, timeout, expect } = operation
     return Effect.gen(function* () {
       if (expect) yield* browser.act({ op: "waitFor", target: expect, expect, timeout })
-      if (each) {
-        const list = yield* readList(browser, { ...operation, each }, proof)
-        return { value: list.items, proof: list.proof }
-      }
+      if (each) return yield* readList(browser, { ...operation, each }, proof)
       const outcome = yield* browser.read({ op: "value", target, attribute, figure: isFigure(operation), timeout })
       return { value: yield* attempt(() => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${as}"`)) }
     })

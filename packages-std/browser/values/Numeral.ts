@@ -51,7 +51,7 @@ const isGrouped = (whole: string): boolean =>
   /^(\d+|[1-9]\d{0,2}([., '])(\d{3}\2)*\d{3}|[1-9]\d?(,\d\d)+,\d{3})$/.test(whole)
 
 /** Says whether a lone mark before exactly three digits is the decimal one. */
-export type Tiebreak = (mark: string) => boolean
+type Tiebreak = (mark: string) => boolean
 
 const magnitudeOf = (digits: string, hasLeadingMark: boolean, isDecimal: Tiebreak): number => {
   if (hasLeadingMark && /^\d+$/.test(digits)) return Number(`0.${digits}`)

@@ -1,6 +1,6 @@
 import type { Action } from "./Browser.js"
 
-export type Trait =
+type Trait =
   /** It changes something outside, unless it says otherwise. */
   | "commits"
   /** It leaves the page as it is. */

@@ -36,47 +36,33 @@ const describe = (actual: unknown): string =>
   isList(actual) ? "a list" : isRecord(actual) ? "a mapping" : actual === null ? "empty" : quote(actual, 40)
 
 const mismatch = (path: Path, expected: ReadonlyArray<AST.AST>, actual: unknown): Fault => {
+  const fault = { path, expected, actual }
   const literals = expected.filter(AST.isLiteral).map(({ literal }) => `${literal}`)
-  if (literals.length === expected.length && typeof actual === "string") {
-    return {
-      path,
-      expected,
-      actual,
-      say: (name) => `${name} cannot be ${quote(actual)}.`,
-      hint: suggest(actual, literals),
-    }
-  }
+  if (literals.length === expected.length && typeof actual === "string")
+    return { ...fault, say: (name) => `${name} cannot be ${quote(actual)}.`, hint: suggest(actual, literals) }
   const kinds = new Set(expected.map((ast) => KINDS[ast._tag] ?? `${ast}`))
-  return {
-    path,
-    expected,
-    actual,
-    say: (name) => `${name} must be ${[...kinds].join(" or ")}, not ${describe(actual)}.`,
-  }
+  return { ...fault, say: (name) => `${name} must be ${[...kinds].join(" or ")}, not ${describe(actual)}.` }
 }
 
 const keysOf = (ast: AST.AST | undefined): ReadonlyArray<string> =>
   ast ? AST.getPropertySignatures(ast).map(({ name }) => String(name)) : []
 
-const toList = <A>(value: A | ReadonlyArray<A>): ReadonlyArray<A> => (isList(value) ? value : [value])
+const pathOf = (keys: PropertyKey | ReadonlyArray<PropertyKey>): Path =>
+  [keys].flat().map((key) => (typeof key === "number" ? key : String(key)))
 
 const faults = (issue: ParseResult.ParseIssue, path: Path, parent?: AST.AST): ReadonlyArray<Fault> => {
   switch (issue._tag) {
-    case "Pointer": {
-      const keys = toList(issue.path).map((key) => (typeof key === "number" ? key : String(key)))
-      return faults(issue.issue, [...path, ...keys], parent)
-    }
+    case "Pointer":
+      return faults(issue.issue, [...path, ...pathOf(issue.path)], parent)
     case "Composite":
-      return toList(issue.issues).flatMap((inner) => faults(inner, path, issue.ast))
+      return [issue.issues].flat().flatMap((inner) => faults(inner, path, issue.ast))
     case "Transformation":
       return faults(issue.issue, path, parent)
     case "Refinement": {
       if (issue.kind === "From") return faults(issue.issue, path, parent)
       const rule = ParseResult.ArrayFormatter.formatIssueSync(issue)[0]
-      const inner = rule?.path.map((key) => (typeof key === "number" ? key : String(key))) ?? []
-      return [
-        { path: [...path, ...inner], say: (name) => `${name}: ${rule?.message.replace(/^Expected/, "expected")}.` },
-      ]
+      const broken = rule?.message.replace(/^Expected/, "expected")
+      return [{ path: [...path, ...(rule ? pathOf(rule.path) : [])], say: (name) => `${name}: ${broken}.` }]
     }
     case "Unexpected": {
       const key = `${path.at(-1)}`
@@ -103,11 +89,8 @@ const mostHelpful = (all: ReadonlyArray<Fault>): Fault | undefined => {
   )
   if (!best?.expected) return best
   const alternatives = all.filter((fault) => formatPath(fault.path) === formatPath(best.path))
-  return mismatch(
-    best.path,
-    alternatives.flatMap((fault) => fault.expected ?? []),
-    best.actual,
-  )
+  const expected = alternatives.flatMap((fault) => fault.expected ?? [])
+  return mismatch(best.path, expected, best.actual)
 }
 
 export interface Options {

@@ -68,3 +68,9 @@ export const attempt = <A>(body: () => A): Effect.Effect<A, Diagnostic> =>
       return Diagnostic.is(error) ? Effect.fail(error) : Effect.die(error)
     }
   })
+
+/** Gives a value in place of a failure with this code. */
+export const orOn =
+  <const B>(code: Code, fallback: B) =>
+  <A, R>(work: Work<A, R>): Work<A | B, R> =>
+    Effect.catchAll(work, (failure) => (failure.code === code ? Effect.succeed(fallback) : Effect.fail(failure)))

@@ -11,31 +11,27 @@ export const Clue = Schema.Struct({
 })
 export type Clue = typeof Clue.Type
 
-/** What the DOM said of an element while it was recorded. It holds nothing that differs from one visit to the next. */
-export interface Evidence {
-  readonly tag: string
-  readonly role?: string | undefined
+const fields = {
+  tag: Schema.String,
+  role: Schema.optional(Schema.String),
   /** Whether the clues were counted among the elements of this role alone. */
-  readonly byRole: boolean
-  readonly clues: ReadonlyArray<Clue>
-  readonly row?: Row | undefined
+  byRole: Schema.Boolean,
+  clues: Schema.Array(Clue),
+  row: Schema.optional(Row),
   /** The element is one of several alike in a table, a list or a grid of cards. */
-  readonly repeated?: boolean | undefined
+  repeated: Schema.optional(Schema.Boolean),
   /** A loose piece of text before the element, rather than a `dt`, a `th` or a text with a colon, is its caption. */
-  readonly looseCaption?: boolean | undefined
+  looseCaption: Schema.optional(Schema.Boolean),
   /** The elements around it, for a locator that has only its path to go by. */
-  readonly outline?: string | undefined
+  outline: Schema.optional(Schema.String),
+}
+
+/** What the DOM said of an element while it was recorded. It holds nothing that differs from one visit to the next. */
+export interface Evidence extends Schema.Struct.Type<typeof fields> {
   readonly frame?: Evidence | undefined
 }
 
 export const Evidence: Schema.Schema<Evidence> = Schema.Struct({
-  tag: Schema.String,
-  role: Schema.optional(Schema.String),
-  byRole: Schema.Boolean,
-  clues: Schema.Array(Clue),
-  row: Schema.optional(Row),
-  repeated: Schema.optional(Schema.Boolean),
-  looseCaption: Schema.optional(Schema.Boolean),
-  outline: Schema.optional(Schema.String),
+  ...fields,
   frame: Schema.optional(Schema.suspend((): Schema.Schema<Evidence> => Evidence)),
 })

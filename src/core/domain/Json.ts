@@ -40,7 +40,7 @@ export const mapTexts = <A>(value: A, change: (text: string, path: Path) => stri
 export const formatPath = (path: Path): string =>
   path.map((key, index) => (typeof key === "number" ? `[${key}]` : index === 0 ? key : `.${key}`)).join("")
 
-export interface Difference {
+interface Difference {
   readonly path: Path
   readonly before: Json | undefined
   readonly after: Json | undefined

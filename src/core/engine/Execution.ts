@@ -5,7 +5,7 @@ import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import type * as Scope from "effect/Scope"
 import type { Requirements, Services } from "../capability/Capability.js"
-import { Diagnostic, type DiagnosticData, messageOf } from "../domain/Diagnostic.js"
+import { Diagnostic, type DiagnosticData, messageOf, type Work } from "../domain/Diagnostic.js"
 import type { Json, JsonObject } from "../domain/Json.js"
 import type { Compiled } from "../flow/Compile.js"
 import type { Entry, Event } from "../journal/Entry.js"
@@ -26,11 +26,7 @@ export interface World {
 }
 
 /** What began behind a proxy must not reach the site without one. `what` is such as "the Run 01K…". */
-export const checkProxy = (
-  what: string,
-  usedProxy: boolean | undefined,
-  hasProxy: boolean | undefined,
-): Effect.Effect<void, Diagnostic> =>
+export const checkProxy = (what: string, usedProxy: boolean | undefined, hasProxy: boolean | undefined): Work<void> =>
   usedProxy && !hasProxy
     ? new Diagnostic({
         code: "proxy.missing",
@@ -68,7 +64,8 @@ export interface OpenRun extends Journaling {
   readonly location: string
   readonly services: Context.Context<Requirements>
   /** Writes the last entry. */
-  readonly close: (exit: Exit.Exit<unknown, unknown>) => Effect.Effect<void, Diagnostic>
+  readonly close: (exit: Exit.Exit<unknown, unknown>) => Work<void>
+  readonly report: (result: Either.Either<Json, Diagnostic>) => Report
 }
 
 const endOf = (exit: Exit.Exit<unknown, unknown>): Event => {
@@ -82,10 +79,7 @@ const endOf = (exit: Exit.Exit<unknown, unknown>): Event => {
 }
 
 /** Takes a Run's Journal, new or old, for as long as the scope lasts. */
-export const openRun = (
-  runId: string,
-  { store, world, observe }: Setting,
-): Effect.Effect<OpenRun, Diagnostic, Scope.Scope> =>
+export const openRun = (runId: string, { store, world, observe }: Setting): Work<OpenRun, Scope.Scope> =>
   Effect.map(store.take(runId), (writer) => {
     const journal = journaling({ runId, store, writer, scrub: world.scrub, observe })
     return {
@@ -97,6 +91,7 @@ export const openRun = (
           Effect.forEach(world.takeWarnings(), journal.run.warn),
           journal.write(world.scrub(endOf(exit)), true),
         ),
+      report: (result) => reportOf(result, { runId, journal: writer.location, warnings: journal.history.warnings }),
     }
   })
 
@@ -106,8 +101,7 @@ export const conclude = (open: OpenRun, compiled: Compiled, input: JsonObject): 
     Effect.gen(function* () {
       const exit = yield* Effect.exit(restore(Effect.provide(interpret(compiled, input), open.services)))
       const closed = yield* Effect.exit(open.close(exit))
-      const result = yield* Effect.either(Exit.zipRight(closed, exit))
-      return reportOf(result, { runId: open.run.id, journal: open.location, warnings: open.history.warnings })
+      return open.report(yield* Effect.either(Exit.zipRight(closed, exit)))
     }),
   )
 
@@ -126,13 +120,13 @@ export const startRun = (
   store: Store,
   { runId, compiled: { spec }, batch, row }: Job,
   proxy?: true,
-): Effect.Effect<void, Diagnostic> =>
+): Work<void> =>
   history.start
     ? Effect.void
     : Effect.andThen(store.saveSpec(spec), write({ kind: "run.start", runId, flow: spec.name, batch, row, proxy }))
 
 /** A new Run of a Flow. */
-export const execute = (job: Job, setting: Setting): Effect.Effect<Report, Diagnostic> =>
+export const execute = (job: Job, setting: Setting): Work<Report> =>
   Effect.gen(function* () {
     const open = yield* openRun(job.runId, setting)
     yield* startRun(open, setting.store, job, setting.world.proxy)

@@ -1,12 +1,11 @@
 import * as Effect from "effect/Effect"
-import type { Work } from "../domain/Diagnostic.js"
-import { attempt, Diagnostic } from "../domain/Diagnostic.js"
+import { attempt, Diagnostic, type Work } from "../domain/Diagnostic.js"
 import { isList, isObject, type Json, type JsonObject, mapValues, toJson } from "../domain/Json.js"
 import * as Secret from "../domain/Secret.js"
 import { quote } from "../domain/Text.js"
 import { member } from "../flow/Cel.js"
 import type { Compiled } from "../flow/Compile.js"
-import { asText, embed, mentions, render, renderText } from "../flow/Expression.js"
+import { asText, embed, mentionsOf, render, renderText } from "../flow/Expression.js"
 import { parseDelay, type Retry, type StepSpec, secretsOf } from "../flow/FlowSpec.js"
 import { invoke } from "../tool/Call.js"
 import { CurrentRun, type FlowOpening, type OnceKey, type Recall, type Run } from "../tool/Run.js"
@@ -46,7 +45,8 @@ const isWanted = (step: StepSpec, variables: object): boolean => {
 
 /** Null where the whole step is skipped: a `when` that does not look at `item` guards the list too. */
 const itemsOf = (step: StepSpec, variables: object): ReadonlyArray<Json> | null => {
-  if (!mentions(`${step.when}`, "item") && !isWanted(step, variables)) return null
+  const looksAtItem = mentionsOf(step.when ?? null).some(([root]) => root === "item")
+  if (!looksAtItem && !isWanted(step, variables)) return null
   const items = render(step.each ?? null, variables)
   if (!isList(items) || items.length > MAX_ITEMS) throw wrongType("each", `a list of up to ${MAX_ITEMS} items`, items)
   return items
@@ -116,12 +116,10 @@ export const interpret = (compiled: Compiled, input: JsonObject): Work<Json> =>
 
     const performAll = (list: ReadonlyArray<StepSpec>, prefix: string, variables: object): Work<void> =>
       Effect.gen(function* () {
-        for (const step of list)
-          steps[step.id] = yield* (step.each === undefined ? perform : performEach)(
-            step,
-            `${prefix}${step.id}`,
-            variables,
-          )
+        for (const step of list) {
+          const performStep = step.each === undefined ? perform : performEach
+          steps[step.id] = yield* performStep(step, `${prefix}${step.id}`, variables)
+        }
       })
 
     /** The Run fails with its own cause. A handler that fails too is a warning. */

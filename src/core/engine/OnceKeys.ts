@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Diagnostic, type Work } from "../domain/Diagnostic.js"
+import { Diagnostic, orOn, type Work } from "../domain/Diagnostic.js"
 import { isList, type Json } from "../domain/Json.js"
 import { render } from "../flow/Expression.js"
 import { JsonValue } from "../flow/FlowSpec.js"
@@ -62,12 +62,7 @@ export const listKeys = (store: Store): Work<ReadonlyArray<KnownKey>> =>
         if (!stored || (yield* isLeftOver(store, `sha256:${id}`, stored))) return []
         const { state, runId, name = (yield* namesIn(runId)).get(id) } = stored
         return [{ id, ...name, state, runId }]
-      }).pipe(
-        Effect.catchIf(
-          ({ code }) => code === "state.damaged",
-          () => Effect.succeed([{ id, state: "damaged" } as const]),
-        ),
-      )
+      }).pipe(orOn("state.damaged", [{ id, state: "damaged" }]))
     const ids = (yield* ONCE.keys(store)).filter((id) => /^[0-9a-f]{64}$/.test(id)).sort()
     const keys = (yield* Effect.forEach(ids, describe, { concurrency: 4 })).flat()
     return keys.sort(({ runId: a = "" }, { runId: b = "" }) => (a < b ? 1 : a > b ? -1 : 0))

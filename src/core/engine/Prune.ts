@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import type { Diagnostic } from "../domain/Diagnostic.js"
+import { orOn, type Work } from "../domain/Diagnostic.js"
 import { BATCHES, runIdsOf } from "../journal/Batch.js"
 import { History } from "../journal/History.js"
 import { isUnderWay, type Store, statusOf } from "../journal/Store.js"
@@ -25,7 +25,7 @@ const isFinished = (history: History): boolean =>
     : history.end?.status === "failed" && history.committed.every((step) => history.isHandler(step))
 
 /** `resume` would run a deleted row again. So a batch is given up before its first Run goes, and only once every row has ended. */
-const giveUpBatch = (store: Store, batchId: string, dryRun: boolean): Effect.Effect<boolean, Diagnostic> =>
+const giveUpBatch = (store: Store, batchId: string, dryRun: boolean): Work<boolean> =>
   Effect.gen(function* () {
     const batch = yield* BATCHES.read(store, batchId)
     if (!batch) return true
@@ -37,10 +37,10 @@ const giveUpBatch = (store: Store, batchId: string, dryRun: boolean): Effect.Eff
     return true
   }).pipe(Effect.scoped)
 
-export const prune = (store: Store, { before, keep, dryRun }: Rules): Effect.Effect<Pruned, Diagnostic> =>
+export const prune = (store: Store, { before, keep, dryRun }: Rules): Work<Pruned> =>
   Effect.gen(function* () {
     const isGivenUp = yield* Effect.cachedFunction((batchId: string) => giveUpBatch(store, batchId, dryRun))
-    const remove = (runId: string): Effect.Effect<boolean, Diagnostic> =>
+    const remove = (runId: string): Work<boolean> =>
       Effect.gen(function* () {
         const journal = yield* Effect.option(store.read(runId))
         const history = new History(Option.getOrUndefined(journal)?.entries)
@@ -48,12 +48,7 @@ export const prune = (store: Store, { before, keep, dryRun }: Rules): Effect.Eff
         if (!isFinished(history) || (batch !== undefined && !(yield* isGivenUp(batch)))) return false
         if (!dryRun) yield* store.remove(runId)
         return true
-      }).pipe(
-        Effect.catchIf(
-          ({ code }) => code === "run.busy",
-          () => Effect.succeed(false),
-        ),
-      )
+      }).pipe(orOn("run.busy", false))
     const removed: Array<string> = []
     const spared: Array<string> = []
     // Not by its id, which is later than its start where an earlier Run's clock was ahead.

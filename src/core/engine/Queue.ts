@@ -2,10 +2,10 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import { identity } from "effect/Function"
-import { attempt, Diagnostic } from "../domain/Diagnostic.js"
+import { attempt, Diagnostic, orOn, type Work } from "../domain/Diagnostic.js"
 import { journaling } from "../journal/Journaling.js"
 import type { Store } from "../journal/Store.js"
-import { checkProxy, conclude, type Job, openRun, type Report, reportOf, startRun } from "./Execution.js"
+import { checkProxy, conclude, type Job, openRun, type Report, startRun } from "./Execution.js"
 import { openingOf } from "./Interpreter.js"
 import { pastFlow } from "./Replay.js"
 import type { Options } from "./Resume.js"
@@ -13,7 +13,7 @@ import type { Options } from "./Resume.js"
 /* A queued Run is a Journal that holds its Flow, its Recordings and its inputs, and nothing else yet. */
 
 /** Stores a Run for the Riders. Doing it again, as after a crash half way, only completes it. */
-export const enqueue = (job: Job, store: Store): Effect.Effect<void, Diagnostic> =>
+export const enqueue = (job: Job, store: Store): Work<void> =>
   Effect.gen(function* () {
     const { runId, compiled, input } = job
     const journal = journaling({ runId, store, writer: yield* store.take(runId), scrub: identity })
@@ -25,10 +25,7 @@ export const enqueue = (job: Job, store: Store): Effect.Effect<void, Diagnostic>
   }).pipe(
     Effect.scoped,
     // A Rider has it already.
-    Effect.catchIf(
-      ({ code }) => code === "run.busy",
-      () => Effect.void,
-    ),
+    orOn("run.busy", undefined),
     Effect.andThen(store.enqueue(job.runId)),
   )
 
@@ -40,10 +37,7 @@ export interface TakenUp extends Report {
  * Brings a queued Run, or one that a dead Rider left, to an end. With nobody there to ask, a step in doubt or a missing
  * secret or proxy fails it. Gives undefined where it had ended before.
  */
-export const takeUp = (
-  runId: string,
-  options: Omit<Options, "assume">,
-): Effect.Effect<TakenUp | undefined, Diagnostic> =>
+export const takeUp = (runId: string, options: Omit<Options, "assume">): Work<TakenUp | undefined> =>
   Effect.gen(function* () {
     if (!(yield* options.store.has(runId))) return undefined
     const open = yield* openRun(runId, options)
@@ -57,7 +51,7 @@ export const takeUp = (
     )
     if (Either.isLeft(ready)) {
       yield* open.close(Exit.fail(ready.left))
-      return { ...reportOf(Either.left(ready.left), { runId, journal: location, warnings: history.warnings }), flow }
+      return { ...open.report(Either.left(ready.left)), flow }
     }
     yield* open.write({ kind: "run.resume", proxy: options.world.proxy })
     const report = yield* conclude(open, ready.right.compiled, ready.right.input)

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { Diagnostic, type Work } from "../domain/Diagnostic.js"
+import { Diagnostic, orOn, type Work } from "../domain/Diagnostic.js"
 import { canonical } from "../domain/Digest.js"
 import type { Json } from "../domain/Json.js"
 import { History, hasSucceeded, historyOf } from "../journal/History.js"
@@ -12,7 +12,7 @@ import { interpret } from "./Interpreter.js"
 
 /* A Run that skips a step for its `once` key has `null` for it. A batch's results show what the step gave at first. */
 
-export interface SkippedStep {
+interface SkippedStep {
   readonly step: string
   /** The Run that did it. Absent where its key has been freed since. */
   readonly runId?: string | undefined
@@ -33,12 +33,7 @@ export const showSkipped = (skipped: ReadonlyArray<SkippedStep>): string =>
 
 const firstOf = (store: Store, step: string, digest: string): Work<SkippedStep> =>
   Effect.gen(function* () {
-    const key = yield* ONCE.read(store, idOfKey(digest)).pipe(
-      Effect.catchIf(
-        ({ code }) => code === "state.damaged",
-        () => Effect.succeed(undefined),
-      ),
-    )
+    const key = yield* ONCE.read(store, idOfKey(digest)).pipe(orOn("state.damaged", undefined))
     if (key?.state !== "done") return { step }
     const { runId, output } = key
     if (output !== undefined) return { step, runId, output }

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { attempt, Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
+import { attempt, Diagnostic, type DiagnosticData, type Work } from "../domain/Diagnostic.js"
 import type { Json, JsonObject } from "../domain/Json.js"
 import { fromValue } from "../domain/Source.js"
 import { type Compiled, compile, type Draft } from "../flow/Compile.js"
@@ -30,7 +30,7 @@ export const catalogOf = ({ sources }: Pick<History, "sources">, { catalog, revi
   ...catalog,
 ]
 
-export interface PastFlow {
+interface PastFlow {
   readonly compiled: Compiled
   readonly input: JsonObject
 }
@@ -57,7 +57,7 @@ export interface Options extends Toolbox {
 }
 
 /** Executes a Run again from its Journal alone. It writes nothing. */
-export const replay = ({ entries, location }: Journal, options: Options): Effect.Effect<Report, Diagnostic> =>
+export const replay = ({ entries, location }: Journal, options: Options): Work<Report> =>
   Effect.gen(function* () {
     const history = new History(entries)
     const warnings: Array<DiagnosticData> = []

@@ -1,13 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { attempt, Diagnostic } from "../domain/Diagnostic.js"
-import type { Json } from "../domain/Json.js"
+import { attempt, type Diagnostic, usage, type Work } from "../domain/Diagnostic.js"
 import type { Compiled } from "../flow/Compile.js"
 import { stepInDoubt } from "../journal/Doubt.js"
 import type { PastStep } from "../journal/History.js"
 import { holdKey } from "../journal/Once.js"
 import type { Store } from "../journal/Store.js"
-import { checkProxy, conclude, type OpenRun, openRun, type Report, reportOf, type Setting } from "./Execution.js"
+import { checkProxy, conclude, type OpenRun, openRun, type Report, type Setting } from "./Execution.js"
 import { pastFlow, type Toolbox } from "./Replay.js"
 
 export type Assumption = "done" | "not-done"
@@ -15,22 +14,13 @@ export type Assumption = "done" | "not-done"
 export interface Options extends Setting, Toolbox {
   readonly assume?: Assumption | undefined
   /** Runs once it is clear that there is work to do, and before anything is written. */
-  readonly prepare: (compiled: Compiled) => Effect.Effect<void, Diagnostic>
+  readonly prepare: (compiled: Compiled) => Work<void>
 }
 
 const nothingInDoubt = (runId: string): Diagnostic =>
-  new Diagnostic({
-    code: "usage.invalid",
-    message: `no step of the Run ${runId} is in doubt.`,
-    hint: "Leave out --assume.",
-  })
+  usage(`no step of the Run ${runId} is in doubt.`, "Leave out --assume.")
 
-const settle = (
-  open: OpenRun,
-  store: Store,
-  { start, end }: PastStep,
-  assume: Assumption,
-): Effect.Effect<void, Diagnostic> =>
+const settle = (open: OpenRun, store: Store, { start, end }: PastStep, assume: Assumption): Work<void> =>
   Effect.gen(function* () {
     if (!start) return
     const { step, attempt, once } = start
@@ -51,7 +41,7 @@ const settle = (
   }).pipe(Effect.scoped)
 
 /** Only settles a Run's doubt, and leaves it to be resumed. */
-export const assumeOf = (runId: string, assume: Assumption, setting: Setting): Effect.Effect<void, Diagnostic> =>
+export const assumeOf = (runId: string, assume: Assumption, setting: Setting): Work<void> =>
   Effect.gen(function* () {
     const open = yield* openRun(runId, setting)
     const { toSettle } = open.history
@@ -61,13 +51,11 @@ export const assumeOf = (runId: string, assume: Assumption, setting: Setting): E
   }).pipe(Effect.scoped)
 
 /** Finishes an interrupted or failed Run: finished steps come from its Journal, and the others run live. */
-export const resume = (runId: string, options: Options): Effect.Effect<Report, Diagnostic> =>
+export const resume = (runId: string, options: Options): Work<Report> =>
   Effect.gen(function* () {
     const { assume, store } = options
     const open = yield* openRun(runId, options)
-    const { history, location } = open
-    const report = (result: Either.Either<Json, Diagnostic>): Report =>
-      reportOf(result, { runId, journal: location, warnings: history.warnings })
+    const { history, location, report } = open
 
     // A handler that is in doubt stops only itself, and only if the Run fails again.
     const doubtful = history.inDoubt.find((step) => !history.isHandler(step))

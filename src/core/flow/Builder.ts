@@ -171,19 +171,10 @@ interface Untyped {
 }
 
 const build = (parts: ReadonlyArray<Part>, section: Section, list?: Callback): Untyped => {
-  const add = (position: Position, fields: (scope: never) => object, options?: Callback, tool?: Tool): Untyped =>
-    build(
-      [
-        ...parts,
-        {
-          section,
-          position,
-          tool,
-          write: (scope) => Object.assign(fields(scope), { each: list?.(scope) }, options?.(scope)),
-        },
-      ],
-      section,
-    )
+  const add = (position: Position, fields: (scope: never) => object, options?: Callback, tool?: Tool): Untyped => {
+    const write: Callback = (scope) => Object.assign(fields(scope), { each: list?.(scope) }, options?.(scope))
+    return build([...parts, { section, position, tool, write }], section)
+  }
   const builder = {
     [PARTS]: parts,
     [DRAFT]: () => draft(parts),
@@ -192,12 +183,10 @@ const build = (parts: ReadonlyArray<Part>, section: Section, list?: Callback): U
     each: (items: Callback): Untyped => build(parts, section, items),
     transform: (id: string, value: Callback, options?: Callback): Untyped =>
       add(callerOf(builder.transform), (scope) => ({ id, transform: value(scope) }), options),
-    fail: (id: string, message: string | Callback, options?: Callback): Untyped =>
-      add(
-        callerOf(builder.fail),
-        (scope) => ({ id, fail: typeof message === "string" ? message : message(scope) }),
-        options,
-      ),
+    fail: (id: string, message: string | Callback, options?: Callback): Untyped => {
+      const say = typeof message === "string" ? () => message : message
+      return add(callerOf(builder.fail), (scope) => ({ id, fail: say(scope) }), options)
+    },
     onFailure: (steps: (builder: Untyped) => Untyped): Untyped =>
       build(steps(build(parts, "onFailure"))[PARTS], section),
     output: (write: Callback): Untyped =>
@@ -210,10 +199,8 @@ export const make = <const I extends Inputs = Record<never, never>>(
   name: string,
   options: { readonly description?: string; readonly schedule?: Schedule; readonly inputs?: I } = {},
 ): Builder<I, unknown, Record<never, never>, never> => {
-  const builder: unknown = build(
-    [{ section: "head", position: callerOf(make), write: () => ({ name, ...options }) }],
-    "steps",
-  )
+  const head: Part = { section: "head", position: callerOf(make), write: () => ({ name, ...options }) }
+  const builder: unknown = build([head], "steps")
   // The types that a Builder gathers exist only for the compiler of TypeScript; ours checks the same things again.
   return builder as Builder<I, unknown, Record<never, never>, never>
 }

@@ -92,23 +92,14 @@ const print = (node: ASTNode, toRun: boolean): string => {
     }
     case "call": {
       const [name, args] = node.args
-      return wrap(
-        "asDouble",
-        call(
-          name,
-          args.map((arg) => whole(name, show(arg))),
-        ),
-      )
+      const shown = args.map((arg) => whole(name, show(arg)))
+      return wrap("asDouble", call(name, shown))
     }
     case "rcall": {
       const [name, receiver, args] = node.args
-      return wrap(
-        "asDouble",
-        `${whole(name, owner(receiver))}.${call(
-          name,
-          args.map((arg) => show(arg)),
-        )}`,
-      )
+      const from = whole(name, owner(receiver))
+      const shown = args.map((arg) => show(arg))
+      return wrap("asDouble", `${from}.${call(name, shown)}`)
     }
     case "list":
       return `[${node.args.map((item) => show(item)).join(", ")}]`

@@ -100,9 +100,8 @@ const checkCall = (scope: Scope, call: Expression.Call, place: Place): void => {
 }
 
 const checkExpression = (scope: Scope, source: string, path: Path, takesSecret: boolean): Checked => {
-  const names = ["steps", "input"].flatMap((root) =>
-    (root === "steps" ? scope.stepIds : keysOf(scope.variables.input ?? UNKNOWN)).map((name) => `${root}.${name}`),
-  )
+  const inputs = keysOf(scope.variables.input ?? UNKNOWN)
+  const names = [...scope.stepIds.map((id) => `steps.${id}`), ...inputs.map((name) => `input.${name}`)]
   const expression = parseAt(scope, { path, text: source }, Expression.embed(source), () =>
     Expression.parse(source, new Set(names)),
   )

@@ -7,7 +7,7 @@ import { problemIn, type Source } from "../domain/Source.js"
 import * as Catalog from "../tool/Catalog.js"
 import { child, type Shape, UNKNOWN } from "../tool/Shape.js"
 import type { Implementation } from "../tool/Tool.js"
-import { check, type Scope } from "./Check.js"
+import { type Checked, check, type Scope } from "./Check.js"
 import { FlowSpec, FORMAT, type InputSpec, type StepSpec, secretsOf } from "./FlowSpec.js"
 import { resolveInputs, typeOf } from "./Inputs.js"
 
@@ -33,9 +33,11 @@ const ERROR = objectOf({ code: TEXT, message: TEXT, hint: TEXT, step: TEXT, op: 
 const inputShape = ({ type }: InputSpec): Shape =>
   type === "list" ? LIST : type === "object" ? { type, fields: {}, required: [], rest: UNKNOWN } : { type }
 
+const invalid = (source: Source, path: Path, message: string): Diagnostic =>
+  problemIn(source, { path }, { code: "flow.invalid", message })
+
 const checkInput = (source: Source, name: string, input: InputSpec): InputSpec => {
-  const refuse = (key: string, message: string): Diagnostic =>
-    problemIn(source, { path: ["inputs", name, key] }, { code: "flow.invalid", message })
+  const refuse = (key: string, message: string): Diagnostic => invalid(source, ["inputs", name, key], message)
   if (input.secret && input.type !== "string") throw refuse("type", `the secret input "${name}" must be a string.`)
   if (input.secret && input.default !== undefined)
     throw refuse("default", `the secret input "${name}" cannot have a default.`)
@@ -51,12 +53,7 @@ const checkSchedule = (source: Source, flow: FlowSpec): void => {
   const { input = {}, rows } = flow.schedule
   // A stored FlowSpec may have a stray `encoding`, and must open.
   const stray = (["sheet", "hiddenRows", "column"] as const).find((key) => !rows && flow.schedule?.[key] !== undefined)
-  if (stray)
-    throw problemIn(
-      source,
-      { path: ["schedule", stray] },
-      { code: "flow.invalid", message: `${stray} goes with rows.` },
-    )
+  if (stray) throw invalid(source, ["schedule", stray], `${stray} goes with rows.`)
   const inputs = Object.entries(flow.inputs ?? {}).filter(([name]) => !rows || Object.hasOwn(input, name))
   try {
     resolveInputs({ ...flow, inputs: Object.fromEntries(inputs) }, input)
@@ -114,22 +111,13 @@ export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog
   })
 
   const compileStep = (step: StepSpec, path: Path, seen: Readonly<Record<string, Shape>>): object => {
-    if (outputs.has(step.id)) {
-      throw problemIn(
-        source,
-        { path: [...path, "id"] },
-        { code: "flow.invalid", message: `two steps have the id "${step.id}".` },
-      )
-    }
+    if (outputs.has(step.id)) throw invalid(source, [...path, "id"], `two steps have the id "${step.id}".`)
     const each =
       step.each === undefined
         ? undefined
         : check(scopeWith(seen), step.each, [...path, "each"], { shape: LIST, by: "each" })
     const scope = scopeWith({ ...seen, ...(each && { item: child(each.shape, 0) ?? UNKNOWN }) })
-    const field = (
-      key: "when" | "once" | "fail" | "transform",
-      shape: Shape = UNKNOWN,
-    ): ReturnType<typeof check> | undefined => {
+    const field = (key: "when" | "once" | "fail" | "transform", shape: Shape = UNKNOWN): Checked | undefined => {
       const value = step[key]
       return value === undefined ? undefined : check(scope, value, [...path, key], { shape, by: key })
     }
@@ -157,17 +145,9 @@ export const compile = ({ source, tools: held }: Draft, catalog: Catalog.Catalog
 
   const steps = flow.steps.map((step, index) => compileStep(step, ["steps", index], {}))
   const output: Json = check(scopeWith({}), flow.output ?? {}, ["output"]).value
-  const onFailure = flow.onFailure?.map((step, index) => compileStep(step, ["onFailure", index], { error: ERROR }))
+  const handlers = flow.onFailure?.map((step, index) => compileStep(step, ["onFailure", index], { error: ERROR }))
+  const onFailure = handlers?.length ? handlers : undefined
   // With its keys in their stored order, so that a Flow and its FlowSpec send the same bytes.
-  const spec: Json = JSON.parse(
-    canonical({
-      ...flow,
-      format: FORMAT,
-      inputs,
-      steps,
-      output,
-      onFailure: onFailure?.length ? onFailure : undefined,
-    }),
-  )
+  const spec: Json = JSON.parse(canonical({ ...flow, format: FORMAT, inputs, steps, output, onFailure }))
   return { spec: decode(FlowSpec, { ...source, value: spec }, { code: "flow.invalid", name: "the flow" }), tools }
 }

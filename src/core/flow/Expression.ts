@@ -1,7 +1,7 @@
 import type { ASTNode } from "@marcbachmann/cel-js"
 import * as Predicate from "effect/Predicate"
 import { Diagnostic, messageOf } from "../domain/Diagnostic.js"
-import { type Json, mapStrings, type Path } from "../domain/Json.js"
+import { isList, isObject, type Json, mapStrings, type Path } from "../domain/Json.js"
 import { clip, duration } from "../domain/Text.js"
 import { TIME_LIMIT_MS, withinTimeLimit } from "../domain/TimeLimit.js"
 import * as Cel from "./Cel.js"
@@ -11,7 +11,7 @@ const MAX_LENGTH = 4000
 const MAX_RESULT_SIZE = 32 * 1024 * 1024
 
 /** A piece of a string: plain text, or the source of one `${{ }}`. */
-export type Piece = string | { readonly source: string }
+type Piece = string | { readonly source: string }
 
 const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[{}]/gs
 
@@ -163,8 +163,9 @@ export const render = (template: Json, variables: object): Json =>
   // Every string was replaced by JSON.
   mapStrings(template, (text) => renderText(text, variables)) as Json
 
-/** Whether any expression in a text uses a variable. */
-export const mentions = (text: string, variable: string): boolean =>
-  split(text).some(
-    (piece) => typeof piece !== "string" && parse(piece.source).mentions.some(([root]) => root === variable),
-  )
+/** What the expressions anywhere in a value mention. */
+export const mentionsOf = (template: Json): ReadonlyArray<Mention> => {
+  if (isList(template) || isObject(template)) return Object.values<Json>(template).flatMap(mentionsOf)
+  if (typeof template !== "string") return []
+  return split(template).flatMap((piece) => (typeof piece === "string" ? [] : parse(piece.source).mentions))
+}

@@ -13,6 +13,8 @@ const isJson = (value: unknown): value is Json => {
 
 export const JsonValue: Schema.Schema<Json> = Schema.declare(isJson, { identifier: "a JSON value" })
 
+export const JsonRecord = Schema.Record({ key: Schema.String, value: JsonValue })
+
 const Name = Schema.String.pipe(
   Schema.filter((name) => /^[a-z_][\w-]{0,99}$/i.test(name) || "use letters, digits, - and _, and start with a letter"),
 )
@@ -41,7 +43,7 @@ export const Schedule = Schema.Struct({
   timezone: Schema.optional(
     Schema.String.pipe(Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`)),
   ),
-  input: Schema.optional(Schema.Record({ key: Schema.String, value: JsonValue })),
+  input: Schema.optional(JsonRecord),
   /** A file in the workspace, read at each tick: one Run for each of its rows. */
   rows: Schema.optional(Schema.NonEmptyString),
   encoding: Schema.optional(Schema.String),
@@ -65,7 +67,7 @@ export const StepSpec = Schema.Struct({
   use: Schema.optional(Schema.String),
   /** What `use` is pinned to. */
   digest: Schema.optional(Schema.String),
-  with: Schema.optional(Schema.Record({ key: Schema.String, value: JsonValue })),
+  with: Schema.optional(JsonRecord),
   transform: Schema.optional(JsonValue),
   fail: Schema.optional(Schema.String),
   when: Schema.optional(Schema.Union(Schema.String, Schema.Boolean)),

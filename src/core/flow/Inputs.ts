@@ -8,13 +8,8 @@ import type { FlowSpec, InputSpec } from "./FlowSpec.js"
 export const typeOf = (value: Json): InputSpec["type"] | "null" => {
   if (value === null) return "null"
   if (isList(value)) return "list"
-  return typeof value === "string"
-    ? "string"
-    : typeof value === "number"
-      ? "number"
-      : typeof value === "boolean"
-        ? "boolean"
-        : "object"
+  const type = typeof value
+  return type === "string" || type === "number" || type === "boolean" ? type : "object"
 }
 
 const EXAMPLES = { string: "text", number: "12.5", boolean: "true or false", list: '["a", "b"]', object: '{"a": 1}' }

@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 
 const DAY_MS = 86_400_000
 
-export interface Timing {
+interface Timing {
   readonly cron: string
   readonly timezone?: string | undefined
 }

@@ -1,20 +1,18 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Work } from "../domain/Diagnostic.js"
-import { JsonValue } from "../flow/FlowSpec.js"
+import { JsonRecord, JsonValue } from "../flow/FlowSpec.js"
 import { idAfter, isRunId, stepsBetween } from "./RunId.js"
 import { shelf } from "./State.js"
 import type { Store } from "./Store.js"
-
-const JsonObject = Schema.Record({ key: Schema.String, value: JsonValue })
 
 /** All that is needed to finish a batch, whatever has become of its rows file and of the workspace's Recordings. */
 const Batch = Schema.Struct({
   spec: JsonValue,
   /** The Recordings, by ref. */
-  sources: JsonObject,
+  sources: JsonRecord,
   /** One for each row. */
-  inputs: Schema.Array(JsonObject),
+  inputs: Schema.Array(JsonRecord),
   concurrency: Schema.optional(Schema.Int),
   /** Milliseconds from one row's start to the next's. */
   interval: Schema.optional(Schema.Number),

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { DiagnosticData } from "../domain/Diagnostic.js"
-import { JsonValue } from "../flow/FlowSpec.js"
+import { JsonRecord, JsonValue } from "../flow/FlowSpec.js"
 
 /** The newest that is read. */
 export const FORMAT = 2
@@ -37,7 +37,7 @@ export const Event = Schema.Union(
   }),
   /** The data that a Tool is made from: its Recording. */
   entry("source", { ref: Schema.String, source: JsonValue }),
-  entry("flow.start", { spec: JsonValue, input: Schema.Record({ key: Schema.String, value: JsonValue }) }),
+  entry("flow.start", { spec: JsonValue, input: JsonRecord }),
   /** What earlier Runs of the Flow with this number, counted from 1, had come to. */
   entry("flow.recall", {
     flow: Schema.Int,

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { BeforeCommit, CurrentStep, KeepSnapshot } from "../capability/Step.js"
-import type { Work } from "../domain/Diagnostic.js"
-import { Diagnostic } from "../domain/Diagnostic.js"
+import { Diagnostic, type Work } from "../domain/Diagnostic.js"
 import { canonical, digestOf, sha256 } from "../domain/Digest.js"
 import { type Json, toJson } from "../domain/Json.js"
 import { childPath, type FlowOpening, NOTHING_RECALLED, type Recall, type Run, type StepOpening } from "../tool/Run.js"

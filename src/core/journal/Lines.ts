@@ -1,10 +1,13 @@
 import { hash } from "node:crypto"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Diagnostic } from "../domain/Diagnostic.js"
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"
 import { type Entry, Event, FORMAT, formatOf, upgrade } from "./Entry.js"
+import { startOf } from "./RunId.js"
+import type { RunSummary } from "./Store.js"
 
 const checksum = (body: string): string => hash("sha256", body).slice(0, 16)
 
@@ -16,14 +19,7 @@ export const encodeLine = (entry: Entry, line: number): string => {
   return `${body},"sum":"${checksum(body)}"}\n`
 }
 
-const tryParse = (text: string): unknown => {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
-
+const tryParse = Option.liftThrowable((text: string): unknown => JSON.parse(text))
 const isEvent = Schema.is(Event)
 
 /** The text of each Journal that was refused as damaged. */
@@ -45,9 +41,11 @@ const notAJournal = (file: string): Diagnostic =>
     { code: "journal.invalid", message: "this is not a Journal: it does not begin with the start of a Run." },
   )
 
+export type Fields = Readonly<Record<string, unknown>>
+
 /** The fields of a line that fits its checksum. That is enough for a list of Runs, and half the work of decoding it. */
-export const checkLine = (text: string, file: string, line?: number): Readonly<Record<string, unknown>> => {
-  const value = tryParse(text)
+export const checkLine = (text: string, file: string, line?: number): Fields => {
+  const value = Option.getOrUndefined(tryParse(text))
   refuseNewerFormat({ value, locate: () => ({ file }) }, "Journal", FORMAT)
   if (line === 1 && !text.includes('"run.start"') && !text.includes('"sum":')) throw notAJournal(file)
   if (!isRecord(value)) throw damaged(file, line, "the line is not JSON")
@@ -86,10 +84,19 @@ export const decodeLines = (text: string, file: string): ReadonlyArray<Entry> =>
 
 /** The sound entries of the Journal that `decodeLines` refused with this. They are to be looked at, never acted on. */
 export const salvage = (damage: Diagnostic): ReadonlyArray<Entry> =>
-  (refused.get(damage) ?? []).flatMap((line) => {
-    try {
-      return [decodeLine(line, "")]
-    } catch {
-      return []
-    }
-  })
+  (refused.get(damage) ?? []).flatMap((line) => Option.toArray(Option.liftThrowable(decodeLine)(line, "")))
+
+/** What a list of Runs takes from a Journal's first line, or else from the Run's id. */
+export const summaryOfStart = (runId: string, first?: Fields): Omit<RunSummary, "status"> =>
+  first?.kind === "run.start"
+    ? { runId, flow: `${first.flow}`, startedAt: `${first.at}` }
+    : { runId, flow: "", startedAt: startOf(runId).toISOString() }
+
+const ENDINGS = ["succeeded", "failed", "interrupted"] as const
+
+/** What it takes from the last line, unless the Run is still running. */
+export const summaryOfEnd = ({ kind, status, diagnostic }: Fields = {}): Pick<RunSummary, "status" | "code"> => {
+  if (kind !== "run.end") return { status: kind === "run.queue" ? "queued" : "interrupted" }
+  const code = isRecord(diagnostic) ? `${diagnostic.code}` : undefined
+  return { status: ENDINGS.find((ending) => ending === status) ?? "damaged", code }
+}

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Diagnostic } from "../domain/Diagnostic.js"
+import type { Work } from "../domain/Diagnostic.js"
 import type { Json } from "../domain/Json.js"
 import { JsonValue } from "../flow/FlowSpec.js"
 import type { Recall } from "../tool/Run.js"
@@ -22,7 +22,7 @@ const MEMORY = shelf(
 
 const BLANK = { output: null, failures: 0, succeededAt: "", latestAt: "" }
 
-export const recall = (store: Store, key: string): Effect.Effect<Recall & { readonly countsAt?: string }, Diagnostic> =>
+export const recall = (store: Store, key: string): Work<Recall & { readonly countsAt?: string }> =>
   Effect.map(MEMORY.read(store, key), (known) => {
     const { output: previous, failures, latestAt } = known ?? BLANK
     const latest = Date.parse(latestAt)
@@ -33,7 +33,7 @@ export const recall = (store: Store, key: string): Effect.Effect<Recall & { read
  * Notes how the Run that began `at` has ended: with an output, or in failure. An old Run that is resumed neither counts
  * twice nor undoes a newer one.
  */
-export const remember = (store: Store, key: string, at: string, output?: Json): Effect.Effect<void, Diagnostic> =>
+export const remember = (store: Store, key: string, at: string, output?: Json): Work<void> =>
   Effect.flatMap(MEMORY.hold(store, key), ({ current = BLANK, set }) => {
     if (output === undefined)
       return at > current.latestAt ? set({ ...current, failures: current.failures + 1, latestAt: at }) : Effect.void

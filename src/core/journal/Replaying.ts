@@ -2,13 +2,12 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { CurrentStep } from "../capability/Step.js"
 import type { Code } from "../domain/Codes.js"
-import type { Work } from "../domain/Diagnostic.js"
-import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
+import { Diagnostic, type DiagnosticData, type Work } from "../domain/Diagnostic.js"
 import { canonical, digestOf } from "../domain/Digest.js"
 import { difference, formatPath, type Json, toJson } from "../domain/Json.js"
 import { quote } from "../domain/Text.js"
 import { nameOf } from "../tool/Ref.js"
-import { childPath, NOTHING_RECALLED, type Run } from "../tool/Run.js"
+import { childPath, NOTHING_RECALLED, type Question, type Run } from "../tool/Run.js"
 import { IN_DOUBT, showEffect } from "./Doubt.js"
 import { type Entry, type Event, stamp } from "./Entry.js"
 import { type History, hasSucceeded, type PastCall, type PastStep } from "./History.js"
@@ -154,7 +153,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
         return yield* settle(result)
       }),
     skip: (step) => note({ kind: "step.skip", step }),
-    ask: <A>({ kind: effect, request: asked }: { readonly kind: string; readonly request: unknown }): Work<A> =>
+    ask: <A>({ kind: effect, request: asked }: Question): Work<A> =>
       Effect.flatMap(CurrentStep, ({ path }) => {
         const past = history.steps.get(path)
         const request = toJson(asked)

@@ -30,8 +30,7 @@ export const stepsBetween = (id: string, later: string): number => Number(number
 
 export const isRunId = (text: string): boolean => /^[0-7][0-9A-HJKMNP-TV-Z]{25}$/.test(text)
 
-export const startOf = (runId: string): Date =>
-  new Date([...runId.slice(0, 10)].reduce((time, digit) => time * 32 + ALPHABET.indexOf(digit), 0))
+export const startOf = (runId: string): Date => new Date(Number(numberOf(runId.slice(0, 10))))
 
 /** An id after all that the store has, even where an earlier clock was ahead. So the order of ids is that of the starts. */
 export const nextRunId = (store: Store, following = 0): Work<string> =>

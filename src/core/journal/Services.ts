@@ -2,17 +2,14 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { contextOf, type Requirements, type Services } from "../capability/Capability.js"
 import { CurrentStep } from "../capability/Step.js"
-import type { Diagnostic } from "../domain/Diagnostic.js"
+import type { Work } from "../domain/Diagnostic.js"
 import { CurrentRun, type Run } from "../tool/Run.js"
 
 /** The three services, with every call going through the Run. A replay has no world behind them. */
 export const servicesOf = (run: Run, world?: Services): Context.Context<Requirements> => {
   const through =
-    <Request extends object, A>(
-      kind: string,
-      perform: ((request: Request) => Effect.Effect<A, Diagnostic>) | undefined,
-    ) =>
-    (request: Request): Effect.Effect<A, Diagnostic> =>
+    <Request extends object, A>(kind: string, perform: ((request: Request) => Work<A>) | undefined) =>
+    (request: Request): Work<A> =>
       run.ask(
         { kind, request: "known" in request ? { ...request, known: undefined } : request },
         Effect.suspend(() => perform?.(request) ?? Effect.dieMessage(`${kind} has no world to ask`)),

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { decode } from "../domain/Decode.js"
-import { attempt, type Diagnostic } from "../domain/Diagnostic.js"
-import { digestOf } from "../domain/Digest.js"
+import { attempt, type Work } from "../domain/Diagnostic.js"
+import { canonical, sha256 } from "../domain/Digest.js"
 import { refuseNewerFormat } from "../domain/Format.js"
 import { isRecord, toJson } from "../domain/Json.js"
 import type { Store, Stored } from "./Store.js"
@@ -13,16 +13,16 @@ import type { Store, Stored } from "./Store.js"
 export interface Held<A> {
   readonly current: A | undefined
   /** Undefined removes it. */
-  readonly set: (value: A | undefined) => Effect.Effect<void, Diagnostic>
+  readonly set: (value: A | undefined) => Work<void>
 }
 
 /** One kind of state. A key is a digest or a Run's id. */
 export interface Shelf<A> {
   /** In no order. Some may hold nothing. */
-  readonly keys: (store: Store) => Effect.Effect<ReadonlyArray<string>, Diagnostic>
-  readonly read: (store: Store, key: string) => Effect.Effect<A | undefined, Diagnostic>
+  readonly keys: (store: Store) => Work<ReadonlyArray<string>>
+  readonly read: (store: Store, key: string) => Work<A | undefined>
   /** Waits while another holds it, and keeps it for as long as the scope lasts. */
-  readonly hold: (store: Store, key: string) => Effect.Effect<Held<A>, Diagnostic, Scope.Scope>
+  readonly hold: (store: Store, key: string) => Work<Held<A>, Scope.Scope>
 }
 
 /** `formatOf` gives the format that a value is written in, and with none the newest that is read. */
@@ -31,7 +31,7 @@ export const shelf = <A extends object>(
   schema: Schema.Schema<A>,
   formatOf: (value?: A) => number = () => 1,
 ): Shelf<A> => {
-  const open = ({ value, location }: Stored): Effect.Effect<A | undefined, Diagnostic> =>
+  const open = ({ value, location }: Stored): Work<A | undefined> =>
     attempt(() => {
       if (value === undefined) return undefined
       const source = { value, locate: () => ({ file: location }) }
@@ -52,4 +52,4 @@ export const shelf = <A extends object>(
   }
 }
 
-export const keyOf = (value: unknown): string => digestOf(value).replace("sha256:", "")
+export const keyOf = (value: unknown): string => sha256(canonical(value))

@@ -1,11 +1,14 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Work } from "../domain/Diagnostic.js"
-import { Diagnostic } from "../domain/Diagnostic.js"
+import { Diagnostic, type Work } from "../domain/Diagnostic.js"
 import type { Json } from "../domain/Json.js"
 import { problemAt } from "../domain/Source.js"
 import type { Entry } from "./Entry.js"
+
+/** Every store keeps to these. */
+export const MAX_JOURNAL_BYTES = 500 * 2 ** 20
+export const MAX_SNAPSHOT_BYTES = 256 * 2 ** 20
 
 export type RunStatus = "succeeded" | "failed" | "running" | "queued" | "interrupted" | "damaged"
 
@@ -41,7 +44,7 @@ export interface Stored {
 }
 
 /** A piece of state that this process alone may change, for as long as the scope lasts. */
-export interface HeldState extends Stored {
+interface HeldState extends Stored {
   /** It survives a power cut. Undefined removes it. */
   readonly set: (value: Json | undefined) => Work<void>
 }

@@ -2,7 +2,6 @@ import * as Cause from "effect/Cause"
 import type * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Random from "effect/Random"
 import { type Capability, type Requirements, type Services, TAGS } from "../capability/Capability.js"
 import { BeforeCommit, CurrentStep } from "../capability/Step.js"
@@ -67,7 +66,7 @@ const repeatable =
       return effect.pipe(Effect.withClock(journaled), Effect.withRandom(Random.make(seed)))
     })
 
-export interface Invocation {
+interface Invocation {
   readonly path: string
   readonly tool: Implementation
   readonly input: unknown
@@ -90,12 +89,7 @@ const attemptCall = ({ path, tool, input, once }: Invocation): Effect.Effect<Jso
         Effect.catchAllCause((cause) =>
           Cause.isInterruptedOnly(cause)
             ? Effect.failCause(Cause.stripFailures(cause))
-            : Effect.fail(
-                diagnose(
-                  tool.contract,
-                  Option.getOrElse(Cause.failureOption(cause), () => Cause.squash(cause)),
-                ).within({ step: path }),
-              ),
+            : Effect.fail(diagnose(tool.contract, Cause.squash(cause)).within({ step: path })),
         ),
       ),
     )

@@ -55,12 +55,12 @@ export interface Run {
   readonly pathFor: (parent: string, name: string, input: Json) => string
   /** One attempt at a step. The body gets the attempt's number. */
   readonly step: <R>(opening: StepOpening, body: (attempt: number) => Work<Json, R>) => Work<Json, R>
-  readonly skip: (path: string) => Work<void, never>
+  readonly skip: (path: string) => Work<void>
   /** One effect of the current step. */
-  readonly ask: <A>(question: Question, perform: Work<A, never>) => Work<A, never>
+  readonly ask: <A>(question: Question, perform: Work<A>) => Work<A>
   /** Waits for a failed step's next attempt. Gives false where there must be none, as after a commit. */
   readonly awaitRetry: (path: string, delay: number) => Effect.Effect<boolean>
-  readonly warn: (warning: DiagnosticData) => Work<void, never>
+  readonly warn: (warning: DiagnosticData) => Work<void>
 }
 
 /** Under Layers of a user's own, Tools run with no Journal. Commits are not tracked there, so nothing is retried. */

@@ -11,7 +11,7 @@ export type Shape =
   | { readonly type: "union"; readonly of: ReadonlyArray<Shape> }
   | ObjectShape
 
-export interface ObjectShape {
+interface ObjectShape {
   readonly type: "object"
   readonly fields: Readonly<Record<string, Shape>>
   readonly required: ReadonlyArray<string>

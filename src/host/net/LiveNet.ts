@@ -83,6 +83,7 @@ const exchange = async (
 ): Promise<NetReply> => {
   const { timeout = DEFAULT_TIMEOUT_MS, headers = {}, body } = request
   const method = request.method.toUpperCase()
+  const isCommit = request.commit ?? !isSafeMethod(method)
   const fail = (code: Code, reason: string, hint?: string): Diagnostic =>
     new Diagnostic({
       code,
@@ -137,15 +138,9 @@ const exchange = async (
 
   try {
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const reply = await send(
-        hop,
-        signal,
-        redirects === 0 && (request.commit ?? !isSafeMethod(method)) ? commit : undefined,
-      )
-      const {
-        statusCode = 0,
-        headers: { location },
-      } = reply
+      const reply = await send(hop, signal, redirects === 0 && isCommit ? commit : undefined)
+      const { location } = reply.headers
+      const { statusCode = 0 } = reply
       if (location === undefined || ![301, 302, 303, 307, 308].includes(statusCode)) return await receive(reply, fail)
       reply.destroy()
       hop = follow(location, statusCode)

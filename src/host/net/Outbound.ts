@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { attempt, type Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
+import { attempt, type Diagnostic, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { readSource } from "../secrets/Sources.js"
 import { Workspace } from "../workspace/Workspace.js"
 import { parseProxy } from "./Proxy.js"
@@ -20,7 +20,7 @@ export interface Options {
 
 const HINT = "Name where its address is: --proxy env:VAR, file:PATH or cmd:COMMAND."
 
-export const make = ({ proxy: source }: Options): Effect.Effect<Outbound, Diagnostic, Workspace> =>
+export const make = ({ proxy: source }: Options): Work<Outbound, Workspace> =>
   Effect.gen(function* () {
     if (source === undefined) return {}
     const { folder } = yield* Workspace

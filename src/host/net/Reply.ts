@@ -13,7 +13,7 @@ import { codeOf, MIB } from "../Files.js"
 const MAX_BYTES = 16 * MIB
 const MAX_CODINGS = 5
 
-export type Fail = (code: Code, reason: string) => Diagnostic
+type Fail = (code: Code, reason: string) => Diagnostic
 
 type Unpack = (bytes: Buffer, options: { readonly maxOutputLength: number }) => Promise<Buffer>
 

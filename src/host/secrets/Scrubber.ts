@@ -1,5 +1,5 @@
 import { decodePercent } from "../../core/domain/Address.js"
-import { isList, isRecord } from "../../core/domain/Json.js"
+import { isList, isRecord, mapValues } from "../../core/domain/Json.js"
 import { placeholder } from "../../core/domain/Secret.js"
 import { escapeRegExp } from "../../core/domain/Text.js"
 import { patternsFor } from "./Spellings.js"
@@ -63,9 +63,7 @@ export class Scrubber {
     const walk = (item: unknown, key?: string): unknown => {
       if (typeof item === "string") return key !== undefined && OUR_OWN.has(key) ? item : this.text(item)
       if (isList(item)) return item.map((inner) => walk(inner))
-      return isRecord(item)
-        ? Object.fromEntries(Object.entries(item).map(([name, inner]) => [name, walk(inner, name)]))
-        : item
+      return isRecord(item) ? mapValues(item, walk) : item
     }
     // Strings are replaced by strings, so the type stays.
     return this.rules.length === 0 ? value : (walk(value) as A)

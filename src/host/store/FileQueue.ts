@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, rmSync } from "node:fs"
+import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { attempt } from "../../core/domain/Diagnostic.js"
 import { isRunId } from "../../core/journal/RunId.js"
 import type { Store } from "../../core/journal/Store.js"
-import { showPath, writeWhole } from "../Files.js"
+import { namesIn, showPath, writeWhole } from "../Files.js"
 import { stateFolder } from "../workspace/Workspace.js"
 
 const POLL = "200 millis"
@@ -14,7 +14,7 @@ const BACK_OFF = "1 second"
 /** An empty file for each Run that is to be done. It stays until the Run has ended, so a Rider's death loses nothing. */
 export const fileQueue = (workspace: string): Pick<Store, "enqueue" | "serve"> => {
   const folder = join(stateFolder(workspace), "queue")
-  const waiting = (): Array<string> => (existsSync(folder) ? readdirSync(folder).filter(isRunId).sort().reverse() : [])
+  const waiting = (): Array<string> => namesIn(folder).filter(isRunId).sort().reverse()
   return {
     enqueue: (runId) =>
       attempt(() => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs"
+import { existsSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { gunzipSync, gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
@@ -8,15 +8,14 @@ import { attempt, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical, sha256 } from "../../core/domain/Digest.js"
 import type { Json } from "../../core/domain/Json.js"
 import { isRunId } from "../../core/journal/RunId.js"
-import { holdLost, parseState, runBusy, type Store, type Stored } from "../../core/journal/Store.js"
-import { MIB, readBytes, readText, showPath, syncFolder, unreadable, writeWhole, writing } from "../Files.js"
+import { holdLost, MAX_SNAPSHOT_BYTES, parseState, runBusy, type Store, type Stored } from "../../core/journal/Store.js"
+import { MIB, namesIn, readBytes, readText, showPath, syncFolder, unreadable, writeWhole, writing } from "../Files.js"
 import { journalFile, prepareState, runFolder, stateFolder } from "../workspace/Workspace.js"
 import { fileQueue } from "./FileQueue.js"
 import { JournalFile, readJournal } from "./JournalFile.js"
 import { type Lock, tryLock, waitForLock } from "./Lock.js"
 import { listRuns, runIds, summarize } from "./Summaries.js"
 
-const MAX_SNAPSHOT_BYTES = 256 * MIB
 const MAX_STATE_BYTES = 500 * MIB
 
 const readPacked = (path: string, file: string): string => {
@@ -56,9 +55,6 @@ export const fileStore = (workspace: string): Store => {
 
   const lockRun = (runId: string): Work<Lock, Scope.Scope> =>
     Effect.filterOrFail(locking(runFolder(workspace, runId), tryLock), Predicate.isNotUndefined, () => runBusy(runId))
-
-  const namesIn = (folder: string): ReadonlyArray<string> =>
-    existsSync(join(state, folder)) ? readdirSync(join(state, folder)) : []
 
   const stateFile = (shelf: string, key: string): string => join(state, shelf, key, "state.json")
 
@@ -103,7 +99,7 @@ export const fileStore = (workspace: string): Store => {
     has: (runId) => Effect.sync(() => existsSync(journalOf(runId))),
     ids: Effect.sync(() => runIds(workspace)),
     newestId: reading(() =>
-      [...namesIn("runs"), ...namesIn("batches")].reduce<string | undefined>(
+      [...namesIn(join(state, "runs")), ...namesIn(join(state, "batches"))].reduce<string | undefined>(
         (newest, id) => (id > (newest ?? "") && isRunId(id) ? id : newest),
         undefined,
       ),
@@ -116,22 +112,15 @@ export const fileStore = (workspace: string): Store => {
     },
     remove: (runId) => {
       const folder = runFolder(workspace, runId)
-      return Effect.scoped(
-        Effect.andThen(
-          lockRun(runId),
-          changing(folder, () => rmSync(folder, { recursive: true })),
-        ),
-      )
+      const removal = changing(folder, () => rmSync(folder, { recursive: true }))
+      return Effect.scoped(Effect.andThen(lockRun(runId), removal))
     },
     saveSpec: (spec) => {
       const text = canonical(spec)
       const path = join(state, "flowspecs", `${sha256(text)}.json`)
-      return Effect.as(
-        changing(path, () => existsSync(path) || writeWhole(path, text, shown(path))),
-        shown(path),
-      )
+      return changing(path, () => existsSync(path) || writeWhole(path, text, shown(path))).pipe(Effect.as(shown(path)))
     },
-    stateKeys: (shelf) => reading(() => namesIn(shelf)),
+    stateKeys: (shelf) => reading(() => namesIn(join(state, shelf))),
     readState: (shelf, key) => attempt(() => readState(stateFile(shelf, key))),
     holdState: (shelf, key) =>
       Effect.gen(function* () {

@@ -3,11 +3,10 @@ import { dirname } from "node:path"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { decodeLines, encodeLine } from "../../core/journal/Lines.js"
-import { holdLost } from "../../core/journal/Store.js"
+import { holdLost, MAX_JOURNAL_BYTES } from "../../core/journal/Store.js"
 import { MIB, readBytes, syncFolder, unwritable, writeWhole } from "../Files.js"
 import type { Lock } from "./Lock.js"
 
-const MAX_JOURNAL_BYTES = 500 * MIB
 const END_BYTES = 16 * 1024
 const NEWLINE = 0x0a
 

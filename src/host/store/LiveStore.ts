@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Diagnostic, Work } from "../../core/domain/Diagnostic.js"
 import { Store } from "../../core/journal/Store.js"
 import { promised } from "../Promises.js"
 import { Workspace } from "../workspace/Workspace.js"
@@ -12,7 +12,7 @@ const inFiles: Effect.Effect<Store, never, Workspace> = Effect.map(Workspace, ({
 /** The database that the URL or `BROWSERFLOW_STORE` names, and otherwise the workspace. It connects when it is first used. */
 export const make = (
   url: string | undefined = process.env.BROWSERFLOW_STORE || undefined,
-): Effect.Effect<Store, Diagnostic, Workspace | Scope.Scope> =>
+): Work<Store, Workspace | Scope.Scope> =>
   url === undefined
     ? inFiles
     : Effect.flatMap(

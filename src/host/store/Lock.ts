@@ -1,11 +1,11 @@
 import { randomInt } from "node:crypto"
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { hostname } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Work } from "../../core/domain/Diagnostic.js"
-import { codeOf, writing } from "../Files.js"
+import { codeOf, namesIn, writing } from "../Files.js"
 import { noteWait, pollFor } from "../Waiting.js"
 
 /*
@@ -78,7 +78,7 @@ const readClaim = (path: string): Claim => {
 const hasStirred = ({ path, touchedAt }: Claim): boolean => (readClaim(path).touchedAt ?? touchedAt) !== touchedAt
 
 const claimsIn = (folder: string, name: string): ReadonlyArray<Claim> =>
-  (existsSync(folder) ? readdirSync(folder) : [])
+  namesIn(folder)
     .filter((file) => file.startsWith(name) && /^\.\d+$/.test(file.slice(name.length)))
     .map((file) => readClaim(join(folder, file)))
 

@@ -1,11 +1,10 @@
-import { existsSync, readdirSync, statSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { join, sep } from "node:path"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
-import { isRecord } from "../../core/domain/Json.js"
-import { checkLine } from "../../core/journal/Lines.js"
-import { isRunId, startOf } from "../../core/journal/RunId.js"
+import { checkLine, type Fields, summaryOfEnd, summaryOfStart } from "../../core/journal/Lines.js"
+import { isRunId } from "../../core/journal/RunId.js"
 import type { RunSummary } from "../../core/journal/Store.js"
-import { MIB, showPath } from "../Files.js"
+import { MIB, namesIn, showPath } from "../Files.js"
 import { journalFile, runFolder, stateFolder } from "../workspace/Workspace.js"
 import { readEnds, readJournal } from "./JournalFile.js"
 import { isLocked } from "./Lock.js"
@@ -16,10 +15,11 @@ import { isLocked } from "./Lock.js"
 const CHECKED_RUNS = 50
 const CHECKED_BYTES = MIB / 2
 
-const folderNames = (workspace: string): ReadonlyArray<string> => {
-  const runs = join(stateFolder(workspace), "runs")
-  return existsSync(runs) ? readdirSync(runs).filter(isRunId).sort().reverse() : []
-}
+const folderNames = (workspace: string): ReadonlyArray<string> =>
+  namesIn(join(stateFolder(workspace), "runs"))
+    .filter(isRunId)
+    .sort()
+    .reverse()
 
 /** As `journalFile`, whose joining of paths takes as long as the reading does. */
 const journalsOf = (workspace: string): ((runId: string) => string) => {
@@ -34,16 +34,12 @@ export const runIds = (workspace: string): ReadonlyArray<string> => {
   return folderNames(workspace).filter((runId) => existsSync(journalOf(runId)))
 }
 
-type Fields = Readonly<Record<string, unknown>>
-
-const ENDINGS = ["succeeded", "failed", "interrupted"] as const
-
 const summaryOf = (workspace: string, runId: string, path: string, readsWhole: boolean): RunSummary => {
   let start: Fields | undefined
-  const summary = (status: RunSummary["status"], code?: string): RunSummary =>
-    start?.kind === "run.start"
-      ? { runId, flow: `${start.flow}`, startedAt: `${start.at}`, status, code }
-      : { runId, flow: "", startedAt: startOf(runId).toISOString(), status, code }
+  const summary = (end: Pick<RunSummary, "status" | "code">): RunSummary => ({
+    ...summaryOfStart(runId, start),
+    ...end,
+  })
   const lastEntry = (): Fields | undefined => {
     const { first, last } = readEnds(path)
     if (first !== undefined) start ??= checkLine(first, path, 1)
@@ -54,16 +50,11 @@ const summaryOf = (workspace: string, runId: string, path: string, readsWhole: b
   }
   try {
     const seen = lastEntry()
-    if (seen?.kind !== "run.end" && isLocked(runFolder(workspace, runId))) return summary("running")
+    if (seen?.kind !== "run.end" && isLocked(runFolder(workspace, runId))) return summary({ status: "running" })
     // A Run writes its end before it gives up its lock, and may have done both just now.
-    const { kind, status, diagnostic } = (seen?.kind === "run.end" ? seen : lastEntry()) ?? {}
-    if (kind !== "run.end") return summary(kind === "run.queue" ? "queued" : "interrupted")
-    return summary(
-      ENDINGS.find((ending) => ending === status) ?? "damaged",
-      isRecord(diagnostic) ? `${diagnostic.code}` : undefined,
-    )
+    return summary(summaryOfEnd(seen?.kind === "run.end" ? seen : lastEntry()))
   } catch (error) {
-    return summary("damaged", Diagnostic.is(error) ? error.code : "file.unreadable")
+    return summary({ status: "damaged", code: Diagnostic.is(error) ? error.code : "file.unreadable" })
   }
 }
 

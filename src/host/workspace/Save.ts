@@ -1,14 +1,14 @@
 import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import increment from "semver/functions/inc.js"
 import validVersion from "semver/functions/valid.js"
 import { type Recording, toTool } from "../../../packages-std/browser/authoring.js"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { digestOf } from "../../core/domain/Digest.js"
 import { own } from "../../core/domain/Json.js"
-import { isCompatible } from "../../core/tool/Compatibility.js"
-import type { Contract } from "../../core/tool/Contract.js"
+import { type Contract, isCompatible } from "../../core/tool/Contract.js"
 import { indented, writeWhole, writing } from "../Files.js"
 import { waitForLock } from "../store/Lock.js"
 import { declarationsOf } from "./Declarations.js"
@@ -63,23 +63,14 @@ const nextVersion = (workspace: string, index: Index, recording: Recording): str
   if (newest === undefined) return "1.0.0"
   const before = loadRecording(workspace, index, recording.name, newest)
   if (digestOf(before) === digestOf(recording)) return newest
-  return (
-    increment(
-      newest,
-      isCompatible(toTool(before, newest).contract, toTool(recording, newest).contract) ? "minor" : "major",
-    ) ?? newest
-  )
+  const isMinor = isCompatible(toTool(before, newest).contract, toTool(recording, newest).contract)
+  return increment(newest, isMinor ? "minor" : "major") ?? newest
 }
 
 const writeDeclarations = (workspace: string): void => {
   // A Recording that no longer loads must not keep another from being saved.
-  const contracts = recordedEntries(workspace).flatMap(({ load }) => {
-    try {
-      return load().contract
-    } catch {
-      return []
-    }
-  })
+  const tools = recordedEntries(workspace).flatMap(({ load }) => Option.toArray(Option.liftThrowable(load)()))
+  const contracts = tools.map(({ contract }) => contract)
   writeWhole(join(workspace, "recordings/tools.d.ts"), declarationsOf(contracts), "recordings/tools.d.ts")
 }
 

@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Context from "effect/Context"
-import type * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
+import { attempt, type Diagnostic, usage, type Work } from "../../core/domain/Diagnostic.js"
 import type { Source } from "../../core/domain/Source.js"
 import { parseYaml, type Options as YamlOptions } from "../../core/domain/Yaml.js"
 import { MIB, readText } from "../Files.js"
@@ -19,11 +18,10 @@ export interface Workspace {
 export const Workspace = Context.GenericTag<Workspace>("browserflow/Workspace")
 
 /** The folder must exist. */
-export const make = (folder = "."): Effect.Effect<Workspace, Diagnostic> =>
+export const make = (folder = "."): Work<Workspace> =>
   attempt(() => {
     if (existsSync(folder) && statSync(folder).isDirectory()) return { folder: resolve(folder) }
-    const message = `the workspace ${folder} is no folder.`
-    throw new Diagnostic({ code: "usage.invalid", message, hint: "Create it first." })
+    throw usage(`the workspace ${folder} is no folder.`, "Create it first.")
   })
 
 export const layer = (folder?: string): Layer.Layer<Workspace, Diagnostic> => Layer.effect(Workspace, make(folder))

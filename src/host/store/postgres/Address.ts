@@ -1,5 +1,5 @@
 import pg from "pg"
-import { Diagnostic, messageOf } from "../../../core/domain/Diagnostic.js"
+import { type Diagnostic, messageOf, usage } from "../../../core/domain/Diagnostic.js"
 import { codeOf } from "../../Files.js"
 import { Scrubber } from "../../secrets/Scrubber.js"
 import { isTlsParameter, type Way, waysFor } from "./Tls.js"
@@ -17,11 +17,10 @@ export interface Address {
 
 /** It never repeats the URL, since in a wrong one any part may be the password. */
 const invalid = (reason: string): Diagnostic =>
-  new Diagnostic({
-    code: "usage.invalid",
-    message: `the store's URL ${reason}.`,
-    hint: "Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE. In a name or a password, @ is %40, / is %2F, ? is %3F and # is %23.",
-  })
+  usage(
+    `the store's URL ${reason}.`,
+    "Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE. In a name or a password, @ is %40, / is %2F, ? is %3F and # is %23.",
+  )
 
 const checked = <A>(read: () => A): A => {
   try {

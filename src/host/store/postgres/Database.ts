@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
+import { constVoid } from "effect/Function"
 import * as Schedule from "effect/Schedule"
 import pg from "pg"
 import type { Diagnostic } from "../../../core/domain/Diagnostic.js"
 import { toPromise } from "../../Promises.js"
 import type { Address } from "./Address.js"
-import { faultOf, isUnreachable, refusesWay } from "./Faults.js"
+import { faultOf, refusesWay } from "./Faults.js"
 
 const CONNECT_TIMEOUT_MS = 5000
 /** How long a database that has answered before may be away, as for a restart, before what waits for it fails. */
@@ -35,8 +36,6 @@ export interface Options {
 /** For a caller that would rather hear at once that the database is away. */
 export const ONE_TRY: AbortSignal = AbortSignal.abort()
 
-const ignore = (): void => undefined
-
 /**
  * A pool of connections. Every statement is a transaction by itself, so that a frozen process locks nothing and no caller
  * keeps a connection. And every one does no harm when it is repeated, since its answer may be lost.
@@ -66,10 +65,10 @@ export class Database {
       keepAlive: true,
       keepAliveInitialDelayMillis: 30_000,
       allowExitOnIdle: true,
-      onConnect: (client) => client.on("error", ignore).query(SETTINGS),
+      onConnect: (client) => client.on("error", constVoid).query(SETTINGS),
     })
     // A connection that breaks leaves the pool by itself. graphile-worker complains unless both events have a listener.
-    this.pool.on("error", ignore).on("connect", ignore)
+    this.pool.on("error", constVoid).on("connect", constVoid)
   }
 
   /** With `sslmode` at `prefer` or `allow`, a server that refuses one way to connect is asked in the other. */
@@ -94,7 +93,7 @@ export class Database {
   persist<A>(body: () => Promise<A>, signal?: AbortSignal): Promise<A> {
     let failingSince: number | undefined
     const isWorthWaiting = (fault: Diagnostic): boolean => {
-      if (!isUnreachable(fault) || this.pool.ending) return false
+      if (fault.code !== "store.unreachable" || this.pool.ending) return false
       if (this.awaySince === undefined) this.options.onAway?.()
       this.awaySince ??= performance.now()
       failingSince ??= this.awaySince

@@ -23,8 +23,6 @@ const REFUSALS: ReadonlyArray<readonly [RegExp, string]> = [
   [NO_TLS, "Check sslmode and sslrootcert in the URL, or PGSSLMODE and PGSSLROOTCERT."],
 ]
 
-export const isUnreachable = (fault: Diagnostic): boolean => fault.code === "store.unreachable"
-
 /** Whether a connection failed over TLS, or for the lack of it. 28000 is what pg_hba.conf refuses with. */
 export const refusesWay = (error: unknown): boolean =>
   error instanceof pg.DatabaseError

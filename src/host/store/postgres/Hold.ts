@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as FiberRef from "effect/FiberRef"
 import type * as Scope from "effect/Scope"
-import type { Diagnostic } from "../../../core/domain/Diagnostic.js"
+import type { Work } from "../../../core/domain/Diagnostic.js"
 import { holdLost } from "../../../core/journal/Store.js"
 import { promised } from "../../Promises.js"
 import { pollFor, waitAtMost } from "../../Waiting.js"
@@ -53,11 +53,11 @@ export class Hold {
   }
 
   /** Says whether it could be had now. A dead holder is no obstacle. */
-  get tryAcquire(): Effect.Effect<boolean, Diagnostic> {
+  get tryAcquire(): Work<boolean> {
     return promised((signal) => this.attempt(signal))
   }
 
-  get acquire(): Effect.Effect<void, Diagnostic> {
+  get acquire(): Work<void> {
     const acquired = Effect.map(this.tryAcquire, (isOurs) => isOurs || undefined)
     const pause = (count: number): number => Math.min(5 * 1.5 ** count, LONGEST_POLL_MS) * (0.5 + Math.random())
     return pollFor(`the hold on ${this.location}`, acquired, pause)

@@ -2,12 +2,12 @@ import { gzipSync } from "node:zlib"
 import { Diagnostic } from "../../../core/domain/Diagnostic.js"
 import type { Entry } from "../../../core/journal/Entry.js"
 import { encodeLine } from "../../../core/journal/Lines.js"
+import { MAX_JOURNAL_BYTES } from "../../../core/journal/Store.js"
 import { MIB } from "../../Files.js"
 import type { Hold } from "./Hold.js"
 import { saveDocument } from "./Journals.js"
 import type { Session } from "./Session.js"
 
-const MAX_JOURNAL_BYTES = 500 * MIB
 /** An entry that needs no sync waits for company, up to this time and this size. */
 const LINGER_MS = 100
 const MAX_WAITING_BYTES = MIB

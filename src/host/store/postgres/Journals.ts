@@ -1,9 +1,7 @@
 import { Diagnostic } from "../../../core/domain/Diagnostic.js"
 import { sha256 } from "../../../core/domain/Digest.js"
-import { isRecord } from "../../../core/domain/Json.js"
 import { problemAt } from "../../../core/domain/Source.js"
-import { checkLine, decodeLines } from "../../../core/journal/Lines.js"
-import { startOf } from "../../../core/journal/RunId.js"
+import { checkLine, decodeLines, summaryOfEnd, summaryOfStart } from "../../../core/journal/Lines.js"
 import type { Journal, RunSummary } from "../../../core/journal/Store.js"
 import type { Session } from "./Session.js"
 
@@ -69,16 +67,12 @@ const ENDS = `
 
 const summaryOf = (session: Session, { id: runId, first, last, is_held }: Ends): RunSummary => {
   const location = locationOf(session, runId)
-  let known = { runId, flow: "", startedAt: startOf(runId).toISOString() }
+  let known = summaryOfStart(runId)
   try {
     if (first === null || last === null) throw cutShort(location)
-    const start = checkLine(first, location, 1)
-    if (start.kind === "run.start") known = { runId, flow: `${start.flow}`, startedAt: `${start.at}` }
-    const { kind, status, diagnostic } = checkLine(last, location)
-    if (kind !== "run.end")
-      return { ...known, status: is_held ? "running" : kind === "run.queue" ? "queued" : "interrupted" }
-    const code = isRecord(diagnostic) ? `${diagnostic.code}` : undefined
-    return { ...known, status: status === "succeeded" || status === "failed" ? status : "interrupted", code }
+    known = summaryOfStart(runId, checkLine(first, location, 1))
+    const end = checkLine(last, location)
+    return end.kind !== "run.end" && is_held ? { ...known, status: "running" } : { ...known, ...summaryOfEnd(end) }
   } catch (error) {
     if (!Diagnostic.is(error)) throw error
     return { ...known, status: "damaged", code: error.code }

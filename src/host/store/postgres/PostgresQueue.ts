@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
-import type { Diagnostic } from "../../../core/domain/Diagnostic.js"
+import type { Work } from "../../../core/domain/Diagnostic.js"
 import type { Store, Worker } from "../../../core/journal/Store.js"
 import { promised } from "../../Promises.js"
 import { loadGraphile } from "./Graphile.js"
@@ -17,7 +17,7 @@ const ENQUEUE = `
   select from ${addJob("$1::text")}`
 
 /** Serves with one pool of graphile-worker's, until the Rider stops or that pool does. */
-const shift = (session: Session, { concurrency, stop, work, complain }: Worker): Effect.Effect<void, Diagnostic> =>
+const shift = (session: Session, { concurrency, stop, work, complain }: Worker): Work<void> =>
   Effect.gen(function* () {
     const { graphile, options } = yield* promised(loadGraphile)
     const connections = new SteadyPool(session.database, complain)

@@ -2,12 +2,11 @@ import { rmSync } from "node:fs"
 import { gunzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { attempt, Diagnostic, messageOf } from "../../../core/domain/Diagnostic.js"
+import { attempt, Diagnostic, messageOf, type Work } from "../../../core/domain/Diagnostic.js"
 import { canonical } from "../../../core/domain/Digest.js"
 import type { Json } from "../../../core/domain/Json.js"
 import { isRunId } from "../../../core/journal/RunId.js"
-import { parseState, runBusy, type Store, type Stored } from "../../../core/journal/Store.js"
-import { MIB } from "../../Files.js"
+import { MAX_SNAPSHOT_BYTES, parseState, runBusy, type Store, type Stored } from "../../../core/journal/Store.js"
 import { promised } from "../../Promises.js"
 import { waitNoter } from "../../Waiting.js"
 import { prepareState, runFolder, Workspace } from "../../workspace/Workspace.js"
@@ -17,8 +16,6 @@ import { listRuns, locationOf, readJournal, runName, saveDocument, summarize, un
 import { JournalWriter } from "./JournalWriter.js"
 import { postgresQueue } from "./PostgresQueue.js"
 import { Session } from "./Session.js"
-
-const MAX_SNAPSHOT_BYTES = 256 * MIB
 
 /** "0" is the character after "/". */
 const NEWEST_ID = `
@@ -37,12 +34,12 @@ const setState = (hold: Hold, value: Json | undefined): Promise<void> =>
 const storeOn = (session: Session, workspace: string): Store => {
   const { shown } = session.address
 
-  const holdRun = (runId: string): Effect.Effect<Hold, Diagnostic, Scope.Scope> =>
+  const holdRun = (runId: string): Work<Hold, Scope.Scope> =>
     Effect.tap(Hold.make(session, runName(runId)), (hold) =>
       Effect.filterOrFail(hold.tryAcquire, Boolean, () => runBusy(runId)),
     )
 
-  const readState = (name: string): Effect.Effect<Stored, Diagnostic> =>
+  const readState = (name: string): Work<Stored> =>
     promised(async (signal) => {
       const statement = "select value from browserflow.state where name = $1"
       const [row] = await session.query<{ value: string }>(statement, [name], signal)
@@ -126,7 +123,7 @@ const storeOn = (session: Session, workspace: string): Store => {
 }
 
 /** Runs in a PostgreSQL database, for any number of machines. Only downloads stay in the workspace. */
-export const make = (url: string): Effect.Effect<Store, Diagnostic, Workspace | Scope.Scope> =>
+export const make = (url: string): Work<Store, Workspace | Scope.Scope> =>
   Effect.gen(function* () {
     const noteWait = yield* waitNoter
     const session = yield* Effect.acquireRelease(
