@@ -1,3 +1,4 @@
+import type { Code } from "../core/domain/Codes.js"
 import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
 import { type Position, problemAt } from "../core/domain/Source.js"
 import { escapeRegExp } from "../core/domain/Text.js"
@@ -27,7 +28,7 @@ const positionIn = (error: unknown, path: string, file: string): Position => {
 }
 
 /** The default export of a TypeScript or JavaScript file. */
-export const importDefault = async (path: string, file: string, code: string): Promise<unknown> => {
+export const importDefault = async (path: string, file: string, code: Code): Promise<unknown> => {
   const [{ createJiti }, modules] = await Promise.all([import("jiti"), virtualModules()])
   try {
     return await createJiti(import.meta.url, { virtualModules: modules }).import(path, { default: true })

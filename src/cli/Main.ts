@@ -4,17 +4,36 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import { scrubEverywhere } from "../app/Secrets.js"
+import { hasCode } from "../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, messageOf } from "../core/domain/Diagnostic.js"
 import { type Result, show } from "./Command.js"
 import { dispatch } from "./Dispatch.js"
 import { onSignal, unfinished } from "./Signals.js"
 
 /** What went wrong although the command line and the files were right. */
-const NOT_USAGE =
-  /^(tool\.browser\.|browser\.|batch\.|repair\.|inspect\.|store\.|login\.|tool\.failed|internal\.|doctor\.|replay\.|net\.|file\.unwritable|run\.busy|record\.(nothing_done|input_unused)|secret\.(origin_denied|invalid))/
+const NOT_USAGE = [
+  "tool.browser.*",
+  "browser.*",
+  "batch.*",
+  "repair.*",
+  "inspect.*",
+  "store.*",
+  "login.*",
+  "internal.*",
+  "doctor.*",
+  "replay.*",
+  "net.*",
+  "tool.failed",
+  "file.unwritable",
+  "run.busy",
+  "record.nothing_done",
+  "record.input_unused",
+  "secret.origin_denied",
+  "secret.invalid",
+] as const
 
 const statusOf = ({ diagnostic, runId }: Result["document"]): number =>
-  !diagnostic ? 0 : runId !== undefined || NOT_USAGE.test(diagnostic.code) ? 1 : 2
+  !diagnostic ? 0 : runId !== undefined || hasCode(diagnostic, ...NOT_USAGE) ? 1 : 2
 
 const diagnosticOf = (cause: Cause.Cause<Diagnostic>): DiagnosticData => {
   if (Cause.isInterruptedOnly(cause)) return { code: "run.interrupted", message: "stopped by a signal." }

@@ -2,6 +2,7 @@ import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
+import { hasCode } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import { execute, reportOf } from "../../core/engine/Execution.js"
 import { repeatOf } from "../../core/engine/Repeat.js"
@@ -25,7 +26,7 @@ export { showSkipped } from "../../core/engine/Repeat.js"
 const GRACE = "5 seconds"
 
 /** Without its store, or with a full disk, every row that is left would fail too. */
-const STOPS_ALL = /^(store\.|file\.unwritable$)/
+const STOPS_ALL = ["store.*", "file.unwritable"] as const
 
 export interface BatchListener extends Pick<Finding, "onSettled"> {
   /** Comes before any row, so that the batch is known however the process ends. */
@@ -95,7 +96,8 @@ export const finish = (batch: OpenBatch, listener: BatchListener): Work<BatchOut
             Effect.flatMap(past, ({ flows }) => (flows.length === 0 ? execute(job, setting) : resume(runId, setting))),
             (fault) => Effect.succeed(reportOf(Either.left(fault), { runId, journal: "", warnings: [] })),
           )
-          if (ended.diagnostic && STOPS_ALL.test(ended.diagnostic.code)) return yield* new Diagnostic(ended.diagnostic)
+          if (ended.diagnostic && hasCode(ended.diagnostic, ...STOPS_ALL))
+            return yield* new Diagnostic(ended.diagnostic)
           const report = { row, input, ...ended, ...(history && (yield* repeatOf(job, history, store))) }
           failures.note(report, history)
           listener.onRow(report, wasDone)

@@ -62,7 +62,7 @@ export const byHand = (prepared: Prepared, { finish, onOpen, onDone }: ByHand): 
     const { name } = prepared.head
     const { ops } = take
     if (ops.length === 1) {
-      const idle = { code: "record.nothing_done", message: "nothing was done after the page had opened." }
+      const idle = { code: "record.nothing_done", message: "nothing was done after the page had opened." } as const
       if (versionsOf(readIndex(workspace), name).length > 0)
         return yield* new Diagnostic({ ...idle, hint: `browser:${name} stays as it was.` })
       yield* warn(idle)

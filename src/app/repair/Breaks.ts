@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Break } from "../../authoring/repair/Mend.js"
 import type { Proposal } from "../../authoring/repair/Rank.js"
 import type { Request } from "../../authoring/repair/Repair.js"
+import type { BrowserCode } from "../../core/domain/Codes.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showFinder } from "../../core/domain/Locator.js"
 import { showTarget } from "../../core/domain/Target.js"
@@ -59,7 +60,7 @@ const STATES: Readonly<Record<Break["status"], string>> = {
 const stateOf = ({ part, status }: Break): string =>
   `${showFinder(part.element?.finder ?? part.target)} ${STATES[status]}`
 
-const CODES: Readonly<Partial<Record<Break["status"], string>>> = {
+const CODES: Readonly<Partial<Record<Break["status"], BrowserCode>>> = {
   drifted: "locator_drifted",
   ambiguous: "locator_ambiguous",
   disputed: "locator_ambiguous",

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { commits, type Recording } from "../../../packages-std/browser/authoring.js"
 import { lastFailedRun } from "../../authoring/repair/FailedRun.js"
 import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
+import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type DiagnosticData, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { plural } from "../../core/domain/Text.js"
 import { Store } from "../../core/journal/Store.js"
@@ -58,15 +59,20 @@ const uncheckedWarning = ({ recording: { ops }, stoppedAt = ops.length }: Repair
 
 /** A Run that lost its element behind a commit is not mended by finding nothing wrong before it. */
 const checkReach = ({ recording, stoppedAt }: Repaired, failure: DiagnosticData | undefined): Work<void> => {
-  const { op = 0, code = "" } = failure ?? {}
-  if (!failure || stoppedAt === undefined || op <= stoppedAt || !/locator_|extract_invalid/.test(code))
+  const { op = 0 } = failure ?? {}
+  if (
+    !failure ||
+    stoppedAt === undefined ||
+    op <= stoppedAt ||
+    !hasCode(failure, ...LOCATOR_CODES, "tool.browser.extract_invalid")
+  )
     return Effect.void
   const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.\nIf op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
 
 const inLogin = (fault: Diagnostic, { name, login }: Recording): Diagnostic =>
-  /locator_/.test(fault.code)
+  hasCode(fault, ...LOCATOR_CODES)
     ? withHint(fault, `That is in its login. Repair ${login?.name} first, and then ${name} again.`)
     : fault
 

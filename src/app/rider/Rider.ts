@@ -1,6 +1,7 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { hasCode } from "../../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, messageOf, type Work } from "../../core/domain/Diagnostic.js"
 import { problemAt } from "../../core/domain/Source.js"
 import { duration } from "../../core/domain/Text.js"
@@ -23,7 +24,7 @@ const LONGEST_WAIT_MS = 30_000
 const RETRY_MS = 1000
 
 /** Faults that say nothing of the Run, which therefore stays in the queue. */
-const PASSING = /^(run\.busy|store\.|file\.unwritable|internal\.)/
+const PASSING = ["run.busy", "store.*", "file.unwritable", "internal.*"] as const
 
 export interface RiderRequest extends Pace {
   /** The files of Flows that have a schedule. */
@@ -115,7 +116,7 @@ export const ride = (request: RiderRequest): Work<Record<TakenUp["status"], numb
         Effect.catchAll((fault) =>
           Effect.sync(() => {
             complain(fault.within({ step: `Run ${runId}` }))
-            return !PASSING.test(fault.code)
+            return !hasCode(fault, ...PASSING)
           }),
         ),
       )

@@ -1,3 +1,4 @@
+import type { Code } from "../../core/domain/Codes.js"
 import { extname } from "node:path"
 import { Unreadable } from "../../../packages-std/browser/authoring.js"
 import { Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
@@ -104,7 +105,7 @@ export const inputsOf = (table: Table, compiled: Compiled, given: JsonObject): R
   let first: Diagnostic | undefined
   const rows = table.rows.map((row) =>
     columns.flatMap(({ name, header, isNeeded, read }): ReadonlyArray<readonly [string, Json]> => {
-      const refuse = (code: string, message: string, hint?: string): [] => {
+      const refuse = (code: Code, message: string, hint?: string): [] => {
         first ??= problem({ ...table, ...row, header }, message, hint, code)
         faulty.add(row)
         return []

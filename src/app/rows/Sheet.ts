@@ -1,3 +1,4 @@
+import type { Code } from "../../core/domain/Codes.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Json } from "../../core/domain/Json.js"
 import { quote } from "../../core/domain/Text.js"
@@ -55,7 +56,12 @@ export const showSpot = ({ row, line }: Spot): string | undefined => {
   return line === undefined || line === row ? `row ${row}` : `row ${row} (line ${line})`
 }
 
-export const problem = (position: Position, message: string, hint?: string, code = "rows.invalid"): Diagnostic => {
+export const problem = (
+  position: Position,
+  message: string,
+  hint?: string,
+  code: Code = "rows.invalid",
+): Diagnostic => {
   const { file, sheet, header, line } = position
   const parts = [file, sheet && `sheet ${quote(sheet)}`, showSpot(position), header && `column ${quote(header)}`]
   return new Diagnostic({ code, message: `${parts.filter(Boolean).join(", ")}: ${message}`, hint, file, line })

@@ -64,7 +64,7 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
     step: cause?.step?.path,
     at: cause?.part?.title,
   }
-  const warning = warnings.find(({ code }) => code.endsWith("drifted")) ?? warnings[0]
+  const warning = warnings.find(({ code }) => code === "tool.browser.locator_drifted") ?? warnings[0]
   const said = damage ?? diagnostic ?? (status === "interrupted" ? stopped : warning)
   if (!said) return null
   const where = damage

@@ -60,7 +60,7 @@ export const Command = ({ command }: { readonly command: string }): VNode => {
 
 interface NoticeProps {
   readonly tone: Tone
-  readonly diagnostic: DiagnosticData
+  readonly diagnostic: Pick<DiagnosticData, "message" | "hint"> & { readonly code: string }
   readonly where?: ComponentChildren
   readonly children?: ComponentChildren
 }
