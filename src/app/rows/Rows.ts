@@ -1,6 +1,6 @@
-import type { Code } from "../../core/domain/Codes.js"
 import { extname } from "node:path"
 import { Unreadable } from "../../../packages-std/browser/authoring.js"
+import type { Code } from "../../core/domain/Codes.js"
 import { Diagnostic, withHint } from "../../core/domain/Diagnostic.js"
 import { type Json, type JsonObject, own } from "../../core/domain/Json.js"
 import { suggest } from "../../core/domain/Suggestion.js"
