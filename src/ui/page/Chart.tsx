@@ -6,6 +6,7 @@ import { showCount, showTime, ticksFor } from "./Format.js"
 import { useAnswer } from "./Load.js"
 import { changed, link, type Route } from "./Route.js"
 import { useSize } from "./Size.js"
+import { Choice } from "./Widgets.js"
 
 const MOST_LINES = 6
 const MOST_DOTS = 120
@@ -42,6 +43,9 @@ const Plot = ({ dots, lines }: { readonly dots: ReadonlyArray<Dot>; readonly lin
   const y = (value: number): number =>
     MARGIN.top + ((high - value) / (high - low || 1)) * (HEIGHT - MARGIN.top - MARGIN.bottom)
   const gaps = last > first ? Math.max(1, Math.floor(width / 200)) : 0
+  const times = Array.from({ length: gaps + 1 }, (_, index) => first + ((last - first) * index) / (gaps || 1))
+  const anchorAt = (index: number): "start" | "middle" | "end" =>
+    index === 0 ? "start" : index === gaps ? "end" : "middle"
   const point = ({ clientX, clientY }: PointerEvent): void => {
     const { left = 0, top = 0 } = box.current?.getBoundingClientRect() ?? {}
     const away = (dot: Dot): number => Math.hypot(x(dot.time) - clientX + left, (y(dot.value) - clientY + top) / 4)
@@ -79,18 +83,11 @@ const Plot = ({ dots, lines }: { readonly dots: ReadonlyArray<Dot>; readonly lin
               </text>
             </g>
           ))}
-          {Array.from({ length: gaps + 1 }, (_, index) => first + ((last - first) * index) / (gaps || 1)).map(
-            (time, index) => (
-              <text
-                key={time}
-                x={x(time)}
-                y={HEIGHT - 6}
-                text-anchor={index === 0 ? "start" : index === gaps ? "end" : "middle"}
-              >
-                {showTick(time, last - first)}
-              </text>
-            ),
-          )}
+          {times.map((time, index) => (
+            <text key={time} x={x(time)} y={HEIGHT - 6} text-anchor={anchorAt(index)}>
+              {showTick(time, last - first)}
+            </text>
+          ))}
           {lines.map((inputs, index) => {
             const line = dots.filter((each) => each.inputs === inputs)
             return (
@@ -144,22 +141,11 @@ export const FlowChart = ({ flow, route }: { readonly flow: string; readonly rou
     .slice(0, MOST_LINES)
     .sort()
   const dots = all.filter((dot) => lines.includes(dot.inputs))
+  const choose = (output: string): void => location.replace(changed(route, { output }))
   return (
     <figure class="card chart">
       <figcaption>
-        {names.length > 1 ? (
-          <select
-            aria-label="Output"
-            value={name}
-            onChange={({ currentTarget }) => location.replace(changed(route, { output: currentTarget.value }))}
-          >
-            {names.map((each) => (
-              <option key={each}>{each}</option>
-            ))}
-          </select>
-        ) : (
-          <h2>{name}</h2>
-        )}
+        {names.length > 1 ? <Choice label="Output" options={names} value={name} onPick={choose} /> : <h2>{name}</h2>}
         <span class="dim">
           in {showCount(dots.length, "successful Run")}
           {inputs.length > lines.length && `, for ${lines.length} of ${inputs.length} sets of inputs`}

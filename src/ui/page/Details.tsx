@@ -56,13 +56,12 @@ const Effect = ({ effect }: { readonly effect: EffectView }): VNode => {
   )
 }
 
-const Effects = ({
-  title,
-  effects,
-}: {
+interface EffectsProps {
   readonly title: string
   readonly effects: ReadonlyArray<EffectView>
-}): VNode | null => {
+}
+
+const Effects = ({ title, effects }: EffectsProps): VNode | null => {
   const [shown, more] = useFirst(effects, 20)
   return effects.length === 0 ? null : (
     <Section title={title}>
@@ -75,15 +74,9 @@ const Effects = ({
 }
 
 /** The Run's own failure stands at the top of the page already. */
-const Fault = ({
-  run,
-  of: { diagnostic, status },
-}: {
-  readonly run: RunView
-  readonly of: StepView | PartView
-}): VNode | null =>
-  diagnostic && (run.damage || diagnostic.message !== run.diagnostic?.message) ? (
-    <Notice tone={status} diagnostic={diagnostic} />
+const Fault = ({ run, of }: { readonly run: RunView; readonly of: StepView | PartView }): VNode | null =>
+  of.diagnostic && (run.damage || of.diagnostic.message !== run.diagnostic?.message) ? (
+    <Notice tone={of.status} diagnostic={of.diagnostic} />
   ) : null
 
 const Overview = ({ run }: { readonly run: RunView }): VNode => (
@@ -107,15 +100,12 @@ const Overview = ({ run }: { readonly run: RunView }): VNode => (
   </>
 )
 
-const Step = ({
-  runId,
-  run,
-  step,
-}: {
-  readonly runId: string
+interface StepProps {
   readonly run: RunView
   readonly step: StepView
-}): VNode => {
+}
+
+const Step = ({ runId, run, step }: StepProps & { readonly runId: string }): VNode => {
   const { tool, status, note, from, to } = step
   const named =
     tool && own(run.recordings, tool) ? <a href={link(["runs", runId, "recordings", tool])}>{tool}</a> : tool
@@ -142,15 +132,7 @@ const Step = ({
   )
 }
 
-const Part = ({
-  run,
-  step,
-  part,
-}: {
-  readonly run: RunView
-  readonly step: StepView
-  readonly part: PartView
-}): VNode => {
+const Part = ({ run, step, part }: StepProps & { readonly part: PartView }): VNode => {
   const ops = own(run.recordings, step.tool ?? "")?.ops
   const op = ops?.[(part.op ?? 0) - 1]
   const last = part.effects.at(-1)
@@ -158,6 +140,11 @@ const Part = ({
   const [row] = request?.op === "value" && isList(outcome?.rows) ? outcome.rows : []
   const given = request?.value ?? request?.values ?? request?.files ?? request?.url
   const result = isObject(step.output?.json) ? own(step.output.json, `${op?.fields.as}`) : undefined
+  const where = [
+    nameOf(step),
+    op ? `op ${part.op} of ${ops?.length}` : last?.effect,
+    last && showDuration(part.to - part.from),
+  ]
   const leaf = (json: typeof given): VNode | undefined =>
     json === undefined ? undefined : (
       <Leaf json={isList(json) && json.length === 1 ? (json[0] ?? null) : json} length={300} />
@@ -167,15 +154,7 @@ const Part = ({
       <header>
         <h2>{part.title}</h2>
         <Badge tone={part.status} />
-        <p class="dim">
-          {[
-            nameOf(step),
-            op ? `op ${part.op} of ${ops?.length}` : last?.effect,
-            last && showDuration(part.to - part.from),
-          ]
-            .filter(Boolean)
-            .join(" · ")}
-        </p>
+        <p class="dim">{where.filter(Boolean).join(" · ")}</p>
       </header>
       <Fault run={run} of={part} />
       <Warnings warnings={part.warnings.map(({ code, message }) => ({ code, message }))} />

@@ -71,7 +71,8 @@ export const draw = async (
   const sheetAt = (index: number): CSSStyleSheet => {
     const sheet = sheets.get(index) ?? new view.CSSStyleSheet()
     if (!sheets.has(index)) sheet.replaceSync(fill(assets[index] ?? ""))
-    return sheets.set(index, sheet).get(index) ?? sheet
+    sheets.set(index, sheet)
+    return sheet
   }
 
   const made: Array<Element | ShadowRoot | undefined> = []
@@ -125,9 +126,9 @@ export const draw = async (
   if (focused instanceof HTMLElement) focused.focus({ preventScroll: true })
   for (const animation of page.getAnimations()) tolerantly(() => animation.finish())
   for (const [element, { scroll }] of elements) if (scroll) element.scrollTo(...scroll)
-  const outlined = marks.flatMap((mark) => elementAt(made[mark.node]).map((element) => ({ ...mark, element })))
+  const outlined = marks.flatMap((mark) => {
+    const element = made[mark.node]
+    return element && "localName" in element ? { ...mark, element } : []
+  })
   return [...outlined, ...inFrames.flat()]
 }
-
-const elementAt = (node: Element | ShadowRoot | undefined): ReadonlyArray<Element> =>
-  node && "localName" in node ? [node] : []

@@ -4,9 +4,8 @@ import { RecordedElement } from "./Element.js"
 import { capitalised, showCount } from "./Format.js"
 import { Loaded, useAnswer } from "./Load.js"
 import { changed, link, type Route, useTitle } from "./Route.js"
-import { walkRows } from "./RunList.js"
 import { ValueTree } from "./Value.js"
-import { Command, Commit, Empty, Facts, Section, useFirst } from "./Widgets.js"
+import { Choice, Command, Commit, Empty, Facts, List, Section, useFirst } from "./Widgets.js"
 
 const Op = ({ op, number, route }: { readonly op: OpView; readonly number: number; readonly route: Route }): VNode => {
   const isOpen = route.query.get("op") === `${number}`
@@ -105,30 +104,9 @@ const Changes = ({ path }: { readonly path: ReadonlyArray<string> }): VNode => (
   </Loaded>
 )
 
-interface ChoiceProps {
-  readonly label: string
-  readonly versions: ReadonlyArray<string>
-  readonly value: string
-  readonly hrefOf: (version: string) => string
-}
+type VersionsProps = Pick<RecordingSummary, "name" | "versions"> & { readonly route: Route }
 
-const Choice = ({ label, versions, value, hrefOf }: ChoiceProps): VNode => (
-  <select
-    aria-label={label}
-    value={value}
-    onChange={({ currentTarget }) => location.assign(hrefOf(currentTarget.value))}
-  >
-    {versions.toReversed().map((version) => (
-      <option key={version}>{version}</option>
-    ))}
-  </select>
-)
-
-const Versions = ({
-  name,
-  versions,
-  route,
-}: Pick<RecordingSummary, "name" | "versions"> & { readonly route: Route }): VNode => {
+const Versions = ({ name, versions, route }: VersionsProps): VNode => {
   const version = route.query.get("version") ?? versions.at(-1) ?? ""
   const others = versions.filter((other) => other !== version)
   const since = route.query.get("since") ?? versions[versions.indexOf(version) - 1] ?? others[0]
@@ -140,9 +118,9 @@ const Versions = ({
         What changed from{" "}
         <Choice
           label="Compare with"
-          versions={others}
+          options={others.toReversed()}
           value={since}
-          hrefOf={(other) => changed(route, { since: other })}
+          onPick={(other) => location.assign(changed(route, { since: other }))}
         />{" "}
         to {version}
       </h2>
@@ -155,9 +133,9 @@ const Versions = ({
         <Recording recording={recording} route={route} changes={changes}>
           <Choice
             label="Version"
-            versions={versions}
+            options={versions.toReversed()}
             value={version}
-            hrefOf={(other) => link(route.path, { version: other })}
+            onPick={(other) => location.assign(link(route.path, { version: other }))}
           />
         </Recording>
       )}
@@ -191,31 +169,22 @@ export const RecordingList = (): VNode => {
         <h1>Recordings</h1>
       </div>
       <div class="card">
-        <table class="list recordings" onKeyDown={walkRows}>
-          <thead>
-            <tr>
-              {["Name", "Version", "Task", "Ops"].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
+        <List kind="recordings" columns={["Name", "Version", "Task", "Ops"]}>
+          {all.map(({ name, versions, task, ops, commits, diagnostic }) => (
+            <tr key={name}>
+              <td>
+                <a class="whole" href={link(["recordings", name])}>
+                  {name}
+                </a>
+              </td>
+              <td class="mono">{versions.at(-1)}</td>
+              <td class="dim">{diagnostic ? <code class="code">{diagnostic.code}</code> : task}</td>
+              <td>
+                {ops} {commits ? <Commit /> : null}
+              </td>
             </tr>
-          </thead>
-          <tbody>
-            {all.map(({ name, versions, task, ops, commits, diagnostic }) => (
-              <tr key={name}>
-                <td>
-                  <a class="whole" href={link(["recordings", name])}>
-                    {name}
-                  </a>
-                </td>
-                <td class="mono">{versions.at(-1)}</td>
-                <td class="dim">{diagnostic ? <code class="code">{diagnostic.code}</code> : task}</td>
-                <td>
-                  {ops} {commits ? <Commit /> : null}
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+          ))}
+        </List>
       </div>
     </>
   )

@@ -4,51 +4,32 @@ import { FlowChart } from "./Chart.js"
 import { showTime } from "./Format.js"
 import { Loaded, useAnswer } from "./Load.js"
 import { changed, link, type Route, useTitle } from "./Route.js"
-import { Badge, Command, Empty, useFirst } from "./Widgets.js"
+import { Badge, Choice, Command, Empty, List, useFirst } from "./Widgets.js"
 
 const PAGE = 100
 const STATUSES: ReadonlyArray<RunStatus> = ["succeeded", "failed", "interrupted", "running", "queued", "damaged"]
-
-/** The arrow keys move among the rows' links. */
-export const walkRows = (event: KeyboardEvent): void => {
-  const row = event.target instanceof Element ? event.target.closest("tr") : null
-  const next =
-    event.key === "ArrowDown" ? row?.nextElementSibling : event.key === "ArrowUp" && row?.previousElementSibling
-  if (!next) return
-  event.preventDefault()
-  next.querySelector("a")?.focus()
-}
 
 const Table = ({ runs }: { readonly runs: ReadonlyArray<RunSummary> }): VNode => {
   const [shown, more] = useFirst(runs, PAGE)
   return (
     <div class="card">
-      <table class="list runs" onKeyDown={walkRows}>
-        <thead>
-          <tr>
-            {["Status", "Flow", "Cause", "Started", "Run"].map((name) => (
-              <th key={name}>{name}</th>
-            ))}
+      <List kind="runs" columns={["Status", "Flow", "Cause", "Started", "Run"]}>
+        {shown.map(({ runId, flow, status, startedAt, code }) => (
+          <tr key={runId}>
+            <td>
+              <Badge tone={status} />
+            </td>
+            <td>
+              <a class="whole" href={link(["runs", runId])}>
+                {flow || "unknown"}
+              </a>
+            </td>
+            <td>{code && <code class="code">{code}</code>}</td>
+            <td class="dim">{showTime(startedAt)}</td>
+            <td class="dim mono">{runId}</td>
           </tr>
-        </thead>
-        <tbody>
-          {shown.map(({ runId, flow, status, startedAt, code }) => (
-            <tr key={runId}>
-              <td>
-                <Badge tone={status} />
-              </td>
-              <td>
-                <a class="whole" href={link(["runs", runId])}>
-                  {flow || "unknown"}
-                </a>
-              </td>
-              <td>{code && <code class="code">{code}</code>}</td>
-              <td class="dim">{showTime(startedAt)}</td>
-              <td class="dim mono">{runId}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+      </List>
       {more}
     </div>
   )
@@ -70,20 +51,13 @@ const Runs = ({ runs, route, isPartial }: Props & { readonly isPartial: boolean 
     <>
       <div class="heading">
         <h1>Runs</h1>
-        <select
-          aria-label="Flow"
+        <Choice
+          label="Flow"
+          options={["", ...flows]}
+          texts={["All Flows", ...flows]}
           value={flow ?? ""}
-          onChange={({ currentTarget }) =>
-            location.assign(changed(route, { flow: currentTarget.value || undefined, output: undefined }))
-          }
-        >
-          <option value="">All Flows</option>
-          {flows.map((name) => (
-            <option key={name} value={name}>
-              {name}
-            </option>
-          ))}
-        </select>
+          onPick={(name) => location.assign(changed(route, { flow: name || undefined, output: undefined }))}
+        />
         <nav class="segments" aria-label="Status">
           {[[undefined, ofFlow.length] as const, ...counts.filter(([name, count]) => count > 0 || name === status)].map(
             ([name, count]) => (

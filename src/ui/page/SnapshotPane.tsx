@@ -1,4 +1,4 @@
-import type { VNode } from "preact"
+import type { RefObject, VNode } from "preact"
 import { useEffect, useRef, useState } from "preact/hooks"
 import type { EffectView } from "../../app/runs/Views.js"
 import type { MarkKind, Snapshot } from "../../core/domain/Snapshot.js"
@@ -8,6 +8,7 @@ import { Outlines, reveal } from "./Outlines.js"
 import type { Route } from "./Route.js"
 import type { Row } from "./Rows.js"
 import { useSize } from "./Size.js"
+import { Choice } from "./Widgets.js"
 
 type Shots = EffectView["snapshots"]
 
@@ -31,9 +32,7 @@ interface Drawn {
 }
 
 /** Draws each snapshot out of sight, and only then takes the last one away, so that stepping does not flicker. */
-const useDrawing = (
-  snapshot: Snapshot | undefined,
-): readonly [{ current: HTMLDivElement | null }, Drawn | undefined] => {
+const useDrawing = (snapshot: Snapshot | undefined): readonly [RefObject<HTMLDivElement | null>, Drawn | undefined] => {
   const holder = useRef<HTMLDivElement>(null)
   const [drawn, setDrawn] = useState<Drawn | undefined>(undefined)
   useEffect(() => {
@@ -69,12 +68,8 @@ interface Props {
 
 export const SnapshotPane = ({ runId, shots, route, href }: Props): VNode => {
   const asked = Number(route.query.get("snapshot")) - 1
-  const index = shots[asked]
-    ? asked
-    : Math.max(
-        0,
-        shots.findIndex(({ moment }) => moment === "failure"),
-      )
+  const failed = shots.findIndex(({ moment }) => moment === "failure")
+  const index = shots[asked] ? asked : Math.max(0, failed)
   const { value, failure } = useAnswer<Snapshot>(["runs", runId, "snapshots", shots[index]?.digest ?? ""])
   const [holder, drawn] = useDrawing(value)
   const [stage, room, height] = useSize()
@@ -90,17 +85,13 @@ export const SnapshotPane = ({ runId, shots, route, href }: Props): VNode => {
     <section class="viewer" aria-label="The page">
       <div class="toolbar">
         {shots.length > 3 ? (
-          <select
-            aria-label="Snapshot"
-            value={index + 1}
-            onChange={({ currentTarget }) => location.replace(`${href}&snapshot=${currentTarget.value}`)}
-          >
-            {shots.map(({ moment }, at) => (
-              <option key={at} value={at + 1}>
-                {at + 1}. {MOMENTS[moment]}
-              </option>
-            ))}
-          </select>
+          <Choice
+            label="Snapshot"
+            options={shots.map((_, at) => `${at + 1}`)}
+            texts={shots.map(({ moment }, at) => `${at + 1}. ${MOMENTS[moment]}`)}
+            value={`${index + 1}`}
+            onPick={(number) => location.replace(`${href}&snapshot=${number}`)}
+          />
         ) : (
           <nav class="segments" aria-label="Moment">
             {shots.map(({ moment }, at) => (

@@ -25,10 +25,8 @@ const barsOf = (rows: ReadonlyArray<Row>, duration: number): ReadonlyArray<Bar> 
     const { step, part } = row
     if (!step || (part ?? step).status === "unreached") continue
     if (!part) {
-      lane = Math.min(
-        MOST_LANES - 1,
-        [...busyUntil, 0].findIndex((until) => until <= step.from),
-      )
+      const free = [...busyUntil, 0].findIndex((until) => until <= step.from)
+      lane = Math.min(MOST_LANES - 1, free)
       busyUntil[lane] = step.to
     }
     const span = part ?? step

@@ -76,10 +76,8 @@ export const Tree = ({ run, rows, selected }: Props): VNode => {
   // Read while drawing, since the row that has the focus may be about to go.
   const hadFocus = list.current?.contains(document.activeElement)
   useLayoutEffect(() => {
-    const [box, row] = [
-      list.current?.firstElementChild,
-      list.current?.querySelector<HTMLElement>("[aria-current=true]"),
-    ]
+    const box = list.current?.firstElementChild
+    const row = list.current?.querySelector<HTMLElement>("[aria-current=true]")
     if (!box || !row) return
     if (hadFocus) row.focus({ preventScroll: true })
     const { offsetTop, offsetHeight } = row

@@ -11,11 +11,10 @@ import { useFirst } from "./Widgets.js"
 const secretIn = (json: Json): Json | undefined =>
   isObject(json) && Object.keys(json).length === 1 ? json.$secret : undefined
 
-const fieldsOf = (json: JsonObject | ReadonlyArray<Json>): ReadonlyArray<readonly [string, Json]> =>
-  Object.entries(json)
+type Container = JsonObject | ReadonlyArray<Json>
 
-const isBranch = (json: Json): json is JsonObject | ReadonlyArray<Json> =>
-  typeof json === "object" && json !== null && fieldsOf(json).length > 0 && typeof secretIn(json) !== "string"
+const isBranch = (json: Json): json is Container =>
+  typeof json === "object" && json !== null && Object.keys(json).length > 0 && typeof secretIn(json) !== "string"
 
 /** A shortened list ends in a word on how many were left out. */
 const showLength = (list: ReadonlyArray<Json>): string => {
@@ -32,15 +31,13 @@ export const Leaf = ({ json, length }: { readonly json: Json; readonly length?: 
   return <bdi class={`leaf ${typeof json}`}>{length ? clip(text, length) : text}</bdi>
 }
 
-const Field = ({
-  name,
-  json,
-  opens,
-}: {
-  readonly name: string
-  readonly json: Json
+interface Props<A extends Json> {
+  readonly json: A
+  /** How many levels are open at first. */
   readonly opens: number
-}): VNode => {
+}
+
+const Field = ({ name, json, opens }: Props<Json> & { readonly name: string }): VNode => {
   const [isOpen, setOpen] = useState(opens > 0)
   if (!isBranch(json))
     return (
@@ -61,14 +58,8 @@ const Field = ({
   )
 }
 
-const Branch = ({
-  json,
-  opens,
-}: {
-  readonly json: JsonObject | ReadonlyArray<Json>
-  readonly opens: number
-}): VNode => {
-  const all = fieldsOf(json)
+const Branch = ({ json, opens }: Props<Container>): VNode => {
+  const all = Object.entries<Json>(json)
   const [fields, more] = useFirst(all, 30)
   return (
     <ul>

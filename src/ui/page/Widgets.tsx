@@ -83,13 +83,12 @@ export const Notice = ({ tone, diagnostic: { code, message, hint }, where, child
   )
 }
 
-export const Section = ({
-  title,
-  children,
-}: {
+interface TitledProps {
   readonly title: string
-  readonly children: ComponentChildren
-}): VNode => (
+  readonly children?: ComponentChildren
+}
+
+export const Section = ({ title, children }: TitledProps): VNode => (
   <section class="section">
     <h3>{title}</h3>
     {children}
@@ -109,17 +108,59 @@ export const Facts = ({ facts }: { readonly facts: ReadonlyArray<readonly [strin
   </dl>
 )
 
-export const Empty = ({
-  title,
-  children,
-}: {
-  readonly title: string
-  readonly children?: ComponentChildren
-}): VNode => (
+export const Empty = ({ title, children }: TitledProps): VNode => (
   <div class="empty">
     <h2>{title}</h2>
     {children}
   </div>
+)
+
+interface ChoiceProps {
+  readonly label: string
+  readonly options: ReadonlyArray<string>
+  /** What is shown for each, where that is not the option itself. */
+  readonly texts?: ReadonlyArray<string>
+  readonly value: string
+  readonly onPick: (option: string) => void
+}
+
+export const Choice = ({ label, options, texts = options, value, onPick }: ChoiceProps): VNode => (
+  <select aria-label={label} value={value} onChange={({ currentTarget }) => onPick(currentTarget.value)}>
+    {options.map((option, index) => (
+      <option key={option} value={option}>
+        {texts[index]}
+      </option>
+    ))}
+  </select>
+)
+
+/** The arrow keys move among the rows' links. */
+const walkRows = (event: KeyboardEvent): void => {
+  const row = event.target instanceof Element ? event.target.closest("tr") : null
+  const next =
+    event.key === "ArrowDown" ? row?.nextElementSibling : event.key === "ArrowUp" && row?.previousElementSibling
+  if (!next) return
+  event.preventDefault()
+  next.querySelector("a")?.focus()
+}
+
+interface ListProps {
+  readonly kind: "runs" | "recordings"
+  readonly columns: ReadonlyArray<string>
+  readonly children: ComponentChildren
+}
+
+export const List = ({ kind, columns, children }: ListProps): VNode => (
+  <table class={`list ${kind}`} onKeyDown={walkRows}>
+    <thead>
+      <tr>
+        {columns.map((name) => (
+          <th key={name}>{name}</th>
+        ))}
+      </tr>
+    </thead>
+    <tbody>{children}</tbody>
+  </table>
 )
 
 /** The first items of a list that may be long, and a button for more while there are any. */
