@@ -50,12 +50,10 @@ export const watchApproach = (): void => {
     if (target === document && timeStamp - actedAt > CLICK_SCROLL_MS && scrollY + 2 * innerHeight > scrollHeight)
       heightAtEnd = scrollHeight
   })
-  for (const type of ["pointerdown", "input"] as const) {
-    listen(type, ({ timeStamp }) => {
-      actedAt = timeStamp
-      heightAtEnd = undefined
-    })
-  }
+  listen(["pointerdown", "input"], ({ timeStamp }) => {
+    actedAt = timeStamp
+    heightAtEnd = undefined
+  })
   onChange((records) => {
     if (heightAtEnd === undefined || document.documentElement.scrollHeight <= heightAtEnd) return
     heightAtEnd = undefined

@@ -7,15 +7,10 @@ import { isFromPerson } from "./Site.js"
 import { sight } from "./Targets.js"
 import { endEntry, enterField, noteLeaving } from "./Typing.js"
 
-export const modifiersOf = ({
-  altKey,
-  ctrlKey,
-  metaKey,
-  shiftKey,
-}: MouseEvent | KeyboardEvent): ReadonlyArray<Modifier> => [
-  ...(ctrlKey || metaKey ? (["ControlOrMeta"] as const) : []),
-  ...(altKey ? (["Alt"] as const) : []),
-  ...(shiftKey ? (["Shift"] as const) : []),
+export const modifiersOf = (event: MouseEvent | KeyboardEvent): ReadonlyArray<Modifier> => [
+  ...(event.ctrlKey || event.metaKey ? (["ControlOrMeta"] as const) : []),
+  ...(event.altKey ? (["Alt"] as const) : []),
+  ...(event.shiftKey ? (["Shift"] as const) : []),
 ]
 
 const NO_KEY = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|Dead|Process|Unidentified)$/

@@ -1,3 +1,5 @@
+import { RUNTIME } from "../Protocol.js"
+import type { Runtime } from "../Runtime.js"
 import type { Envelope, Message, Settings, View } from "./Protocol.js"
 
 declare const BROWSERFLOW_CAPTURE: Settings
@@ -7,6 +9,9 @@ declare const BROWSERFLOW_START: () => void
 const { binding, token } = BROWSERFLOW_CAPTURE
 
 export const { examples } = BROWSERFLOW_CAPTURE
+
+/** The runtime is a script of its own, which has started before this one. */
+export const runtime: Runtime = Reflect.get(window, Symbol.for(RUNTIME))
 
 export const DOCUMENT = crypto.getRandomValues(new Uint32Array(2)).join("-")
 
@@ -34,11 +39,12 @@ const listeners: Array<readonly [string, (event: Event) => void]> = []
 
 /** On the window, in the capturing phase and before any script of the site: nothing hears an event sooner. */
 export const listen = <Type extends keyof WindowEventMap>(
-  type: Type,
+  types: Type | ReadonlyArray<Type>,
   listener: (event: WindowEventMap[Type]) => unknown,
 ): void => {
   // The browser gives each type of event its own class.
-  listeners.push([type, (event) => document === own && listener(event as WindowEventMap[Type])])
+  const hear = (event: Event): unknown => document === own && listener(event as WindowEventMap[Type])
+  for (const type of typeof types === "string" ? [types] : types) listeners.push([type, hear])
 }
 
 /** The browser's own, so that these are not taken for the site's listeners. */

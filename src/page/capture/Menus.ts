@@ -87,27 +87,20 @@ const hiddenIn = (element: Element, found = new Set<Element>()): Set<Element> =>
   return found
 }
 
-const noteOpened = (): void => {
-  for (const element of entry?.hidden ?? []) {
-    if (!entry || !element.isConnected || !isVisible(element)) continue
+const noteOpened = (opener: Element, hidden: ReadonlySet<Element>): void => {
+  const near = lineOf(opener).slice(0, 4)
+  const floats = (box: Element): boolean => /absolute|fixed/.test(getComputedStyle(box).position)
+  for (const element of hidden) {
+    if (!element.isConnected || !isVisible(element)) continue
     // What arrives elsewhere on the page meanwhile is no menu.
-    const floats = [element, ...childrenOf(element)].some((box) =>
-      /absolute|fixed/.test(getComputedStyle(box).position),
-    )
-    if (
-      floats ||
-      lineOf(entry.opener)
-        .slice(0, 4)
-        .includes(element.parentElement ?? element)
-    )
-      openedByScript.set(element, entry.opener)
-    entry.hidden.delete(element)
+    if ([element, ...childrenOf(element)].some(floats) || near.includes(element.parentElement ?? element))
+      openedByScript.set(element, opener)
   }
 }
 
 const endEntry = (): void => {
   flushChanges()
-  noteOpened()
+  if (entry) noteOpened(entry.opener, entry.hidden)
   entry = undefined
 }
 
@@ -125,7 +118,7 @@ const enter = (element: Element, from: EventTarget | null): void => {
 
 export const watchMenus = (): void => {
   onChange((records) => {
-    for (const element of entry ? addedBy(records) : []) entry?.hidden.add(element)
+    if (entry) for (const element of addedBy(records)) entry.hidden.add(element)
   })
   listen("pointerover", (event) => {
     const element = elementOf(event)
@@ -136,8 +129,7 @@ export const watchMenus = (): void => {
     enter(element, event.relatedTarget)
   })
   // What opens from here on is the answer to this, and not to the hover.
-  listen("pointerdown", endEntry)
-  listen("keydown", endEntry)
+  listen(["pointerdown", "keydown"], endEntry)
 }
 
 /** The menus that an element is in, outermost first. */

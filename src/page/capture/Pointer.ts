@@ -139,13 +139,11 @@ export const watchPointer = (): void => {
   listen("dragover", (event) => {
     if (event.isTrusted && press && !contains(press.element, elementOf(event) ?? press.element)) over = elementOf(event)
   })
-  const end = (event: DragEvent): void => {
+  listen(["drop", "dragend"], (event) => {
     if (!event.isTrusted || !press) return
     // A list that sorts itself during the drag may take no drop.
     if (over && (event.type === "drop" || press.note.gesture.isHeeded)) dropOn(press, over)
     else press.note.retract()
     press = over = undefined
-  }
-  listen("drop", end)
-  listen("dragend", end)
+  })
 }

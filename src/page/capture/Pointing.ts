@@ -12,11 +12,10 @@ import { isSlugOf } from "../query/Slugs.js"
 import { announceFrame, approach } from "./Approach.js"
 import { controlAt } from "./Controls.js"
 import { isOnToolbar, layer, make, mount, withoutToolbar } from "./Host.js"
-import { elementOf, listen, send } from "./Link.js"
+import { elementOf, listen, runtime, send } from "./Link.js"
 import { isPageNumber, pageAfterCurrent } from "./Pager.js"
 import type { Background, Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
 import { alikesOf, codeTargets, isMarkedAsRow, pathTo, rowsAround, targetOfRows } from "./Selectors.js"
-import { runtime } from "./Shared.js"
 import { sight } from "./Targets.js"
 
 /* Pointing at what is to be read. The site hears of no press meanwhile. */
@@ -168,19 +167,18 @@ export const watchPointing = (): void => {
       isOnToolbar(event) ||
       (event instanceof MouseEvent && event.type !== "pointerdown" ? isSwallowing : mode !== undefined),
   )
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick"] as const) {
-    listen(type, (event) => {
-      if (type === "pointerdown" && event.isTrusted) isSwallowing = mode !== undefined
-      if (!event.isTrusted || !isSwallowing || (event.detail === 0 && type === "click")) return
-      event.preventDefault()
-      event.stopImmediatePropagation()
-      const element = type === "pointerdown" && elementOf(event)
-      const picked = element && withoutToolbar(() => pick(element))
-      if (!picked) return
-      announceFrame()
-      send(picked)
-    })
-  }
+  listen(["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick"], (event) => {
+    const { type } = event
+    if (type === "pointerdown" && event.isTrusted) isSwallowing = mode !== undefined
+    if (!event.isTrusted || !isSwallowing || (event.detail === 0 && type === "click")) return
+    event.preventDefault()
+    event.stopImmediatePropagation()
+    const element = type === "pointerdown" && elementOf(event)
+    const picked = element && withoutToolbar(() => pick(element))
+    if (!picked) return
+    announceFrame()
+    send(picked)
+  })
   listen("pointerover", (event) => {
     const element = mode && elementOf(event)
     if (!element) return

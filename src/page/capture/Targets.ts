@@ -11,9 +11,9 @@ import { query } from "../query/Query.js"
 import { Scan } from "../query/Scan.js"
 import { EXAMPLES, holdsExample, rowsOfExamples, speaksOfRow } from "./Examples.js"
 import { withoutToolbar } from "./Host.js"
+import { runtime } from "./Link.js"
 import type { Sighting } from "./Protocol.js"
 import { codeTargets, pathTo, stepTo } from "./Selectors.js"
-import { runtime } from "./Shared.js"
 
 /* The target that a person would write for an element. The recorder then treats it as it does any author's. */
 

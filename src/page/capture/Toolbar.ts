@@ -133,31 +133,18 @@ const handle = (event: Event): void => {
   if (event.type === "click") place()
 }
 
-const EVENTS = [
-  ...(["pointerdown", "pointerup", "pointerover", "mousedown", "mouseup", "mouseover", "click", "dblclick"] as const),
-  ...([
-    "keydown",
-    "keypress",
-    "keyup",
-    "beforeinput",
-    "input",
-    "paste",
-    "focus",
-    "focusin",
-    "blur",
-    "focusout",
-  ] as const),
-]
+const PRESS_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click", "dblclick"] as const
+const HOVER_EVENTS = ["pointerover", "mouseover"] as const
+const TYPING_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "paste"] as const
+const FOCUS_EVENTS = ["focus", "focusin", "blur", "focusout"] as const
 
 /** Neither the site nor the rest of this script hears what is done on the toolbar. */
 export const watchToolbar = (): void => {
-  for (const kind of EVENTS) {
-    listen(kind, (event) => {
-      if (!isOnToolbar(event)) return
-      event.stopImmediatePropagation()
-      handle(event)
-    })
-  }
+  listen([...PRESS_EVENTS, ...HOVER_EVENTS, ...TYPING_EVENTS, ...FOCUS_EVENTS], (event) => {
+    if (!isOnToolbar(event)) return
+    event.stopImmediatePropagation()
+    handle(event)
+  })
   let state: "idle" | "resting" | "due" = "idle"
   const placeSoon = (): void => {
     if (state !== "idle") state = "due"
@@ -173,6 +160,5 @@ export const watchToolbar = (): void => {
     })
   }
   onChange(placeSoon)
-  for (const kind of ["scroll", "resize", "load", "transitionend", "animationend", "focusin"] as const)
-    listen(kind, placeSoon)
+  listen(["scroll", "resize", "load", "transitionend", "animationend", "focusin"], placeSoon)
 }

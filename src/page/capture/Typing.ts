@@ -46,7 +46,6 @@ const isAllSelected = (field: HTMLElement): boolean =>
 /** All that goes into one field before the person turns to something else. */
 class Entry {
   private note: Note | undefined
-  private readonly before: string
   private value: string
   /** Undefined once they are no longer the whole of the text. */
   private keys: string | undefined
@@ -57,9 +56,8 @@ class Entry {
   constructor(
     readonly field: HTMLElement,
     readonly on: Sighting,
-    before = textIn(field),
+    private readonly before: string = textIn(field),
   ) {
-    this.before = before
     this.value = before
     this.keys = /[\p{L}\p{N}]/u.test(before) ? undefined : ""
     this.nature = natureOf(field)
@@ -95,16 +93,9 @@ class Entry {
     const isMask = this.isRewritten && !field.isContentEditable
     const takesKeys = this.hasKeys && !field.matches("[type^=date], [type=time], [type=month], [type=week]")
     const keys = isMask && takesKeys ? this.keys : undefined
-    const gesture = {
-      op: "text",
-      on,
-      before,
-      value,
-      keys,
-      needsKeys: takesKeys && (isMask || needsKeys(field)),
-    } as const
-    if (this.note) this.note.amend({ ...gesture, ...nature })
-    else this.note = new Note({ ...gesture, ...nature }, field)
+    const typed: Typed = { before, value, keys, needsKeys: takesKeys && (isMask || needsKeys(field)), ...nature }
+    if (this.note) this.note.amend({ op: "text", on, ...typed })
+    else this.note = new Note({ op: "text", on, ...typed }, field)
     this.note.awaitAnswer()
   }
 }
@@ -125,48 +116,34 @@ export const endEntry = (): void => {
 export const noteLeaving = (field: HTMLElement): void =>
   void new Note({ op: "press", key: "Tab", doubt: "leaves" }, field).awaitAnswer()
 
+const listenInFields = (types: Array<keyof WindowEventMap>, handle: (field: HTMLElement, event: Event) => void): void =>
+  listen(types, (event) => {
+    const field = isFromPerson(event) && fieldOf(elementOf(event))
+    if (field) handle(field, event)
+  })
+
 export const watchTyping = (): void => {
   onChange((records) => {
     for (const { target, attributeName, oldValue } of records)
       if (attributeName === "type" && oldValue === "password") passwordFields.add(target)
   })
-  const inField = (handle: (field: HTMLElement, event: Event) => unknown) => (event: Event) => {
-    const field = isFromPerson(event) && fieldOf(elementOf(event))
-    if (field) handle(field, event)
-  }
   // Where the site gives the focus, the page may be half drawn.
-  listen(
-    "focus",
-    inField((field) => {
-      observe(field.getRootNode())
-      if (!field.autofocus && document.readyState === "complete") enterField(field)
-    }),
-  )
-  for (const type of ["beforeinput", "paste"] as const) {
-    listen(
-      type,
-      inField((field, event) => {
-        const own = event.isTrusted && enterField(field).edit(event)
-        // An editor may put the text in by itself.
-        if (own) after(0, () => event.defaultPrevented && own.read(true))
-      }),
-    )
-  }
+  listenInFields(["focus"], (field) => {
+    observe(field.getRootNode())
+    if (!field.autofocus && document.readyState === "complete") enterField(field)
+  })
+  listenInFields(["beforeinput", "paste"], (field, event) => {
+    const own = event.isTrusted && enterField(field).edit(event)
+    // An editor may put the text in by itself.
+    if (own) after(0, () => event.defaultPrevented && own.read(true))
+  })
   // What is autofilled comes with no warning, so what the field held before is not known.
-  listen(
-    "input",
-    inField((field) => enterField(field, "").read(false)),
-  )
+  listenInFields(["input"], (field) => enterField(field, "").read(false))
   // What the site does when a field is left is no part of the typing.
-  for (const type of ["change", "blur"] as const) {
-    listen(
-      type,
-      inField((field) => {
-        const { element, gesture } = Note.latest ?? {}
-        if (element === field && gesture?.op === "text" && !field.matches(":focus")) noteLeaving(field)
-      }),
-    )
-  }
+  listenInFields(["change", "blur"], (field) => {
+    const { element, gesture } = Note.latest ?? {}
+    if (element === field && gesture?.op === "text" && !field.matches(":focus")) noteLeaving(field)
+  })
   listen("keyup", ({ isTrusted, key }) => {
     if (isTrusted && ([...key].length === 1 || key === "Backspace") && entry?.field.matches(":focus")) entry.read(true)
   })
