@@ -2,20 +2,16 @@ import type { Ledger } from "../../browser/outcome/Ledger.js"
 import type { Entered } from "../../browser/session/Entered.js"
 import { originOf } from "../../core/domain/Address.js"
 import type { Gesture, Sighting } from "../../page/capture/Protocol.js"
-import { type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
+import { doubtOf, type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
 import { tidy } from "./Tidy.js"
 
-const isAside = ({ intent }: Move): boolean =>
-  "doubt" in intent &&
-  intent.doubt !== undefined &&
-  (intent.doubt !== "idle" || (intent.op === "press" && !intent.isHeeded))
+const isAside = (move: Move): boolean =>
+  doubtOf(move) === "idle" ? move.intent.op === "press" && !move.intent.isHeeded : doubtOf(move) !== undefined
 
-const enteredBy = ({ intent }: Move): ReadonlyArray<string> =>
-  intent.op === "text"
-    ? [intent.value]
-    : intent.op === "select"
-      ? intent.options.flatMap(({ label, value }) => [label, value])
-      : []
+const enteredBy = ({ intent }: Move): ReadonlyArray<string> => {
+  if (intent.op === "text") return [intent.value]
+  return intent.op === "select" ? intent.options.flatMap(({ label, value }) => [label, value]) : []
+}
 
 /** All that the person has done, in order. */
 export class Timeline {
@@ -26,7 +22,6 @@ export class Timeline {
   readonly promptedPasswords: Array<string> = []
   private moves: Array<Move> = []
   private readonly byId = new Map<string, Move>()
-
   private readonly inputs: ReadonlyArray<string>
 
   constructor(

@@ -40,7 +40,7 @@ export class Transcript {
 
   /** The secret inputs that the ops use. */
   get secrets(): ReadonlyArray<string> {
-    return [...this.seeds, ...this.secretsIn(this.ops)]
+    return this.secretsIn(this.ops)
   }
 
   private secretsIn(value: unknown): ReadonlyArray<string> {

@@ -1,5 +1,6 @@
 import * as otpauth from "otpauth"
 import { generatorOf } from "../../browser/logins/Totp.js"
+import { decodePercent } from "../../core/domain/Address.js"
 import { placeholder } from "../../core/domain/Secret.js"
 import { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { TextMove } from "./Move.js"
@@ -33,8 +34,8 @@ const nameOfField = ({ intent: { names, holds } }: TextMove): string => {
 const keyOf = (record: Readonly<Record<string, string>>, test: (value: string) => boolean): string | undefined =>
   Object.keys(record).find((name) => test(record[name] ?? ""))
 
-const decoded = (part: string): ReadonlyArray<string> =>
-  [part, part.replaceAll("+", "%2B")].map((spelling) => new URLSearchParams(`=${spelling}`).get("") ?? "")
+/** In a query a plus is a space, and in a path it is itself. */
+const decoded = (part: string): ReadonlyArray<string> => [part.replaceAll("+", " "), part].map(decodePercent)
 
 /** Puts inputs and secrets in the place of what a person typed. */
 export class Wording {
@@ -77,16 +78,12 @@ export class Wording {
     return [...this.names.values()]
   }
 
-  private seedFor({ intent, at }: TextMove): string | undefined {
-    return keyOf(this.known.secrets, (seed) => isCodeOf(seed, intent.value.replaceAll(" ", ""), at))
-  }
-
   /** For a one-time code: the secret that it comes from, or else one that a Run will have to be given. */
-  seedOf(move: TextMove): string | undefined {
-    const { value, holds } = move.intent
+  seedOf({ intent: { value, holds }, at }: TextMove): string | undefined {
     if (!/^\d{3,4} ?\d{3,4}$/.test(value) || Object.values(this.known.secrets).includes(value)) return undefined
     const isAssumed = holds === "code" && !Object.values(this.known.examples).includes(value)
-    return this.seedFor(move) ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
+    const source = keyOf(this.known.secrets, (seed) => isCodeOf(seed, value.replaceAll(" ", ""), at))
+    return source ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
   }
 
   /** Of several inputs with one example, each is taken in turn. */

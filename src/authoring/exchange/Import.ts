@@ -9,7 +9,7 @@ import { decodeUserFlow, INVALID, type RecorderStep } from "./RecorderFormat.js"
 import { opsOf, type Scene } from "./Steps.js"
 import { modifierOf, secretsIn, withoutKeystrokes, withoutTypedText } from "./Typing.js"
 
-export interface Imported {
+interface Imported {
   readonly title: string
   readonly ops: ReadonlyArray<Operation>
   readonly secrets: ReadonlyArray<string>

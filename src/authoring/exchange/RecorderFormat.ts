@@ -9,7 +9,6 @@ const { optional } = Schema
 const Rest = Schema.Record({ key: Schema.String, value: Schema.Unknown })
 
 const Selector = Schema.Union(Schema.String, Schema.Array(Schema.String))
-export type Selector = typeof Selector.Type
 
 const RecorderStep = Schema.Struct(
   {

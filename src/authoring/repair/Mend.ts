@@ -12,7 +12,7 @@ import { framePartOf, type Part } from "./Parts.js"
 import { withPlaceholders, wordsIn } from "./Placeholders.js"
 import { type Proposal, type Ranking, rank } from "./Rank.js"
 import { readable, whole } from "./Readings.js"
-import { Surveyor } from "./Surveyor.js"
+import { isLost, Surveyor } from "./Surveyor.js"
 import { type Wanted, wantedFrom } from "./Wanted.js"
 
 /** How long a settled page gets to show an element, where it is known to have changed and has a clear successor. */
@@ -74,8 +74,6 @@ const rewritable = (part: Part, job: Job, candidates: ReadonlyArray<Candidate>):
     return rewrites?.length === 0 ? [] : { ...candidate, rewrites }
   })
 
-const isLost = ({ status }: Standing): boolean => status !== "found" && status !== "drifted"
-
 const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> =>
   Effect.gen(function* () {
     const { browser, values, timeout = DEFAULT_TIMEOUT_MS } = job
@@ -116,12 +114,8 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
         const survey = yield* surveyor.survey(standing, "all")
         const candidates = field ? whole(yield* attempt(() => readable(field, values, survey))) : survey.candidates
         const ranking = rank(wanted, rewritable(part, job, candidates), standing)
-        const broken: Break = {
-          ...ranking,
-          part,
-          url: survey.url,
-          status: isUnreadable ? "unreadable" : standing.status,
-        }
+        const status = isUnreadable ? "unreadable" : standing.status
+        const broken: Break = { ...ranking, part, url: survey.url, status }
         // "Sold out" in place of a price is news about the product. A price that is struck through reads as nothing.
         const says = isUnreadable && collapse(own.candidates[0]?.cell ?? "")
         return says
@@ -129,7 +123,6 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
           : broken
       })
 
-    const isLastPage = (broken: Break | undefined): boolean => part.use === "turn" && !broken?.isClear
     const short = part.use === "turn" ? 0 : Math.min(timeout, SHORT_WAIT_MS)
     let standing = yield* surveyor.standing(finder, part.mayLack ? timeout : short)
     if (part.use === "turn" && standing.status === "ambiguous") return as("sound")
@@ -139,7 +132,8 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
       if ((yield* surveyor.standing(withoutFrame(empty), 0)).status === "found") return as("absent")
     }
     let broken = yield* examine(standing)
-    if (isLastPage(broken)) return as("sound")
+    // With no clear successor, a Next that is gone means the last page.
+    if (part.use === "turn" && !broken?.isClear) return as("sound")
     if (isLost(standing) && timeout > short && part.use !== "turn" && !(broken?.isClear && job.isKnownToHaveChanged)) {
       standing = yield* surveyor.standing(finder, standing.status === "missing" ? timeout - short : short)
       broken = yield* examine(standing)

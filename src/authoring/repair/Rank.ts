@@ -1,7 +1,7 @@
 import type { Candidate, Standing } from "../../page/repair/Protocol.js"
 import { scoreOf, signsOf } from "./Likeness.js"
 import { vetoesOf } from "./Vetoes.js"
-import { inputTypeOf, isField, isRead, type Wanted } from "./Wanted.js"
+import { isField, isPassword, isRead, type Wanted } from "./Wanted.js"
 
 /* Ranking: a pure function of the old evidence and of what the page has now. */
 
@@ -31,12 +31,11 @@ export interface Ranking {
 }
 
 /** Those that the op could mean for their kind alone: free fields, sums of money, dates. */
-const isOfKind = (wanted: Wanted, { facts, isTaken, cell }: Candidate): boolean => {
-  if (isTaken) return false
-  if (isField(wanted)) return (inputTypeOf(facts) === "password") === (inputTypeOf(wanted.facts) === "password")
-  return (
-    isRead(wanted) && (wanted.type === "date" || (wanted.type === "money" && /\p{Sc}|\b[A-Z]{3}\b/u.test(`${cell}`)))
-  )
+const isOfKind = (wanted: Wanted, candidate: Candidate): boolean => {
+  if (candidate.isTaken) return false
+  if (isField(wanted)) return isPassword(candidate) === isPassword(wanted)
+  const isMoney = wanted.type === "money" && /\p{Sc}|\b[A-Z]{3}\b/u.test(`${candidate.cell}`)
+  return isRead(wanted) && (wanted.type === "date" || isMoney)
 }
 
 const obstacleTo = ({ status, matches }: Standing, [first, ...others]: ReadonlyArray<Proposal>): string | undefined => {

@@ -14,6 +14,8 @@ const SURVEY_LIMIT_MS = 60_000
 
 const MISSING: Standing = { status: "missing", matches: [] }
 
+export const isLost = ({ status }: Standing): boolean => status !== "found" && status !== "drifted"
+
 export interface Survey {
   readonly candidates: ReadonlyArray<Candidate>
   readonly url: string
@@ -58,7 +60,7 @@ export class Surveyor {
     return this.browser.reach({ timeout: this.timeout }, async (call) => {
       for (; ; await call.pause()) {
         const standing = (await askPage(await this.frameIn(call), "standing", finder, this.question)) ?? MISSING
-        if (standing.status === "found" || standing.status === "drifted" || call.elapsed >= ms) return standing
+        if (!isLost(standing) || call.elapsed >= ms) return standing
       }
     })
   }

@@ -3,11 +3,11 @@ import { hasWords, loosen, quote } from "../../core/domain/Text.js"
 import type { Candidate } from "../../page/repair/Protocol.js"
 import { isInOldPlace, isOnTopic } from "./Likeness.js"
 import { likeness, QUALIFIER, SIDESHOW, type Terms, TOPIC, termsOf, termsOfCode, VERB, without } from "./Vocabulary.js"
-import { codeTermsOf, inputTypeOf, isField, isRead, namesOf, sameIdentifiers, type Wanted } from "./Wanted.js"
+import { codeTermsOf, isField, isPassword, isRead, namesOf, sameIdentifiers, type Wanted } from "./Wanted.js"
 
 /* What speaks against a candidate. With any of these it may be shown, but only a person can choose it. */
 
-export interface Veto {
+interface Veto {
   readonly reason: string
   /** It says that this is another thing, and not just that it may be. */
   readonly isFirm: boolean
@@ -25,9 +25,9 @@ const FAMILIES = [
 ]
 
 const otherControl: Rule = (wanted, candidate) => {
-  const { role, facts } = wanted
-  const [wasPassword, isPassword] = [facts, candidate.facts].map((each) => inputTypeOf(each) === "password")
-  if (wanted.tag && wasPassword !== isPassword) return firm(`it is ${isPassword ? "a" : "no"} password field`)
+  const { role } = wanted
+  if (wanted.tag && isPassword(wanted) !== isPassword(candidate))
+    return firm(`it is ${isPassword(candidate) ? "a" : "no"} password field`)
   if (!role || role === candidate.role || (wanted.purpose !== "control" && !isField(wanted))) return undefined
   const reason = `it is ${candidate.role ? `a ${candidate.role}` : "plain text"}, not a ${role}`
   if (!FAMILIES.some((family) => family.test(role) && family.test(candidate.role))) return firm(reason)
@@ -126,7 +126,7 @@ const otherPlace: Rule = (wanted, candidate) => {
 const unsureForSecret: Rule = (wanted, candidate, isOnly) => {
   if (!wanted.takesSecret || sameIdentifiers(wanted, candidate).length > 0) return undefined
   const [old = [], now = []] = [wanted.facts, candidate.facts].map((facts) => termsOf(namesOf(wanted, facts)[0] ?? ""))
-  const isThePassword = isOnly && [wanted.facts, candidate.facts].every((facts) => inputTypeOf(facts) === "password")
+  const isThePassword = isOnly && isPassword(wanted) && isPassword(candidate)
   return !isThePassword && likeness(old, now) < 1 && doubt("a secret goes only into a field that is surely the same")
 }
 

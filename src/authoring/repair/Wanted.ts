@@ -76,6 +76,8 @@ export const classesOf = ({ kind = "" }: Facts): string => kind.replace(/^[^.]*/
 
 export const inputTypeOf = ({ kind = "" }: Facts): string | undefined => /\[type=(\w+)/.exec(kind)?.[1]?.toLowerCase()
 
+export const isPassword = ({ facts }: Wanted | Candidate): boolean => inputTypeOf(facts) === "password"
+
 /** What the site's code calls an element. */
 export const codesOf = (facts: Facts): ReadonlyArray<string> =>
   [facts.testId, facts.id, facts.nameAttribute, classesOf(facts)].flatMap((code) => code || [])
