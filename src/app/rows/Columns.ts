@@ -78,9 +78,6 @@ export const checkColumns = (body: Body, { names, chosen }: Naming, compiled: Co
         : `If ${quote(near)} is meant: ${showPair("--column", missing, near)}`
     throw problem(body, `no column is named "${missing}", which ${spec.name} needs.`, hint, "input.missing")
   }
-  refuseUnread(
-    body,
-    open.filter((name) => !isNeeded(name)),
-    compiled,
-  )
+  const optional = open.filter((name) => !isNeeded(name))
+  refuseUnread(body, optional, compiled)
 }

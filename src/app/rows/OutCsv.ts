@@ -92,17 +92,14 @@ export const csvColumns = (): CsvColumns => {
     const outputs = groups.get("output") ?? new Map()
     const flat = flatten(output, [])
     const fits = outputs.size + flat.filter(([path]) => !outputs.has(JSON.stringify(path))).length <= MAX_OUTPUT_COLUMNS
+    const warned = warnings.map(({ step, code, message }) => `${step ? `${step}: ` : ""}${code}: ${message}`)
     return {
       row: whole(row),
       input: Object.entries(input).map(([name, value]) => [[name], value]),
       status: whole(status),
       skipped: whole(skipped && showSkipped(skipped)),
       output: fits ? flat : [[[], output]],
-      warnings: whole(
-        [...new Set(warnings.map(({ step, code, message }) => `${step ? `${step}: ` : ""}${code}: ${message}`))].join(
-          "\n",
-        ),
-      ),
+      warnings: whole([...new Set(warned)].join("\n")),
       "error.code": whole(diagnostic?.code),
       "error.message": whole(diagnostic?.message),
       runId: whole(runId),

@@ -41,11 +41,8 @@ const readBody = async ({ path, file, encoding, sheet, hiddenRows }: TableFile, 
     throw problem({ file }, "it is an old .xls workbook, or has a password.", "Save it as .xlsx or CSV, without one.")
   if (signature === "504b0304") {
     const tabs = (await import("./Workbook.js")).readWorkbook(bytes, file)
-    return bodyOf(
-      sheet === undefined ? sheetMeant(file, tabs, naming) : sheetNamed(file, tabs, sheet),
-      naming,
-      hiddenRows,
-    )
+    const chosen = sheet === undefined ? sheetMeant(file, tabs, naming) : sheetNamed(file, tabs, sheet)
+    return bodyOf(chosen, naming, hiddenRows)
   }
   // A filter that was on when a sheet was saved as CSV is lost, and --hidden-rows skip would seem to hold.
   if (sheet !== undefined || hiddenRows !== undefined)

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Work } from "../../core/domain/Diagnostic.js"
-import { attempt, Diagnostic } from "../../core/domain/Diagnostic.js"
+import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { refuseNewerFormat } from "../../core/domain/Format.js"
 import { own } from "../../core/domain/Json.js"
 import { SNAPSHOT_FORMAT, type Snapshot } from "../../core/domain/Snapshot.js"
@@ -14,17 +13,34 @@ import type { Home } from "../Home.js"
 import { changesBetween } from "./Changes.js"
 import { pointsOf } from "./Points.js"
 import { recordingView } from "./RecordingView.js"
+import { findJournal, findRun, isJournalFile } from "./Runs.js"
 import { entryViews, type Reading, readDespiteDamage, runView } from "./RunView.js"
 import type { RecordingSummary, RecordingView } from "./Views.js"
 
 /* All that the page can ask. Nothing here writes, and no name reaches a path unless it is a Run's id or in the index. */
 
 /** The name under which the Journal file from the command line is served. */
-export const FILE_RUN = "file"
+const FILE_RUN = "file"
 
 export const UNKNOWN = "inspect.unknown"
 
 const unknown = (what: string): Diagnostic => new Diagnostic({ code: UNKNOWN, message: `there is no ${what}.` })
+
+/** A Run that the inspector is to open with. */
+export interface Inspected {
+  readonly runId: string
+  /** Set where it is a Journal file, and so not in the Store. */
+  readonly file?: Reading | undefined
+}
+
+export const findInspected = (name: string): Work<Inspected, Home> =>
+  Effect.gen(function* () {
+    if (!(yield* isJournalFile(name))) return { runId: yield* findRun(name) }
+    const file = yield* readDespiteDamage(findJournal(name))
+    // With nothing to show, say why.
+    if (file.entries.length === 0) yield* findJournal(name)
+    return { runId: FILE_RUN, file }
+  })
 
 export const readRun = (runId: string, file: Reading | undefined): Work<Reading, Store> =>
   Effect.gen(function* () {
@@ -33,10 +49,10 @@ export const readRun = (runId: string, file: Reading | undefined): Work<Reading,
     if (!isRunId(runId)) return yield* absent
     const store = yield* Store
     // In this order: a Run that is not under way has written all that it will.
-    const summary = yield* Effect.option(store.summarize(runId))
+    const summary = yield* Effect.orElseSucceed(store.summarize(runId), () => undefined)
     const reading = yield* readDespiteDamage(store.read(runId))
     if (reading.damage && !(yield* store.ids).includes(runId)) return yield* absent
-    return summary._tag === "Some" ? { ...reading, summary: summary.value } : reading
+    return { ...reading, summary }
   })
 
 export const readSnapshot = (runId: string, digest: string): Work<Snapshot, Store> =>
@@ -73,43 +89,36 @@ const listRecordings = (workspace: string): ReadonlyArray<RecordingSummary> => {
   })
 }
 
-const route = (
-  segments: ReadonlyArray<string>,
-  file: Reading | undefined,
-  store: Store,
-  workspace: string,
-): Work<unknown, Store> => {
-  const [, name = "", , item = ""] = segments
-  switch (segments.map((segment, index) => (index % 2 === 1 ? "*" : segment)).join("/")) {
-    case "runs":
-      return store.list()
-    case "newest/*":
-      return store.list(Number(name) || 0)
-    case "runs/*":
-      return Effect.map(readRun(name, file), runView)
-    case "runs/*/entries":
-      return Effect.map(readRun(name, file), ({ entries }) => entryViews(entries))
-    case "runs/*/entries/*":
-      return Effect.flatMap(readRun(name, file), ({ entries }) =>
-        Effect.mapError(Effect.fromNullable(entries[Number(item) - 1]), () => unknown("such entry")),
-      )
-    case "runs/*/snapshots/*":
-      return readSnapshot(name, item)
-    case "flows/*":
-      return pointsOf(store, name)
-    case "recordings":
-      return attempt(() => listRecordings(workspace))
-    case "recordings/*/versions/*":
-      return attempt(() => readRecording(workspace, name, item))
-    case "recordings/*/versions/*/since/*":
-      return attempt(() =>
-        changesBetween(readRecording(workspace, name, segments[5] ?? ""), readRecording(workspace, name, item)),
-      )
-    default:
-      return Effect.fail(unknown("such page"))
-  }
-}
-
 /** Answers a path under `/api/`, given as its decoded segments. */
 export const answer = (segments: ReadonlyArray<string>, file: Reading | undefined): Work<unknown, Home> =>
-  Effect.flatMap(Effect.all([Store, Workspace]), ([store, { folder }]) => route(segments, file, store, folder))
+  Effect.gen(function* () {
+    const [, name = "", , item = "", , since = ""] = segments
+    const store = yield* Store
+    const { folder } = yield* Workspace
+    switch (segments.map((segment, index) => (index % 2 === 1 ? "*" : segment)).join("/")) {
+      case "runs":
+        return yield* store.list()
+      case "newest/*":
+        return yield* store.list(Number(name) || 0)
+      case "runs/*":
+        return runView(yield* readRun(name, file))
+      case "runs/*/entries":
+        return entryViews((yield* readRun(name, file)).entries)
+      case "runs/*/entries/*":
+        return (yield* readRun(name, file)).entries[Number(item) - 1] ?? (yield* unknown("such entry"))
+      case "runs/*/snapshots/*":
+        return yield* readSnapshot(name, item)
+      case "flows/*":
+        return yield* pointsOf(store, name)
+      case "recordings":
+        return yield* attempt(() => listRecordings(folder))
+      case "recordings/*/versions/*":
+        return yield* attempt(() => readRecording(folder, name, item))
+      case "recordings/*/versions/*/since/*":
+        return yield* attempt(() =>
+          changesBetween(readRecording(folder, name, since), readRecording(folder, name, item)),
+        )
+      default:
+        return yield* unknown("such page")
+    }
+  })

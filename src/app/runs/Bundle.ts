@@ -3,8 +3,7 @@ import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import type { Snapshot } from "../../core/domain/Snapshot.js"
 import type { Store } from "../../core/journal/Store.js"
 import { MIB } from "../../host/Files.js"
-import { readRun, readSnapshot } from "./Answers.js"
-import type { Inspected } from "./Inspection.js"
+import { type Inspected, readRun, readSnapshot } from "./Answers.js"
 import { entryViews, runView } from "./RunView.js"
 import type { Bundle } from "./Views.js"
 
@@ -29,9 +28,8 @@ export const bundleOf = ({ runId, file }: Inspected): Work<Bundle, Store> =>
       if (!assets.has(asset)) room -= asset.length
       return assets.set(asset, assets.get(asset) ?? assets.size).get(asset) ?? 0
     }
-    for (const digest of new Set(
-      entries.flatMap((entry) => (entry.kind === "snapshot" ? entry.digest : [])).reverse(),
-    )) {
+    const digests = entries.flatMap((entry) => (entry.kind === "snapshot" ? entry.digest : []))
+    for (const digest of new Set(digests.reverse())) {
       const read: Work<Snapshot, Store> =
         room > 0 ? readSnapshot(runId, digest) : Effect.fail(tooLarge("this snapshot did not fit into the file."))
       answers[`runs/${runId}/snapshots/${digest}`] = yield* Effect.match(read, {

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Diagnostic } from "../../core/domain/Diagnostic.js"
+import type { Work } from "../../core/domain/Diagnostic.js"
 import { formatPath, isObject, type Json, type Path } from "../../core/domain/Json.js"
 import { clip } from "../../core/domain/Text.js"
 import { History } from "../../core/journal/History.js"
@@ -16,7 +16,7 @@ const numbersIn = (value: Json | undefined, path: Path = []): ReadonlyArray<read
   return isObject(value) ? Object.entries(value).flatMap(([key, item]) => numbersIn(item, [...path, key])) : []
 }
 
-const pointOf = (store: Store, { runId, startedAt }: RunSummary): Effect.Effect<Point, Diagnostic> =>
+const pointOf = (store: Store, { runId, startedAt }: RunSummary): Work<Point> =>
   Effect.map(store.read(runId), ({ entries }) => {
     const [flow] = new History(entries).flows
     const inputs = Object.entries(flow?.start.input ?? {})
@@ -27,7 +27,7 @@ const pointOf = (store: Store, { runId, startedAt }: RunSummary): Effect.Effect<
   })
 
 /** The numbers that a Flow's newest successful Runs gave, oldest first. */
-export const pointsOf = (store: Store, flow: string): Effect.Effect<ReadonlyArray<Point>, Diagnostic> =>
+export const pointsOf = (store: Store, flow: string): Work<ReadonlyArray<Point>> =>
   Effect.gen(function* () {
     const runs = (yield* store.list()).filter((run) => run.flow === flow && run.status === "succeeded")
     const deadline = Date.now() + PATIENCE_MS

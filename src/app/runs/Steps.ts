@@ -25,7 +25,7 @@ interface Attempt {
   retried?: boolean
 }
 
-export interface Setting {
+interface Setting {
   readonly entries: ReadonlyArray<Entry>
   readonly recordings: Readonly<Record<string, RecordingView>>
   readonly isRunning: boolean
@@ -97,13 +97,10 @@ export const stepViews = ({ entries, recordings, isRunning }: Setting): Readonly
   const time = ({ at }: Entry): number => Date.parse(at) - zero
   const valueIn = (entry: Entry | undefined, json: Json | undefined): Value | undefined =>
     entry && json !== undefined ? shortened(json, numbers.get(entry) ?? 0) : undefined
-  const statusOf = (
-    end: { readonly diagnostic?: DiagnosticData | undefined } | undefined,
-    retried = false,
-  ): Span["status"] =>
+  const statusOf = (end: EntryOf<"outcome" | "step.end"> | undefined, retried: boolean): Span["status"] =>
     end ? (end.diagnostic ? "failed" : "succeeded") : isRunning && !retried ? "running" : "interrupted"
 
-  const effectView = ({ intent, outcome, committed = false, snapshots }: Call, retried?: boolean): EffectView => ({
+  const effectView = ({ intent, outcome, committed = false, snapshots }: Call, retried: boolean): EffectView => ({
     effect: intent.effect,
     title: titleOf(intent),
     status: statusOf(outcome, retried),
@@ -187,10 +184,8 @@ export const stepViews = ({ entries, recordings, isRunning }: Setting): Readonly
   const open = new Map<string, Attempt>()
   for (const attempt of attemptsIn(entries)) {
     const parent = attempt.path.includes("/") ? open.get(parentPath(attempt.path)) : undefined
-    children
-      .set(parent, children.get(parent) ?? [])
-      .get(parent)
-      ?.push(attempt)
+    if (!children.has(parent)) children.set(parent, [])
+    children.get(parent)?.push(attempt)
     open.set(attempt.path, attempt)
   }
   const under = (parent?: Attempt): ReadonlyArray<StepView> =>
