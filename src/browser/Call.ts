@@ -51,6 +51,8 @@ export class Call {
   element: string | undefined
   /** The `failIf` that has shown. */
   alarm: Alarm | undefined
+  /** For a trace, once its element is found. A click may leave the page, so the trace needs it as it is then. */
+  onFound: (() => Promise<void>) | undefined
   readonly known: Known
   readonly expect: Target | undefined
   readonly dismissed = new Set<Target>()
@@ -161,7 +163,7 @@ export class Call {
         const answer = await within(Math.min(this.remaining, deadline - Date.now()), asked)
         if (answer !== TIMED_OUT) return answer
         // A page that is being left does not answer either. The wait for its successor will say so.
-        if (this.session.traffic.inFlight.some(({ request }) => request.isNavigationRequest())) return undefined
+        if (this.session.traffic.navigations.length > 0) return undefined
       }
       throw unresponsive(frame.url(), limit)
     } catch (error) {

@@ -1,5 +1,6 @@
 import type { BrowserCode } from "../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, messageOf } from "../core/domain/Diagnostic.js"
+import { TIMED_OUT, within } from "../host/Promises.js"
 
 export const failure = (
   code: BrowserCode,
@@ -69,3 +70,9 @@ export const obstacleOf = (error: unknown): string => {
 
 /** For a call that fails only where its page, frame or request has gone, which the next look at the page will notice. */
 export const ignoreGone = (): undefined => undefined
+
+/** For what can be done without, where it is late or its page has gone. */
+export const ifInTime = async <A>(ms: number, asked: Promise<A>): Promise<A | undefined> => {
+  const answer = await within(ms, asked.catch(ignoreGone))
+  return answer === TIMED_OUT ? undefined : answer
+}

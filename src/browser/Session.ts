@@ -5,11 +5,12 @@ import type { Target } from "../core/domain/Target.js"
 import { quote } from "../core/domain/Text.js"
 import type { Scrubber } from "../host/secrets/Scrubber.js"
 import { REPORT, type Report, RUNTIME, type Settings } from "../page/Protocol.js"
+import type { Launcher } from "./launch/Launcher.js"
 import { learning } from "./mode/Learning.js"
 import type { Mode } from "./mode/Mode.js"
 import { proving } from "./mode/Proving.js"
-import { Answers } from "./outcome/Answers.js"
-import { type Credentials, Gate } from "./outcome/Gate.js"
+import { type Answer, Answers } from "./outcome/Answers.js"
+import { Gate } from "./outcome/Gate.js"
 import { routeOf } from "./outcome/Keys.js"
 import { Ledger } from "./outcome/Ledger.js"
 import { Requests } from "./outcome/Requests.js"
@@ -46,7 +47,7 @@ export class Session {
     readonly context: BrowserContext,
     readonly scrubber: Scrubber,
     private readonly configuration: Configuration,
-    proxy: Credentials | undefined,
+    proxy: Launcher["proxy"],
   ) {
     const { requests, observe, known } = configuration
     this.mode = observe ? learning() : proving
@@ -65,7 +66,7 @@ export class Session {
     context: BrowserContext,
     scrubber: Scrubber,
     configuration: Configuration,
-    proxy?: Credentials,
+    proxy?: Launcher["proxy"],
   ): Promise<Session> {
     const session = new Session(context, scrubber, configuration, proxy)
     const { known } = configuration
@@ -104,6 +105,10 @@ export class Session {
 
   get url(): string {
     return this.tabs.url
+  }
+
+  get latestAnswer(): Answer {
+    return this.answers.to([this.ledger.action])
   }
 
   /** For what goes wrong behind a call's back. */

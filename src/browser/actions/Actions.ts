@@ -7,11 +7,11 @@ import { confirm, explainCommit } from "../outcome/Commit.js"
 import { conclude } from "../outcome/Conclusion.js"
 import type { Exchange } from "../outcome/Exchange.js"
 import { checkResults } from "../outcome/Results.js"
-import { nextTurn, notSettled } from "../outcome/Settle.js"
+import { notSettled } from "../outcome/Settle.js"
 import { lookAtAnswer, stopWatching } from "../outcome/Watch.js"
 import type { Actor } from "./Actor.js"
 import { setCredential } from "./Credentials.js"
-import { awaitLateAnswer, awaitLateWrite, prepare, settleWatchfully } from "./Guards.js"
+import { awaitLateAnswer, awaitLateWrite, letPageAnswer, prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
 import { check, click, drag, hover, scroll } from "./Pointer.js"
@@ -20,7 +20,7 @@ import { download, upload } from "./Transfers.js"
 import { turn } from "./Turn.js"
 import { waitFor, waitForUrl } from "./Waits.js"
 
-export type PageAction = Exclude<Action, { readonly op: "configure" | "conclude" } | LoginAction>
+type PageAction = Exclude<Action, { readonly op: "configure" | "conclude" } | LoginAction>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
 type Yield = Pick<ActionOutcome, "file" | "ended" | "end"> | void
@@ -78,36 +78,24 @@ const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
 /** Playwright's time ran out: either the element never became usable, or the page that a click asked for never came. */
 const explainTimeout = (actor: Actor, action: PageAction, error: unknown): unknown => {
   if (!isTimeout(error)) return error
-  const documents = actor.call.session.traffic.inFlight.filter(({ request }) => request.isNavigationRequest())
-  if (/scheduled navigations/.test(`${error}`) && documents.length > 0) {
-    return notSettled(
-      actor.call,
-      documents.map(({ request }) => `${request.method()} ${request.url()}`),
-    )
-  }
+  const documents = actor.call.session.traffic.navigations.map(({ request }) => `${request.method()} ${request.url()}`)
+  if (/scheduled navigations/.test(`${error}`) && documents.length > 0) return notSettled(actor.call, documents)
   const target = "target" in action ? action.target : action.op === "turn" && action.next !== "scroll" && action.next
   return target ? actor.notActionable(target, obstacleOf(error)) : error
 }
 
 const awaitExpected = async (call: Call, { expect }: PageAction): Promise<void> => {
-  const { answers, ledger } = call.session
-  if (!expect || (call.hasActed && answers.to([ledger.action]).hasExpected)) return
-  await waitFor(call, { op: "waitFor", target: expect }, () => call.hasActed && answers.to([ledger.action]).hasExpected)
+  if (expect)
+    await waitFor(call, { op: "waitFor", target: expect }, () => call.hasActed && call.session.latestAnswer.hasExpected)
 }
 
 /** Waits until all that an action has set going has finished. Says whether it has opened a page. */
 const finish = async (actor: Actor, action: PageAction): Promise<boolean> => {
   const { call } = actor
-  if (!call.hasSettled) {
-    await nextTurn(call)
-    await settleWatchfully(call)
-  }
+  if (!call.hasSettled) await letPageAnswer(call)
   if (call.session.mode.mayWriteLate(call, action)) await awaitLateWrite(call)
   const opensPage = action.op !== "download" && (await followNewPage(actor, action.opensPage))
-  if (opensPage) {
-    await nextTurn(call)
-    await settleWatchfully(call)
-  }
+  if (opensPage) await letPageAnswer(call)
   return opensPage
 }
 
@@ -119,7 +107,7 @@ const isCommitByNow = async (call: Call, action: PageAction): Promise<boolean> =
   // The first request of a page that is only opening gets past the gate.
   const wasNotHeld = ({ kind }: Exchange): boolean =>
     !mode.holdsWrites || (kind === "document" && tabs.news.pages.length > 0)
-  if (mayCommit && ledger.writesOf([ledger.action]).some(wasNotHeld)) await call.commit()
+  if (mayCommit && ledger.latestWrites.some(wasNotHeld)) await call.commit()
   return call.hasCommitted
 }
 

@@ -95,8 +95,7 @@ export class Actor {
 
   /** As `aimKeys`, and gives it the focus. */
   focus(finder: Finder): Promise<Aim> {
-    const keepsFocus = async ({ frame }: Aim): Promise<boolean> =>
-      (await this.call.ask(frame, "losesFocus", "target")) === false
+    const keepsFocus = async ({ frame }: Aim): Promise<boolean> => (await this.call.ask(frame, "losesFocus")) === false
     return this.aimWhenFree(
       finder,
       async (aim) =>
@@ -129,7 +128,7 @@ export class Actor {
 
   /** Where the element can be pressed at once, if it can. Only Playwright knows where an iframe's points are. */
   async pointAt({ frame }: Aim, willPress: boolean): Promise<Point | undefined> {
-    return frame.parentFrame() ? undefined : this.call.ask(frame, "pointAt", "target", willPress)
+    return frame.parentFrame() ? undefined : this.call.ask(frame, "pointAt", willPress)
   }
 
   notActionable(finder: Finder, reason: string): Diagnostic {
@@ -183,11 +182,8 @@ export class Actor {
     const allowed = this.action.origin ?? latestOrigins.get(this.call.session)
     this.secretOrigin = origin
     // While recording, a site may pass the user on to its sign-in service. That origin is then the one recorded.
-    if (
-      origin !== "null" &&
-      (origin === allowed || (this.call.session.mode.isWatched && this.action.origin === undefined))
-    )
-      return
+    const isBeingLearned = this.call.session.mode.isWatched && this.action.origin === undefined
+    if (origin !== "null" && (origin === allowed || isBeingLearned)) return
     throw new Diagnostic({
       code: "secret.origin_denied",
       message: `the secret "${name}" belongs to ${allowed ?? "no origin yet"}, and would have gone to ${origin}. It was not sent.`,

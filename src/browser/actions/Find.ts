@@ -8,22 +8,19 @@ import type { Sketch } from "../../page/query/NearMisses.js"
 import type { Call } from "../Call.js"
 import { failure, ignoreGone, withList } from "../Failures.js"
 import { barrierNote } from "../outcome/Barrier.js"
-import { noteFound } from "../snapshot/Camera.js"
 import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
 import { prepare } from "./Guards.js"
 
 /** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
 const AMBIGUITY_PATIENCE_MS = 1500
 
-export const showSketch = (call: Call, { kind, name, beside, note }: Sketch): string =>
-  [
-    kind,
-    name && call.session.quote(name, 60),
-    beside && `beside ${call.session.quote(beside, 40)}`,
-    note && `(${note})`,
-  ]
+export const showSketch = ({ session }: Call, { kind, name, beside, note }: Sketch): string =>
+  [kind, name && session.quote(name, 60), beside && `beside ${session.quote(beside, 40)}`, note && `(${note})`]
     .filter(Boolean)
     .join(" ")
+
+export const showSketches = (call: Call, sketches: ReadonlyArray<Sketch> = []): ReadonlyArray<string> =>
+  sketches.map((sketch) => showSketch(call, sketch))
 
 /** The element may be in a frame that the author did not think of. */
 const inOtherFrames = async (call: Call, { finder, frame }: Miss): Promise<ReadonlyArray<string>> => {
@@ -49,7 +46,7 @@ export const explain = async (call: Call, miss: Miss): Promise<Diagnostic> => {
   if (look.status === "missing") {
     const near = [
       ...(await inOtherFrames(call, miss)),
-      ...((await call.ask(frame, "nearMisses", finder)) ?? []).map((sketch) => showSketch(call, sketch)),
+      ...showSketches(call, await call.ask(frame, "nearMisses", finder)),
     ]
     const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${call.timeout > 0 ? ` within ${duration(call.timeout)}` : ""}${call.known.isOptional ? "" : await barrierNote(call)}.`
     const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
@@ -57,20 +54,10 @@ export const explain = async (call: Call, miss: Miss): Promise<Diagnostic> => {
     return failure("locator_missing", withList(message, "Near", near), hint)
   }
   if (look.status === "ambiguous") {
-    const matches = [
-      ...look.matches.map((sketch) => showSketch(call, sketch)),
-      ...(look.count > look.matches.length ? ["…"] : []),
-    ]
-    const message = withList(
-      `${look.count} elements on ${frame.url()} match ${showFinder(finder)}.`,
-      "Matches",
-      matches,
-    )
-    return failure(
-      "locator_ambiguous",
-      message,
-      isRecorded ? undefined : "Narrow it with within, has or hasText, or pick one with nth.",
-    )
+    const matches = [...showSketches(call, look.matches), ...(look.count > look.matches.length ? ["…"] : [])]
+    const message = `${look.count} elements on ${frame.url()} match ${showFinder(finder)}.`
+    const hint = isRecorded ? undefined : "Narrow it with within, has or hasText, or pick one with nth."
+    return failure("locator_ambiguous", withList(message, "Matches", matches), hint)
   }
   const locators = isRecorded ? finder.locators : []
   const votes = locators.flatMap((locator, index) => {
@@ -85,12 +72,8 @@ export const explain = async (call: Call, miss: Miss): Promise<Diagnostic> => {
 
 const noteDrift = (call: Call, finder: Finder, abstained: ReadonlyArray<number>): void => {
   call.abstained = abstained
-  if (
-    !("locators" in finder) ||
-    abstained[0] !== 0 ||
-    call.warnings.some((each) => hasCode(each, "tool.browser.locator_drifted"))
-  )
-    return
+  const isTold = call.warnings.some((each) => hasCode(each, "tool.browser.locator_drifted"))
+  if (!("locators" in finder) || abstained[0] !== 0 || isTold) return
   const used = finder.locators.filter((_, index) => !abstained.includes(index)).map(showLocator)
   call.warn(
     "locator_drifted",
@@ -117,7 +100,7 @@ export const find = async <A extends object>(
       const look = (await ask(frame)) ?? MISSING
       if (look.status === "found") {
         noteDrift(call, finder, look.abstained)
-        await noteFound(call)
+        await call.onFound?.()
         return { ...look, frame }
       }
       miss = { finder, frame, look }

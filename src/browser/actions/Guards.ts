@@ -40,23 +40,26 @@ export const settleWatchfully = async (call: Call): Promise<void> => {
   await checkAlarms(call)
 }
 
+/** After an action, the page's handlers must have run before it is known what they have set going. */
+export const letPageAnswer = async (call: Call): Promise<void> => {
+  await nextTurn(call)
+  await settleWatchfully(call)
+}
+
 /** Settles the page until none of some long timers is still to come. That time is not the op's. */
 export const sitOutTimers = async (call: Call, isAwaited: (timer: Work) => boolean): Promise<void> => {
   const deadline = Date.now() + call.patience
-  for (
-    await settleWatchfully(call);
-    call.timers.some(isAwaited) && Date.now() < deadline;
+  for (; ; call.restart()) {
     await settleWatchfully(call)
-  ) {
+    if (!call.timers.some(isAwaited) || Date.now() >= deadline) return
     if (call.hasActed) await lookAtAnswer(call)
     await call.pause(TIMER_LOOK_MS)
-    call.restart()
   }
 }
 
 const isPutOff = ({ isPrompted, delay = 0 }: Work): boolean => isPrompted && delay <= LONGEST_TIMER_MS
 
-const hasWritten = ({ session: { ledger } }: Call): boolean => ledger.writesOf([ledger.action]).length > 0
+const hasWritten = ({ session: { ledger } }: Call): boolean => ledger.latestWrites.length > 0
 
 /** Gives the timers that the latest action has set their turn, until one of them sends a write. */
 export const awaitLateWrite = (call: Call): Promise<void> =>

@@ -54,7 +54,7 @@ export const fill = async (actor: Actor, action: ActionOf<"fill" | "type">): Pro
   const { call } = actor
   const before = aim.held
   await actor.begin()
-  if (text !== "" && (await call.ask(aim.frame, "selectText", "target")))
+  if (text !== "" && (await call.ask(aim.frame, "selectText")))
     await call.bounded(call.session.page.keyboard.insertText(text))
   else {
     // Playwright would type wherever the focus has gone.
@@ -80,8 +80,8 @@ export const type = async (actor: Actor, action: ActionOf<"fill" | "type">): Pro
   await nextTurn(call)
   const aim = await actor.focus(target)
   const text = await textFor(actor, aim, action)
-  await call.ask(aim.frame, "placeCaret", "target")
-  const held = isDateField ? "" : ((await call.ask(aim.frame, "held", "target")) ?? "")
+  await call.ask(aim.frame, "placeCaret")
+  const held = isDateField ? "" : ((await call.ask(aim.frame, "held")) ?? "")
   await actor.begin()
   await call.bounded(call.session.page.keyboard.type(text), text.length * KEY_MS)
   call.restart()

@@ -2,9 +2,8 @@ import { type Finder, showFinder } from "../../core/domain/Locator.js"
 import type { Wanted } from "../../page/controls/Entries.js"
 import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import { nextTurn } from "../outcome/Settle.js"
 import type { Aim } from "./Actor.js"
-import { settleWatchfully } from "./Guards.js"
+import { letPageAnswer } from "./Guards.js"
 
 export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
   /** Without evidence, whether the page may take the value out of the control, as a menu of actions does. */
@@ -15,11 +14,10 @@ export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
 export const readBack = async (call: Call, { frame }: Aim, target: Finder, entry: Entry): Promise<void> => {
   const { text, before, isSecret } = entry
   const { session, known } = call
-  await nextTurn(call)
-  await settleWatchfully(call)
+  await letPageAnswer(call)
   call.hasSettled = true
   const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.mode.additions(call) }
-  const holding = frame.isDetached() || call.expect ? undefined : await call.ask(frame, "readBack", "target", wanted)
+  const holding = frame.isDetached() || call.expect ? undefined : await call.ask(frame, "readBack", wanted)
   if (!holding) return
   const { state, shown, adds, element } = holding
   call.element = element

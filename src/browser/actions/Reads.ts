@@ -1,14 +1,16 @@
 import type { Frame } from "playwright-core"
-import type { Description, Read, ReadOutcome } from "../../core/capability/Browser.js"
+import type { Description, Outcome, Read, ReadOutcome } from "../../core/capability/Browser.js"
+import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Evidence } from "../../core/domain/Evidence.js"
-import { frameOf } from "../../core/domain/Target.js"
+import { frameOf, type Target } from "../../core/domain/Target.js"
 import type { Provenance } from "../../page/Protocol.js"
 import type { Call } from "../Call.js"
 import { isGeneric, wrongPage } from "../outcome/Barrier.js"
 import { confirm } from "../outcome/Commit.js"
 import { notSettled } from "../outcome/Settle.js"
 import { checkReplies, checkSources } from "../outcome/Sources.js"
-import { find } from "./Find.js"
+import { explain, find } from "./Find.js"
+import { MISSING, type Miss } from "./Frames.js"
 import { settleWatchfully } from "./Guards.js"
 
 /** How long a value must stay the same while something on its page is animated. */
@@ -32,10 +34,15 @@ export const vouchForAbsence = async (call: Call, frame: Frame): Promise<void> =
   await call.session.mode.onAbsence?.(call, frame)
 }
 
+/** The failure for a target that matches nothing, or whose frame was not found. */
+export const absenceOf = async (call: Call, target: Target, frame: Frame | Miss): Promise<Diagnostic> => {
+  const miss = "look" in frame ? frame : { finder: target, frame, look: MISSING }
+  if (call.known.isOptional) await vouchForAbsence(call, miss.frame)
+  return explain(call, miss)
+}
+
 /** Ends a read. A write that came meanwhile is a commit like any other. */
-export const outcomeOf = async (
-  call: Call,
-): Promise<Pick<ReadOutcome, "url" | "warnings" | "abstained" | "observed">> => {
+export const outcomeOf = async (call: Call): Promise<Outcome> => {
   await call.session.writes.drain()
   if (call.hasCommitted) await confirm(call, {}, () => settleWatchfully(call))
   return call.outcome

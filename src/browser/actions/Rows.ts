@@ -10,10 +10,10 @@ import { barrierNote, isGeneric } from "../outcome/Barrier.js"
 import { notSettled } from "../outcome/Settle.js"
 import { checkReplies, checkSources } from "../outcome/Sources.js"
 import type { Session } from "../Session.js"
-import { explain, settledFrameFor, showSketch } from "./Find.js"
-import { MISSING, type Miss } from "./Frames.js"
+import { settledFrameFor, showSketches } from "./Find.js"
+import type { Miss } from "./Frames.js"
 import { textsOf } from "./Guards.js"
-import { hasArrived, isRightPage, outcomeOf, REST_MS, vouchForAbsence } from "./Reads.js"
+import { absenceOf, hasArrived, isRightPage, outcomeOf, REST_MS } from "./Reads.js"
 
 /* Reading one page of a list. */
 
@@ -56,15 +56,7 @@ const fieldFault = (call: Call, { fields }: RowsRead, fault: Rows & { readonly s
   const target = showTarget(call.known.fields?.[name]?.target ?? written)
   const place = `row ${fault.row + 1} on ${call.session.url}`
   const ambiguous = (message: string, hint: string): Diagnostic =>
-    failure(
-      "locator_ambiguous",
-      withList(
-        message,
-        "Matches",
-        fault.matches.map((match) => showSketch(call, match)),
-      ),
-      hint,
-    )
+    failure("locator_ambiguous", withList(message, "Matches", showSketches(call, fault.matches)), hint)
   if (fault.why === "column")
     return failure(
       call.known.isOptional ? "locator_ambiguous" : "locator_missing",
@@ -92,11 +84,7 @@ const fieldFault = (call: Call, { fields }: RowsRead, fault: Rows & { readonly s
     )
   return failure(
     call.known.isOptional ? "list_incomplete" : "locator_missing",
-    withList(
-      `nothing in ${place} matched ${target}, for the field "${name}".`,
-      "Near",
-      fault.near.map((near) => showSketch(call, near)),
-    ),
+    withList(`nothing in ${place} matched ${target}, for the field "${name}".`, "Near", showSketches(call, fault.near)),
     "If some rows lack it, mark the field optional: true. If that is no row, narrow each.",
   )
 }
@@ -111,8 +99,7 @@ const noRows = async (call: Call, { each, empty, continued }: RowsRead, frame: F
       `the list went on to ${call.session.url}, which has no rows and does not say why${await barrierNote(call)}.`,
       hint,
     )
-  if (call.known.isOptional) await vouchForAbsence(call, "look" in frame ? frame.frame : frame)
-  return withHint(await explain(call, "look" in frame ? frame : { finder: each, frame, look: MISSING }), hint)
+  return withHint(await absenceOf(call, each, frame), hint)
 }
 
 export const readRows = async (call: Call, read: RowsRead): Promise<ReadOutcome> => {

@@ -1,14 +1,13 @@
 import { createHash, randomUUID } from "node:crypto"
 import { createReadStream, createWriteStream } from "node:fs"
 import { mkdir, rm, stat } from "node:fs/promises"
-import { extname, join, resolve } from "node:path"
+import { basename, extname, join, resolve } from "node:path"
 import { pipeline } from "node:stream/promises"
 import type { ActionOf, DownloadedFile } from "../../core/capability/Browser.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { FileKind } from "../../core/domain/Proof.js"
 import { codeOf, isWithin, MIB, placeNew, realPath, reasonOf, showPath } from "../../host/Files.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
-import { failure, isTimeout, summaryOf } from "../Failures.js"
+import { failure, ifInTime, isTimeout, summaryOf } from "../Failures.js"
 import type { Actor } from "./Actor.js"
 import { faultOfFile, kindOfFile, SNIFFED_BYTES } from "./FileKind.js"
 import { byAddress, byClick, type Incoming } from "./Incoming.js"
@@ -50,8 +49,8 @@ export const upload = async (actor: Actor, { target, files }: ActionOf<"upload">
     .waitForEvent("filechooser", { timeout: call.remaining + call.patience })
     .catch(() => undefined)
   await click(actor, { target })
-  const chooser = await within(call.remaining, opened)
-  if (!chooser || chooser === TIMED_OUT)
+  const chooser = await ifInTime(call.remaining, opened)
+  if (!chooser)
     throw failure(
       "upload_failed",
       "the click opened no file chooser.",
@@ -105,12 +104,9 @@ const save = async (
     )
     check(name, kindOfFile(start))
     const sha256 = await digestOfFile(draft)
+    const extension = extname(name)
     for (let number = 1; ; number++) {
-      const extension = extname(name)
-      const path = join(
-        folder,
-        number === 1 ? name : `${name.slice(0, name.length - extension.length)} (${number})${extension}`,
-      )
+      const path = join(folder, number === 1 ? name : `${basename(name, extension)} (${number})${extension}`)
       // What has that name and cannot be read, such as a folder, is not this file.
       const isSaved = placeNew(draft, path) || (await digestOfFile(path).catch(() => "")) === sha256
       if (isSaved) return { name, path: showPath(realPath(workspace), path), size, sha256 }

@@ -99,16 +99,14 @@ export const turn = async (
   const isDue = (): boolean =>
     Date.now() < deadline ||
     (!call.isOver && call.timers.some(({ isPrompted, delay = 0 }) => isPrompted && delay <= call.patience))
-  while ((await fingerprint()) === before) {
-    if (isDue()) await call.pause()
-    else {
-      await session.mode.onIdleTurn?.(call, allowStatus)
-      const [error] = session.tabs.news.errors
-      if (error !== undefined)
-        throw incomplete(`the page did not turn, and its script failed with ${session.quote(error, 200)}`)
-      // After a full last page, Next goes only now. One that stays disabled may be stuck.
-      return next !== "scroll" && (await endOf(call, rows, next)) === "missing" ? "missing" : undefined
-    }
+  for (; (await fingerprint()) === before; await call.pause()) {
+    if (isDue()) continue
+    await session.mode.onIdleTurn?.(call, allowStatus)
+    const [error] = session.tabs.news.errors
+    if (error !== undefined)
+      throw incomplete(`the page did not turn, and its script failed with ${session.quote(error, 200)}`)
+    // After a full last page, Next goes only now. One that stays disabled may be stuck.
+    return next !== "scroll" && (await endOf(call, rows, next)) === "missing" ? "missing" : undefined
   }
   return undefined
 }

@@ -3,10 +3,9 @@ import { showTarget } from "../../core/domain/Target.js"
 import { duration, escapeRegExp } from "../../core/domain/Text.js"
 import type { Call } from "../Call.js"
 import { failure } from "../Failures.js"
-import { explain, settledFrameFor } from "./Find.js"
-import { MISSING } from "./Frames.js"
+import { settledFrameFor } from "./Find.js"
 import { prepare, textsOf } from "./Guards.js"
-import { isRightPage, vouchForAbsence } from "./Reads.js"
+import { absenceOf, isRightPage } from "./Reads.js"
 
 export const waitFor = async (
   call: Call,
@@ -33,8 +32,7 @@ export const waitFor = async (
         "wait_timeout",
         `${showTarget(target)}, which this op expects, did not show on ${call.session.url} within ${duration(call.timeout)}.`,
       )
-    if (call.known.isOptional) await vouchForAbsence(call, "look" in frame ? frame.frame : frame)
-    throw await explain(call, "look" in frame ? frame : { finder: target, frame, look: MISSING })
+    throw await absenceOf(call, target, frame)
   }
 }
 
@@ -56,12 +54,10 @@ const matchesGlob = (glob: string, url: string): boolean => {
   })
   if (depth !== 0) throw failure("target_invalid", `the braces of the glob ${glob} do not pair up.`)
   const pattern = new RegExp(`^${glob.startsWith("/") ? "https?://[^/]+" : ""}${source}$`)
-  return (
-    pattern.test(url) ||
-    pattern.test(
-      url.replace(/(%[89a-f][0-9a-f])+/gi, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString()),
-    )
+  const decoded = url.replace(/(%[89a-f][0-9a-f])+/gi, (bytes) =>
+    Buffer.from(bytes.replaceAll("%", ""), "hex").toString(),
   )
+  return pattern.test(url) || pattern.test(decoded)
 }
 
 export const waitForUrl = async (call: Call, { glob }: ActionOf<"waitForUrl">): Promise<void> => {

@@ -5,7 +5,7 @@ import { type LoginState, sessionStorageOf, stateOf } from "./LoginState.js"
 
 const POLL_MS = 250
 
-export interface Attended {
+interface Attended {
   readonly state: LoginState
   /** The window was still at the login page when the person finished. */
   readonly seemsUndone: boolean

@@ -33,13 +33,11 @@ const takeLogin = async (call: Call, { login, lastField }: ActionOf<"keepLogin">
       message: `the login "${login.name}" did not work: ${reason}.`,
       hint: "Check its credentials. A failIf op in it would pass on the site's own words.",
     })
-  for (
-    await prepare(call);
-    (await isLoginPage(call, login, {})) || (lastField && (await shows(call, lastField)));
+  for (; ; await call.pause()) {
     await prepare(call)
-  ) {
+    const stillAsks = (await isLoginPage(call, login, {})) || (lastField && (await shows(call, lastField)))
+    if (!stillAsks) break
     if (call.elapsed > LEAVING_MS) throw failed(`${routeOf(call.session.url)} still asks for it`)
-    await call.pause()
   }
   const state = await call.bounded(stateOf(call.session, {}), LEAVING_MS)
   if (isEmpty(state)) throw failed("the site has set no cookie, and stored nothing")

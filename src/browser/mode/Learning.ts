@@ -10,7 +10,7 @@ import { ANSWER_MS, LONGEST_TIMER_MS, learnSources, mayStillChange } from "../ou
 import type { Mode } from "./Mode.js"
 
 const isAsking = ({ session: { ledger } }: Call): boolean =>
-  ledger.writesOf([ledger.action]).some(({ kind, isAnswered }) => kind === "message" && !isAnswered)
+  ledger.latestWrites.some(({ kind, isAnswered }) => kind === "message" && !isAnswered)
 
 /** A recording: what happens becomes the evidence of its op. */
 export const learning = (): Mode => {

@@ -21,7 +21,7 @@ export interface Sighting {
   readonly isGlimpse: boolean
 }
 
-export type NamedRows = RowsRequest & { readonly fields: ReadonlyArray<{ readonly name: string }> }
+type NamedRows = RowsRequest & { readonly fields: ReadonlyArray<{ readonly name: string }> }
 
 /**
  * A Run and a recording do each action alike. They differ in what they make of what they see: a Run holds it to the

@@ -39,24 +39,24 @@ export const proving: Mode = {
   mayTake: ({ session, known }, { mayBeTaken }) =>
     (session.requests.areKnown && known.isRecorded ? known.isTaken : mayBeTaken) === true,
 
-  hasArrived: (op, provenance) => {
-    const awaited = awaitedBy(op, provenance, op.timers)
+  hasArrived: (call, provenance) => {
+    const awaited = awaitedBy(call, provenance, call.timers)
     if (!awaited) return true
-    if (awaited.isNeeded && op.isOutOfPatience) throw notSettled(op, [awaited.what])
-    op.waitsFor(awaited.what)
-    return op.isOutOfPatience
+    if (awaited.isNeeded && call.isOutOfPatience) throw notSettled(call, [awaited.what])
+    call.waitsFor(awaited.what)
+    return call.isOutOfPatience
   },
 
   mayEndIn: ({ known }, end) => known.end === end,
 
-  onValue: async (op, { isMoving }) => {
-    if (isMoving) throw notSettled(op, ["the value, which keeps changing"])
+  onValue: async (call, { isMoving }) => {
+    if (isMoving) throw notSettled(call, ["the value, which keeps changing"])
   },
 
-  onAbsence: async (op, frame) => {
-    const provenance = op.known.sources && (await op.ask(frame, "provenance", []))
-    const awaited = provenance && awaitedBy(op, { ...provenance, hasChangedSinceAction: true }, [])
-    if (awaited?.isNeeded && !awaited.isTimer) throw notSettled(op, [awaited.what])
+  onAbsence: async (call, frame) => {
+    const provenance = call.known.sources && (await call.ask(frame, "provenance", []))
+    const awaited = provenance && awaitedBy(call, { ...provenance, hasChangedSinceAction: true }, [])
+    if (awaited?.isNeeded && !awaited.isTimer) throw notSettled(call, [awaited.what])
   },
 
   onIdleTurn: checkTurnRequests,

@@ -41,14 +41,9 @@ const guess = (
   // A form may have a captcha among its fields, and say so.
   const [worded] =
     WORDS.find(([, words]) => words.test(text.length <= TINY ? said : said.replace(/\w*captcha/gi, ""))) ?? []
-  return (
-    worded ??
-    (hasCaptcha && text.length <= TINY
-      ? "robot check"
-      : heads.some((each) => REFUSAL.test(each))
-        ? "refusal"
-        : undefined)
-  )
+  if (worded) return worded
+  if (hasCaptcha && text.length <= TINY) return "robot check"
+  return heads.some((each) => REFUSAL.test(each)) ? "refusal" : undefined
 }
 
 const lastingMarks = ({ marks }: Face, values: ReadonlyArray<string>): ReadonlyArray<string> =>
@@ -88,12 +83,9 @@ const describe = ({ session }: Call, what: string, { heading, title, text }: Fac
 export const barrierNote = async (call: Call): Promise<string> => {
   const face = await faceOf(call)
   const guessed = face && guess(face, call.session.setting.values)
-  return face &&
-    guessed &&
-    guessed !== call.known.barrier &&
-    (guessed !== "sign-in page" || face.wasRedirected || call.known.marks)
-    ? `; ${describe(call, `a ${guessed}`, face)}`
-    : ""
+  if (!guessed || guessed === call.known.barrier) return ""
+  const isStray = guessed !== "sign-in page" || face.wasRedirected || call.known.marks
+  return isStray ? `; ${describe(call, `a ${guessed}`, face)}` : ""
 }
 
 /** The failure for a page that stands in for the recorded one, if this is one. */

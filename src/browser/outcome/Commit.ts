@@ -48,19 +48,13 @@ export const commitFailure = (
     session.quote(text, 300),
   )
   const { is, reason, status } = verdict
-  if (is === "rejected")
-    return failure(
-      "rejected",
-      `the site did not take it${words.length > 0 ? `, and says ${words.join(" and ")}` : ""}: ${reason}.`,
-      session.mode.hintFor(verdict),
-      { status },
-    )
-  return failure(
-    "not_confirmed",
-    withList(`the commit is not confirmed: ${reason}.`, "It says", words),
-    session.mode.hintFor(verdict),
-    { status },
-  )
+  const hint = session.mode.hintFor(verdict)
+  if (is === "in doubt")
+    return failure("not_confirmed", withList(`the commit is not confirmed: ${reason}.`, "It says", words), hint, {
+      status,
+    })
+  const says = words.length > 0 ? `, and says ${words.join(" and ")}` : ""
+  return failure("rejected", `the site did not take it${says}: ${reason}.`, hint, { status })
 }
 
 type Options = Pick<ActionOptions, "expect" | "allowStatus">
@@ -91,7 +85,7 @@ const weigh = async (call: Call, { expect, allowStatus = [] }: Options): Promise
 /** A verdict holds for good only once nothing more can leave. So it is made again from there. */
 const lastVerdict = async (call: Call, options: Options): Promise<readonly [Verdict, Ending]> => {
   call.session.writes.close()
-  if (!call.session.traffic.isNavigating) await stopWatching(call)
+  if (call.session.traffic.arriving.length === 0) await stopWatching(call)
   return weigh(call, options)
 }
 
@@ -109,10 +103,10 @@ export const explainCommit = async (call: Call, options: Options, error: unknown
   if (!Diagnostic.is(error) || !hasCode(error, ...MAY_BE_ENDINGS)) return
   const said = call.alarm && error.message
   if (call.alarm?.rejected) throw failure("rejected", error.message, error.hint)
-  while (!session.ledger.writesOf([session.ledger.action]).every(isOver) && !call.isOutOfPatience) await call.pause()
-  if (!session.traffic.isNavigating) await lookAtAnswer(call)
+  while (!session.ledger.latestWrites.every(isOver) && !call.isOutOfPatience) await call.pause()
+  if (session.traffic.arriving.length === 0) await lookAtAnswer(call)
   const [verdict, ending] = await lastVerdict(call, options)
-  if (verdict.is === "confirmed" || (verdict.is === "in doubt" && (said || verdict.status === undefined))) return
+  if (verdict.is === "confirmed" || (verdict.is === "in doubt" && said)) return
   if (verdict.status === undefined && !said) return
   throw commitFailure(session, verdict, ending, said)
 }

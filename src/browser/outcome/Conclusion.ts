@@ -17,12 +17,15 @@ const holdingsAt = ({ answers }: Session, { numbers }: Taken): ReadonlyArray<Hol
   return own.length > 0 || numbers.length === 0 ? own : answers.holdingsAt(Math.min(...numbers) - 1)
 }
 
+/** What became of the value that an op entered, by the next op and by the next commit. */
 const entryOf = (
   session: Session,
-  element: string,
+  { op, element }: Taken,
   later: ReadonlyArray<Taken>,
-  commit: Taken | undefined,
+  commits: ReadonlyArray<Taken>,
 ): Lesson["proof"] => {
+  if (!element || !hasTrait(op, "enters")) return {}
+  const commit = later.find((each) => commits.includes(each))
   const stateAt = (taken: Taken | undefined): Holding["state"] | undefined =>
     taken && holdingsAt(session, taken).find((each) => each.element === element)?.state
   const isEnteredAgain = later.slice(0, commit && later.indexOf(commit)).some((taken) => taken.element === element)
@@ -73,21 +76,11 @@ export const conclude = async (
   )
   const lessons = ops.map(async (taken, index): Promise<Lesson> => {
     const later = ops.slice(index + 1).filter(({ numbers }) => numbers.length > 0)
-    const { element } = taken
-    const entry =
-      element &&
-      hasTrait(taken.op, "enters") &&
-      entryOf(
-        session,
-        element,
-        later,
-        later.find((each) => commits.includes(each)),
-      )
-    const { proof, refusal } = commits.includes(taken)
-      ? await commitOf(session, taken, outputs)
-      : { proof: {}, refusal: undefined }
+    const entry = entryOf(session, taken, later, commits)
+    const isCommit = commits.includes(taken)
+    const { proof, refusal } = isCommit ? await commitOf(session, taken, outputs) : { proof: {} }
     const asks = learnQuestions(session.answers.questionsTo(taken.numbers), session.setting)
-    return { commits: commits.includes(taken), proof: { ...entry, ...proof, ...(asks && { asks }) }, refusal }
+    return { commits: isCommit, proof: { ...entry, ...proof, ...(asks && { asks }) }, refusal }
   })
   const writes = commits.flatMap(({ numbers }) => ledger.writesOf(numbers))
   return { requests: session.requests.learn(ledger.exchanges, writes), ops: await Promise.all(lessons) }

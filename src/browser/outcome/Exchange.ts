@@ -122,12 +122,8 @@ export const complaintIn = (reply: unknown, isRefused: boolean): string | undefi
   const said = messageIn(reply.errors) ?? messageIn(reply.error)
   const isNo =
     isRefused || reply.ok === false || reply.success === false || /^(error|fail(ed|ure)?)$/i.test(`${reply.status}`)
-  return (
-    said ??
-    (isNo
-      ? (messageIn(reply.message) ?? messageIn(reply.detail) ?? (isRefused ? undefined : "it did not succeed"))
-      : undefined)
-  )
+  if (said !== undefined || !isNo) return said
+  return messageIn(reply.message) ?? messageIn(reply.detail) ?? (isRefused ? undefined : "it did not succeed")
 }
 
 /** A script's request that was sent on, as to a sign-in page. */

@@ -1,25 +1,15 @@
 import type { BrowserContext, CDPSession, Frame, Page } from "playwright-core"
 import { originOf } from "../../core/domain/Address.js"
 import { ignoreGone } from "../Failures.js"
+import type { Launcher } from "../launch/Launcher.js"
 import { isWrite } from "./Exchange.js"
+import type { Writes } from "./Writes.js"
 
 const RESOURCE_TYPES = ["Document", "XHR", "Fetch", "Ping"] as const
 
 export interface Write {
   readonly method: string
   readonly url: string
-}
-
-export interface Keeper {
-  /** Says whether a write may leave. It is held until then. */
-  readonly admit: (write: Write) => Promise<boolean>
-  /** The browser has put a write on the wire, this many milliseconds after it was let go. */
-  readonly noteSent: (write: Write, delay: number) => void
-}
-
-export interface Credentials {
-  readonly username?: string | undefined
-  readonly password?: string | undefined
 }
 
 export interface Reply {
@@ -43,14 +33,14 @@ export class Gate {
 
   constructor(
     private readonly context: BrowserContext,
-    private readonly keeper: Keeper,
-    private readonly proxy: Credentials | undefined,
+    private readonly writes: Writes,
+    private readonly proxy: Launcher["proxy"],
   ) {}
 
   /** Says whether it could. It cannot for a page that has gone, or for a frame in its page's process, which that page covers. */
-  async guard(place: Page | Frame): Promise<boolean> {
-    const post = this.posts.get(place) ?? this.open(place).catch(ignoreGone)
-    this.posts.set(place, post)
+  async guard(owner: Page | Frame): Promise<boolean> {
+    const post = this.posts.get(owner) ?? this.open(owner).catch(ignoreGone)
+    this.posts.set(owner, post)
     return (await post) !== undefined
   }
 
@@ -96,46 +86,38 @@ export class Gate {
     return cdp.send("Fetch.continueResponse", { requestId, responseCode: reply.status, responseHeaders: [...headers] })
   }
 
-  private async open(place: Page | Frame): Promise<CDPSession> {
-    const cdp = await this.context.newCDPSession(place)
+  private async open(owner: Page | Frame): Promise<CDPSession> {
+    const cdp = await this.context.newCDPSession(owner)
     const released = new Map<string | undefined, Write & { readonly at: number }>()
     let isListening = false
     cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => {
       const write = released.get(requestId)
-      if (write) this.keeper.noteSent(write, performance.now() - write.at)
+      if (write) this.writes.noteSent(write, performance.now() - write.at)
       released.delete(requestId)
     })
-    cdp.on(
-      "Fetch.requestPaused",
-      async ({
-        requestId,
-        networkId,
-        redirectedRequestId,
-        request,
-        responseStatusCode: status,
-        responseHeaders = [],
-      }) => {
-        const { method, url, postData = "" } = request
-        if (status !== undefined)
-          return void this.passReply(cdp, requestId, { url, status, headers: responseHeaders }).catch(ignoreGone)
-        const type = Object.entries(request.headers).find(([name]) => name.toLowerCase() === "content-type")?.[1]
-        const isHeld = !redirectedRequestId && isWrite(method, postData, type)
-        const added = this.headers.get(originOf(url))
-        const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
-        const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
-        try {
-          if (isHeld && !(await this.keeper.admit({ method, url })))
-            return void (await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" }))
+    cdp.on("Fetch.requestPaused", async (paused) => {
+      const { requestId, request, responseStatusCode: status, responseHeaders = [] } = paused
+      const { method, url, postData = "" } = request
+      if (status !== undefined)
+        return this.passReply(cdp, requestId, { url, status, headers: responseHeaders }).catch(ignoreGone)
+      const type = Object.entries(request.headers).find(([name]) => name.toLowerCase() === "content-type")?.[1]
+      const added = this.headers.get(originOf(url))
+      const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
+      const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
+      try {
+        if (!paused.redirectedRequestId && isWrite(method, postData, type)) {
+          if (!(await this.writes.admit({ method, url })))
+            return await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
           // Not awaited: a page that is being left does not answer until this request has.
-          if (isHeld && !isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(ignoreGone)
-          isListening ||= isHeld
-          if (isHeld) released.set(networkId, { method, url, at: performance.now() })
-          await cdp.send("Fetch.continueRequest", { requestId, headers })
-        } catch {
-          ignoreGone()
+          if (!isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(ignoreGone)
+          isListening = true
+          released.set(paused.networkId, { method, url, at: performance.now() })
         }
-      },
-    )
+        return await cdp.send("Fetch.continueRequest", { requestId, headers })
+      } catch {
+        return ignoreGone()
+      }
+    })
     this.answerProxy(cdp)
     await this.enable(cdp)
     return cdp

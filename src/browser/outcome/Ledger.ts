@@ -2,8 +2,8 @@ import { EventEmitter, once } from "node:events"
 import type { BrowserContext, Frame, Request, Response } from "playwright-core"
 import { retryAfterOf } from "../../core/capability/Net.js"
 import { isWebAddress } from "../../core/domain/Address.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Report, Sending } from "../../page/Protocol.js"
+import { ifInTime } from "../Failures.js"
 import type { Session } from "../Session.js"
 import {
   carries,
@@ -41,11 +41,7 @@ const complaintOf = async (response: Response): Promise<string | undefined> => {
   const { "content-type": type = "", "content-length": length = 0 } = response.headers()
   if (!/json/.test(type) || Number(length) > MAX_REPLY_BYTES) return undefined
   // The browser has no body to give where the page has moved on, or has never read it.
-  const reply = await within(
-    REPLY_MS,
-    response.json().catch(() => undefined),
-  )
-  return reply === TIMED_OUT ? undefined : complaintIn(reply, response.status() >= 400)
+  return complaintIn(await ifInTime(REPLY_MS, response.json()), response.status() >= 400)
 }
 
 /** All that a context's pages have sent, by the action that it followed. */
@@ -222,6 +218,11 @@ export class Ledger {
           each.key === key && !actions.includes(each.action) && !each.isAlien && !plainly([each.action]).includes(each),
       )
     return plainly(actions).filter((write) => write.carries || !isUnread(write) || !isBeside(write.key))
+  }
+
+  /** Those of the latest action. */
+  get latestWrites(): ReadonlyArray<Exchange> {
+    return this.writesOf([this.action])
   }
 
   /** The numbers of the actions that changed something outside, or led to a page that did so by itself. */

@@ -1,10 +1,9 @@
 import type { Frame } from "playwright-core"
 import { isSafeMethod } from "../../core/capability/Net.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Activity, Work } from "../../page/Protocol.js"
 import type { Call } from "../Call.js"
-import { ignoreGone } from "../Failures.js"
+import { ifInTime } from "../Failures.js"
 import type { Mode } from "../mode/Mode.js"
 import type { Session } from "../Session.js"
 import { showRequest } from "./Keys.js"
@@ -54,7 +53,8 @@ const fromLoad = (
   { request, frame, since }: Load,
   activities: ReadonlyArray<Activity>,
 ): ReadonlyArray<Pending> => {
-  const { session } = call
+  const { session, known } = call
+  const { tabs, requests } = session
   const [method, url, type, age] = [request.method(), request.url(), request.resourceType(), Date.now() - since]
   const what = showRequest({ method, url })
   const isDocument = request.isNavigationRequest() && frame === session.page.mainFrame()
@@ -63,35 +63,26 @@ const fromLoad = (
   // A frame that has yet to get its first document has nothing to misread, and an op that needs it waits for it.
   const isNewFrame =
     request.isNavigationRequest() && frame?.parentFrame() && !isWebAddress(frame.url()) && method === "GET"
-  if (
-    isNewFrame &&
-    session.tabs.isOwn(url) &&
-    session.requests.areKnown &&
-    !call.known.isOptional &&
-    !call.known.sources
-  )
+  if (isNewFrame && tabs.isOwn(url) && requests.areKnown && !known.isOptional && !known.sources)
     return [{ what, isNeeded: false, age, key: session.keyOf(method, url) }]
-  if (session.tabs.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
+  if (tabs.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
   if (type !== "script") return []
   const isModule =
     activities.length > 0 &&
     !activities.some(({ asyncScripts }) => asyncScripts.includes(url)) &&
     !request.redirectedFrom()
-  const isAwaited =
-    session.requests.isAwaited(session.keyOf(method, url)) || (isModule && "origin" in request.headers())
+  const isAwaited = requests.isAwaited(session.keyOf(method, url)) || (isModule && "origin" in request.headers())
   return foreign(isAwaited ? "until it ends" : session.mode.heed(call, false), what, url, age)
 }
 
 const fromWork = (call: Call, { kind, method, url, age, scripts }: Work): ReadonlyArray<Pending> => {
   const { session } = call
-  const { requests } = session
+  const { requests, ledger } = session
   if (kind === "later") return []
   if (method === undefined || url === undefined) return [{ what: `a ${kind}`, isNeeded: true, age }]
   const [key, what] = [session.keyOf(method, url), showRequest({ method, url })]
   const hasAnswered = (): boolean =>
-    session.ledger.exchanges.some(
-      (each) => each.key === key && each.action >= session.ledger.lastQuestion && each.status !== undefined,
-    )
+    ledger.exchanges.some((each) => each.key === key && each.action >= ledger.lastQuestion && each.status !== undefined)
   if (requests.isAwaited(key)) return requests.isLongPoll(key) && hasAnswered() ? [] : [{ what, isNeeded: true, age }]
   if (requests.isBackground(key) || kind === "beacon") return []
   if (session.tabs.isOwn(url))
@@ -115,37 +106,26 @@ const activityOf = async (call: Call, frame: Frame): Promise<Activity | undefine
   const asked = call.ask(frame, "activity")
   if (isWebAddress(frame.url()) || !frame.parentFrame()) return asked
   // A frame that waits to be scrolled to has no document that could answer.
-  const answer = await within(BLANK_FRAME_PATIENCE_MS, asked.catch(ignoreGone))
-  return (answer !== TIMED_OUT && answer) || IDLE
+  return (await ifInTime(BLANK_FRAME_PATIENCE_MS, asked)) ?? IDLE
 }
 
 /** The site's own frames that have a document to ask. */
-export const ownFrames = (session: Session): ReadonlyArray<Frame> => {
-  const arriving = session.traffic.inFlight.filter(
-    ({ request }) => request.isNavigationRequest() && !request.existingResponse(),
-  )
-  return session.context
+export const ownFrames = ({ context, tabs, traffic: { arriving } }: Session): ReadonlyArray<Frame> =>
+  context
     .pages()
     .flatMap((page) => page.frames())
-    .filter(
-      (frame) => frame.url() !== "" && session.tabs.isOwnFrame(frame) && !arriving.some((load) => load.frame === frame),
-    )
-}
+    .filter((frame) => frame.url() !== "" && tabs.isOwnFrame(frame) && !arriving.some((load) => load.frame === frame))
 
 /** One look at all that is under way in the site's own frames, in the browser and in their scripts. */
 export const lookAtWork = async (call: Call): Promise<Look> => {
   const { session } = call
-  const { traffic } = session
+  const { traffic, tabs } = session
   if (traffic.takeIdle() && !call.hasActed) return { pending: [], timers: [] }
   const isOurs = ({ request, frame }: Load): boolean => {
     const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
-    return owner
-      ? session.tabs.isOwnFrame(owner)
-      : frame === session.page.mainFrame() || session.tabs.isOwn(request.url())
+    return owner ? tabs.isOwnFrame(owner) : frame === session.page.mainFrame() || tabs.isOwn(request.url())
   }
-  const leaving = traffic.inFlight.filter(
-    ({ request, frame }) => request.isNavigationRequest() && frame === session.page.mainFrame(),
-  )
+  const leaving = traffic.navigations.filter(({ frame }) => frame === session.page.mainFrame())
   if (leaving.some(({ request }) => !request.existingResponse()))
     return { pending: leaving.flatMap((load) => fromLoad(call, load, [])), timers: [] }
 

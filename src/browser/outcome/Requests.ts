@@ -2,6 +2,12 @@ import type { KnownRequests } from "../../core/capability/Browser.js"
 import { type Exchange, isFailure, isOver } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
 
+/** It has ended, and the page that sent it has not looked at the reply. */
+const wasIgnored = (exchange: Exchange): boolean => {
+  const { sending, isHeeded, isWrite, status } = exchange
+  return sending !== undefined && !isHeeded && isOver(exchange) && (isWrite || status !== undefined) && status !== 0
+}
+
 /** How a Run treats each request, by what recording learned of it. */
 export class Requests {
   /** Whether recording has sorted all the requests that it saw. */
@@ -55,16 +61,7 @@ export class Requests {
       (key) => !awaited.includes(key),
     )
     const isIdle = (key: string): boolean =>
-      this.givenUp.has(key) ||
-      own.every(
-        (each) =>
-          each.key !== key ||
-          (each.sending !== undefined &&
-            !each.isHeeded &&
-            isOver(each) &&
-            (each.isWrite || each.status !== undefined) &&
-            each.status !== 0),
-      )
+      this.givenUp.has(key) || own.every((each) => each.key !== key || wasIgnored(each))
     return {
       awaited,
       aside: keys.filter((key) => !isIdle(key)).sort(),

@@ -60,7 +60,7 @@ const newFailures = (call: Call, { allowStatus = [] }: Pick<Action, "allowStatus
   const ended = ledger.exchanges.filter(
     (each) => each.kind === "data" && !each.isAlien && isOver(each) && !answeredFor.has(each),
   )
-  const writes = ledger.writesOf([ledger.action])
+  const writes = ledger.latestWrites
   for (const exchange of ended) {
     answeredFor.add(exchange)
     if (allowStatus.includes(exchange.status ?? -1)) excused.add(exchange)
@@ -83,11 +83,10 @@ export const checkResults = (call: Call, action: Pick<Action, "op" | "allowStatu
   const { meetError } = session.mode
   if (isUnexpected)
     meetError(call, refusal(page), `${page.what} has the status ${page.status}, which Runs of this op will allow.`)
-  for (const error of newFailures(call, action)
-    .filter((each) => matters(call, each))
-    .map(refusalOf))
+  const failed = newFailures(call, action).filter((each) => matters(call, each))
+  for (const error of failed.map(refusalOf))
     meetError(call, error, error.message, "Check that the page does without it, as Runs then will.")
-  const { stopped } = session.answers.to([session.ledger.action])
+  const { stopped } = session.latestAnswer
   if (stopped?.kind === "unsent" && call.hasActed)
     throw failure(
       "form_invalid",

@@ -1,9 +1,8 @@
 import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
-import { within } from "../../host/Promises.js"
 import type { Work } from "../../page/Protocol.js"
 import type { Call } from "../Call.js"
-import { failure, ignoreGone, withList } from "../Failures.js"
+import { failure, ifInTime, withList } from "../Failures.js"
 import { callPage } from "../PageScript.js"
 import { lookAtWork, type Pending } from "./Pending.js"
 
@@ -25,11 +24,11 @@ export const notSettled = (call: Call, pending: ReadonlyArray<string>): Diagnost
 
 /** Lets the page's handlers, observers and due tasks run. */
 export const nextTurn = async (call: Call): Promise<void> =>
-  void (await within(TURN_LIMIT_MS, callPage(call.session.check().mainFrame(), "nextTurn", []).catch(ignoreGone)))
+  ifInTime(TURN_LIMIT_MS, callPage(call.session.check().mainFrame(), "nextTurn", []))
 
 /** What may be left behind now that the op's time is up. Recording finds a request endless once it has had all that time. */
 const dispensable = ({ session, patience }: Call, pending: ReadonlyArray<Pending>): ReadonlyArray<string> => {
-  const own = session.ledger.writesOf([session.ledger.action]).map(({ key }) => key)
+  const own = session.ledger.latestWrites.map(({ key }) => key)
   const isEndless = ({ mayBeEndless, age, key = "" }: Pending): boolean =>
     mayBeEndless === true && age >= patience && !own.includes(key)
   return pending.flatMap((work) => (work.key !== undefined && (!work.isNeeded || isEndless(work)) ? work.key : []))
@@ -61,10 +60,7 @@ export const settle = async (call: Call, meanwhile: () => Promise<void>): Promis
     }
     const old = pending.filter(({ age, mayBeEndless }) => age > call.patience / 2 && !mayBeEndless)
     const allowance = pending.some(({ mayBeEndless }) => mayBeEndless) ? call.patience : LAST_WORK_MS
-    if (old.length > 0 || overdue >= allowance)
-      throw notSettled(
-        call,
-        (old.length > 0 ? old : pending).map(({ what }) => what),
-      )
+    const culprits = (old.length > 0 ? old : pending).map(({ what }) => what)
+    if (old.length > 0 || overdue >= allowance) throw notSettled(call, culprits)
   }
 }

@@ -74,8 +74,8 @@ const learnNoise = (answer: Answer, setting: Setting): Pick<Confirmation, "noise
 export const wordsOf = (answer: Answer, setting: Setting): ReadonlyArray<string> => {
   const all = answer.appeared.filter(isWorded)
   const complaints = complaintsIn(answer, setting)
-  const telling = all.filter((shown) => shown.as === "message" || complaints.includes(shown))
-  return (telling.length > 0 ? telling : all).slice(0, 3).map(({ text }) => text)
+  const telling = preferring(all, (shown) => shown.as === "message" || complaints.includes(shown))
+  return telling.slice(0, 3).map(({ text }) => text)
 }
 
 const landingOf = ({ from, landed }: Answer, setting: Setting): string | undefined => {
@@ -169,7 +169,7 @@ export const learnSigns = (
   return { shows, at, ...noise, isQuiet, closes, removes }
 }
 
-export interface Comparison {
+interface Comparison {
   /** The text that says in words that it was done has come. Nothing else on the page then counts. */
   readonly isSaid: boolean
   /** How the answer differs from the recorded one. */

@@ -103,10 +103,11 @@ const awaitedFor = (
         ({ key, action }) => action >= session.ledger.lastQuestion && isSameKey(`${at}`, key),
       )
       // The reply said "not yet", and the page will ask again.
-      const isAskingAgain = timers.some(({ isPrompted }) => isPrompted) || open.some((link) => link.by === "timer")
+      const isPutOff = timers.some(({ isPrompted }) => isPrompted)
+      const isAskingAgain = isPutOff || open.some((link) => link.by === "timer")
       if (wasSent && isAnswer && isAskingAgain && !cameFrom(session, source, provenance))
         return awaited(
-          hasChangedSinceAction || timers.some(({ isPrompted }) => isPrompted),
+          hasChangedSinceAction || isPutOff,
           `${at}, which has yet to give the value`,
           hasChangedSinceAction,
         )

@@ -83,9 +83,13 @@ export class Traffic {
     return [...this.loads.values()]
   }
 
-  /** A page that is being left does not answer. */
-  get isNavigating(): boolean {
-    return this.inFlight.some(({ request }) => request.isNavigationRequest() && !request.existingResponse())
+  get navigations(): ReadonlyArray<Load> {
+    return this.inFlight.filter(({ request }) => request.isNavigationRequest())
+  }
+
+  /** Those that have no reply yet. Meanwhile, the page that is being left does not answer. */
+  get arriving(): ReadonlyArray<Load> {
+    return this.navigations.filter(({ request }) => !request.existingResponse())
   }
 
   /** An action has ended on a page that had nothing at all under way. */

@@ -7,19 +7,17 @@ import { compareSigns, complaintsIn, isTakenBack, plainSign, type Setting } from
 
 /* How a commit ended. It is confirmed or rejected only on proof, and anything else is in doubt. */
 
-export type Verdict =
-  | { readonly is: "confirmed" }
-  | {
-      readonly is: "rejected" | "in doubt"
-      readonly reason: string
-      /** Waiting longer would change nothing. */
-      readonly isFinal: boolean
-      /** Of the reply that was an error. */
-      readonly status?: number | undefined
-      readonly complaint?: string | undefined
-    }
+export interface Failure {
+  readonly is: "rejected" | "in doubt"
+  readonly reason: string
+  /** Waiting longer would change nothing. */
+  readonly isFinal: boolean
+  /** Of the reply that was an error. */
+  readonly status?: number | undefined
+  readonly complaint?: string | undefined
+}
 
-export type Failure = Exclude<Verdict, { readonly is: "confirmed" }>
+export type Verdict = { readonly is: "confirmed" } | Failure
 
 /** All that is known of one commit. */
 export interface Ending {
@@ -33,7 +31,7 @@ export interface Ending {
   readonly complaints: ReadonlyArray<string>
 }
 
-export interface Expectation {
+interface Expectation {
   /** Absent where recording has not seen this commit end. */
   readonly confirmation: Confirmation | undefined
   /** The target of its `expect`, in words. */
@@ -48,23 +46,14 @@ const REFUSALS: ReadonlySet<number | undefined> = new Set([400, 409, 422])
 
 const CONFIRMED: Verdict = { is: "confirmed" }
 
-const doubt = (reason: string, isFinal: boolean): Verdict & { readonly is: "in doubt" } => ({
-  is: "in doubt",
-  reason,
-  isFinal,
-})
+const doubt = (reason: string, isFinal: boolean): Failure => ({ is: "in doubt", reason, isFinal })
+
+const isRetryOf = (write: Exchange, later: Exchange): boolean =>
+  later.key === write.key && (write.status === undefined ? write.isAborted === true : later.body === write.body)
 
 /** A write that the page called off, or sent again as it was, counts by its later self. */
 const withoutRetried = (writes: ReadonlyArray<Exchange>): ReadonlyArray<Exchange> =>
-  writes.filter(
-    (write, index) =>
-      !writes
-        .slice(index + 1)
-        .some(
-          (later) =>
-            later.key === write.key && (write.status === undefined ? write.isAborted : later.body === write.body),
-        ),
-  )
+  writes.filter((write, index) => !writes.slice(index + 1).some((later) => isRetryOf(write, later)))
 
 /** A redirect is an answer too, where the page is left before the way ends. */
 const statusOf = ({ kind, status, firstStatus }: Exchange): number =>

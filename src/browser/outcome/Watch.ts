@@ -14,7 +14,7 @@ const watched = (call: Call): ReadonlyArray<Frame> =>
 /** The target of the op's `expect`, for the frame that it is in. */
 const expectations = async (call: Call): Promise<(frame: Frame) => Target | undefined> => {
   const { expect, session } = call
-  const isOwed = expect && !session.answers.to([session.ledger.action]).hasExpected
+  const isOwed = expect && !session.latestAnswer.hasExpected
   const place = isOwed && (frameOf(expect) ? await frameFor(call, expect) : session.page.mainFrame())
   return (frame) => (frame === place ? expect : undefined)
 }

@@ -26,6 +26,8 @@ const NEGATION = /^(no|not|never|nicht|keine?|pas|non|niet|geen|nie|não|не)$/
 const calendarWords = new Map<string, ReadonlySet<string>>()
 
 const calendarOf = (locale: string): ReadonlySet<string> => {
+  const known = calendarWords.get(locale)
+  if (known) return known
   const formats: ReadonlyArray<Intl.DateTimeFormatOptions> = [
     { month: "long", day: "numeric", weekday: "long", hour: "numeric" },
     { month: "short", day: "numeric", weekday: "short" },
@@ -39,15 +41,10 @@ const calendarOf = (locale: string): ReadonlySet<string> => {
     )
   }
   const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" })
-  const times = (): ReadonlyArray<string> => [
-    relative.format(0, "second"),
-    ...[-1, 0, 1].map((days) => relative.format(days, "day")),
-  ]
-  const known =
-    calendarWords.get(locale) ??
-    new Set([...formats.flatMap(names), ...times()].map((name) => name.toLowerCase().replace(/\.$/, "")))
-  calendarWords.set(locale, known)
-  return known
+  const times = [relative.format(0, "second"), ...[-1, 0, 1].map((days) => relative.format(days, "day"))]
+  const all = new Set([...formats.flatMap(names), ...times].map((name) => name.toLowerCase().replace(/\.$/, "")))
+  calendarWords.set(locale, all)
+  return all
 }
 
 export interface Vocabulary {
@@ -68,13 +65,16 @@ interface Token {
 const TOKEN = /\uf8f2|[\p{L}\p{N}\p{M}]+(?:[-'’.,:/@_][\p{L}\p{N}\p{M}]+)*/gu
 const QUOTED = /“[^”]*”|"[^"]*"|„[^“”]*[“”]|«[^»]*»|「[^」]*」|‘[^’]*’|(?<!\p{L})'[^']*'(?!\p{L})|\[secret:[^\]]*\]/gu
 
-const spansOf = (text: string, phrase: string): ReadonlyArray<readonly [number, number]> => {
+type Span = readonly [from: number, to: number]
+
+const matchesIn = (text: string, pattern: RegExp): ReadonlyArray<Span> =>
+  [...text.matchAll(pattern)].map(({ 0: all, index }) => [index, index + all.length])
+
+const spansOf = (text: string, phrase: string): ReadonlyArray<Span> => {
   if (phrase.trim() === "" || !text.toLowerCase().includes(phrase.toLowerCase())) return []
   // Scripts without spaces have no edges of words.
   const edge = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(text) ? "[a-z\\d]" : "[\\p{L}\\p{N}]"
-  return [...text.matchAll(new RegExp(`(?<!${edge})${escapeRegExp(phrase)}(?!${edge})`, "giu"))].map(
-    ({ 0: all, index }) => [index, index + all.length],
-  )
+  return matchesIn(text, new RegExp(`(?<!${edge})${escapeRegExp(phrase)}(?!${edge})`, "giu"))
 }
 
 const saysOutcome = (word: string): boolean => DONE.test(word) || FAILED.test(word) || NEGATION.test(word)
@@ -82,9 +82,8 @@ const saysOutcome = (word: string): boolean => DONE.test(word) || FAILED.test(wo
 const tokensOf = (text: string, { values, before, locale }: Vocabulary): ReadonlyArray<Token> => {
   const given = [
     ...values.flatMap((value) => spansOf(text, value)),
-    ...[...text.matchAll(QUOTED), ...text.matchAll(CODE)].map(
-      ({ 0: all, index }) => [index, index + all.length] as const,
-    ),
+    ...matchesIn(text, QUOTED),
+    ...matchesIn(text, CODE),
   ]
   const carried = [...before]
     .filter((name) => name !== text && name.length > 3 && text.includes(name))
@@ -92,17 +91,13 @@ const tokensOf = (text: string, { values, before, locale }: Vocabulary): Readonl
   const isSentenceCase = /(^|\s)\p{Ll}/u.test(text)
   const edges = new Set(given.flat())
   // A value may begin or end inside a run of letters, where a script has no spaces.
-  const parts = [...text.matchAll(TOKEN)].flatMap(({ 0: run, index }) => {
-    const cuts = [
-      index,
-      ...[...edges].filter((edge) => edge > index && edge < index + run.length).sort((a, b) => a - b),
-      index + run.length,
-    ]
-    return cuts.slice(1).map((end, at) => ({ start: cuts[at] ?? index, written: text.slice(cuts[at], end) }))
+  const parts = matchesIn(text, TOKEN).flatMap(([from, to]) => {
+    const cuts = [from, ...[...edges].filter((edge) => edge > from && edge < to).sort((a, b) => a - b), to]
+    return cuts.slice(1).map((end, at) => ({ start: cuts[at] ?? from, written: text.slice(cuts[at], end) }))
   })
   return parts.flatMap(({ start, written }, index) => {
     const word = written.toLowerCase().replace(/^\P{L}+|\P{L}+$/gu, "")
-    const isIn = (spans: typeof given): boolean => spans.some(([from, to]) => from <= start && start < to)
+    const isIn = (spans: ReadonlyArray<Span>): boolean => spans.some(([from, to]) => from <= start && start < to)
     const isName = index > 0 && isSentenceCase && /^\p{Lu}\p{Ll}/u.test(written)
     const isData = /[\d@]|:\/\//.test(written) || calendarOf(locale).has(word) || calendarOf("en").has(word)
     const varies = isIn(given) || isData || ((isName || isIn(carried)) && !saysOutcome(word))
@@ -112,9 +107,7 @@ const tokensOf = (text: string, { values, before, locale }: Vocabulary): Readonl
 
 export const sentencesOf = (text: string): ReadonlyArray<string> => {
   const masked = text.replace(QUOTED, (quoted) => MARK.repeat(quoted.length))
-  const ends = [...masked.matchAll(/(?<=\p{Ll}{3}|[\d\uf8f2])[.!?]\s+(?=\p{Lu})|[。！]/gu)].map(
-    ({ 0: all, index }) => index + all.length,
-  )
+  const ends = matchesIn(masked, /(?<=\p{Ll}{3}|[\d\uf8f2])[.!?]\s+(?=\p{Lu})|[。！]/gu).map(([, to]) => to)
   return [0, ...ends].map((start, index) => text.slice(start, ends[index]).trim()).filter(Boolean)
 }
 

@@ -1,7 +1,8 @@
 import type { Call } from "../Call.js"
+import { ignoreGone } from "../Failures.js"
 import type { Session } from "../Session.js"
 import { type Exchange, isUnprompted } from "./Exchange.js"
-import type { Keeper, Write } from "./Gate.js"
+import type { Write } from "./Gate.js"
 
 /** Two clocks are never quite together. */
 const CLOCK_SLACK_MS = 2
@@ -20,7 +21,7 @@ const isHarmless = (exchange: Exchange, { session }: Call): boolean => {
 }
 
 /** Sees to it that every write is journaled as a commit before it leaves, unless it is known to be harmless. */
-export class Writes implements Keeper {
+export class Writes {
   /** The op under way. Between two ops there is no call to journal a commit for, so a write waits for the next. */
   private call: Call | undefined
   private waiting: Array<(call: Call) => void> = []
@@ -50,6 +51,7 @@ export class Writes implements Keeper {
     while (this.call && this.deciding.size > 0) await Promise.allSettled(this.deciding)
   }
 
+  /** Says whether a write may leave. It is held until then. */
   admit({ method, url }: Write): Promise<boolean> {
     return this.admitExchange(() => this.session.ledger.leaving(method, url))
   }
@@ -78,17 +80,16 @@ export class Writes implements Keeper {
     }
   }
 
-  /** The browser tells only of the first sending. If the one that was answered began later than that, there were two. */
+  /**
+   * The browser has put a write on the wire, `delay` milliseconds after it was let go. It tells only of the first sending.
+   * If the one that was answered began later than that, there were two.
+   */
   noteSent({ method, url }: Write, delay: number): void {
     const exchange = this.session.ledger.exchanges.findLast((each) => each.method === method && each.url === url)
     const { request } = exchange ?? {}
     if (!exchange || !request) return
-    request.response().then(
-      () => {
-        exchange.isResent = request.timing().requestStart > delay + CLOCK_SLACK_MS
-      },
-      // Its page has closed.
-      () => undefined,
-    )
+    request.response().then(() => {
+      exchange.isResent = request.timing().requestStart > delay + CLOCK_SLACK_MS
+    }, ignoreGone)
   }
 }

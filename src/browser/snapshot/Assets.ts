@@ -1,10 +1,9 @@
 import { ASSET, STATE } from "../../core/domain/Snapshot.js"
 import { SECRET_NAME } from "../../core/domain/Tokens.js"
 import { MIB } from "../../host/Files.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { CopiedSheet } from "../../page/snapshot/Copy.js"
-import { ignoreGone } from "../Failures.js"
+import { ifInTime } from "../Failures.js"
 import type { Resources } from "./Resources.js"
 
 const MAX_STYLE_CHARACTERS = 8 * MIB
@@ -34,11 +33,8 @@ const addressIn = (piece: string, base: string): string => {
     .trim()
     .replace(/^["']|["']$/g, "")
     .replace(/\\([^\da-f])/gi, "$1")
-  return /^(#|data:)/.test(address)
-    ? address
-    : address && URL.canParse(address, base)
-      ? new URL(address, base).href
-      : ""
+  if (/^(#|data:)/.test(address)) return address
+  return address && URL.canParse(address, base) ? new URL(address, base).href : ""
 }
 
 /** An imported sheet under the conditions of its `@import`. */
@@ -119,7 +115,6 @@ export class Assets {
   private async read(url: string): Promise<Buffer | undefined> {
     const response = this.resources.get(url)
     const left = this.deadline - Date.now()
-    const bytes = response && left > 0 ? await within(left, response.body().catch(ignoreGone)) : undefined
-    return bytes === TIMED_OUT ? undefined : bytes
+    return response && left > 0 ? ifInTime(left, response.body()) : undefined
   }
 }

@@ -20,11 +20,6 @@ interface Watched {
   failure?: Diagnostic
 }
 
-const onFound = new WeakMap<Call, () => Promise<void>>()
-
-/** Called once an op has found its element. A click may leave the page, so a trace needs it as it is now. */
-export const noteFound = (call: Call): Promise<void> | undefined => onFound.get(call)?.()
-
 const pathTo = (finder: Finder): ReadonlyArray<Finder> => {
   const iframe = frameFinderOf(finder)
   return iframe ? [...pathTo(iframe), finder] : [finder]
@@ -61,7 +56,7 @@ export class Camera {
 
   constructor(private readonly trace: boolean) {}
 
-  /** Runs a call, which must pass its Op through `enlist`. */
+  /** Runs a call, which must pass its Call through `enlist`. */
   watch<A>(request: Action | Read, run: (enlist: (call: Call) => Call) => Work<A>): Work<A> {
     return Effect.gen(this, function* () {
       this.isPrivate ||= request.op.startsWith("set") || namesIn(request).length > 0
@@ -90,11 +85,11 @@ export class Camera {
     watched.call = call
     this.resources ??= new Resources(call.session.context)
     if (this.trace && !isRead(watched.request))
-      onFound.set(call, async () => {
-        onFound.delete(call)
+      call.onFound = async () => {
+        call.onFound = undefined
         watched.before = await this.take(watched, "before")
         call.restart()
-      })
+      }
     return call
   }
 
@@ -108,12 +103,8 @@ export class Camera {
   private async take(watched: Watched, moment: Moment): Promise<string | undefined> {
     const session = watched.call?.session
     const active = session?.tabs.active
-    if (
-      !active ||
-      !this.resources ||
-      hasCode(watched.failure, "tool.browser.page_unresponsive", "tool.browser.page_crashed")
-    )
-      return undefined
+    const isBroken = hasCode(watched.failure, "tool.browser.page_unresponsive", "tool.browser.page_crashed")
+    if (!active || !this.resources || isBroken) return undefined
     const { takeSnapshot } = await import("./Take.js")
     return takeSnapshot(active, this.resources, session.scrubber, {
       moment,

@@ -11,10 +11,10 @@ import {
 import { clip } from "../../core/domain/Text.js"
 import { SECRET_NAME, withoutTokens } from "../../core/domain/Tokens.js"
 import { MIB } from "../../host/Files.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
+import { within } from "../../host/Promises.js"
 import type { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { Copier, Copy, Order, Subject } from "../../page/snapshot/Copy.js"
-import { ignoreGone } from "../Failures.js"
+import { ifInTime, ignoreGone } from "../Failures.js"
 import { pageScript } from "../PageScript.js"
 import { Assets } from "./Assets.js"
 import { Attributes } from "./Attributes.js"
@@ -71,12 +71,8 @@ const copyFrames = async (
 
 const clean = async ({ copy, frames }: Copied, assets: Assets, scrubber: Scrubber): Promise<SnapshotDocument> => {
   const sheets = await Promise.all(copy.sheets.map((sheet) => assets.sheet(sheet, copy.base)))
-  const attributes = new Attributes(
-    sheets.map((index) => assets.all[index] ?? ""),
-    copy.base,
-    assets,
-    scrubber,
-  )
+  const styles = sheets.map((index) => assets.all[index] ?? "")
+  const attributes = new Attributes(styles, copy.base, assets, scrubber)
   const texts = scrubTexts(copy.nodes, scrubber, copy.cut)
   const nodes = await Promise.all(
     copy.nodes.map(async (node, index): Promise<SnapshotNode> => {
@@ -132,11 +128,6 @@ export const takeSnapshot = async (
     }
     return JSON.stringify(snapshot)
   }
-  const taken = await within(
-    TIME_LIMIT_MS,
-    // The op's own failure is what counts, and it can be reported without a snapshot.
-    take().catch(() => undefined),
-  )
-
-  return taken === TIMED_OUT ? undefined : taken
+  // The op's own failure is what counts, and it can be reported without a snapshot.
+  return ifInTime(TIME_LIMIT_MS, take())
 }

@@ -39,11 +39,10 @@ const readingsOf = (nodes: ReadonlyArray<CopiedNode>): ReadonlyArray<ReadonlyArr
     const { length } = text.trim()
     if (length > 2) run++
     const keys = ["page", tag ? "fields" : `block ${blocks[index]}`, ...(length <= 2 ? [`boxes ${run}`] : [])]
-    for (const key of tag ? [...keys, `fields of ${parent}`] : keys)
-      readings
-        .set(key, readings.get(key) ?? [])
-        .get(key)
-        ?.push(index)
+    for (const key of tag ? [...keys, `fields of ${parent}`] : keys) {
+      if (!readings.has(key)) readings.set(key, [])
+      readings.get(key)?.push(index)
+    }
   }
   return [...readings.values()].filter(({ length }) => length > 1)
 }

@@ -98,14 +98,14 @@ const holdingOf = (element: Element, wanted: Wanted): ReadBack => {
 }
 
 /** What the element that was aimed at holds now. */
-export const held = (slot: string): string | undefined => {
+export const held = (slot = "target"): string | undefined => {
   const element = aimedElement(slot)
   return element && shownFrom(controlOf(element))
 }
 
 /** Notes what was entered into the element that was aimed at, and reads it back. */
-export const readBack = (slot: string, wanted: Wanted): ReadBack | undefined => {
-  const element = aimedElement(slot)
+export const readBack = (wanted: Wanted): ReadBack | undefined => {
+  const element = aimedElement("target")
   if (!element) return undefined
   const holding = holdingOf(element, wanted)
   entries.delete(controlOf(element))

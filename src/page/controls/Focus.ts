@@ -3,10 +3,14 @@ import { isVisible } from "../query/Dom.js"
 
 /* Where keys will go. */
 
+const aimedControl = (): Element | undefined => {
+  const element = aimedAt("target")
+  return element && controlOf(element)
+}
+
 /** Focuses the element, and says whether the page has at once sent the focus elsewhere, as a pop-up's trap does. */
-export const losesFocus = (slot: string): boolean => {
-  const element = aimedAt(slot)
-  const control = element && controlOf(element)
+export const losesFocus = (): boolean => {
+  const control = aimedControl()
   if (!(control instanceof HTMLElement || control instanceof SVGElement)) return control === undefined
   let hadFocus = false
   const note = (event: Event): void => {
@@ -41,7 +45,7 @@ export const placeCaretIn = (element: Element | undefined): void => {
   }
 }
 
-export const placeCaret = (slot: string): void => placeCaretIn(aimedAt(slot))
+export const placeCaret = (): void => placeCaretIn(aimedAt("target"))
 
 const focused: Array<HTMLElement> = []
 

@@ -63,8 +63,8 @@ export const screenPresses = (): void => {
 }
 
 /** Where to press the element that was aimed at, if it is visible, enabled, at rest and uncovered. */
-export const pointAt = async (slot: string, willPress: boolean): Promise<Point | undefined> => {
-  const element = surfaceAt(slot)
+export const pointAt = async (willPress: boolean): Promise<Point | undefined> => {
+  const element = surfaceAt("target")
   if (!element || !isUsable(element) || element.getClientRects().length !== 1) return undefined
   // Chromium's own, which moves nothing that shows already.
   Reflect.get(element, "scrollIntoViewIfNeeded").call(element)
@@ -72,7 +72,7 @@ export const pointAt = async (slot: string, willPress: boolean): Promise<Point |
   if (before === undefined || before !== (await boxInNextFrame(element))) return undefined
   const { x, y, width, height } = element.getBoundingClientRect()
   const point = { x: Math.floor(x + width / 2), y: Math.floor(y + height / 2) }
-  if (surfaceAt(slot) !== element || !isUsable(element) || !isAt(element, point)) return undefined
+  if (surfaceAt("target") !== element || !isUsable(element) || !isAt(element, point)) return undefined
   if (willPress) {
     screenPresses()
     guard = { element }
@@ -90,8 +90,8 @@ export const hasMissed = (): boolean => {
 const PLAIN_TYPES = /^(text|search|email|password|tel|url|textarea)$/
 
 /** Selects all the text of a plain field that can be edited, and says whether keys now go there. */
-export const selectText = (slot: string): boolean => {
-  const field = surfaceAt(slot)
+export const selectText = (): boolean => {
+  const field = surfaceAt("target")
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return false
   if (!PLAIN_TYPES.test(field.type) || field.readOnly || field.ariaReadOnly === "true" || !isUsable(field)) return false
   field.select()

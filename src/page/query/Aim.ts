@@ -77,15 +77,14 @@ export interface Traits {
   /** How many characters the field takes: in all for a fill, and beyond what is there for typing. */
   readonly room: number | undefined
   readonly multiple: boolean
-  readonly options:
-    | ReadonlyArray<{ readonly label: string; readonly value: string; readonly selected: boolean }>
-    | undefined
+  readonly options: ReadonlyArray<{ readonly label: string; readonly value: string }> | undefined
 }
 
 export const traitsOf = (element: Element, op: string): Traits => {
   const control = controlOf(element)
   const modal = [...document.querySelectorAll(":modal")].at(-1)
   const aria = control.getAttribute("aria-checked") ?? control.getAttribute("aria-pressed")
+  const checkedByAria = aria === null ? undefined : aria === "true"
   const isText = control instanceof HTMLTextAreaElement || control instanceof HTMLInputElement
   return {
     origin: self.origin,
@@ -94,12 +93,7 @@ export const traitsOf = (element: Element, op: string): Traits => {
     inert:
       closest(element, "[inert]") !== undefined ||
       (modal !== undefined && !closest(element, ":modal") && !contains(modal, element)),
-    checked:
-      control instanceof HTMLInputElement && isToggle(control)
-        ? control.checked
-        : aria === null
-          ? undefined
-          : aria === "true",
+    checked: control instanceof HTMLInputElement && isToggle(control) ? control.checked : checkedByAria,
     isFileInput: control.matches("input[type=file]"),
     isDateField: control.matches("input:is([type^=date], [type=time], [type=month], [type=week])"),
     isLine: control instanceof HTMLInputElement,
@@ -111,7 +105,7 @@ export const traitsOf = (element: Element, op: string): Traits => {
         : undefined,
     options:
       (op === "select" || op === "fill") && control instanceof HTMLSelectElement
-        ? [...control.options].map(({ label, value, selected }) => ({ label, value, selected }))
+        ? [...control.options].map(({ label, value }) => ({ label, value }))
         : undefined,
   }
 }

@@ -3,13 +3,13 @@ import { looksGenerated } from "../../core/domain/Generated.js"
 import type { By } from "../../core/domain/Locator.js"
 import { collapse } from "../../core/domain/Text.js"
 import { placeOf } from "./Columns.js"
-import { childNodesOf, isElement, isText, lineOf, ownerOf, parentOf } from "./Dom.js"
+import { isElement, isText, lineOf, ownerOf } from "./Dom.js"
 import { testIdOf } from "./Query.js"
 import type { Scan } from "./Scan.js"
 
 /* What can be said of one element. Recording notes these facts, and a Run compares them. */
 
-export interface Caption {
+interface Caption {
   readonly text: string
   /** Only its place makes it a caption: it is no `dt`, `th` or `label`, and has no colon. */
   readonly loose: boolean
@@ -25,23 +25,16 @@ const textsOf = (scan: Scan, node: Node): ReadonlyArray<string> =>
 /** The nearest node with text, on one side of an element. */
 const neighbourOf = (scan: Scan, element: Element, side: "previousSibling" | "nextSibling"): Node | undefined => {
   for (let node = element[side]; node; node = node[side]) {
-    if (
-      textsOf(scan, node).length > 0 ||
-      (isElement(node) && node.matches("input, select, textarea") && scan.visible(node))
-    )
-      return node
+    if (textsOf(scan, node).length > 0) return node
+    if (isElement(node) && node.matches("input, select, textarea") && scan.visible(node)) return node
   }
   return undefined
 }
 
 export const captionOf = (scan: Scan, element: Element): Caption | undefined => {
   let isEnclosed = false
-  let node: Element | undefined = element
-  for (
-    let distance = 0;
-    node && distance <= MAX_CAPTION_DISTANCE && !node.matches("tr, li, body");
-    distance++, node = parentOf(node)
-  ) {
+  for (const node of lineOf(element).slice(0, MAX_CAPTION_DISTANCE + 1)) {
+    if (node.matches("tr, li, body")) break
     const before = neighbourOf(scan, node, "previousSibling")
     if (!before) {
       isEnclosed ||= neighbourOf(scan, node, "nextSibling") !== undefined
@@ -86,9 +79,7 @@ const kindOf = (element: Element): string => {
 const pathOf = (element: Element): string => {
   const owner = ownerOf(element)
   if (!owner || element === document.body) return element.localName
-  const alikes = [...(element.parentNode?.childNodes ?? childNodesOf(owner))].filter(
-    (node) => node.nodeName === element.nodeName,
-  )
+  const alikes = [...(element.parentNode?.children ?? [])].filter(({ nodeName }) => nodeName === element.nodeName)
   return `${pathOf(owner)} > ${CSS.escape(element.localName)}:nth-of-type(${alikes.indexOf(element) + 1})`
 }
 

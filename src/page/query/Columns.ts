@@ -4,7 +4,7 @@ import type { Scan } from "./Scan.js"
 
 /* A table's cells by their column's header. Each table is laid out once for a look, however many rows are read. */
 
-export const TABLE = "table, [role=table], [role=grid], [role=treegrid]"
+const TABLE = "table, [role=table], [role=grid], [role=treegrid]"
 export const CELL = "td, th, [role=rowheader], [role=cell], [role=gridcell]"
 const ROW = "tr, [role=row]"
 
@@ -122,7 +122,7 @@ export const cellsUnder = (scan: View, name: string, scope: Element | undefined)
   return [...new Set(cells)]
 }
 
-export interface CellPosition {
+interface CellPosition {
   readonly cell: Element
   readonly column: number
   readonly header: string | undefined

@@ -86,11 +86,8 @@ const hasUndrawn = (rows: ReadonlyArray<Element>, first: Element): boolean => {
     isOutOfView(element.getBoundingClientRect())
   const inside = scroller ? line.slice(0, line.indexOf(scroller) + 1) : line.slice(0, 2)
   return inside.some((track) => {
-    if (
-      (scroller || track === line[0]) &&
-      [track.firstElementChild, track.lastElementChild].some((end) => end && !rows.includes(end) && isSpacer(end))
-    )
-      return true
+    const ends = scroller || track === line[0] ? [track.firstElementChild, track.lastElementChild] : []
+    if (ends.some((end) => end && !rows.includes(end) && isSpacer(end))) return true
     if (track === scroller || !isSizedByScript(track)) return false
     const drawn = [
       ...(first.parentElement?.children ?? []),

@@ -105,7 +105,7 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
 const partsOfRows = (scan: Scan, rows: ReadonlyArray<Element>, { fields }: RowsRequest): ReadonlyArray<Element> =>
   rows.flatMap((row) => fields.flatMap(({ target }) => (target ? query(scan, target, row) : row)))
 
-export interface ListState {
+interface ListState {
   readonly count: number
   readonly provenance: Provenance | undefined
   /** Some rows were scrolled to, and the page may now be filling them in. */

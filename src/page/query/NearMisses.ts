@@ -24,7 +24,7 @@ export interface Sketch {
 }
 
 /** An element that nearly matched, and why it did not. */
-export interface NearMiss {
+interface NearMiss {
   readonly element: Element
   readonly note?: string | undefined
   /** In place of its role. */
@@ -101,11 +101,10 @@ const byShorterCss = (scan: Scan, css: string): ReadonlyArray<NearMiss> => {
   const shorter = parts.flatMap((_, index) =>
     index % 2 === 1 ? [parts.slice(index + 1).join(""), parts.slice(0, index).join("")] : [],
   )
-  for (const selector of shorter
-    .filter((part) => part !== "" && !/,\s*$|^\s*,/.test(part))
-    .sort((a, b) => b.length - a.length)) {
+  const usable = shorter.filter((part) => part !== "" && !/,\s*$|^\s*,/.test(part))
+  for (const selector of usable.sort((a, b) => b.length - a.length)) {
     const found = queryCss(scan, selector).filter(scan.visible)
-    if (found.length > 0) return found.slice(0, MOST).map((element) => ({ element, note: `matches only ${selector}` }))
+    if (found.length > 0) return found.map((element) => ({ element, note: `matches only ${selector}` }))
   }
   const wanted = /[.#]([\w-]+)[^.#]*$/.exec(css)?.[1] ?? ""
   const isAlike = (element: Element): boolean =>
@@ -113,7 +112,6 @@ const byShorterCss = (scan: Scan, css: string): ReadonlyArray<NearMiss> => {
   return scan
     .inside()
     .filter((element) => isAlike(element) && scan.visible(element))
-    .slice(0, MOST)
     .map((element) => ({
       element,
       kind: [element.localName + (element.id ? `#${element.id}` : ""), ...element.classList].join("."),
@@ -122,22 +120,15 @@ const byShorterCss = (scan: Scan, css: string): ReadonlyArray<NearMiss> => {
 
 const nearTarget = (scan: Scan, target: Target): ReadonlyArray<NearMiss> => {
   const { within, has, hasText, nth, ...bare } = target
-  const noted = (relaxed: Target, note: (count: number) => string): ReadonlyArray<NearMiss> => {
-    const found = query(scan, relaxed)
-    return found.slice(0, MOST).map((element) => ({ element, note: note(found.length) }))
-  }
+  const noted = (relaxed: Target, note: (count: number) => string): ReadonlyArray<NearMiss> =>
+    query(scan, relaxed).map((element, _, all) => ({ element, note: note(all.length) }))
   const attempts: ReadonlyArray<() => ReadonlyArray<NearMiss>> = [
     () => (nth === undefined ? [] : noted({ ...target, nth: undefined }, (count) => `one of only ${count}`)),
     () => noted({ ...target, hidden: true }, () => "hidden"),
     () => (within ? noted({ ...bare, has, hasText }, () => `not in ${showTarget(within)}`) : []),
     () => (has || hasText ? noted(bare, () => `without ${has ? showTarget(has) : JSON.stringify(hasText)}`) : []),
     () => bare.anyOf?.flatMap((alternative) => nearTarget(scan, alternative)) ?? [],
-    () =>
-      bare.css === undefined
-        ? byWords(scan, bare)
-            .slice(0, MOST)
-            .map((element) => ({ element }))
-        : byShorterCss(scan, bare.css),
+    () => (bare.css === undefined ? byWords(scan, bare).map((element) => ({ element })) : byShorterCss(scan, bare.css)),
   ]
   for (const attempt of attempts) {
     const found = attempt()

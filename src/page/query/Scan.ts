@@ -116,13 +116,8 @@ export class Scan {
         (child) => isElement(child) || (isText(child) && child.data.trim() !== ""),
       )
       if (first && isText(first)) return loosened.includes(words(first.data).join(""))
-      if (
-        !first ||
-        !isElement(first) ||
-        first.matches(`${NAMED_OTHERWISE}, [aria-hidden], [role], svg`) ||
-        !this.visible(first)
-      )
-        return true
+      if (!first || !isElement(first)) return true
+      if (first.matches(`${NAMED_OTHERWISE}, [aria-hidden], [role], svg`) || !this.visible(first)) return true
       holder = first
     }
   }

@@ -10,13 +10,13 @@ import { tookSecret } from "./Elements.js"
 
 const MOST_MARKS = 20
 
-export interface Marked {
+interface Marked {
   readonly kind: MarkKind
   readonly element: Element
   readonly sketch: Sketch
 }
 
-export interface Findings {
+interface Findings {
   readonly marked: ReadonlyArray<Marked>
   /** What is left to find inside each iframe. */
   readonly framed: ReadonlyMap<Element, ReadonlyArray<Subject>>

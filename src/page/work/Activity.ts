@@ -1,4 +1,5 @@
 import { noteWrite, takeBefore } from "../outcome/Answer.js"
+import { nameOfField } from "../outcome/Scene.js"
 import type { Activity } from "../Protocol.js"
 import { Scan } from "../query/Scan.js"
 import { currentCause, noteQuestion, scriptsOf } from "./Cause.js"
@@ -55,17 +56,11 @@ const watchForms = (): void =>
     const button = event
       .composedPath()
       .find((node) => node instanceof HTMLButtonElement || node instanceof HTMLInputElement)
-    if (
-      !button?.form ||
-      button.type !== "submit" ||
-      button.formNoValidate ||
-      button.form.noValidate ||
-      event.defaultPrevented
-    )
-      return
+    if (!button?.form || button.type !== "submit" || event.defaultPrevented) return
+    if (button.formNoValidate || button.form.noValidate) return
     const field = [...button.form.elements].find((element) => element.matches(":is(input, select, textarea):invalid"))
     if (!field) return
-    const name = new Scan().name(field) || (field.getAttribute("name") ?? "")
+    const name = nameOfField(new Scan(), field)
     report({ kind: "unsent", field: name, reason: `${Reflect.get(field, "validationMessage")}` })
   })
 

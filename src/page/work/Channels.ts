@@ -80,7 +80,6 @@ const ask = (call: () => unknown): unknown => {
 
 const watchStreams = (): void => {
   const links = new WeakMap<object, Link>()
-  const closers = new WeakMap<object, () => void>()
   watchInstances<EventSource>("EventSource", (stream) => {
     const link: Link = { by: "stream", method: "GET", url: stream.url }
     const close = openStream(link)
@@ -88,7 +87,6 @@ const watchStreams = (): void => {
     stream.addEventListener("message", () => hear(link))
     stream.addEventListener("error", () => stream.readyState === EventSource.CLOSED && close())
     links.set(stream, link)
-    closers.set(stream, close)
   })
   // A stream's events have names of the site's choosing.
   intercept(EventTarget.prototype, "addEventListener", (call, [type], self) => {
@@ -97,7 +95,8 @@ const watchStreams = (): void => {
     return call()
   })
   intercept(EventSource.prototype, "close", (call, _, stream) => {
-    closers.get(stream)?.()
+    const link = links.get(stream)
+    if (link) streams.delete(link)
     return call()
   })
 }
