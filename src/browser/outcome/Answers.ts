@@ -1,5 +1,6 @@
 import type { Frame } from "playwright-core"
 import type { Holding, Report, Scene, Shown } from "../../page/Protocol.js"
+import type { Question } from "./Questions.js"
 
 /** How the pages answered one action. */
 export interface Answer {
@@ -25,7 +26,7 @@ interface Notes {
   readonly before: Array<Scene>
   readonly appeared: Map<string, Shown>
   readonly latest: Map<Frame, Scene>
-  readonly questions: Array<string>
+  readonly questions: Array<Question>
   /** The frame that has sent the write. */
   sender?: Frame
   hasExpected?: boolean
@@ -52,12 +53,11 @@ export class Answers {
     this.of(action).appeared.set(text, { text, as: "message" })
   }
 
-  /** A confirm or a prompt. */
-  noteQuestion(action: number, text: string): void {
-    this.of(action).questions.push(text)
+  noteQuestion(action: number, question: Question): void {
+    this.of(action).questions.push(question)
   }
 
-  questionsTo(actions: ReadonlyArray<number>): ReadonlyArray<string> {
+  questionsTo(actions: ReadonlyArray<number>): ReadonlyArray<Question> {
     return actions.flatMap((action) => this.notes.get(action)?.questions ?? [])
   }
 

@@ -18,8 +18,9 @@ export class Dialogs {
     private readonly session: Session,
   ) {
     context.on("dialog", (dialog) => {
-      if (dialog.type() === "alert") session.answers.noteAlert(session.ledger.action, dialog.message())
-      if (isQuestion(dialog)) session.answers.noteQuestion(session.ledger.action, dialog.message())
+      const { answers, ledger, setting } = session
+      if (dialog.type() === "alert") answers.noteAlert(ledger.action, dialog.message())
+      if (isQuestion(dialog)) answers.noteQuestion(ledger.action, { text: dialog.message(), values: setting.values })
       if (!this.isAttended) this.answer(dialog).catch(ignoreGone)
     })
   }

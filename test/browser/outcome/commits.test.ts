@@ -288,6 +288,14 @@ describe("a guess lets no commit pass", () => {
     expect([other.code, other.posts]).toEqual(["dialog_unexpected", []])
   })
 
+  it("a dialog is known again where a later op enters one of its words", async () => {
+    const pages = {
+      "/": `<button onclick="confirm('Discard this draft?')">Discard</button><input aria-label="Folder">`,
+    }
+    const ops = [open, click(button("Discard"), { ...SOON, dialog: "accept" }), fill({ label: "Folder" }, "draft")]
+    expect((await task({ before: pages, after: pages, ops })).code).toBeUndefined()
+  })
+
   const thenList = (before, after) =>
     task({
       before: site(before),
