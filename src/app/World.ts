@@ -47,7 +47,7 @@ export const make = ({
     for (const endpoint of launcher.endpoints) vault.scrubber.addAddress("browser", endpoint)
     if (proxy) vault.scrubber.addAddress("proxy", proxy.href)
 
-    const shared = { launcher, logins, vault, trace, oneTimeCode: logins.oneTimeCode, scope: yield* Effect.scope }
+    const shared = { launcher, logins, vault, trace, scope: yield* Effect.scope }
     const servicesIn = (home: string): ReturnType<World["servicesFor"]> => ({
       browser: liveBrowser({ ...shared, folders: { workspace, downloads: join(home, "downloads") } }),
       net: liveNet(vault, proxy),

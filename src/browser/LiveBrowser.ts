@@ -21,7 +21,6 @@ export interface Options {
   readonly launcher: Launcher
   readonly logins: Logins
   readonly vault: Vault
-  readonly oneTimeCode: (request: CodeRequest) => Effect.Effect<string, Diagnostic>
   readonly folders: Folders
   /** Holds the context of a program that uses the Browser outside any Tool. */
   readonly scope: Scope.Scope
@@ -35,7 +34,7 @@ export interface LiveBrowser extends BrowserService {
 }
 
 export const liveBrowser = (options: Options): LiveBrowser => {
-  const { launcher, logins, vault, oneTimeCode, folders, trace = false } = options
+  const { launcher, logins, vault, folders, trace = false } = options
   const seats = new WeakMap<Scope.Scope, Seat>()
 
   /** Whatever comes back from the current step's seat is scrubbed. */
@@ -71,7 +70,8 @@ export const liveBrowser = (options: Options): LiveBrowser => {
             }))
           const reveal = yield* vault.open(action)
           return yield* seat.watch(action, (call) => {
-            const codeFor = (request: CodeRequest): Promise<string> => toPromise(oneTimeCode(request), call.signal)
+            const codeFor = (request: CodeRequest): Promise<string> =>
+              toPromise(logins.oneTimeCode(request), call.signal)
             return act(new Actor(call, action, { reveal, folders, codeFor }), action)
           })
         }),

@@ -76,12 +76,10 @@ export class Seat {
         if (!session.tabs.active && !signal.aborted) await sleep(LAST_WORDS_MS)
         // A crash, an unexpected dialog or a login that is over is the cause of whatever else went wrong.
         session.check()
-        if (
-          Diagnostic.is(error) &&
-          hasCode(error, "tool.browser.download_failed", "tool.browser.http_status", "tool.browser.not_confirmed")
-        )
+        if (!Diagnostic.is(error)) throw failure("action_failed", `${summaryOf(error)}.`)
+        if (hasCode(error, "tool.browser.download_failed", "tool.browser.http_status", "tool.browser.not_confirmed"))
           await checkLogin(call, error)
-        throw Diagnostic.is(error) ? error : failure("action_failed", `${summaryOf(error)}.`)
+        throw error
       } finally {
         await session.writes.drain()
         session.writes.close()

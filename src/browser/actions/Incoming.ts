@@ -74,27 +74,16 @@ const saving =
   ({ url, status, headers }) => {
     const named = Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), value]))
     const { location, "content-disposition": disposition = "", "content-type": type = "" } = named
+    const isPage = !disposition && type.startsWith("text/html")
     if (status >= 400) fail(refusal({ what: url, status, retryAfter: retryAfterOf(named) }))
     else if ((status >= 300 && location) || /^\s*attachment/i.test(disposition)) return true
-    else if (
-      !disposition &&
-      type.startsWith("text/html") &&
-      (url !== address || NAMES_NO_PAGE.test(new URL(url).pathname))
-    )
-      fail(
-        failure(
-          "download_failed",
-          `${url} is a web page, not the file that was asked for.`,
-          "The site may want a login first.",
-          { received: "page" },
-        ),
-      )
-    else {
+    else if (isPage && (url !== address || NAMES_NO_PAGE.test(new URL(url).pathname))) {
+      const message = `${url} is a web page, not the file that was asked for.`
+      fail(failure("download_failed", message, "The site may want a login first.", { received: "page" }))
+    } else {
+      const others = headers.filter(({ name }) => !/^content-disposition$/i.test(name))
       const value = `attachment; ${disposition.replace(/^\s*inline\s*;?/i, "")}`
-      return [
-        ...headers.filter(({ name }) => !/^content-disposition$/i.test(name)),
-        { name: "content-disposition", value },
-      ]
+      return [...others, { name: "content-disposition", value }]
     }
     return false
   }

@@ -47,21 +47,20 @@ export const navigate = async (actor: Actor, { url }: ActionOf<"navigate">): Pro
 
 /** Makes the page that an action has opened the active one. Says whether there was one. */
 export const followNewPage = async ({ call }: Actor, expected: boolean | undefined): Promise<boolean> => {
-  const { session } = call
+  const { tabs } = call.session
   if (expected === false) return false
   const since = Date.now()
   for (; ; await call.pause()) {
-    session.check()
+    call.session.check()
+    const { pages, downloads } = tabs.news
     // One that is still blank is waiting for its opener to fill it, or is only the start of a download.
-    const pages = session.tabs.news.pages.filter(
-      (page) => !page.isClosed() && (session.tabs.news.downloads.length === 0 || isWebAddress(page.url())),
-    )
-    const page = pages.find((candidate) => session.tabs.isOwn(candidate.url())) ?? pages[0]
+    const open = pages.filter((page) => !page.isClosed() && (downloads.length === 0 || isWebAddress(page.url())))
+    const page = open.find((candidate) => tabs.isOwn(candidate.url())) ?? open[0]
     if (page) {
-      session.tabs.activate(page)
+      tabs.activate(page)
       return true
     }
-    const isOver = session.tabs.news.pages.length > 0 || session.tabs.news.downloads.length > 0
+    const isOver = pages.length > 0 || downloads.length > 0
     if (!expected && (call.pagesRequested === 0 || isOver || Date.now() - since > UNANNOUNCED_PAGE_MS)) return false
     if (call.isOutOfPatience)
       throw failure(

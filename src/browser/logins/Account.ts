@@ -51,11 +51,7 @@ export interface Pass {
 export const logInAgain = ({ name }: Login, state?: LoginState): string =>
   `Log in by hand: browserflow login ${name} --url ${state?.page.route ?? "URL"}`
 
-const expired = (login: Login, message: string, state: LoginState, isRepeated: boolean): Diagnostic => {
-  const whyRepeated = "If the site ends a login when another begins, use --concurrency 1. A task must not log out."
-  const hint = login.digest === undefined ? logInAgain(login, state) : isRepeated ? whyRepeated : undefined
-  return new Diagnostic({ code: "login.expired", message, hint })
-}
+const WHY_REPEATED = "If the site ends a login when another begins, use --concurrency 1. A task must not log out."
 
 export const newAccount = (fingerprint: string): Account => ({
   fingerprint,
@@ -78,12 +74,12 @@ export const noteRefusal = (account: Account, { login, reason, isDoubtful }: Act
 export const passFor = (login: Login, account: Account, state: LoginState): Pass => {
   let hasServed = true
   const lapse = (sign: string): Diagnostic => {
-    const diagnostic = expired(
-      login,
-      `the login "${login.name}" has expired: ${sign}`,
-      state,
-      account.state === state && account.lapses > 0,
-    )
+    const isRepeated = account.state === state && account.lapses > 0
+    const diagnostic = new Diagnostic({
+      code: "login.expired",
+      message: `the login "${login.name}" has expired: ${sign}`,
+      hint: login.digest === undefined ? logInAgain(login, state) : isRepeated ? WHY_REPEATED : undefined,
+    })
     hasServed = false
     // Another step may have found that out, and logged in again, already.
     if (account.state !== state) return diagnostic
