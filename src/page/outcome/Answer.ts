@@ -128,8 +128,10 @@ export const watchAnswers = (): void => {
       type,
       (event) => {
         if (!isAction(event)) return
-        actedOn = event.composedPath().find((node) => node instanceof Element)
+        // The browser runs input ahead of timers.
+        takeBefore()
         lookIfDue()
+        actedOn = event.composedPath().find((node) => node instanceof Element)
         watched = undefined
       },
       true,
