@@ -1,9 +1,19 @@
 import type { Finder } from "../core/domain/Locator.js"
 import type { Proof } from "../core/domain/Proof.js"
 import type { Target } from "../core/domain/Target.js"
-import { dropSentEntries, guardEntries, held, idOf, lostEntry, readBack, watchEntries } from "./controls/Entries.js"
+import {
+  dropSentEntries,
+  guardEntries,
+  held,
+  idOf,
+  lostEntry,
+  noteEntry,
+  readBack,
+  watchEntries,
+} from "./controls/Entries.js"
 import { losesFocus, placeCaret, restoreFocus, watchFocus } from "./controls/Focus.js"
 import { hasMissed, pointAt, screenPresses, selectText } from "./controls/Ready.js"
+import { beginSetting, controlFor, nextGesture } from "./controls/Setting.js"
 import { answer, lookIfDue, unwatch, type Watch, watch, watchAnswers } from "./outcome/Answer.js"
 import { face } from "./outcome/Face.js"
 import { type Provenance, RUNTIME, type Settings } from "./Protocol.js"
@@ -63,12 +73,17 @@ const runtime = {
   idOf,
   activity,
   nextTurn,
-  aim: (finder: Finder, op: string, slot: Slot): Look<Traits & { readonly held: string }> =>
+  aim: (
+    finder: Finder,
+    op: string,
+    slot: Slot,
+  ): Look<Traits & { readonly held: string; readonly hasPattern: boolean }> =>
     look(finder, op, (scan, element) => {
       // A Next that is only looked at has not turned anything.
       if (op !== "frame" && op !== "turn") noteAction()
       aim(scan, slot, finder, op, element)
-      return { ...traitsOf(element, op), held: (op === "fill" && held(slot)) || "" }
+      const hasPattern = (op === "fill" || op === "select") && controlFor(element, op, undefined) !== undefined
+      return { ...traitsOf(element, op), held: (op === "fill" && held(slot)) || "", hasPattern }
     }),
   read: readValue,
   revealValue,
@@ -107,6 +122,9 @@ const runtime = {
   },
   face,
   held,
+  beginSetting,
+  nextGesture,
+  noteEntry,
   readBack,
   lostEntry,
   surroundings,

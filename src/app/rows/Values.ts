@@ -1,4 +1,5 @@
 import { amountOf, type Numeral, numeralsIn, plainDigits, Unreadable } from "../../../packages-std/browser/authoring.js"
+import { booleanOf } from "../../core/domain/Booleans.js"
 import { type Json, parseJson } from "../../core/domain/Json.js"
 import type { InputSpec } from "../../core/flow/FlowSpec.js"
 import { typeOf } from "../../core/flow/Inputs.js"
@@ -53,13 +54,9 @@ const numberReader = (cells: ReadonlyArray<Cell>, usual: string | undefined): ((
   }
 }
 
-const TRUE =
-  /^(true|t|yes|y|1|on|x|✓|✔|☑|wahr|ja|vrai|oui|verdadero|verdadeiro|vero|waar|s[iíì]|sim|да|истина|はい|是)$/
-const FALSE = /^(false|f|no|n|0|off|☐|falsch|nein|faux|non|falso|onwaar|nee|não|нет|ложь|いいえ|否)$/
-
 const readBoolean = (text: string): boolean => {
-  const word = plainDigits(text).toLowerCase().replace("\ufe0f", "")
-  if (TRUE.test(word) || FALSE.test(word)) return TRUE.test(word)
+  const value = booleanOf(plainDigits(text))
+  if (value !== undefined) return value
   throw new Unreadable("it must be true or false", "Write true or false, yes or no, or 1 or 0.")
 }
 

@@ -2,7 +2,7 @@ import type { OperationOf } from "../../../packages-std/browser/authoring.js"
 import type { ActionOptions } from "../../core/capability/Browser.js"
 import type { Json } from "../../core/domain/Json.js"
 import type { Proof } from "../../core/domain/Proof.js"
-import type { Gesture, Sighting } from "../../page/capture/Protocol.js"
+import type { Gesture, Setting, Sighting } from "../../page/capture/Protocol.js"
 
 /** An `extract` whose targets have yet to get their frames. */
 export interface Reading {
@@ -16,6 +16,7 @@ export interface Reading {
 /** What the person did: a gesture in a page, a reading on the toolbar, or something to the browser itself. */
 export type Intent =
   | Gesture
+  | Setting
   | Reading
   | { readonly op: "navigate"; readonly url: string }
   | { readonly op: "close"; readonly isByItself?: boolean }

@@ -44,6 +44,29 @@ const withoutIdle = (moves: ReadonlyArray<Move>, isCommit: IsCommit): ReadonlyAr
   return kept
 }
 
+/** One move for all the gestures that gave a control its value. What the person did in between was on the way to that. */
+const withSettings = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
+  const kept: Array<Move> = []
+  for (const move of moves) {
+    const intent = "partOf" in move.intent ? move.intent.partOf : undefined
+    const last = kept.at(-1)
+    if (!intent) kept.push(move)
+    else if (last?.intent.op === "set" && elementOf(last) === intent.on.element)
+      kept[kept.length - 1] = {
+        ...last,
+        ...move,
+        intent: { ...intent, on: last.intent.on },
+        numbers: [...last.numbers, ...move.numbers],
+      }
+    else {
+      // The first gesture has been told how the page had to be scrolled.
+      const scrolls = ("on" in move.intent && move.intent.on?.scrolls) || 0
+      kept.push({ ...move, intent: { ...intent, on: { ...intent.on, scrolls } } })
+    }
+  }
+  return kept
+}
+
 /** One move in the place of two, where the later one only corrects or goes on with the earlier. */
 const joined = (earlier: Move, later: Move, between: ReadonlyArray<Move>, isCommit: IsCommit): Move | undefined => {
   const [first, second] = [earlier.intent, later.intent]
@@ -55,8 +78,9 @@ const joined = (earlier: Move, later: Move, between: ReadonlyArray<Move>, isComm
       isOneOf(move, "text", "select", "check") || (move.intent.op === "click" && first.holds === "password")
     if (!isUntouched || !between.every(isHarmless)) return undefined
     const needsKeys = second.needsKeys || first.needsKeys
+    const isAddition = first.isAddition && second.isAddition
     const holds = first.holds === "text" ? second.holds : first.holds
-    return { ...both, intent: { ...first, value: second.value, keys: second.keys, needsKeys, holds } }
+    return { ...both, intent: { ...first, value: second.value, keys: second.keys, needsKeys, holds, isAddition } }
   }
   const isChoice = (first.op === "select" || first.op === "check") && first.op === second.op
   return isChoice && between.length === 0 ? { ...both, intent: { ...second, on: first.on } } : undefined
@@ -113,5 +137,5 @@ const withPages = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
 
 export const tidy = (moves: ReadonlyArray<Move>, commits: ReadonlyArray<number>): ReadonlyArray<Move> => {
   const isCommit: IsCommit = ({ numbers }) => numbers.some((number) => commits.includes(number))
-  return withPages(withoutBoxes(withoutCorrections(withoutIdle(moves, isCommit), isCommit)))
+  return withPages(withoutBoxes(withoutCorrections(withoutIdle(withSettings(moves), isCommit), isCommit)))
 }

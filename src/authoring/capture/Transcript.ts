@@ -27,6 +27,8 @@ export class Transcript {
   readonly output: Record<string, Json> = {}
   readonly warnings: Array<DiagnosticData> = []
   readonly wording: Wording
+  /** How many boxes and switches the person has set. */
+  private readonly boxes: number
   private readonly seeds = new Set<string>()
 
   constructor(
@@ -35,6 +37,7 @@ export class Transcript {
   ) {
     const moves = timeline.tidied
     this.wording = new Wording(setting, moves.filter(isText), timeline.typed, timeline.promptedPasswords)
+    this.boxes = moves.filter(({ intent }) => intent.op === "check" && intent.names).length
     for (const move of moves) this.transcribe(move)
   }
 
@@ -132,6 +135,12 @@ export class Transcript {
       this.push({ op: "fill", target, totp: input(seed) }, [seen], move)
       return
     }
+    if (move.intent.isAddition) {
+      const value = move.intent.value.slice(before.length)
+      for (const [index, part] of this.wording.typed({ ...move, intent: { ...move.intent, value } }, false).entries())
+        this.push({ op: "type", target, value: part }, [seen], index === 0 ? move : undefined, move.origin)
+      return
+    }
     const byKeys = needsKeys === true || (needsKeys === "ifHeeded" && (isHeeded || move.hasSentRequest))
     if (move.intent.value === "" && keys) move.proof = { isTaken: true }
     const parts = this.wording.typed(move, keys !== undefined || needsKeys === true)
@@ -178,8 +187,19 @@ export class Transcript {
         if (move.file !== undefined) return { op: "download", target, as: this.fileName(move) }
         return { op: "click", target, button, count, modifiers }
       }
-      case "check":
-        return { op: "check", target, checked: intent.checked ? undefined : false }
+      case "check": {
+        const value = intent.names && wording.answer(intent.checked, intent.names, this.boxes === 1)
+        return value
+          ? { op: "fill", target, value }
+          : { op: "check", target, checked: intent.checked ? undefined : false }
+      }
+      case "set": {
+        move.proof = { control: intent.control }
+        const values = intent.values.map((example) => wording.example(example) ?? wording.plain(example))
+        return intent.by === "fill"
+          ? { op: "fill", target, value: `${values}` }
+          : { op: "select", target, value: oneOrAll(values) }
+      }
       case "press":
         return { op: "press", key: intent.key, target: on?.target }
       case "drag":

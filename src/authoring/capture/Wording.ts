@@ -1,7 +1,9 @@
 import * as otpauth from "otpauth"
 import { generatorOf } from "../../browser/logins/Totp.js"
 import { decodePercent } from "../../core/domain/Address.js"
+import { booleanOf } from "../../core/domain/Booleans.js"
 import { placeholder } from "../../core/domain/Secret.js"
+import { escapeRegExp, words } from "../../core/domain/Text.js"
 import { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { TextMove } from "./Move.js"
 import { nameFrom, unused } from "./Names.js"
@@ -14,6 +16,11 @@ export interface Known {
 
 /** What is left of a password that was begun and abandoned says nothing below this, and would spoil other texts. */
 const SHORTEST_FRAGMENT = 4
+
+/** A shorter example is too likely to stand in a text by chance. */
+const SHORTEST_INNER_EXAMPLE = 3
+
+const wordsIn = (name: string): ReadonlyArray<string> => words(name.replace(/(?<=\p{Ll})(?=\p{Lu})|_/gu, " "))
 
 export const input = (name: string): string => `\${{ input.${name} }}`
 
@@ -111,7 +118,29 @@ export class Wording {
     return this.scrubber
       .text(keys || value)
       .split(/(?<=\$)(?=\{\{)/)
-      .map((part) => this.withSecrets(part))
+      .map((part) => this.withSecrets(holds === "text" ? this.withExamples(part) : part))
+  }
+
+  /** Where examples stand in a longer text as whole words, the longest first. */
+  private withExamples(text: string): string {
+    const examples = Object.values(this.known.examples)
+      .filter((example) => example.length >= SHORTEST_INNER_EXAMPLE)
+      .sort((a, b) => b.length - a.length)
+    if (examples.length === 0) return text
+    const pattern = `\\[secret:.*?\\]|(?<![\\p{L}\\p{N}]|\\d[.,])(?:${examples.map(escapeRegExp).join("|")})(?![\\p{L}\\p{N}]|[.,]\\d)`
+    return text.replace(new RegExp(pattern, "gu"), (found) => this.example(found) ?? found)
+  }
+
+  /** The input that a box was ticked for: one of its name or, where nothing else could be meant, the only yes or no. */
+  answer(checked: boolean, names: ReadonlyArray<string>, isOnlyBox: boolean): string | undefined {
+    const answers = Object.entries(this.known.examples).filter(([, example]) => booleanOf(example) !== undefined)
+    const isNamed = (name: string): boolean =>
+      names.some((text) => wordsIn(name).some((word) => word.length > 2 && wordsIn(text).includes(word)))
+    const named = answers.filter(([name]) => isNamed(name))
+    // A figure or a letter alone is more likely a quantity or a code.
+    const meant = named.length > 0 || !isOnlyBox ? named : answers.filter(([, example]) => example.length > 1)
+    const [[name, example = ""] = [], other] = meant
+    return name && !other && booleanOf(example) === checked ? input(name) : undefined
   }
 
   /** For a text that takes no secret and is compared with the page's, where a zero-width space counts for nothing. */

@@ -39,6 +39,8 @@ export interface Aim extends Traits {
   readonly locator: Locator
   /** What a field that is to be filled holds. */
   readonly held: string
+  /** It may be a control that the page has built itself. */
+  readonly hasPattern: boolean
 }
 
 const obstacleToKeys = ({ inert, disabled }: Traits): string | undefined =>

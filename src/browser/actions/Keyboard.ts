@@ -1,4 +1,5 @@
 import type { ActionOf } from "../../core/capability/Browser.js"
+import { booleanOf } from "../../core/domain/Booleans.js"
 import { showFinder } from "../../core/domain/Locator.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { failure } from "../Failures.js"
@@ -10,9 +11,7 @@ import { prepare } from "./Guards.js"
 import { check } from "./Pointer.js"
 import { readBack } from "./ReadBack.js"
 import { select } from "./Select.js"
-
-/** What each key that is typed adds to the timeout. */
-const KEY_MS = 50
+import { KEY_MS, setByPattern } from "./Setting.js"
 
 /** What a mask shows where it has yet to be filled in: `(555) ___-____`, `dd/mm/yyyy`. */
 const MASK_BLANKS = /[^\p{L}\p{N}]*_[^\p{L}\p{N}]*_[^\p{L}\p{N}]*$|^(?:[dmyhs]{2,4}[^\p{L}\p{N}])+[dmyhs]{2,4}$/iu
@@ -47,8 +46,16 @@ export const fill = async (actor: Actor, action: ActionOf<"fill" | "type">): Pro
   const aim = await actor.aimKeys(target)
   // Chrome's Recorder does not say whether a value was typed or chosen.
   if (aim.options && typeof value === "string") return select(actor, { op: "select", target, values: [value] })
-  if (aim.checked !== undefined && /^(true|false|on)$/.test(`${value}`))
-    return check(actor, { op: "check", target, checked: value !== "false" })
+  if (aim.checked !== undefined && typeof value === "string") {
+    const checked = value.trim() !== "" && booleanOf(value)
+    if (checked !== undefined) return check(actor, { op: "check", target, checked })
+    throw failure(
+      "value_rejected",
+      `${showFinder(target)} is a box to tick, and ${actor.call.session.quote(value)} is neither yes nor no.`,
+      "Write true or false, yes or no, or 1 or 0.",
+    )
+  }
+  if (typeof value === "string" && (await setByPattern(actor, aim, { op: "fill", target }, [value]))) return
   if (action.totp && aim.room === 1) return type(actor, { ...action, op: "type" })
   const text = await textFor(actor, aim, action)
   const { call } = actor

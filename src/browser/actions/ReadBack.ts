@@ -5,18 +5,26 @@ import { failure } from "../Failures.js"
 import type { Aim } from "./Actor.js"
 import { letPageAnswer } from "./Guards.js"
 
-export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret"> {
+export interface Entry extends Pick<Wanted, "text" | "before" | "isSecret" | "pattern"> {
   /** Without evidence, whether the page may take the value out of the control, as a menu of actions does. */
   readonly mayBeTaken?: boolean
 }
 
 /** Fails unless the control holds what was entered, once the page has had its say. The op's own `expect` stands for this. */
 export const readBack = async (call: Call, { frame }: Aim, target: Finder, entry: Entry): Promise<void> => {
-  const { text, before, isSecret } = entry
+  const { text, before, isSecret, pattern } = entry
   const { session, known } = call
   await letPageAnswer(call)
   call.hasSettled = true
-  const wanted = { text, before, isSecret, finder: target, lasts: known.lasts, adds: session.mode.additions(call) }
+  const wanted = {
+    text,
+    before,
+    isSecret,
+    pattern,
+    finder: target,
+    lasts: known.lasts,
+    adds: session.mode.additions(call),
+  }
   const holding = frame.isDetached() || call.expect ? undefined : await call.ask(frame, "readBack", wanted)
   if (!holding) return
   const { state, shown, adds, element } = holding
@@ -25,7 +33,12 @@ export const readBack = async (call: Call, { frame }: Aim, target: Finder, entry
   if (known.lasts) session.entered.frames.add(frame)
   if (state === "same" || state === "gone") return
   if (state === "empty" && session.mode.mayTake(call, entry)) return
-  const holds = state === "empty" ? "nothing" : holding.isHidden ? "something else" : session.quote(shown, 200)
+  const holds =
+    state === "empty" || (pattern && !shown)
+      ? "nothing"
+      : holding.isHidden
+        ? "something else"
+        : session.quote(shown, 200)
   throw failure(
     "value_rejected",
     `${showFinder(target)} holds ${holds} after ${isSecret ? "the secret" : session.quote(text, 200)} was entered.`,

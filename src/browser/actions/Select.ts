@@ -4,6 +4,7 @@ import { collapse } from "../../core/domain/Text.js"
 import { failure, withList } from "../Failures.js"
 import type { Actor, Aim } from "./Actor.js"
 import { readBack } from "./ReadBack.js"
+import { refusalOf, setByPattern } from "./Setting.js"
 
 /** An option's label counts before its value, since that is what a person sees. */
 const indexesOf = ({ options = [] }: Aim, value: string): ReadonlyArray<number> => {
@@ -21,11 +22,12 @@ export const select = async (actor: Actor, { target, values }: ActionOf<"select"
   for (; ; await call.pause()) {
     const aim = await actor.aimKeys(target)
     const { options, locator, multiple } = aim
+    if (await setByPattern(actor, aim, { op: "select", target }, values)) return
     if (!options)
       throw failure(
         "not_actionable",
-        `${showFinder(target)} is no <select>.`,
-        "For a list that the page builds itself, click it and then click the option.",
+        `${showFinder(target)} is no <select>, combobox, listbox or group of radio buttons.`,
+        "For a list without those roles, click it and then click the option.",
       )
     if (values.length > 1 && !multiple)
       throw failure("value_rejected", `${showFinder(target)} takes one option, not ${values.length}.`)
@@ -53,16 +55,7 @@ export const select = async (actor: Actor, { target, values }: ActionOf<"select"
         withList(`several options are labelled ${session.quote(faulty)}.`, "Matches", twins),
         "Select by value.",
       )
-    if (!call.isOver) continue
-    const labels =
-      options
-        .slice(0, 12)
-        .map(({ label }) => session.quote(label, 40))
-        .join(", ") + (options.length > 12 ? ", …" : "")
-    // `optional` excuses an element that is absent, and never a value.
-    throw failure(
-      call.known.isOptional ? "value_rejected" : "locator_missing",
-      withList(`${showFinder(target)} has no option ${session.quote(faulty)}.`, "Options", [labels || "none"]),
-    )
+    if (call.isOver)
+      throw refusalOf(call, target, { why: "absent", value: faulty, options: options.map(({ label }) => label) })
   }
 }

@@ -85,6 +85,8 @@ export const Proof = Schema.Struct({
   /** The sentences of the dialogs that it led to. */
   asks: optional(Texts),
 
+  /** The kind of control that was set, where the page has built it itself. */
+  control: optional(Schema.String),
   /** The field kept what was entered until the commit. */
   lasts: Flag,
   /** The page took the text out of the field, as one for tags does. */

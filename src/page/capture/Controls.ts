@@ -26,12 +26,16 @@ export const PRESSABLE = [
   ...ROLES.map((role) => `[role=${role}]`),
 ].join()
 
+/** As a country on a map is. An icon has its label on the whole drawing, or around it. */
+const isLabelledShape = (element: Element): boolean =>
+  element.matches("svg :not(svg):is([aria-label], [aria-labelledby], :has(> title))")
+
 /** What a press on an element is meant for: the control around it, and never a part of an icon. */
 export const controlAt = (element: Element): Element => {
   const line = lineOf(element)
   const control = fieldOf(element) ?? line.find((box) => box.matches(PRESSABLE))
   if (control instanceof HTMLLabelElement) return control.control ?? control
-  return control ?? line.findLast((box) => box.localName === "svg") ?? element
+  return control ?? line.find(isLabelledShape) ?? line.findLast((box) => box.localName === "svg") ?? element
 }
 
 /** Undefined for what is no checkbox, radio button or switch. */

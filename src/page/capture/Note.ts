@@ -11,6 +11,7 @@ let count = 0
 export class Note {
   /** The last one, until the person turns to the toolbar. */
   static latest: Note | undefined
+  static onNew: ((note: Note) => void) | undefined
   private readonly id = `${DOCUMENT} ${count++}`
   private awaited = 0
   private isRetracted = false
@@ -22,10 +23,11 @@ export class Note {
     flushChanges()
     Note.latest = this
     this.amend(gesture)
+    Note.onNew?.(this)
   }
 
   amend(gesture: Gesture): void {
-    this.gesture = { isHeeded: this.gesture.isHeeded, ...gesture }
+    this.gesture = { isHeeded: this.gesture.isHeeded, partOf: this.gesture.partOf, ...gesture }
     if (!this.isRetracted) send({ kind: "gesture", id: this.id, gesture: this.gesture })
   }
 

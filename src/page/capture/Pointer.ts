@@ -1,4 +1,5 @@
-import { CONTROL, closest, contains, lineOf } from "../query/Dom.js"
+import { CONTROL, closest, contains, isVisible, lineOf } from "../query/Dom.js"
+import { Scan } from "../query/Scan.js"
 import { approach, notePointer } from "./Approach.js"
 import { controlAt, fieldOf, isChecked, PRESSABLE } from "./Controls.js"
 import { host } from "./Host.js"
@@ -42,6 +43,9 @@ const gestureAt = (element: Element, event: PointerEvent): Gesture | undefined =
     return {
       op: "check",
       on: approach(element, "check"),
+      names: element.matches("[type=radio], [role=radio]")
+        ? undefined
+        : [new Scan().name(element), element.getAttribute("name") ?? "", element.id],
       checked: !checked || element.matches("[type=radio], [role=radio]"),
     }
   const doubt = button === "right" || !invitesClicks(element) ? "idle" : undefined
@@ -68,6 +72,26 @@ const retractIfBlocked = ({ note, event: down }: Press): void => {
   after(0, () => hasArrived || note.retract())
 }
 
+/** After this long, what fades out has gone. */
+const CLOSING_MS = [0, 150, 500]
+
+/** A click on nothing counts where it closes the menu that was open. */
+const noteClosing = ({ note, element, earlier }: Press): void => {
+  const expanded = [...document.querySelectorAll("[aria-expanded=true]")]
+  const around = lineOf(earlier?.element ?? element).filter((box) =>
+    /absolute|fixed/.test(getComputedStyle(box).position),
+  )
+  const menus = [...document.querySelectorAll("[role=menu], [role=listbox], :popover-open"), ...around].filter(
+    (menu) => !contains(menu, element) && isVisible(menu),
+  )
+  if (expanded.length + menus.length === 0) return
+  const on = { ...sight(document.body, "click"), targets: [{ css: "body" }] }
+  const hasClosed = (): boolean =>
+    !menus.every(isVisible) || expanded.some(({ ariaExpanded }) => ariaExpanded !== "true")
+  const look = (): unknown => note === Note.latest && hasClosed() && note.amend({ op: "click", on })
+  listenOnce(window, "pointerup", () => CLOSING_MS.map((ms) => after(ms, look)))
+}
+
 /** Reported as the button goes down, since some sites act on that, and take the element away before any click. */
 const onDown = (event: PointerEvent): void => {
   const target = elementOf(event)
@@ -86,6 +110,7 @@ const onDown = (event: PointerEvent): void => {
   }
   if (gesture && !gesture.doubt) notePointer(element)
   if (press) retractIfBlocked(press)
+  if (press && gesture?.doubt === "leaves") noteClosing(press)
 }
 
 const onClick = ({ isTrusted, detail }: MouseEvent): void => {

@@ -33,6 +33,8 @@ export interface Typed {
   readonly value: string
   /** The keys themselves, where a mask has made something else of them. */
   readonly keys?: string | undefined
+  /** The person has only added to the end of a longer text, which a Run must leave as it finds it. */
+  readonly isAddition: boolean
   readonly needsKeys: boolean | "ifHeeded"
   readonly holds: "text" | "password" | "code"
   /** It is one of a row of one-character boxes. */
@@ -47,7 +49,18 @@ export interface ChosenFile {
   readonly lastModified: number
 }
 
+/** What some gestures have come to together: a control holds these examples. */
+export interface Setting {
+  readonly op: "set"
+  readonly by: "fill" | "select"
+  readonly control: string
+  readonly on: Sighting
+  readonly values: ReadonlyArray<string>
+}
+
 export type Gesture = {
+  /** It is one of the gestures of this, which is recorded in their place. */
+  readonly partOf?: Setting | undefined
   readonly on?: Sighting | undefined
   /** It may have been for nothing: it met nothing that listens, only entered a field, or only left one. */
   readonly doubt?: "idle" | "enters" | "leaves" | undefined
@@ -60,7 +73,7 @@ export type Gesture = {
       readonly count?: number | undefined
       readonly modifiers?: ReadonlyArray<Modifier> | undefined
     }
-  | { readonly op: "check"; readonly checked: boolean }
+  | { readonly op: "check"; readonly checked: boolean; readonly names?: ReadonlyArray<string> | undefined }
   | { readonly op: "drag"; readonly to: Sighting }
   | { readonly op: "press"; readonly key: string }
   | ({ readonly op: "text" } & Typed)

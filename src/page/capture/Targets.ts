@@ -42,7 +42,7 @@ const wordedTargets = ({ scan, element, op, reads }: Subject): ReadonlyArray<Tar
     isShort(placeholder) && { placeholder },
     isShort(name) && !NAMED_BY_ALL_IT_HOLDS.test(role) && (!reads || label) && { role, name },
     isShort(label) && { label },
-    isShort(name) && element.matches("iframe[title]") && { name },
+    isShort(name) && element.matches("iframe[title], svg *") && { name },
     isShort(text) && mayShowWords && { text },
   ].flatMap((target) => target || [])
   // A Next that is labelled "Next, page 2" has another label on the next page.

@@ -11,6 +11,9 @@ import { isFromPerson, listensTo } from "./Site.js"
 
 const ONE_TIME = /one.?time|(\b|_)(t?otp|2fa|mfa)|(authenticat\w+|two.?factor|verification).?code/i
 
+const SEARCH_BOX = "[role=combobox], [role=searchbox], [aria-autocomplete], [list], :is(search, [role=search]) *"
+const SEARCH_NAME = /search|filter|find|such|recherch|busca|cerca|zoek/i
+
 /** "Show password" makes a text field of one. */
 const passwordFields = new WeakSet<Node>()
 
@@ -20,7 +23,12 @@ const natureOf = (field: HTMLElement): Pick<Typed, "holds" | "isBox" | "names"> 
   if (!(field instanceof HTMLInputElement)) return { holds: "text", isBox: false, names }
   const words = [...names, attribute("autocomplete")].join(" ")
   const isMasked = getComputedStyle(field).getPropertyValue("-webkit-text-security") !== "none"
-  const isNamedSo = field.type === "text" && PASSWORD_NAME.test(words) && !/mail|user|hint/i.test(names[0] ?? "")
+  // Sites say `new-password` of a search box too, to keep the browser's own suggestions out of it.
+  const isSearch = field.matches(SEARCH_BOX) || SEARCH_NAME.test(names.join(" "))
+  const isNamedSo =
+    field.type === "text" &&
+    PASSWORD_NAME.test(isSearch ? names.join(" ") : words) &&
+    !/mail|user|hint/i.test(names[0] ?? "")
   const isPassword = isMasked || isNamedSo || passwordFields.has(field)
   return {
     holds: ONE_TIME.test(words) ? "code" : isPassword ? "password" : "text",
@@ -31,7 +39,8 @@ const natureOf = (field: HTMLElement): Pick<Typed, "holds" | "isBox" | "names"> 
 
 /** Whether `fill`, which presses no key, would pass the site by. */
 const needsKeys = (field: HTMLElement): Typed["needsKeys"] => {
-  if (field.matches("[role=combobox], [aria-autocomplete]:not([aria-autocomplete=none])")) return true
+  // An editor that completes words would also indent and close brackets.
+  if (field.matches("[role=combobox], input[aria-autocomplete]:not([aria-autocomplete=none])")) return true
   const line = [...lineOf(field), document]
   if (field.isContentEditable || line.some((box) => listensTo(box, "input"))) return false
   return listensTo(field, "keyup") || (line.some((box) => listensTo(box, "keyup", "keydown", "keypress")) && "ifHeeded")
@@ -51,6 +60,7 @@ class Entry {
   private keys: string | undefined
   private hasKeys = false
   private isRewritten = false
+  private isAddition: boolean
   private readonly nature: ReturnType<typeof natureOf>
 
   constructor(
@@ -61,6 +71,7 @@ class Entry {
     this.value = before
     this.keys = /[\p{L}\p{N}]/u.test(before) ? undefined : ""
     this.nature = natureOf(field)
+    this.isAddition = before.trim() !== "" && !(field instanceof HTMLInputElement)
   }
 
   get isOpen(): boolean {
@@ -89,11 +100,19 @@ class Entry {
     if (!this.isOpen || (bySite && (value === this.value || (value === "" && !this.keys)))) return
     this.value = value
     this.isRewritten ||= bySite
-    const { on, before, nature, field } = this
+    this.isAddition &&= value.startsWith(this.before)
+    const { on, before, nature, field, isAddition } = this
     const isMask = this.isRewritten && !field.isContentEditable
     const takesKeys = this.hasKeys && !field.matches("[type^=date], [type=time], [type=month], [type=week]")
     const keys = isMask && takesKeys ? this.keys : undefined
-    const typed: Typed = { before, value, keys, needsKeys: takesKeys && (isMask || needsKeys(field)), ...nature }
+    const typed: Typed = {
+      before,
+      value,
+      keys,
+      isAddition,
+      needsKeys: takesKeys && (isMask || needsKeys(field)),
+      ...nature,
+    }
     if (this.note) this.note.amend({ op: "text", on, ...typed })
     else this.note = new Note({ op: "text", on, ...typed }, field)
     this.note.awaitAnswer()

@@ -9,6 +9,7 @@ import { foreignRules, watchMenus } from "./Menus.js"
 import { Note } from "./Note.js"
 import { watchPointer } from "./Pointer.js"
 import { setMode, watchPointing } from "./Pointing.js"
+import { watchSetting } from "./Setting.js"
 import { watchSite } from "./Site.js"
 import { STYLE } from "./Style.js"
 import { show, watchToolbar } from "./Toolbar.js"
@@ -38,6 +39,7 @@ watchToolbar()
 watchMenus()
 watchPointing()
 watchApproach()
+watchSetting()
 watchPointer()
 watchKeys()
 watchTyping()

@@ -8,6 +8,8 @@ import { isAction } from "../work/Cause.js"
 import { later } from "../work/Intercept.js"
 import { report, settings } from "../work/Report.js"
 import { additionTo, isSameLine, isSameText, isUsualAddition } from "./Likeness.js"
+import type { Pattern } from "./patterns/Pattern.js"
+import { controlFor, PATTERNS, type PatternName } from "./Setting.js"
 
 /* What has been entered into the page's controls, and whether they still hold it. */
 
@@ -15,6 +17,8 @@ export interface Wanted {
   /** A text, `true` or `false` for a box, or the values of the options, one on each line. */
   readonly text: string
   readonly before: string
+  /** The kind of control, where the page has built it itself. */
+  readonly pattern?: PatternName | undefined
   /** What recording saw the page put around the text. `true` takes whatever it is. */
   readonly adds?: string | true | undefined
   /** It is to be checked again before a commit. */
@@ -79,12 +83,23 @@ const compare = (control: Element, { text, before, adds }: Wanted): Pick<ReadBac
     : { shown, state: "other" }
 }
 
+const compareBy = (pattern: Pattern, scan: Scan, control: Element, { text }: Wanted): ReturnType<typeof compare> => {
+  const shown = pattern.read(scan, control).join(", ")
+  return { shown, state: pattern.holds(scan, control, text.split("\n").filter(Boolean)) ? "same" : "other" }
+}
+
 /** A control that was drawn anew is found again. */
 const holdingOf = (element: Element, wanted: Wanted): ReadBack => {
   const scan = new Scan()
   const again = !element.isConnected && wanted.finder ? resolve(scan, wanted.finder) : undefined
-  const control = controlOf(again?.status === "found" ? again.element : element)
-  const found = control.isConnected ? compare(control, wanted) : ({ state: "gone", shown: "" } as const)
+  const aimed = again?.status === "found" ? again.element : element
+  const own = wanted.pattern && controlFor(aimed, PATTERNS[wanted.pattern].op, undefined)
+  const control = own?.element ?? controlOf(aimed)
+  const found = control.isConnected
+    ? wanted.pattern
+      ? compareBy(PATTERNS[wanted.pattern], scan, control, wanted)
+      : compare(control, wanted)
+    : ({ state: "gone", shown: "" } as const)
   const labels =
     control instanceof HTMLSelectElement && [...control.selectedOptions].map(({ label }) => label).join(", ")
   const isHidden = control.matches("[type=password]") || wanted.isSecret === true
@@ -112,6 +127,9 @@ export const readBack = (wanted: Wanted): ReadBack | undefined => {
   entries.set(element, { ...wanted, adds: holding.adds })
   return holding
 }
+
+/** While a person records: what they have set a control to. */
+export const noteEntry = (element: Element, wanted: Wanted): void => void entries.set(element, wanted)
 
 /** The first control that was to keep its value until the commit, and has not. */
 export const lostEntry = (): ReadBack | undefined =>

@@ -1,3 +1,5 @@
+import { monthIn, numbersIn } from "./patterns/Days.js"
+
 /* Whether a field shows the value that was entered, however the page has tidied it. */
 
 const plain = (text: string): string =>
@@ -9,7 +11,7 @@ const plain = (text: string): string =>
 const FIGURE = /^[^\d.,]{0,4}?([-−]?)[^\d.,]{0,4}?([\d.,][\d.,'’\s]*)\D{0,6}$/u
 
 /** The numbers that a figure may be, with either mark as its decimal point. Empty for any other text. */
-const readingsOf = (text: string): ReadonlyArray<number> => {
+export const readingsOf = (text: string): ReadonlyArray<number> => {
   const [, sign, digits = ""] = FIGURE.exec(text.trim()) ?? []
   return [
     /^(\d{1,3}(?:[,'’\s]\d{2,3})*[,'’\s]\d{3}|\d*)(?:\.(\d*))?$/,
@@ -30,18 +32,6 @@ const isSameFigure = (wanted: string, shown: string): boolean => {
   return lettersOf(shown).includes(lettersOf(wanted)) && meant.some((number) => read.includes(number))
 }
 
-const numbersIn = (text: string): ReadonlyArray<number> => (text.match(/\d+/g) ?? []).map(Number)
-
-const monthOf = (text: string): number | undefined => {
-  const word = /\p{L}{3,}/u.exec(text)?.[0].toLowerCase()
-  const names = (locale: string): ReadonlyArray<string> =>
-    [...Array(12).keys()].map((month) =>
-      new Date(2000, month, 15).toLocaleString(locale, { month: "long" }).toLowerCase(),
-    )
-  const index = word ? [...names("en"), ...names(navigator.language)].findIndex((name) => name.startsWith(word)) : -1
-  return index < 0 ? undefined : (index % 12) + 1
-}
-
 /** The same numbers in the same order; or, between ISO 8601 and another layout, the same year, month and day. */
 const isSameDate = (wanted: string, shown: string): boolean => {
   const [a, b] = [numbersIn(wanted), numbersIn(shown)]
@@ -50,7 +40,7 @@ const isSameDate = (wanted: string, shown: string): boolean => {
   const isIso = (text: string): boolean => /^\d{4}-\d\d-\d\d$/.test(text.trim())
   if (isIso(wanted) === isIso(shown)) return false
   const [[year = 0, month, day], other] = isIso(wanted) ? [a, shown] : [b, wanted]
-  const named = monthOf(other)
+  const named = monthIn(other)
   const parts = numbersIn(other.replace(/^(\d\d)(\d\d)(\d{4})$/, "$1 $2 $3"))
   const orders =
     named === undefined

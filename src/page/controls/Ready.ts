@@ -1,5 +1,5 @@
 import { surfaceAt, traitsOf } from "../query/Aim.js"
-import { contains, hasBox } from "../query/Dom.js"
+import { CONTROL, contains, hasBox, lineOf } from "../query/Dom.js"
 import { later, nextFrame } from "../work/Intercept.js"
 
 /*
@@ -26,13 +26,43 @@ const boxInNextFrame = (element: Element): Promise<string | undefined> =>
     later(() => resolve(undefined), FRAME_LIMIT_MS)
   })
 
-const isAt = (element: Element, { x, y }: Point): boolean => {
+const hitAt = ({ x, y }: Point): Element | null => {
   let hit = document.elementFromPoint(x, y)
   for (let inner = hit?.shadowRoot?.elementFromPoint(x, y); inner && inner !== hit; ) {
     hit = inner
     inner = hit.shadowRoot?.elementFromPoint(x, y)
   }
-  return hit !== null && contains(element, hit)
+  return hit
+}
+
+const isBlank = (hit: Element): boolean =>
+  hit.matches("html, body") ||
+  lineOf(hit).every((box) => {
+    const { cursor, position } = getComputedStyle(box)
+    return (
+      !box.matches(`${CONTROL}, label, iframe, [onclick], [tabindex]`) &&
+      cursor !== "pointer" &&
+      !/absolute|fixed/.test(position)
+    )
+  })
+
+/** A click on the whole page is a click on nothing in it. */
+const isAt = (element: Element, point: Point): boolean => {
+  const hit = hitAt(point)
+  return hit !== null && (element === document.body ? isBlank(hit) : contains(element, hit))
+}
+
+const SHARES = [0.5, 0.02, 0.98, 0.15, 0.85, 0.3, 0.7]
+
+/** Its middle. For a shape, or for what fills the window behind a menu, any point at which it is on top. */
+const pointsOn = (element: Element): ReadonlyArray<Point> => {
+  const { x, y, width, height } =
+    element === document.body ? new DOMRect(0, 0, innerWidth, innerHeight) : element.getBoundingClientRect()
+  const isWide = element instanceof SVGElement || (width >= innerWidth * 0.95 && height >= innerHeight * 0.95)
+  const shares = isWide ? SHARES : SHARES.slice(0, 1)
+  return shares.flatMap((down) =>
+    shares.map((across) => ({ x: Math.floor(x + width * across), y: Math.floor(y + height * down) })),
+  )
 }
 
 let guard: { readonly element: Element; hasMissed?: boolean } | undefined
@@ -67,12 +97,11 @@ export const pointAt = async (willPress: boolean): Promise<Point | undefined> =>
   const element = surfaceAt("target")
   if (!element || !isUsable(element) || element.getClientRects().length !== 1) return undefined
   // Chromium's own, which moves nothing that shows already.
-  Reflect.get(element, "scrollIntoViewIfNeeded").call(element)
+  if (element !== document.body) Reflect.get(element, "scrollIntoViewIfNeeded").call(element)
   const before = await boxInNextFrame(element)
   if (before === undefined || before !== (await boxInNextFrame(element))) return undefined
-  const { x, y, width, height } = element.getBoundingClientRect()
-  const point = { x: Math.floor(x + width / 2), y: Math.floor(y + height / 2) }
-  if (surfaceAt("target") !== element || !isUsable(element) || !isAt(element, point)) return undefined
+  const point = pointsOn(element).find((each) => isAt(element, each))
+  if (!point || surfaceAt("target") !== element || !isUsable(element)) return undefined
   if (willPress) {
     screenPresses()
     guard = { element }

@@ -6,7 +6,7 @@ import { Scan } from "./Scan.js"
 
 /* The element that an action is about to get, which Playwright asks for through a selector engine. */
 
-export type Slot = "target" | "to" | "banner" | "frame"
+export type Slot = "target" | "to" | "banner" | "frame" | "part"
 
 const labelOf = (element: Element): Element | undefined =>
   element instanceof HTMLInputElement ? [...(element.labels ?? [])].find(isVisible) : undefined
@@ -26,14 +26,14 @@ export const resolveFor = (scan: Scan, finder: Finder, op: string | undefined): 
   return hidden.status === "found" && isUsable(hidden.element) ? hidden : shown
 }
 
-const isCovered = (element: Element): boolean => {
+/** What is on top at its middle. */
+const hitAt = (element: Element): Element | null => {
   element.scrollIntoView({ block: "nearest", behavior: "instant" })
   const { x, y, width, height } = element.getBoundingClientRect()
   const root = element.getRootNode()
-  return (
-    !(root instanceof Document || root instanceof ShadowRoot) ||
-    root.elementFromPoint(x + width / 2, y + height / 2) !== element
-  )
+  return root instanceof Document || root instanceof ShadowRoot
+    ? root.elementFromPoint(x + width / 2, y + height / 2)
+    : null
 }
 
 const firstBox = (element: Element): Element => {
@@ -45,7 +45,7 @@ const firstBox = (element: Element): Element => {
 const surfaceOf = (element: Element, op: string): Element => {
   if (!hasTrait(op, "points")) return element
   const label = isToggle(element) ? labelOf(element) : undefined
-  return firstBox(label && (!isVisible(element) || isCovered(element)) ? label : element)
+  return firstBox(label && (!isVisible(element) || hitAt(element) !== element) ? label : element)
 }
 
 export const controlOf = (element: Element): Element =>
@@ -111,7 +111,8 @@ export const traitsOf = (element: Element, op: string): Traits => {
 }
 
 interface Aimed {
-  readonly finder: Finder
+  /** Absent for a part of a control, which is just that element. */
+  readonly finder?: Finder
   readonly op: string
   readonly element: Element
   isStale: boolean
@@ -132,11 +133,21 @@ export const aim = (scan: Scan, slot: string, finder: Finder, op: string, elemen
     changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true })
 }
 
+/** A click on a field that lies under its own frame or placeholder goes to the box around them. */
+export const pin = (slot: string, part: Element): void => {
+  const surface = surfaceOf(part, "click")
+  const hit = hitAt(surface)
+  const around = lineOf(surface)
+    .slice(0, 4)
+    .find((box) => hit && contains(box, hit) && !box.matches("html, body"))
+  aims.set(slot, { op: "click", element: surface.matches("input") && around ? around : part, isStale: false })
+}
+
 /** The element as it was found, unless the page has changed since: then the same rules find it again, or nothing. */
 export const aimedAt = (slot: string): Element | undefined => {
   if (changes.takeRecords().length > 0) markStale()
   const aimed = aims.get(slot)
-  if (!aimed?.isStale) return aimed?.element
+  if (!aimed?.isStale || !aimed.finder) return aimed?.element
   const scan = new Scan()
   const again = resolveFor(scan, aimed.finder, aimed.op)
   if (again.status !== "found") return undefined

@@ -50,7 +50,7 @@ const byWay = (scan: Scan, target: Target, scope: Element | undefined): Readonly
   if (role !== undefined || name !== undefined) {
     const hasRole = (element: Element): boolean =>
       role === undefined
-        ? scan.role(element) !== "" || element.matches("[aria-label], [aria-labelledby], [title]")
+        ? scan.role(element) !== "" || element.matches("[aria-label], [aria-labelledby], [title], svg :has(> title)")
         : scan.role(element) === role.toLowerCase()
 
     const named = all.filter(

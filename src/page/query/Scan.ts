@@ -153,7 +153,8 @@ export class Scan {
     if (text) return text
     const hidden = !this.visible(element) || element.closest("[aria-hidden=true]") !== null
     const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden })
-    return readable(name) || readable(element.getAttribute("placeholder") ?? "")
+    const title = element instanceof SVGElement ? element.querySelector(":scope > title")?.textContent : undefined
+    return readable(name) || readable(title ?? element.getAttribute("placeholder") ?? "")
   })
 
   /** What names a field from outside: its labels, or its ARIA label. */

@@ -76,7 +76,7 @@ it("keys are kept only where the field needs them", async () => {
     ["type", "${{ input.phone }}"],
     ["type", "${{ input.town }}"],
     ["click", named("option", "${{ input.town }}")],
-    ["fill", "Hi there"],
+    ["type", " there"],
     ["press", "Enter"],
     ["fill", "4"],
     ["press", "Tab"],

@@ -95,6 +95,8 @@ const waitsFor = (op: Read, it: string): Lines => {
 
 /** The expression that does an action to the element `it`. */
 const actionOf = (op: Action, it: string, { strings }: Setting): string => {
+  if (op.recorded?.proof?.control)
+    refuse(op, "its control is one that the page builds itself, such as a combobox or a calendar")
   switch (op.op) {
     case "navigate":
       return call("page.goto", strings.url(op.url), '{ waitUntil: "commit" }')
@@ -103,7 +105,7 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
       if (op.totp) return call("typeInto", it, `await oneTimeCode(${strings.text(op.totp)})`)
       const { tag, role = "" } = op.recorded?.target?.evidence ?? {}
       const value = strings.text(op.value ?? "")
-      if (/^(checkbox|radio|switch)$/.test(role)) return call("setChecked", it, `JSON.parse(${value}.toLowerCase())`)
+      if (/^(checkbox|radio|switch)$/.test(role)) return call("setChecked", it, call("isYes", value))
       return call(tag === "select" ? `${it}.selectOption` : `${it}.fill`, value)
     }
     case "type":

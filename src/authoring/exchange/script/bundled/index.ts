@@ -17,6 +17,7 @@ import type { Cell } from "./InPage.js"
 
 export { doubtAbout, xpathString } from "../../../../../packages-std/browser/authoring.js"
 export { faultOfFile, kindOfFile } from "../../../../browser/actions/FileKind.js"
+export { booleanOf } from "../../../../core/domain/Booleans.js"
 export { escapeRegExp } from "../../../../core/domain/Text.js"
 export { placeCaretIn } from "../../../../page/controls/Focus.js"
 export { doubtAboutAnswer, newAnswers } from "./Answer.js"

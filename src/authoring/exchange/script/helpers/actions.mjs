@@ -15,6 +15,13 @@ export async function setChecked(boxes, checked) {
   await (isLabelled ? box.evaluate((element) => element.click()) : box.click())
 }
 
+/** As a cell of a spreadsheet says it. An empty one is no. */
+export function isYes(text) {
+  const answer = text.trim() !== "" && booleanOf(text)
+  if (answer === undefined) throw new Error(`"${text}" is neither yes nor no.`)
+  return answer
+}
+
 /** To a file input, or through the chooser that a button opens. */
 export async function upload(element, files) {
   if (await element.evaluate((own) => (own.control ?? own).type === "file")) return element.setInputFiles(files)
