@@ -1,4 +1,6 @@
 /* What a Pack is made with, beyond what a Flow needs. docs/packs.md describes each name. */
+
+export type { Cell } from "./core/capability/Browser.js"
 export {
   DEFAULT_PAGE_SETTINGS,
   type Known,
@@ -27,4 +29,5 @@ export { TargetSchema } from "./core/domain/TargetSchema.js"
 export { collapse, hasWords, plural, quote, uncounted } from "./core/domain/Text.js"
 export { withinTimeLimit } from "./core/domain/TimeLimit.js"
 export { isTimezone } from "./core/domain/Timezone.js"
+export { IsoDate } from "./core/tool/Shape.js"
 export { named } from "./core/tool/Tool.js"

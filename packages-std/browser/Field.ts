@@ -25,6 +25,7 @@ export const Value = Schema.Struct({
   pattern: optional(Schema.NonEmptyString),
   type: optional(Schema.Literal("text", "raw", "number", "money", "date", "url")),
   locale: optional(Locale),
+  all: optional(Schema.Boolean),
 })
 
 export const Field = Schema.Struct({ ...Value.fields, optional: optional(Schema.Boolean) })

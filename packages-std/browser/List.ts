@@ -61,8 +61,8 @@ export const readList = (
   Effect.gen(function* () {
     const { each, fields = {}, next, limit, key, empty, timeout, dialog, commit, allowStatus = [] } = operation
     const readings = Object.entries(fields).map(([name, field]) => {
-      const { target, attribute, optional } = field
-      return { name, target, attribute, optional, figure: isFigure(field) }
+      const { target, attribute, optional, all } = field
+      return { name, target, attribute, optional, all, figure: isFigure(field) }
     })
     const pages = new Pages(next === "scroll")
     const items = new Items(operation)

@@ -1,7 +1,8 @@
-import { attempt, frameOf, suggest } from "browserflow/pack"
+import { attempt, frameOf, IsoDate, suggest } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
+import { asRows, checkMatches, fromRows } from "../All.js"
 import { define, Name } from "../Definition.js"
 import { type Field, isFigure, Rows, Value } from "../Field.js"
 import { readList } from "../List.js"
@@ -11,15 +12,16 @@ import { toValue } from "../values/Value.js"
 const Money = Schema.Struct({ amount: Schema.Number, currency: Schema.NullOr(Schema.String), text: Schema.String })
 
 const valueSchema = ({ type }: Field): Schema.Schema.AnyNoContext =>
-  type === "money" ? Money : type === "number" ? Schema.Number : Schema.String
+  type === "money" ? Money : type === "number" ? Schema.Number : type === "date" ? IsoDate : Schema.String
 
 const cellSchema = (field: Field): Schema.Schema.AnyNoContext =>
-  field.optional ? Schema.NullOr(valueSchema(field)) : valueSchema(field)
+  field.all ? Schema.Array(valueSchema(field)) : field.optional ? Schema.NullOr(valueSchema(field)) : valueSchema(field)
 
 export const extract = define("extract", {
   fields: { as: Name, ...Value.fields, ...Rows.fields },
   traits: (operation) => {
-    const { each, next, attribute } = operation
+    const { each, next, attribute, all, target } = operation
+    if (all && target) return { commits: "declared", onlyLooks: next === undefined, list: asRows(operation, target) }
     return each
       ? { commits: "declared", onlyLooks: next === undefined, list: { ...operation, each } }
       : { commits: "declared", onlyLooks: true, points: "value", reads: operation, readsText: attribute === undefined }
@@ -27,8 +29,9 @@ export const extract = define("extract", {
   words: ({ as }) => `${as} from`,
   either: ["target", "each"],
   faults: (operation) => {
-    const { each, fields = {}, key } = operation
-    const foreign = each ? (["attribute", "pattern", "type"] as const) : Record.keys(Rows.fields)
+    const { each, fields = {}, key, all } = operation
+    const ofRows = Record.keys(Rows.fields).filter((name) => !(all && ["next", "limit", "empty"].includes(name)))
+    const foreign = each ? (["attribute", "pattern", "type", "all"] as const) : ofRows
     const names = Object.keys(fields)
     return [
       ...foreign
@@ -44,6 +47,12 @@ export const extract = define("extract", {
       ...Object.entries(fields)
         .filter(([, { target }]) => target && frameOf(target))
         .map(([name]) => ({ path: ["fields", name], message: "a field is found inside its row; put frame on each." })),
+      ...Object.entries(fields)
+        .filter(([name, field]) => field.all && (name === key || !field.target))
+        .map(([name]) => ({
+          path: ["fields", name, "all"],
+          message: name === key ? "a key is one value, so it cannot have all." : "all needs a target.",
+        })),
     ]
   },
   textFault: (text, key) => {
@@ -54,15 +63,19 @@ export const extract = define("extract", {
       return { message: `${error instanceof Error ? error.message : error}.` }
     }
   },
-  gives: ({ fields, type }) =>
-    fields ? Schema.Array(Schema.Struct(Record.map(fields, cellSchema))) : valueSchema({ type }),
+  gives: ({ fields, type, all }) =>
+    fields ? Schema.Array(Schema.Struct(Record.map(fields, cellSchema))) : cellSchema({ type, all }),
   perform: (written, { browser, values, proof, find }) => {
     const operation = substitute(written, values)
     const target = find(written.target ?? {})
     const { as, each, attribute, timeout, expect } = operation
     return Effect.gen(function* () {
       if (expect) yield* browser.act({ op: "waitFor", target: expect, expect, timeout })
-      if (each) return yield* readList(browser, { ...operation, each }, proof)
+      if (operation.all) return fromRows(yield* readList(browser, asRows(operation, operation.target ?? {}), proof), as)
+      if (each)
+        return yield* Effect.tap(readList(browser, { ...operation, each }, proof), (list) =>
+          checkMatches(list, operation),
+        )
       const outcome = yield* browser.read({ op: "value", target, attribute, figure: isFigure(operation), timeout })
       return { value: yield* attempt(() => toValue(outcome.rows[0]?.[0] ?? null, operation, outcome, `"${as}"`)) }
     })

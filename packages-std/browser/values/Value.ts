@@ -1,5 +1,5 @@
 import { Diagnostic, type Json } from "browserflow"
-import { collapse, quote, scrubbedIn } from "browserflow/pack"
+import { type Cell, collapse, quote, scrubbedIn } from "browserflow/pack"
 import type { Field } from "../Field.js"
 import { asDate, asMoney, asNumber, asUrl, type Page, type Parser, valueIn } from "./Cell.js"
 import { Unreadable } from "./Digits.js"
@@ -14,7 +14,11 @@ const invalid = (message: string, hint?: string): Diagnostic =>
   new Diagnostic({ code: "tool.browser.extract_invalid", message, hint })
 
 /** Turns what was read from an element into the field's type. `name` says which value it is, for a message. */
-export const toValue = (cell: string | null, field: Field, page: Page, name: string): Json => {
+export const toValue = (cell: Cell, field: Field, page: Page, name: string): Json => {
+  if (typeof cell === "object" && cell !== null)
+    return cell
+      .map((match, index) => toValue(match, field, page, `match ${index + 1} of ${name}`))
+      .filter((value) => value !== null)
   const { type = "text", pattern } = field
   const whole = type === "raw" ? (cell ?? "") : collapse(cell ?? "")
   const scrubbed = scrubbedIn(whole)

@@ -57,10 +57,12 @@ export const partsIn = (operation: RecordedOp): ReadonlyArray<Part> => {
       target ? { key: `fields.${name}`, target, field: { locale, ...field } } : [],
     )
     const others = (key: string): ReadonlyArray<Target> => named.flatMap((one) => (one.key === key ? [] : one.target))
+    // An op with `all` has its rows as its target.
+    const key = target ? "target" : "each"
     const parts: Array<Part> = [
-      { key: "each", use: "rows", purpose: "region", target: each, isMeant: true, mayLack, fields: others("") },
+      { key, use: "rows", purpose: "region", target: each, isMeant: true, mayLack, fields: others("") },
       ...named
-        .filter(({ field }) => !field.optional)
+        .filter(({ field }) => !field.optional && !field.all)
         .map(
           (one): Part => ({ ...one, use: op, purpose: "value", isMeant: true, mayLack, each, fields: others(one.key) }),
         ),

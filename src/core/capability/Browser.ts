@@ -259,7 +259,12 @@ export interface FieldReading extends Reading {
   /** Inside the row. By default, the row itself. */
   readonly target?: Target | undefined
   readonly optional?: boolean | undefined
+  /** Every match, however many or few. */
+  readonly all?: boolean | undefined
 }
+
+/** Null where its attribute, or an optional field, is absent. A list for a field with `all`. */
+export type Cell = string | null | ReadonlyArray<string | null>
 
 export type Read = Timed &
   (
@@ -295,8 +300,8 @@ export interface ListFacts {
 
 export interface ReadOutcome extends Outcome {
   readonly list?: ListFacts | undefined
-  /** One row of one cell for a value. A cell is null where its attribute, or an optional field, is absent. */
-  readonly rows: ReadonlyArray<ReadonlyArray<string | null>>
+  /** One row of one cell for a value. */
+  readonly rows: ReadonlyArray<ReadonlyArray<Cell>>
   /** The rows were added to those of the last read, which are not given again. */
   readonly appended?: boolean | undefined
   /** The language that the page declares. */

@@ -1,12 +1,13 @@
 import * as Option from "effect/Option"
-import type * as Schema from "effect/Schema"
+import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
 import { own } from "../domain/Json.js"
 import { REF_IDENTIFIER } from "../domain/Secret.js"
 
 /** The outline of a Tool's input or output, as JSON: what the compiler checks and `tools` shows. */
 export type Shape =
-  | { readonly type: "string" | "number" | "boolean" | "null" | "secret" | "unknown" }
+  | { readonly type: "string"; readonly format?: "date" }
+  | { readonly type: "number" | "boolean" | "null" | "secret" | "unknown" }
   | { readonly type: "list"; readonly of: Shape }
   | { readonly type: "union"; readonly of: ReadonlyArray<Shape> }
   | ObjectShape
@@ -21,6 +22,11 @@ interface ObjectShape {
 
 export const UNKNOWN: Shape = { type: "unknown" }
 
+const DATE = Symbol.for("browserflow/IsoDate")
+
+/** A day in ISO 8601, with or without a time. It is text to all but a spreadsheet of results. */
+export const IsoDate: Schema.Schema<string> = Schema.String.annotations({ [DATE]: true })
+
 const unionOf = (shapes: ReadonlyArray<Shape>): Shape => {
   const of = [...new Map(shapes.flatMap(alternatives).map((shape) => [JSON.stringify(shape), shape])).values()]
   return of.length > 1 ? { type: "union", of } : (of[0] ?? UNKNOWN)
@@ -30,7 +36,7 @@ const fromAst = (ast: AST.AST): Shape => {
   switch (ast._tag) {
     case "StringKeyword":
     case "TemplateLiteral":
-      return { type: "string" }
+      return DATE in ast.annotations ? { type: "string", format: "date" } : { type: "string" }
     case "NumberKeyword":
       return { type: "number" }
     case "BooleanKeyword":
@@ -85,7 +91,7 @@ export const showShape = (shape: Shape): string => {
     case "secret":
       return "SecretRef"
     case "union":
-      return shape.of.map(showShape).join(" | ")
+      return [...new Set(shape.of.map(showShape))].join(" | ")
     case "list":
       return `Array<${showShape(shape.of)}>`
     case "object": {

@@ -86,8 +86,8 @@ export const learnField = (
   const comparable = found.filter((each) => each.row.childElementCount >= row.childElementCount)
   const byColumn = candidates.find((candidate) =>
     comparable.every((each) => {
-      const [first, ...more] = query(scan, candidate, each.row)
-      return first === each.element && more.length === 0
+      const [theirs, own] = [query(scan, candidate, each.row), query(scan, target, each.row)]
+      return theirs.length === own.length && theirs.every((match, index) => match === own[index])
     }),
   )
   const kinds =

@@ -92,10 +92,13 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
       const listed = matches.slice(0, 5).map((match) => sketch(scan, match))
       return { status: "fault", row: elements.indexOf(element), field, why, matches: listed, near }
     }
-    const cells = found.map((own, index) => (own ? readCell(scan, own, fields[index] ?? {}) : null))
+    const cells = found.map((matches, index) => {
+      const texts = matches.map((own) => readCell(scan, own, fields[index] ?? {}))
+      return fields[index]?.all ? texts : (texts[0] ?? null)
+    })
     rows.push(cells)
     identities.push(identityOf(element, cells))
-    figures.push(...found.flatMap((own, index) => (own && fields[index]?.figure ? own : [])))
+    figures.push(...found.flatMap((own, index) => (fields[index]?.figure ? own : [])))
   }
   seen = new Map(elements.map((element) => [element, element.textContent]))
   const currencies = figures.length > 0 ? currenciesFor(scan, figures) : undefined

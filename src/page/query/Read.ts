@@ -1,4 +1,4 @@
-import type { FieldReading, Reading } from "../../core/capability/Browser.js"
+import type { Cell, FieldReading, Reading } from "../../core/capability/Browser.js"
 import type { FieldProof } from "../../core/domain/Proof.js"
 import { partsOf } from "../../core/domain/Target.js"
 import { loosen } from "../../core/domain/Text.js"
@@ -37,7 +37,7 @@ export const readCell = (
   )
 }
 
-export type Cells = ReadonlyArray<string | null>
+export type Cells = ReadonlyArray<Cell>
 
 export type Field = FieldReading & Pick<FieldProof, "kinds" | "heading">
 
@@ -63,22 +63,23 @@ const doubtAbout = (
   return place && isShifted(scan, place) ? "shifted" : undefined
 }
 
-/** The element of each field in one row, or the field that is missing or ambiguous in it. */
+/** The elements of each field in one row, or the field that is missing or ambiguous in it. */
 export const fieldsOfRow = (
   scan: Scan,
   row: Element,
   fields: ReadonlyArray<Field>,
   isFirst = false,
-): ReadonlyArray<Element | undefined> | FieldFault => {
-  const elements: Array<Element | undefined> = []
+): ReadonlyArray<ReadonlyArray<Element>> | FieldFault => {
+  const elements: Array<ReadonlyArray<Element>> = []
   for (const [index, field] of fields.entries()) {
     const matches = field.target ? query(scan, field.target, row) : [row]
     const [element] = matches
-    const why = matches.length > 1 ? undefined : doubtAbout(scan, row, field, element)
+    const isAmbiguous = matches.length > 1 && !field.all
+    const why = isAmbiguous ? undefined : doubtAbout(scan, row, field, element)
     const over = isFirst && element && field.heading !== undefined ? headingOver(scan, row, element) : undefined
     if (over !== undefined && over !== field.heading) return { field: index, matches, why: "moved" }
-    if (why || matches.length > 1 || (!element && !field.optional)) return { field: index, matches, why }
-    elements.push(element)
+    if (why || isAmbiguous || (!element && !field.optional && !field.all)) return { field: index, matches, why }
+    elements.push(matches)
   }
   return elements
 }

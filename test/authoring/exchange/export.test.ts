@@ -135,6 +135,23 @@ describe("--format playwright", () => {
     expect(await paste(space, "node task.mjs")).toMatchObject({ exit: 1, stderr: "Give --my-query TEXT.\n" })
   })
 
+  test("every match, of an op and of a field", async () => {
+    const site = await serve({ "/": "<ul><li><i>1</i> <i>2</i><li>none<li><i>2</i></ul>" })
+    const fields = { tags: { target: { css: "i" }, all: true } }
+    const { space } = await recorded([
+      { op: "navigate", url: site.origin },
+      read("figures", "i", { all: true, type: "number" }),
+      { op: "extract", as: "rows", each: { css: "li" }, fields },
+    ])
+    const { output } = await compare(space)
+    expect(output).toEqual({ figures: [1, 2, 2], rows: [{ tags: ["1", "2"] }, { tags: [] }, { tags: ["2"] }] })
+    expect(space.read("recordings/tools.d.ts")).toContain(
+      "figures: Array<number>; rows: Array<{ tags: Array<string> }>",
+    )
+    site.pages = { "/": "<i>1</i><ul><li><b>1</b></ul>" }
+    expect(await paste(space, "node task.mjs", env)).toMatchObject(stop("No row has a match"))
+  })
+
   const orderDesk = async () => {
     const site = await serve({
       "/": `<input aria-label="Item"><button>Order</button><p role="status"></p><script>

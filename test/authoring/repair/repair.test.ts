@@ -95,6 +95,18 @@ describe("a redesign", () => {
     expect((await mend(shop(), shop({ form }), SEARCH, QUERY)).targets).toEqual([{ label: "Products" }])
   })
 
+  test("of what is read with all is mended, and a field with all is no break", async () => {
+    const page = (row) =>
+      `<ul>${["a", "b", "c"].map((name) => `<li class=${row}><b>${name}</b> <i>x</i> <i>y</i>`).join("")}</ul>`
+    const fields = { name: { target: { css: "b" } }, tags: { target: { css: "i" }, all: true } }
+    const ops = [read(".item", { all: true }), { op: "extract", as: "rows", each: { css: ".item" }, fields }]
+    expect((await mend(page("item"), page("item"), ops)).changes).toEqual([])
+    const mended = await mend(page("item"), page("entry"), ops)
+    expect(mended.refusal ?? mended.changes.map(({ part }) => part)).toEqual(["target", "each"])
+    const { value, rows } = await mended.run()
+    expect([value, rows[2]]).toEqual([["a x y", "b x y", "c x y"], { name: "c", tags: ["x", "y"] }])
+  })
+
   test("of a frame and of what is in it is mended", async () => {
     const pages = (title, name) => ({
       "/": `<iframe title="${title}" src=/${name}></iframe>`,

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest"
 import { button, NOW, useBrowser } from "../../support/browser.js"
 
-const { on } = useBrowser()
+const { on, across } = useBrowser()
 
 const list = (more = {}) => ({
   op: "extract",
@@ -124,3 +124,50 @@ it("a longer page that reuses the old elements is read whole", async () => {
   const html = `<ul id="u">${items("ab")}</ul><button onclick="[...u.querySelectorAll('b')].forEach((b, i) => b.textContent = 'cd'[i]); u.insertAdjacentHTML('beforeend', '<li><b>e</b>'); this.remove()">Next</button>`
   expect(await names(html, NEXT)).toBe("abcde")
 })
+
+const TAGGED = `<ul><li><b>a</b><i>1</i><i>2</i><i hidden>9</i><li><b>b</b><li><b>c</b><i>2</i></ul>`
+const tags = (more = {}) => list({ fields: { tags: { target: { css: "i" }, type: "number", all: true, ...more } } })
+const every = (css, more = {}) => ({ op: "extract", as: "value", target: { css }, all: true, ...more })
+
+it("a field with all has every match of its row, and may have none", async () =>
+  expect((await across(TAGGED, TAGGED, tags())).value).toEqual([{ tags: [1, 2] }, { tags: [] }, { tags: [2] }]))
+
+it("a field with all that no row has is a stop, unless it is optional", async () => {
+  expect((await on(items("ab"), tags())).message).toContain('nothing in any row matched css "i"')
+  expect((await on(items("a"), tags({ optional: true }))).value).toEqual([{ tags: [] }])
+})
+
+it("a match that cannot be read is named, or left out where that is allowed", async () => {
+  expect((await on(TAGGED, tags({ pattern: "1" }))).message).toContain('match 2 of "tags" in row 1')
+  expect((await on(TAGGED, tags({ pattern: "1", optional: true }))).value[0]).toEqual({ tags: [1] })
+})
+
+it("a field with all follows its column, and takes no more and no fewer for that", async () => {
+  const table = (...columns) => `<table><thead><tr>${columns.map(([head]) => `<th>${head}`).join("")}
+    <tbody><tr>${columns.map(([, cell]) => `<td>${cell}`).join("")}</table>`
+  const [name, labels] = [
+    ["Name", "<i>n</i>"],
+    ["Labels", "<i>x</i><i>y</i>"],
+  ]
+  const field = (css) => ({ target: { css }, all: true })
+  const fields = { labels: field("td:nth-child(2) i"), cells: field("td:nth-child(n+1)") }
+  const { value } = await across(table(name, labels), table(labels, name), list({ each: { css: "tbody tr" }, fields }))
+  expect(value).toEqual([{ labels: ["x", "y"], cells: ["xy", "n"] }])
+})
+
+it("an extract with all gives every match, equal ones too, and across pages", async () => {
+  expect((await across("<i>7</i>", TAGGED, every("i", { type: "number" }))).value).toEqual([1, 2, 2])
+  expect((await on(paged(["ab", "c"]), every("b", NEXT))).value).toEqual(["a", "b", "c"])
+})
+
+it("an extract with all and no match is a stop, unless the page says that there is none", async () => {
+  expect((await on("<p>None</p>", every("i", NOW))).code).toBe("locator_missing")
+  expect((await on("<p>None</p>", every("i", { empty: { text: "None" } }))).value).toEqual([])
+  expect((await on("<p>None</p>", every("i", { ...NOW, optional: true }))).value).toBeNull()
+})
+
+it.each([
+  [list({ all: true }), "all belongs on a field"],
+  [list({ fields: { name: { all: true } } }), "all needs a target"],
+  [{ ...tags(), key: "tags" }, "a key is one value"],
+])("all is refused where it means nothing: %#", (op, words) => expect(on("", op)).rejects.toThrow(words))

@@ -42,9 +42,13 @@ const refuse = (op: RecordedOp, reason: string): never => {
 
 /* Reads */
 
-const readOf = ({ attribute, pattern, type, locale, optional }: Field, locator: string, { strings }: Setting): string =>
+const readOf = (
+  { attribute, pattern, type, locale, optional, all }: Field,
+  locator: string,
+  { strings }: Setting,
+): string =>
   `await ${call(
-    "read",
+    all ? "readAll" : "read",
     locator,
     object({
       attribute: attribute && strings.text(attribute),
@@ -56,7 +60,9 @@ const readOf = ({ attribute, pattern, type, locale, optional }: Field, locator: 
   )}`
 
 const listOf = (op: Read, rows: string, setting: Setting): string => {
-  const { fields = {}, next, empty, limit, key, locale, recorded } = op
+  const { next, empty, limit, key, locale, recorded } = op
+  const { fields = {} } = traitsOf(op).list ?? {}
+  const needed = Object.entries(fields).flatMap(([name, { all, optional }]) => (all && !optional ? literal(name) : []))
   const { end, total } = recorded?.proof ?? {}
   const cells = Object.entries(fields).map(([name, field]) => {
     // A field that counts cells keeps to the header that it had.
@@ -74,7 +80,9 @@ const listOf = (op: Read, rows: string, setting: Setting): string => {
     end: end && literal(end),
     total: total && literal(total),
   })
-  return `await ${call("readList", rows, options)}`
+  const list = `await ${call("readList", rows, options)}`
+  if (op.all) return call("valuesOf", list)
+  return needed.length > 0 ? call("withMatches", list, array(needed)) : list
 }
 
 /** The waits for the work that brought a value while it was recorded. */
@@ -218,7 +226,7 @@ const linesOf = (op: RecordedOp, it: string, setting: Setting): Lines => {
     case "extract":
       return [
         ...expected,
-        `${member("output", op.as)} = ${op.each ? listOf(op, it, setting) : readOf(op, it, setting)}`,
+        `${member("output", op.as)} = ${op.each || op.all ? listOf(op, it, setting) : readOf(op, it, setting)}`,
       ]
     case "waitFor":
       return [`await ${waitOf(op, it, setting)}`, ...expected, "await idle(page)"]

@@ -10,6 +10,22 @@ export async function read(locator, field = {}) {
   return TYPES[type ?? "text"](cell, field, `${locator}`)
 }
 
+/** The same of every match. An optional one that gives no value is left out. */
+export async function readAll(locator, field) {
+  const values = []
+  for (const match of await locator.all()) values.push(await read(match, field))
+  return values.filter((value) => value !== null)
+}
+
+export const valuesOf = (rows) => rows.flatMap((row) => Object.values(row)).filter((value) => value !== null)
+
+/** Fails where one of these fields has no match in any row, since the page may have changed. */
+export function withMatches(rows, names) {
+  const lacking = names.find((name) => rows.length > 0 && rows.every((row) => row[name].length === 0))
+  if (lacking !== undefined) throw new Error(`No row has a match for the field ${lacking}.`)
+  return rows
+}
+
 /** Reads each row once, across the pages of a list. Fails where the list stops without proof of its end. */
 export async function readList(rows, { fields, next, empty, limit = Infinity, key, end, total }) {
   await (empty ? rows.or(empty) : rows).first().waitFor({ state: "attached" })
