@@ -1,11 +1,14 @@
+import { dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { attempt, type Work } from "../core/domain/Diagnostic.js"
+import * as Either from "effect/Either"
+import { attempt, type Diagnostic, type Work } from "../core/domain/Diagnostic.js"
 import { canonical, digestOf } from "../core/domain/Digest.js"
 import { problemAt } from "../core/domain/Source.js"
 import { draftOf, isFlow } from "../core/flow/Builder.js"
 import { type Compiled, compile, type Draft } from "../core/flow/Compile.js"
+import { filesUsedBy, MAX_FLOWS } from "../core/flow/UsedFlows.js"
 import { Store } from "../core/journal/Store.js"
-import { MIB, readBytes, showPath } from "../host/Files.js"
+import { MIB, readBytes, realPath, showPath } from "../host/Files.js"
 import { promised } from "../host/Promises.js"
 import { readSourceFile, type Workspace } from "../host/workspace/Workspace.js"
 import type { Home } from "./Home.js"
@@ -19,21 +22,45 @@ const importFlow = async (path: string, file: string): Promise<Draft> => {
   const flow = await (await import("./UserCode.js")).importDefault(path, file, code)
   if (!isFlow(flow))
     throw problemAt({ file }, { code, message: "its default export must be a Flow, made with Flow.make." })
-  const { source, tools } = draftOf(flow)
+  const { source, ...held } = draftOf(flow)
   const locate: typeof source.locate = (at) => {
     const position = source.locate(at)
     return { ...position, file: position.file ? showPath(process.cwd(), position.file) : file }
   }
-  return { source: { ...source, locate }, tools }
+  return { source: { ...source, locate }, ...held }
 }
+
+/** By real path. A file that cannot be read keeps its fault, which the compiler reports at the step that uses it. */
+type Files = Map<string, Either.Either<Draft, Diagnostic>>
+
+/** Reads a file into `files`, and then those that it uses, which are named from its own folder. */
+const readInto = (files: Files, path: string, file: string): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    const real = realPath(path)
+    if (files.has(real) || files.size > MAX_FLOWS) return
+    const pathOfUsed = (use: string): string => resolve(dirname(real), use)
+    const flows: Draft["flows"] = (use) => {
+      const used = files.get(realPath(pathOfUsed(use)))
+      return used && Either.getOrThrowWith(used, (fault) => fault)
+    }
+    const read = yield* Effect.either(
+      /\.[cm]?[jt]s$/i.test(file)
+        ? promised(() => importFlow(path, file))
+        : attempt((): Draft => ({ source: readSourceFile(path, file, { code }), tools: [], flows })),
+    )
+    files.set(real, read)
+    for (const use of Either.isRight(read) ? filesUsedBy(read.right) : [])
+      yield* readInto(files, pathOfUsed(use), isAbsolute(use) ? use : join(dirname(file), use))
+  })
 
 /** A Flow in YAML, JSON or TypeScript, or a FlowSpec. */
 export const readFlow = (file: string): Work<Draft, Workspace> =>
-  Effect.flatMap(pathOf(file), (path) =>
-    /\.[cm]?[jt]s$/i.test(file)
-      ? promised(() => importFlow(path, file))
-      : attempt(() => ({ source: readSourceFile(path, file, { code }), tools: [] })),
-  )
+  Effect.gen(function* () {
+    const path = yield* pathOf(file)
+    const files: Files = new Map()
+    yield* readInto(files, path, file)
+    return yield* files.get(realPath(path)) ?? Effect.dieMessage("the first file is always read")
+  })
 
 export const loadFlow = (file: string): Work<Compiled, Workspace> =>
   Effect.flatMap(Effect.all([loadToolbox, readFlow(file)]), ([{ catalog }, draft]) =>

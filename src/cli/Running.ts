@@ -28,26 +28,44 @@ export const worldOf = ({
   prompt: secretPrompt(),
 })
 
-const UNRUN = { once: "skipped: its once key was used before", assumed: "assumed done", finished: "done before" }
+const UNRUN = {
+  once: "skipped: its once key was used before",
+  assumed: "assumed done",
+  verified: "was in doubt, and its verify found it done",
+  finished: "done before",
+}
 
 /** Says each step's end, and each warning, as it happens. */
 export const followSteps = (): ((entry: Entry) => void) => {
   const starts = new Map<string, Entry & { readonly kind: "step.start" }>()
   const failures = new Map<string, string>()
+  /** These get their tick once their verify has borne them out. */
+  const endedWell = new Set<string>()
+  const sayDone = ({ step, at }: { readonly step: string; readonly at: string }, more = ""): void => {
+    const start = starts.get(step)
+    const used = start?.tool ?? (start?.flow && `flow:${start.flow}`)
+    say(`✓ ${step}${start && used ? `  ${used}  ${duration(Date.parse(at) - Date.parse(start.at))}` : ""}${more}`)
+  }
   return (entry) => {
     if (entry.kind === "warning") warn(entry.diagnostic)
-    if (!("step" in entry) || entry.step.includes("/")) return
-    if (entry.kind === "step.skip") say(`– ${entry.step}  skipped`)
+    if (!("step" in entry)) return
+    const { step } = entry
+    if (step.includes("/") && !starts.get(step.replace(/\/[^/]*$/, ""))?.flow) return
+    if (entry.kind === "step.skip") say(`– ${step}  skipped`)
     if (entry.kind === "step.start") {
-      if (failures.has(entry.step))
-        say(`– ${entry.step}  ${failures.get(entry.step)}; attempt ${entry.attempt} follows`)
-      starts.set(entry.step, entry)
+      if (failures.has(step)) say(`– ${step}  ${failures.get(step)}; attempt ${entry.attempt} follows`)
+      starts.set(step, entry)
+    }
+    if (entry.kind === "step.verdict") {
+      if (entry.wait) say(`– ${step}  not found; its verify looks again in ${duration(entry.wait)}`)
+      if (entry.verdict === "absent") say(`– ${step}  was in doubt, and its verify found it not done`)
+      if (entry.verdict === "done" && endedWell.delete(step)) sayDone(entry, "  verified")
     }
     if (entry.kind !== "step.end") return
-    if (entry.diagnostic) return void failures.set(entry.step, entry.diagnostic.code)
-    const start = starts.get(entry.step)
-    const detail = start?.tool ? `  ${start.tool}  ${duration(Date.parse(entry.at) - Date.parse(start.at))}` : ""
-    say(entry.unrun ? `– ${entry.step}  ${UNRUN[entry.unrun]}` : `✓ ${entry.step}${detail}`)
+    if (entry.diagnostic) failures.set(step, entry.diagnostic.code)
+    else if (entry.unrun) say(`– ${step}  ${UNRUN[entry.unrun]}`)
+    else if (starts.get(step)?.verify) endedWell.add(step)
+    else sayDone(entry)
   }
 }
 

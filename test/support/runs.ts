@@ -16,12 +16,13 @@ import { workspace } from "./workspace.js"
 export const get = (id, url, more = {}) => ({ id, use: "http:get", with: { url }, ...more })
 export const post = (id, url, body, more = {}) => ({ id, use: "http:post", with: { url, body }, ...more })
 
-/** Runs, replays and resumes Flows in this process, in a fresh workspace. `browser` stands in for the real one. */
-export const engine = ({ packs = [], secrets, store: given, browser } = {}) => {
+/** Runs, replays and resumes Flows in this process, in a fresh workspace. `browser` stands in for the real one, and `flows` for files. */
+export const engine = ({ packs = [], secrets, store: given, browser, flows = {} } = {}) => {
   const space = workspace()
   const store = given ?? fileStore(space.folder)
   const toolbox = toolboxOf(packs, space.folder)
-  const draft = (flow) => draftOf(fromYaml(JSON.stringify({ name: "flow", ...flow })))
+  const used = Object.fromEntries(Object.entries(flows).map(([file, flow]) => [file, fromYaml(JSON.stringify(flow))]))
+  const draft = (flow) => draftOf(fromYaml(JSON.stringify({ name: "flow", ...flow }), undefined, used))
   const finish = (work) =>
     Effect.runPromise(Effect.catchAll(work, (failure) => Effect.succeed({ refused: failure.toJSON() })))
   const live = (work) =>
@@ -53,5 +54,24 @@ export const engine = ({ packs = [], secrets, store: given, browser } = {}) => {
           replay(journal, { ...(changed ? toolboxOf(changed) : toolbox), edited: flow && draft(flow) }),
         ),
       ),
+  }
+}
+
+/** A store whose process dies in place of writing the first entry that fits, and changes nothing after that. */
+export const dyingAt = (store, isFatal) => {
+  let isDead = false
+  const unlessDead = (work) => Effect.suspend(() => (isDead ? Effect.die("killed") : work))
+  return {
+    ...store,
+    take: (runId) =>
+      Effect.map(store.take(runId), (writer) => ({
+        ...writer,
+        append: (entry, sync) => {
+          isDead ||= isFatal(entry)
+          return unlessDead(writer.append(entry, sync))
+        },
+      })),
+    holdState: (shelf, key) =>
+      Effect.map(store.holdState(shelf, key), (held) => ({ ...held, set: (value) => unlessDead(held.set(value)) })),
   }
 }

@@ -1,5 +1,5 @@
 // Compiled against the packed package, beside the examples' Recording. Each marked line must be an error.
-import { type Browser, type Diagnostic, Flow, Net, Pack, Secret, type Secrets, Tool } from "browserflow"
+import { type Browser, type Diagnostic, expr, Flow, Net, Pack, Secret, type Secrets, Tool } from "browserflow"
 import { browser, RecordDriver, record } from "browserflow/browser"
 import { http } from "browserflow/http"
 import { Live } from "browserflow/node"
@@ -66,3 +66,21 @@ Flow.make("g", { inputs: { names: { type: "list" } } })
   .step("found",  search.with((c) => ({ query: c.item.name })), (c) => ({ once: c.item.name }))
   .onFailure((handlers) => handlers.step("tell", http.post.with((c) => ({ url: "", body: c.error.message }))))
   .output((c) => c.steps.found)
+
+const order = Flow.make("order", { inputs: { query: { type: "string" }, url: { type: "string", secret: true } } })
+const sent = order.step("a", http.post.with((c) => ({ ...c.input, body: "x" })))
+const verified = sent
+  .verify(search.with((c) => c.input), (c) => ({ done: expr`${c.result.price.amount} > 0`, absentAfter: "5s" }))
+  .output((c) => c.steps.a.status)
+// @ts-expect-error the result has no such field
+sent.verify(search.with((c) => c.input), (c) => ({ done: expr`${c.result.prise} > 0` }))
+// @ts-expect-error only a step that calls a Tool has a verify
+order.transform("a", () => 1).verify
+// @ts-expect-error the secret must be passed
+flow.step("a", verified.with(() => ({ query: "" })))
+
+const nested = Flow.run(flow.step("a", verified.with((c) => ({ query: "", url: c.input.key }))).output((c) => c.steps.a), { n: 1 })
+export const nestedChecks: [
+  Same<Effect.Effect.Context<typeof nested>, Browser | Net | Secrets>,
+  Same<Effect.Effect.Success<typeof nested>, number>,
+] = [true, true]

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { attempt, type Work } from "../../core/domain/Diagnostic.js"
+import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { type JsonObject, mapValues, own } from "../../core/domain/Json.js"
 import { type Compiled, compile } from "../../core/flow/Compile.js"
 import { parseInput, resolveInputs } from "../../core/flow/Inputs.js"
@@ -20,6 +20,8 @@ export interface RunRequest {
   /** As a person types them. */
   readonly input: Texts
   readonly secrets: NamedSecrets
+  /** For a Tool: the input whose value is its `once` key. */
+  readonly once?: string | undefined
 }
 
 /** A Run that has been checked, and has not begun. */
@@ -34,9 +36,14 @@ interface Runnable {
   readonly compile: (texts: Texts) => Compiled
 }
 
-export const openRunnable = ({ target, secrets }: RunRequest): Work<Runnable, Workspace> =>
+export const openRunnable = ({ target, secrets, once }: RunRequest): Work<Runnable, Workspace> =>
   Effect.gen(function* () {
     if ((yield* isFile(target)) || /[/\\]|\.(ya?ml|json|[cm]?[jt]s)$/i.test(target)) {
+      if (once !== undefined)
+        return yield* usage(
+          "--once goes with a Tool, and not with a Flow.",
+          "Give the Flow's step a key: once: ${{ input.NAME }}",
+        )
       const compiled = yield* loadFlow(target)
       return { inputNames: Object.keys(compiled.spec.inputs ?? {}), compile: () => compiled }
     }
@@ -45,7 +52,7 @@ export const openRunnable = ({ target, secrets }: RunRequest): Work<Runnable, Wo
     const tool = yield* attempt(() => Catalog.find(catalog, /^[\w-]+(@|$)/.test(target) ? `browser:${target}` : target))
     return {
       inputNames: keysOf(tool.contract.input),
-      compile: (texts) => compile(soloFlow(tool, texts, Object.keys(secrets)), catalog),
+      compile: (texts) => compile(soloFlow(tool, texts, Object.keys(secrets), once), catalog),
     }
   })
 

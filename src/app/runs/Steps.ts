@@ -22,6 +22,7 @@ interface Attempt {
   readonly warnings: Array<DiagnosticData>
   last: Entry
   end?: EntryOf<"step.end">
+  verdict?: EntryOf<"step.verdict">["verdict"]
   retried?: boolean
 }
 
@@ -35,6 +36,15 @@ const UNRUN: Readonly<Record<string, string>> = {
   once: "Its once key was used before.",
   assumed: "It was in doubt, and was then assumed done.",
   finished: "It had finished before.",
+}
+
+/** What a step's `verify` has made of it. */
+const verdictOn = ({ first, end, verdict }: Attempt): string | undefined => {
+  if (first.kind !== "step.start" || !first.verify || end?.unrun === "assumed") return undefined
+  const endedWell = end !== undefined && !end.diagnostic && !end.unrun
+  if (verdict === undefined) return endedWell ? "Its verify has not found it yet." : undefined
+  const said = { done: "found it done", unseen: "did not find it", absent: "found it not done" }[verdict]
+  return endedWell ? `Its verify ${said}.` : `It was in doubt, and its verify ${said}.`
 }
 
 const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
@@ -56,8 +66,10 @@ const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
     // A program's own effects, and those whose start is damaged, have no start.
     const attempt = (!isNew && latest.get(entry.step)) || begin(entry.step, entry)
     const call = "call" in entry ? attempt.calls.get(entry.call) : undefined
+    if (entry.kind === "step.verdict") attempt.verdict = entry.verdict
     if (entry.kind === "step.end") attempt.end = entry
-    if (entry.kind !== "step.cleared" && !attempt.end?.unrun) attempt.last = entry
+    // A verdict may come days after its step was cut off.
+    if (!/^step\.(cleared|verdict)$/.test(entry.kind) && !attempt.end?.unrun) attempt.last = entry
     if (entry.kind === "intent") attempt.calls.set(entry.call, { intent: entry, snapshots: [] })
     if (call && entry.kind === "outcome") call.outcome = entry
     if (call && entry.kind === "commit") call.committed = true
@@ -157,17 +169,21 @@ export const stepViews = ({ entries, recordings, isRunning }: Setting): Readonly
     const start = first.kind === "step.start" ? first : undefined
     const recording = own(recordings, start?.tool ?? "")
     const effects = [...calls.values()].map((call) => effectView(call, retried))
-    const isSkipped = first.kind === "step.skip" || (end?.unrun !== undefined && !end.diagnostic)
+    const isSkipped =
+      first.kind === "step.skip" || (end?.unrun !== undefined && end.unrun !== "verified" && !end.diagnostic)
+    const isUnverified = start?.verify && end && !end.diagnostic && !end.unrun && attempt.verdict !== "done"
+    const ending = isUnverified ? (isRunning && !retried ? "running" : "failed") : statusOf(end, retried)
     return {
       path,
       attempt: start?.attempt ?? 1,
       retried,
-      tool: start?.tool,
-      status: isSkipped ? "skipped" : path === "" ? (effects.at(-1)?.status ?? "succeeded") : statusOf(end, retried),
+      tool: start?.tool ?? (start?.flow && `flow:${start.flow}`),
+      verdict: verdictOn(attempt),
+      status: isSkipped ? "skipped" : path === "" ? (effects.at(-1)?.status ?? "succeeded") : ending,
       note: first.kind === "step.skip" ? "Its when was false." : isSkipped ? own(UNRUN, end?.unrun ?? "") : undefined,
       from: time(first),
       to: time(last),
-      input: start?.tool ? valueIn(start, start.input) : undefined,
+      input: start?.tool || start?.flow ? valueIn(start, start.input) : undefined,
       output: valueIn(end, end?.output),
       diagnostic: end?.diagnostic,
       warnings,

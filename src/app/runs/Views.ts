@@ -55,6 +55,8 @@ export interface StepView extends Span {
   readonly tool?: string | undefined
   /** Why it did not run. */
   readonly note?: string | undefined
+  /** What its `verify` has made of it, in words. */
+  readonly verdict?: string | undefined
   readonly input?: Value | undefined
   readonly output?: Value | undefined
   readonly diagnostic?: DiagnosticData | undefined

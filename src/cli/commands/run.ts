@@ -40,6 +40,7 @@ const OPTIONS = {
   sheet: text("sheet", "NAME", "The sheet of a workbook, where several could be meant"),
   hiddenRows: choice("hidden-rows", ["run", "skip"], "What to do with a workbook's filtered and hidden rows"),
   out: file("out", "Write the rows' results to a .csv or .jsonl file"),
+  once: text("once", "INPUT", "For a Tool: skip it where it was done before with this input's value"),
   ...PACE,
   queue: toggle("queue", "Only store the Runs, for a Rider to do"),
   ...LIVE,
@@ -110,7 +111,7 @@ export const run = define({
   options: OPTIONS,
   example: "browserflow run browser:search-price --input query=keyboard",
   run: (given, target) => {
-    const request = { target, input: given.input, secrets: given.secret }
+    const request = { target, input: given.input, secrets: given.secret, once: given.once }
     return Effect.andThen(
       checkOptions(given),
       given.rows === undefined ? runOne(request, given) : runRows(request, given.rows, given),

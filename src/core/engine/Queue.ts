@@ -34,8 +34,8 @@ export interface TakenUp extends Report {
 }
 
 /**
- * Brings a queued Run, or one that a dead Rider left, to an end. With nobody there to ask, a step in doubt or a missing
- * secret or proxy fails it. Gives undefined where it had ended before.
+ * Brings a queued Run, or one that a dead Rider left, to an end. With nobody there to ask, a step that stays in doubt or
+ * a missing secret or proxy fails it. Gives undefined where it had ended before.
  */
 export const takeUp = (runId: string, options: Omit<Options, "assume">): Work<TakenUp | undefined> =>
   Effect.gen(function* () {

@@ -6,7 +6,7 @@ import type { Json } from "../domain/Json.js"
 import { History, hasSucceeded, historyOf } from "../journal/History.js"
 import { idOfKey, ONCE, stepsWithKey } from "../journal/Once.js"
 import type { Store } from "../journal/Store.js"
-import { CurrentRun, NOTHING_RECALLED, type Run, unjournaled } from "../tool/Run.js"
+import { CurrentRun, type Run, unjournaled } from "../tool/Run.js"
 import type { Job } from "./Execution.js"
 import { interpret } from "./Interpreter.js"
 
@@ -50,11 +50,11 @@ const recollecting = (
   const firsts = new Map(skipped.map(({ step, output = null }) => [step, output]))
   return {
     ...unjournaled(),
-    flow: (_, body) => body("", history.flows[0]?.recall ?? NOTHING_RECALLED),
+    flow: ({ name }, body) => body(history.settingOf(name, 1)),
     step: ({ path, tool, input }, body) =>
       Effect.gen(function* () {
-        if (!tool) return yield* body(1)
         if (firsts.has(path)) return firsts.get(path) ?? null
+        if (!tool) return yield* body(1)
         const own = history.steps.get(path)
         if (own?.end?.diagnostic) return yield* new Diagnostic(own.end.diagnostic)
         const isSame = (past: typeof own): boolean =>
@@ -62,7 +62,7 @@ const recollecting = (
         // A step that depends on a skipped one was left out here, or was asked something else.
         const past = isSame(own) ? own : ((yield* firstRuns).map(({ steps }) => steps.get(path)).find(isSame) ?? own)
         const failure = history.end?.diagnostic
-        return failure && !past?.end ? yield* new Diagnostic(failure) : (past?.end?.output ?? null)
+        return failure && !hasSucceeded(past) ? yield* new Diagnostic(failure) : (past?.end?.output ?? null)
       }),
     warn: () => Effect.void,
   }

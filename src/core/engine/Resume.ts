@@ -25,16 +25,18 @@ const settle = (open: OpenRun, store: Store, { start, end }: PastStep, assume: A
     if (!start) return
     const { step, attempt, once } = start
     const runId = open.run.id
+    // A step that only its verify has left in doubt has an output.
+    const output = end?.output ?? null
     const key = once === undefined ? undefined : yield* holdKey(store, once)
     // The key goes first. Were the process to die between the two, the step would only be in doubt once more.
     if (key && key.current?.state !== "done") {
-      if (assume === "done") yield* key.set({ state: "done", runId, name: key.current?.name, output: null })
+      if (assume === "done") yield* key.set({ state: "done", runId, name: key.current?.name, output })
       // Another Run may have begun with the key since, and the user has said nothing of that.
       else if (key.current?.runId === (end?.keyHolder ?? runId)) yield* key.set(undefined)
     }
     yield* open.write(
       assume === "done"
-        ? { kind: "step.end", step, attempt, output: null, unrun: "assumed" }
+        ? { kind: "step.end", step, attempt, output, unrun: "assumed" }
         : { kind: "step.cleared", step, attempt },
       true,
     )
@@ -69,7 +71,7 @@ export const resume = (runId: string, options: Options): Work<Report> =>
       return report(Either.right(history.flows[0]?.output ?? null))
     }
     const { compiled, input } = yield* attempt(() => pastFlow(history, location, options))
-    if (doubtful && !assume) return report(Either.left(stepInDoubt(runId, doubtful)))
+    if (doubtful && !doubtful.start?.verify && !assume) return report(Either.left(stepInDoubt(runId, doubtful)))
     if (assume && !settled) return yield* nothingInDoubt(runId)
 
     yield* checkProxy(`the Run ${runId}`, history.usedProxy, options.world.proxy)

@@ -1,15 +1,16 @@
 import * as Predicate from "effect/Predicate"
 import type { Capability } from "../capability/Capability.js"
 import { messageOf } from "../domain/Diagnostic.js"
-import type { Json, JsonObject } from "../domain/Json.js"
+import { type Json, type JsonObject, mapValues, own } from "../domain/Json.js"
 import type { SecretRef } from "../domain/Secret.js"
 import { type Position, problemAt } from "../domain/Source.js"
 import { parseYaml } from "../domain/Yaml.js"
 import type { Deferred, Pending, Reference, Resolved, Template } from "../tool/Template.js"
-import type { Tool, Use } from "../tool/Tool.js"
+import { named, type Use } from "../tool/Tool.js"
 import type { Draft } from "./Compile.js"
 import type { InputSpec, Retry, Schedule } from "./FlowSpec.js"
 import { reference, written } from "./Reference.js"
+import { FLOW_KIND } from "./UsedFlows.js"
 
 const DRAFT: unique symbol = Symbol.for("browserflow/Flow")
 
@@ -23,10 +24,29 @@ export const isFlow = (value: unknown): value is Flow => Predicate.hasProperty(v
 
 export const draftOf = (flow: Flow): Draft => flow[DRAFT]()
 
-/** A Flow, or a FlowSpec, from YAML or JSON text. */
-export const fromYaml = (text: string, file?: string): Flow<Readonly<Record<string, unknown>>, Json> => ({
-  [DRAFT]: () => ({ source: parseYaml(text, { file, code: "flow.invalid" }), tools: [] }),
-})
+/** A Flow that a step can use. `Passed` is its inputs with its secrets. */
+export interface Usable<Passed, Output, C extends Capability> {
+  readonly with: <Scope>(input: (scope: Scope) => Template<Passed>) => Use<Scope, Output, C>
+}
+
+/** However many steps use a Flow, they share one Draft, which is then compiled once. */
+const usable = <Input, Output>(make: () => Draft): Flow<Input, Output> & Usable<Input, Output, Capability> => {
+  let shared: Draft | undefined
+  return { [DRAFT]: make, with: (input) => ({ [DRAFT]: () => (shared ??= make()), tool: named(FLOW_KIND), input }) }
+}
+
+type AnyInput = Readonly<Record<string, unknown>>
+
+/** A Flow, or a FlowSpec, from YAML or JSON text. `flows` has those that its steps use, by what their `use` says. */
+export const fromYaml = (
+  text: string,
+  file?: string,
+  flows: Readonly<Record<string, Flow>> = {},
+): Flow<AnyInput, Json> & Usable<AnyInput, Json, Capability> =>
+  usable(() => {
+    const used = mapValues(flows, draftOf)
+    return { source: parseYaml(text, { file, code: "flow.invalid" }), tools: [], flows: (use) => own(used, use) }
+  })
 
 type Inputs = Readonly<Record<string, InputSpec>>
 
@@ -41,6 +61,10 @@ type Needed<I extends Inputs> = {
 /** What `Flow.run` takes. Secrets are left out: the Layer resolves them by name. */
 type Given<I extends Inputs> = { readonly [K in Needed<I>]: ValueOf<I[K]> } & {
   readonly [K in Exclude<keyof I, Needed<I>>]?: ValueOf<I[K]>
+}
+
+type Passed<I extends Inputs> = Given<I> & {
+  readonly [K in keyof I as I[K] extends { readonly secret: true } ? K : never]: SecretRef
 }
 
 interface Failure {
@@ -71,18 +95,48 @@ interface StepOptions extends Condition {
   readonly once?: unknown
 }
 
+/** What a step's `verify` makes of the output of its Tool. */
+interface Verdict<Result> {
+  readonly done: Pending<boolean>
+  readonly output?: Template<Result>
+  readonly absentAfter?: string
+}
+
+/** A builder whose last step calls a Tool. */
+type Verifiable<I extends Inputs, Steps, Output, C extends Capability, More, Seen, Result> = Builder<
+  I,
+  Steps,
+  Output,
+  C,
+  More
+> & {
+  /** Says how to tell whether the commit of that step has happened. */
+  readonly verify: <Found, Needs extends Capability>(
+    use: Use<Seen, Found, Needs>,
+    verdict: (scope: Seen & { readonly result: Reference<Found> }) => Verdict<Result>,
+  ) => Builder<I, Steps, Output, C | Needs, More>
+}
+
 /** Builds a Flow step by step. Its callbacks run at compile time, on references. */
 export interface Builder<I extends Inputs, Steps, Output, C extends Capability, More = unknown>
-  extends Flow<Given<I>, Output, C> {
+  extends Flow<Given<I>, Output, C>,
+    Usable<Passed<I>, Output, C> {
   readonly step: <const Id extends string, Result, Needs extends Capability>(
     id: Id,
     use: Use<Scope<I, Steps, More>, Result, Needs>,
     options?: (scope: Scope<I, Steps, More>) => StepOptions,
-  ) => Builder<I, Steps & Record<Id, Result>, Output, C | Needs, More>
+  ) => Verifiable<I, Steps & Record<Id, Result>, Output, C | Needs, More, Scope<I, Steps, More>, Result>
   /** Makes the next step run for each `item` of a list. */
   readonly each: <Item>(
     list: (scope: Scope<I, Steps, More>) => Pending<ReadonlyArray<Item> | null> | ReadonlyArray<Item>,
-  ) => Each<I, Steps, Output, C, More, Scope<I, Steps, More> & { readonly item: Reference<Item> }>
+  ) => Each<
+    I,
+    Steps,
+    Output,
+    C,
+    More,
+    Scope<I, Steps, More> & { readonly item: Reference<Item>; readonly index: Reference<number> }
+  >
   readonly transform: <const Id extends string, Value>(
     id: Id,
     value: (scope: Scope<I, Steps, More>) => Value,
@@ -107,7 +161,7 @@ interface Each<I extends Inputs, Steps, Output, C extends Capability, More, Seen
     id: Id,
     use: Use<Seen, Result, Needs>,
     options?: (scope: Seen) => StepOptions,
-  ) => Builder<I, Steps & Record<Id, ReadonlyArray<Result>>, Output, C | Needs, More>
+  ) => Verifiable<I, Steps & Record<Id, ReadonlyArray<Result>>, Output, C | Needs, More, Seen, Result>
   readonly transform: <const Id extends string, Value>(
     id: Id,
     value: (scope: Seen) => Value,
@@ -122,7 +176,8 @@ interface Part {
   readonly section: Section | "head" | "output"
   readonly position: Position
   readonly write: (scope: never) => unknown
-  readonly tool?: Tool | undefined
+  /** By what its `use` says. */
+  readonly uses?: Readonly<Record<string, AnyUse>> | undefined
 }
 
 const PARTS: unique symbol = Symbol.for("browserflow/Flow/parts")
@@ -137,7 +192,7 @@ const callerOf = (callee: (...args: never) => unknown): Position => {
 
 const draft = (parts: ReadonlyArray<Part>): Draft => {
   const scope = Object.fromEntries(
-    ["input", "steps", "previous", "item", "error"].map((name) => [name, reference(name, true)]),
+    ["input", "steps", "previous", "item", "index", "error", "result"].map((name) => [name, reference(name, true)]),
   )
   const inSection = (section: unknown): ReadonlyArray<Part> => parts.filter((part) => part.section === section)
   const valuesIn = (section: Part["section"]): ReadonlyArray<unknown> =>
@@ -154,13 +209,18 @@ const draft = (parts: ReadonlyArray<Part>): Draft => {
     onFailure: valuesIn("onFailure"),
     output: valuesIn("output").at(-1),
   })
+  const uses: Readonly<Record<string, AnyUse>> = Object.assign({}, ...parts.map((part) => part.uses))
   return {
     source: {
       value,
       locate: ({ path: [section, index] }) =>
         (inSection(section).at(typeof index === "number" ? index : -1) ?? parts[0])?.position ?? {},
     },
-    tools: parts.flatMap(({ tool }) => tool?.implementation ?? []),
+    tools: Object.values(uses).flatMap(({ tool }) => tool.implementation ?? []),
+    flows: (name) => {
+      const use = own(uses, name)
+      return isFlow(use) ? draftOf(use) : undefined
+    },
   }
 }
 
@@ -171,15 +231,39 @@ interface Untyped {
 }
 
 const build = (parts: ReadonlyArray<Part>, section: Section, list?: Callback): Untyped => {
-  const add = (position: Position, fields: (scope: never) => object, options?: Callback, tool?: Tool): Untyped => {
+  const add = (
+    position: Position,
+    fields: (scope: never) => object,
+    options?: Callback,
+    uses?: Part["uses"],
+  ): Untyped => {
     const write: Callback = (scope) => Object.assign(fields(scope), { each: list?.(scope) }, options?.(scope))
-    return build([...parts, { section, position, tool, write }], section)
+    return build([...parts, { section, position, uses, write }], section)
   }
+  /** A Flow has no name until it is compiled, so until then it goes by its place. */
+  const nameOf = (use: AnyUse, key: string): string =>
+    isFlow(use) ? `${FLOW_KIND}${key}${parts.length}` : use.tool.ref
   const builder = {
     [PARTS]: parts,
-    [DRAFT]: () => draft(parts),
-    step: (id: string, use: AnyUse, options?: Callback): Untyped =>
-      add(callerOf(builder.step), (scope) => ({ id, use: use.tool.ref, with: use.input(scope) }), options, use.tool),
+    ...usable(() => draft(parts)),
+    step: (id: string, use: AnyUse, options?: Callback): Untyped => {
+      const name = nameOf(use, "step")
+      return add(callerOf(builder.step), (scope) => ({ id, use: name, with: use.input(scope) }), options, {
+        [name]: use,
+      })
+    },
+    verify: (use: AnyUse, verdict: Callback): Untyped => {
+      const name = nameOf(use, "verify")
+      const verified = (step: Part): Part => ({
+        ...step,
+        uses: { ...step.uses, [name]: use },
+        write: (scope) =>
+          Object.assign({}, step.write(scope), {
+            verify: Object.assign({ use: name, with: use.input(scope) }, verdict(scope)),
+          }),
+      })
+      return build([...parts.slice(0, -1), ...parts.slice(-1).map(verified)], section)
+    },
     each: (items: Callback): Untyped => build(parts, section, items),
     transform: (id: string, value: Callback, options?: Callback): Untyped =>
       add(callerOf(builder.transform), (scope) => ({ id, transform: value(scope) }), options),

@@ -1,7 +1,10 @@
 import { type ASTNode, Environment, serialize } from "@marcbachmann/cel-js"
+import { pipe } from "effect/Function"
 import { canonical } from "../domain/Digest.js"
 import { isList, isRecord, type Json, mapValues, own } from "../domain/Json.js"
+import { withFormats } from "./CelFormats.js"
 import { CUTTING, isOwn, OWN, withFunctions } from "./CelFunctions.js"
+import { withLists } from "./CelLists.js"
 
 /*
  * CEL with the numbers of JSON. The library keeps int and double apart, and its int division cannot be overridden, so
@@ -15,13 +18,15 @@ const toIndex = (value: unknown): unknown =>
 
 let shared: Environment | undefined
 const environment = (): Environment =>
-  (shared ??= withFunctions(
+  (shared ??= pipe(
     new Environment({
       unlistedVariablesAreDyn: true,
       homogeneousAggregateLiterals: false,
       limits: { maxAstNodes: 20_000, maxDepth: 250 },
     }),
-    (value) => canonical(fromCel(value)),
+    withFunctions,
+    withFormats,
+    withLists((value) => canonical(fromCel(value))),
   )
     .registerFunction("asDouble(dyn): dyn", toDouble)
     .registerFunction("asIndex(dyn): dyn", toIndex)
@@ -30,13 +35,25 @@ const environment = (): Environment =>
 export const parse = (source: string): ASTNode => environment().parse(source).ast
 
 /** The calls whose arguments the library wants as they were written. */
-export const MACROS: ReadonlySet<string> = new Set(["all", "exists", "exists_one", "map", "filter", "bind", "has"])
+export const MACROS: ReadonlySet<string> = new Set([
+  "all",
+  "exists",
+  "exists_one",
+  "map",
+  "filter",
+  "sortBy",
+  "bind",
+  "has",
+])
 
 /** By function, the first of its arguments that is an index or a count. */
 const FIRST_INDEX: Readonly<Record<string, number>> = { substring: 0, at: 0, indexOf: 1, lastIndexOf: 1, split: 1 }
 
 /** True in the steps of `onFailure`, whose messages may well name a secret by its placeholder. */
 const IS_HANDLER = `${OWN}isHandler`
+
+/** The variable that `now()` gives, in ISO 8601. Whoever evaluates an expression must have it from the Journal. */
+export const NOW = `${OWN}clock`
 
 const PRECEDENCE = [
   ["?:"],
@@ -92,6 +109,7 @@ const print = (node: ASTNode, toRun: boolean): string => {
     }
     case "call": {
       const [name, args] = node.args
+      if (toRun && name === "now" && args.length === 0) return `${OWN}now(${NOW})`
       const shown = args.map((arg) => whole(name, show(arg)))
       return wrap("asDouble", call(name, shown))
     }
@@ -99,6 +117,8 @@ const print = (node: ASTNode, toRun: boolean): string => {
       const [name, receiver, args] = node.args
       const from = whole(name, owner(receiver))
       const shown = args.map((arg) => show(arg))
+      if (toRun && name === "sortBy" && args.length === 2)
+        return `${OWN}sortPairs(${from}.map(${shown[0]}, [${shown[1]}, ${shown[0]}]))`
       return wrap("asDouble", `${from}.${call(name, shown)}`)
     }
     case "list":
@@ -185,5 +205,6 @@ export const prepare = (node: ASTNode): ((variables: object) => Json) => {
   const program = environment().parse(print(node, true))
   const { error } = program.check()
   if (error) throw error
-  return (variables) => fromCel(program({ ...Object(toCel(variables, 0)), [IS_HANDLER]: "error" in variables }))
+  return (variables) =>
+    fromCel(program({ [NOW]: null, ...Object(toCel(variables, 0)), [IS_HANDLER]: "error" in variables }))
 }

@@ -11,11 +11,11 @@ import { quote } from "../domain/Text.js"
 
 export const OWN = "own_"
 
-const TIMESTAMP = "google.protobuf.Timestamp"
+export const TIMESTAMP = "google.protobuf.Timestamp"
 const DURATION = "google.protobuf.Duration"
 const DAY_MS = 86_400_000
 
-const cannot = (name: string, value: unknown, wanted: string): Error =>
+export const cannot = (name: string, value: unknown, wanted: string): Error =>
   new Error(`${name}() takes ${wanted}, not ${quote(value)}`)
 
 const toInt = (value: string | number): number => {
@@ -32,7 +32,7 @@ const parseDouble = (text: string): number => {
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?::(\d\d)(\.\d+)?)? ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?)?$/i
 
 /** ISO 8601, where a day or a time without an offset is in UTC, or the date of an HTTP header. */
-const parseTimestamp = (text: string): Date => {
+export const parseTimestamp = (text: string): Date => {
   const [, day, time = "00:00", seconds = "00", fraction = "", hours = "+00", minutes = "00"] = ISO.exec(text) ?? []
   const wall = `${day}T${time}:${seconds}`
   const moment = new Date(day === undefined ? text : `${wall}${fraction}${hours}:${minutes}`)
@@ -51,7 +51,7 @@ const fromSeconds = (seconds: number): Date => {
 }
 
 /** A moment as a zone's clocks show it, written as if that were UTC. */
-const wallClock = (moment: Date, name: string): Date => {
+export const wallClock = (moment: Date, name: string): Date => {
   const zone = DateTime.zoneFromString(name)
   if (Option.isNone(zone)) throw new Error(`${quote(name)} is no time zone, such as Europe/Berlin or +01:00`)
   return DateTime.toDate(DateTime.setZone(DateTime.unsafeFromDate(moment), zone.value))
@@ -75,17 +75,19 @@ export const isOwn = (name: string, argumentCount: number): boolean =>
   /^(u?int|double|timestamp|getDayOfYear)$/.test(name) || (Object.hasOwn(PARTS, name) && argumentCount === 1)
 
 /** The functions after which a secret's placeholder could no longer be seen. */
-export const CUTTING: ReadonlySet<string> = new Set(["substring", "split", "bytes"])
+export const CUTTING: ReadonlySet<string> = new Set(["substring", "split", "replace", "bytes"])
 
 const whole = (value: unknown, isHandler: boolean): unknown => {
   if (typeof value === "string" && !isHandler) refuseScrubbed(value, quote(value), "cut")
   return value
 }
 
-type List = ReadonlyArray<unknown>
+const now = (clock: unknown): Date => {
+  if (typeof clock !== "string") throw new Error("now() is known only in a Flow, which can pass it on as an input")
+  return new Date(clock)
+}
 
-/** `keyOf` gives equal values the same text. */
-export const withFunctions = (environment: Environment, keyOf: (value: unknown) => string): Environment => {
+export const withFunctions = (environment: Environment): Environment => {
   const same = (value: unknown): unknown => value
   for (const [name, partOf] of Object.entries(PARTS)) {
     environment
@@ -101,7 +103,6 @@ export const withFunctions = (environment: Environment, keyOf: (value: unknown) 
       return toInt(value)
     })
   }
-  const indexOf = (list: List, item: unknown): number => list.map(keyOf).indexOf(keyOf(item))
   return environment
     .registerFunction(`${OWN}whole(dyn, dyn): dyn`, whole)
     .registerFunction(`${OWN}int(${TIMESTAMP}): double`, (moment: Date) => Math.floor(moment.getTime() / 1000))
@@ -112,9 +113,8 @@ export const withFunctions = (environment: Environment, keyOf: (value: unknown) 
     .registerFunction(`${OWN}timestamp(${TIMESTAMP}): ${TIMESTAMP}`, same)
     .registerFunction(`string(${TIMESTAMP}): string`, (moment: Date) => moment.toISOString())
     .registerFunction(`string(${DURATION}): string`, (span: object) => `${Number(span) / 1000}s`)
-    .registerFunction("list.indexOf(dyn): double", indexOf)
-    .registerFunction("list.lastIndexOf(dyn): double", (list: List, item: unknown) =>
-      list.map(keyOf).lastIndexOf(keyOf(item)),
+    .registerFunction(`${OWN}now(dyn): ${TIMESTAMP}`, now)
+    .registerFunction("string.replace(string, string): string", (text: string, old: string, fresh: string) =>
+      text.replaceAll(old, () => fresh),
     )
-    .registerFunction("list.contains(dyn): bool", (list: List, item: unknown) => indexOf(list, item) >= 0)
 }

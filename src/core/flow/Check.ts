@@ -22,7 +22,10 @@ const TYPE_NAMES: ReadonlySet<string> = new Set(["string", "bool", "double", "li
 
 const WHERE_SEEN: Readonly<Record<string, string>> = {
   item: "item is seen only in a step that has each.",
+  index: "index is seen only in a step that has each.",
   error: "error is seen only in onFailure.",
+  result: "result is seen only in the done and the output of a verify.",
+  previous: "A Flow that a step uses has no Runs of its own. Pass it what it needs as an input.",
 }
 
 const misplacedSecret = (name: string): Problem => ({
@@ -163,6 +166,11 @@ const checkParts = (scope: Scope, value: Json, path: Path, wanted: Wanted): Chec
     return { value: value.map((item, index) => under(index, item).value), shape: { type: "list", of: UNKNOWN } }
   if (!isObject(value))
     return { value, shape: { type: value === null ? "null" : typeof value === "number" ? "number" : "boolean" } }
+  // Where the key stands as it should, it has been spread by now.
+  if (!scope.isStored && value["..."] === Expression.embed("input")) {
+    const problem: Problem = { code: "flow.invalid", message: "the inputs can be spread only directly under with." }
+    throw problemIn(scope.source, { path }, problem)
+  }
   const fields = mapValues(value, (item, key) => under(key, item))
   const missing = known.type === "object" && known.required.find((key) => !Object.hasOwn(value, key))
   if (missing) {

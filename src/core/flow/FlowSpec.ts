@@ -3,7 +3,8 @@ import type { Json } from "../domain/Json.js"
 import { isTimezone } from "../domain/Timezone.js"
 import { cronFault } from "./Schedule.js"
 
-export const FORMAT = 1
+/** The newest that is read. */
+export const FORMAT = 2
 const MAX_STEPS = 1000
 
 const isJson = (value: unknown): value is Json => {
@@ -27,14 +28,14 @@ export const parseDelay = (delay: string): number => {
   return Number(amount) * (UNITS[unit] ?? Number.NaN)
 }
 
+const Delay = Schema.String.pipe(
+  Schema.filter((delay) => parseDelay(delay) <= 3_600_000 || "write it as 500ms, 2s or 5m, up to 1h"),
+)
+
 export const Retry = Schema.Struct({
   /** The first one included. */
   attempts: Schema.Int.pipe(Schema.between(1, 100)),
-  delay: Schema.optional(
-    Schema.String.pipe(
-      Schema.filter((delay) => parseDelay(delay) <= 3_600_000 || "write it as 500ms, 2s or 5m, up to 1h"),
-    ),
-  ),
+  delay: Schema.optional(Delay),
 })
 export type Retry = typeof Retry.Type
 
@@ -62,23 +63,41 @@ export const InputSpec = Schema.Struct({
 })
 export type InputSpec = typeof InputSpec.Type
 
-export const StepSpec = Schema.Struct({
-  id: Name,
-  use: Schema.optional(Schema.String),
+/** A call of a Tool or a Flow. */
+const UseSpec = Schema.Struct({
+  use: Schema.String,
   /** What `use` is pinned to. */
   digest: Schema.optional(Schema.String),
-  with: Schema.optional(JsonRecord),
+  /** As it is written, it may be `${{ input }}`. */
+  with: Schema.optional(Schema.Union(JsonRecord, Schema.String)),
+})
+export type UseSpec = typeof UseSpec.Type
+
+const VerifySpec = Schema.Struct({
+  ...UseSpec.fields,
+  done: Schema.String,
+  /** Stands in for the step's output, where that was lost. */
+  output: Schema.optional(JsonValue),
+  absentAfter: Schema.optional(Delay),
+})
+export type VerifySpec = typeof VerifySpec.Type
+
+export const StepSpec = Schema.Struct({
+  id: Name,
+  ...UseSpec.fields,
+  use: Schema.optional(Schema.String),
   transform: Schema.optional(JsonValue),
   fail: Schema.optional(Schema.String),
   when: Schema.optional(Schema.Union(Schema.String, Schema.Boolean)),
   each: Schema.optional(Schema.Union(Schema.String, Schema.Array(JsonValue))),
   once: Schema.optional(JsonValue),
   retry: Schema.optional(Retry),
+  verify: Schema.optional(VerifySpec),
 }).pipe(
   Schema.filter((step) => {
     const kinds = [step.use, step.transform, step.fail].filter((kind) => kind !== undefined)
     if (kinds.length !== 1) return "a step has exactly one of use, transform and fail"
-    const stray = (["with", "digest", "retry", "once"] as const).find((key) => step[key] !== undefined)
+    const stray = (["with", "digest", "retry", "once", "verify"] as const).find((key) => step[key] !== undefined)
     return step.use !== undefined || !stray || { path: [stray], message: "it goes only with use" }
   }),
 )
@@ -101,8 +120,12 @@ export const FlowSpec = Schema.Struct({
   steps: Steps,
   onFailure: Schema.optional(Steps),
   output: Schema.optional(JsonValue),
+  /** By digest, the FlowSpecs that its steps use, and that theirs do. Only the outermost has this. */
+  flows: Schema.optional(JsonRecord),
 })
 export type FlowSpec = typeof FlowSpec.Type
+
+export const stepsOf = (spec: FlowSpec): ReadonlyArray<StepSpec> => [...spec.steps, ...(spec.onFailure ?? [])]
 
 export const secretsOf = (spec: FlowSpec): ReadonlyArray<string> =>
   Object.entries(spec.inputs ?? {}).flatMap(([name, input]) => (input.secret ? [name] : []))

@@ -3,6 +3,7 @@ import { isList, isRecord, mapValues } from "../domain/Json.js"
 import type { Reference } from "../tool/Template.js"
 import { member } from "./Cel.js"
 import { embed, split } from "./Expression.js"
+import { SPREAD } from "./Spread.js"
 
 const SOURCE: unique symbol = Symbol.for("browserflow/Reference/source")
 
@@ -21,15 +22,21 @@ const tooEarly = (source: string): Error =>
 export const reference = <T>(source: string, isRoot = false): Reference<T> => {
   const taken = { source }
   if (!isRoot) unused.add(taken)
+  const isSpreadable = isRoot && source === "input"
   // The Proxy answers every field that the type promises.
   return new Proxy({} as Reference<T>, {
     has: (_, key) => key === SOURCE,
+    // `{ ...c.input }` comes out as YAML writes it.
     ownKeys: () => {
+      if (isSpreadable) return [SPREAD]
       throw tooEarly(source)
     },
+    getOwnPropertyDescriptor: (_, key) =>
+      isSpreadable && key === SPREAD ? { enumerable: true, configurable: true } : undefined,
     get: (_, key) => {
       unused.delete(taken)
       if (key === SOURCE) return source
+      if (isSpreadable && key === SPREAD) return embed(source)
       if (key === Symbol.toPrimitive) {
         return (hint: string) => {
           if (hint === "string") return embed(source)
@@ -46,6 +53,7 @@ const toCel = (value: unknown): string => {
   const source = sourceOf(value)
   if (source !== undefined) return source
   if (isList(value)) return `[${value.map(toCel).join(", ")}]`
+  if (isRecord(value) && Object.hasOwn(value, SPREAD)) throw tooEarly("input")
   if (isRecord(value))
     return `{${Object.entries(value)
       .map(([key, item]) => `${JSON.stringify(key)}: ${toCel(item)}`)

@@ -1,9 +1,10 @@
-import { Diagnostic } from "../domain/Diagnostic.js"
+import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { isObject, type Json } from "../domain/Json.js"
 import { type Finder, showFinder } from "../domain/Locator.js"
 import { quote } from "../domain/Text.js"
+import { UNVERIFIED } from "../tool/Run.js"
 import type { EntryOf } from "./Entry.js"
-import type { PastStep } from "./History.js"
+import { hasEndedWell, type PastStep } from "./History.js"
 
 export const IN_DOUBT = "run.step.in_doubt"
 
@@ -34,6 +35,36 @@ export const stepInDoubt = (runId: string, { start, commits: [commit], end }: Pa
       `this step began a commit (${commit && showEffect(commit)}, at ${commit?.at}) and ` +
       `${end?.diagnostic ? `then failed with ${end.diagnostic.code}` : "was cut off"}. It may or may not have taken effect.`,
     hint: howToSettle(runId),
+  })
+
+/** A step that its `verify` has left open. `fault` is why that could not tell, where it did not simply find nothing. */
+export const leftOpen = (runId: string, step: PastStep, fault?: DiagnosticData): Diagnostic => {
+  const { start, end, commits } = step
+  const said = fault ? `could not tell: ${fault.code}: ${fault.message}` : "did not find it."
+  const ways = [fault?.hint, `To look again: browserflow resume ${runId}`, commits.length > 0 && howToSettle(runId)]
+  const place = { step: start?.step, hint: ways.filter(Boolean).join("\n") }
+  if (hasEndedWell(step))
+    return new Diagnostic({
+      ...UNVERIFIED,
+      ...place,
+      ...(fault && { message: `this step ended well, but its verify ${said}` }),
+    })
+  const doubt = end?.keyHolder && end.diagnostic ? end.diagnostic : stepInDoubt(runId, step).toJSON()
+  return new Diagnostic({
+    ...doubt,
+    message: `${doubt.message} Its verify ${said}`,
+    hint: end?.keyHolder ? `${place.hint}\n${doubt.hint}` : place.hint,
+  })
+}
+
+/** A step whose commit failed, and which its `verify` has shown to have done nothing. */
+export const notDone = ({ start, end }: PastStep): Diagnostic =>
+  new Diagnostic({
+    ...end?.diagnostic,
+    code: "run.step.not_done",
+    step: start?.step,
+    message: `its verify shows that this step was not done. It had failed with ${end?.diagnostic?.code}: ${end?.diagnostic?.message}`,
+    hint: undefined,
   })
 
 /** It is settled through the Run that has met it, since that of the holder would send its old inputs again. */

@@ -53,18 +53,29 @@ export const Event = Schema.Union(
     tool: Schema.optional(Schema.String),
     digest: Schema.optional(Schema.String),
     once: Schema.optional(Schema.String),
+    /** The name of the Flow that it uses. */
+    flow: Schema.optional(Schema.String),
+    /** It has not succeeded until its `verify` has found it done. */
+    verify: Schema.optional(Schema.Literal(true)),
   }),
   entry("step.end", {
     ...ofStep,
     ...result,
-    /** Why it ended without running: its `once` key was used, the user said that it was done, or it had finished before. */
-    unrun: Schema.optional(Schema.Literal("once", "assumed", "finished")),
+    /** Why it ended without running: its `once` key was used, the user or its `verify` said that it was done, or it had finished before. */
+    unrun: Schema.optional(Schema.Literal("once", "assumed", "verified", "finished")),
     /** The Run in doubt whose `once` key stopped it. */
     keyHolder: Schema.optional(Schema.String),
   }),
   entry("step.skip", { step: Schema.String }),
   /** The user said that a step in doubt was not done. */
   entry("step.cleared", ofStep),
+  /** What a look of its `verify` came to. `absent` is proof that the step was not done, and `unseen` is not. */
+  entry("step.verdict", {
+    ...ofStep,
+    verdict: Schema.Literal("done", "unseen", "absent"),
+    /** Milliseconds until it looks again. */
+    wait: Schema.optional(Schema.Number),
+  }),
   entry("intent", { ...ofCall, effect: Schema.String, request: JsonValue, digest: Schema.String }),
   /** Synced at the last moment before something outside is changed. */
   entry("commit", ofCall),
@@ -83,7 +94,11 @@ export type EntryOf<Kind extends Event["kind"]> = Extract<Entry, { readonly kind
 export const isRejection = (event: Event): boolean => event.kind === "outcome" && event.diagnostic?.code === REJECTED
 
 /** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
-export const formatOf = (event: Event): number => (isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1)
+export const formatOf = (event: Event): number => {
+  if (event.kind === "step.start") return event.flow || event.verify ? 2 : 1
+  if (event.kind === "step.end") return event.unrun === "verified" ? 2 : 1
+  return event.kind === "step.verdict" || isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1
+}
 
 /** Older Journals have the status of a failed page only in its message, and a login's next call depends on it. */
 export const upgrade = (event: Event): Event => {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
-import { isList, isObject, type Json } from "../domain/Json.js"
-import { parentPath } from "../tool/Run.js"
+import { isList, isObject, type Json, own } from "../domain/Json.js"
+import { type FlowSetting, lookPath, NOTHING_RECALLED, parentPath } from "../tool/Run.js"
 import { type Entry, type EntryOf, isRejection, REJECTED } from "./Entry.js"
 import type { Store } from "./Store.js"
 
@@ -23,24 +23,64 @@ export interface PastStep {
   commits: Array<EntryOf<"intent">>
   /** Whether the site rejected one. */
   wasRejected?: boolean
+  /** When it last began one. */
+  committedAt?: string
   end?: EntryOf<"step.end">
+  verdict?: EntryOf<"step.verdict">["verdict"]
+}
+
+interface PastFlow {
+  readonly start: EntryOf<"flow.start">
+  /** When it began. For a queued one, that is when it was first taken up. */
+  now: string
+  recall?: EntryOf<"flow.recall">
+  output?: Json
 }
 
 const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0, commits: [] })
 
-export const hasSucceeded = (step: PastStep | undefined): boolean =>
+/** Whether its Tool gave an output, which its `verify` may yet have to bear out. */
+export const hasEndedWell = (step: PastStep | undefined): boolean =>
   step?.end !== undefined && step.end.diagnostic === undefined
+
+export const hasSucceeded = (step: PastStep | undefined): boolean =>
+  hasEndedWell(step) && (!step?.start?.verify || step.end?.unrun !== undefined || step.verdict === "done")
+
+/** How often a step's `verify` has looked in its latest attempt. */
+export const looksOf = ({ start, children }: PastStep): number =>
+  [...children].filter((path) => path.replace(/#\d+$/, "") === lookPath(start?.step ?? "", 1)).length
+
+const fieldOf = (value: Json | undefined, name: string): Json | undefined =>
+  isObject(value) ? own(value, name) : undefined
+
+const stepIn = (steps: Json | undefined, id: string): Json | undefined =>
+  isList(steps) ? steps.find((step) => fieldOf(step, "id") === id) : undefined
+
+/** Whether a path of ids leads through an `onFailure`. `used` has the Flows that steps use, by digest. */
+const leadsToHandler = (
+  spec: Json | undefined,
+  [id, ...rest]: ReadonlyArray<string>,
+  used: Json | undefined,
+): boolean => {
+  if (id === undefined) return false
+  const digest = fieldOf(stepIn(fieldOf(spec, "steps"), id), "digest")
+  return stepIn(fieldOf(spec, "onFailure"), id) !== undefined || leadsToHandler(fieldOf(used, `${digest}`), rest, used)
+}
+
+/** Keeps apart the steps of several Flows that one program runs. */
+export const flowPrefix = (name: string, number: number): string => (number === 1 ? "" : `${name}#${number}.`)
 
 /** What a Journal amounts to. Running, resuming and replaying all consult it. */
 export class History {
   start: EntryOf<"run.start"> | undefined
   end: EntryOf<"run.end"> | undefined
-  readonly flows: Array<{ readonly start: EntryOf<"flow.start">; recall?: EntryOf<"flow.recall">; output?: Json }> = []
+  readonly flows: Array<PastFlow> = []
   readonly sources = new Map<string, Json>()
   readonly steps = new Map<string, PastStep>([["", blank()]])
   readonly warnings: Array<DiagnosticData> = []
   /** Whether any part of it went through a proxy. */
   usedProxy = false
+  private isQueued = false
 
   constructor(entries: ReadonlyArray<Entry> = []) {
     for (const entry of entries) this.add(entry)
@@ -51,9 +91,11 @@ export class History {
     return this.flows.length > 1 || [...this.steps.keys()].some((path) => /^[^/]*:/.test(path))
   }
 
-  /** The outermost steps that began a commit. */
+  /** The outermost calls of Tools that began a commit. */
   get committed(): ReadonlyArray<PastStep> {
-    return [...this.steps].flatMap(([path, step]) => (path && !parentPath(path) && step.commits.length > 0 ? step : []))
+    return [...this.steps].flatMap(([path, step]) =>
+      path && step.commits.length > 0 && !step.start?.flow && this.isOutermost(path) ? step : [],
+    )
   }
 
   get inDoubt(): ReadonlyArray<PastStep> {
@@ -73,16 +115,27 @@ export class History {
   /** Whether the Run failed because the site rejected what it sent, and left nothing in doubt. */
   get isRejected(): boolean {
     const { code, step = "" } = this.end?.diagnostic ?? {}
-    return code === REJECTED && this.ownersOf(step).every(({ commits }) => commits.length === 0)
+    return (
+      code === REJECTED &&
+      this.ownersOf(step).every(({ start, commits }) => commits.length === 0 || (start?.flow && !start.once))
+    )
+  }
+
+  /** Of the Flow with this number, counted from 1. */
+  settingOf(name: string, number: number): FlowSetting {
+    const { recall = NOTHING_RECALLED, now = this.start?.at ?? "" } = this.flows[number - 1] ?? {}
+    return { previous: recall.previous, failures: recall.failures, prefix: flowPrefix(name, number), now }
+  }
+
+  /** Whether a step is part of no Tool's work: only steps that use a Flow are above it. */
+  isOutermost(path: string): boolean {
+    return this.ownersOf(parentPath(path)).every(({ start }) => start?.flow)
   }
 
   /** Whether a step is one of `onFailure`. */
   isHandler({ start }: PastStep): boolean {
-    const id = start?.step.replace(/^.*#\d+\.|\[\d+\]$/g, "")
-    return this.flows.some(
-      ({ start: { spec } }) =>
-        isObject(spec) && isList(spec.onFailure) && spec.onFailure.some((step) => isObject(step) && step.id === id),
-    )
+    const ids = start?.step.replace(/^.*#\d+\.|\[\d+\]/g, "").split("/") ?? []
+    return this.flows.some(({ start: { spec } }) => leadsToHandler(spec, ids, fieldOf(spec, "flows")))
   }
 
   add(entry: Entry): void {
@@ -92,7 +145,12 @@ export class History {
       case "run.start":
         this.start = entry
         break
+      case "run.queue":
+        this.isQueued = true
+        break
       case "run.resume":
+        if (this.isQueued) Object.assign(this.flows[0] ?? {}, { now: entry.at })
+        this.isQueued = false
         this.end = undefined
         break
       case "run.end":
@@ -102,7 +160,7 @@ export class History {
         this.sources.set(entry.ref, entry.source)
         break
       case "flow.start":
-        this.flows.push({ start: entry })
+        this.flows.push({ start: entry, now: entry.at })
         break
       case "flow.recall":
         Object.assign(this.flows[entry.flow - 1] ?? {}, { recall: entry })
@@ -110,23 +168,34 @@ export class History {
       case "flow.end":
         Object.assign(this.flows.findLast((flow) => flow.output === undefined) ?? {}, { output: entry.output })
         break
-      case "step.start":
-        this.forget(entry.step)
-        this.steps.set(entry.step, { ...blank(), start: entry })
+      case "step.start": {
+        // A Flow goes on from where it was, and a Tool starts afresh.
+        const kept = entry.flow && step ? { children: step.children, commits: step.commits } : undefined
+        if (!kept) this.forget(entry.step)
+        this.steps.set(entry.step, { ...blank(), ...kept, start: entry })
         this.steps.get(parentPath(entry.step))?.children.add(entry.step)
         break
+      }
       case "step.end":
         if (step) step.end = entry
         break
       case "step.cleared":
-        if (step) step.commits = []
+        this.clear(entry.step)
+        break
+      case "step.verdict":
+        if (step) step.verdict = entry.verdict
+        if (entry.verdict === "absent") this.clear(entry.step)
         break
       case "intent":
         step?.calls.push({ intent: entry, overlaps: step.open++ > 0 })
         break
       case "commit": {
         const call = step?.calls[entry.call - 1]
-        if (call) for (const owner of this.ownersOf(entry.step)) owner.commits.push(call.intent)
+        if (!call) break
+        for (const owner of this.ownersOf(entry.step)) {
+          owner.commits.push(call.intent)
+          owner.committedAt = entry.at
+        }
         break
       }
       case "outcome": {
@@ -147,9 +216,15 @@ export class History {
   }
 
   /** A step, and those that called it. */
-  private ownersOf(path: string): ReadonlyArray<PastStep> {
+  ownersOf(path: string): ReadonlyArray<PastStep> {
     const step = this.steps.get(path)
     return path ? [...(step ? [step] : []), ...this.ownersOf(parentPath(path))] : []
+  }
+
+  /** Takes back a step's commits, which are known to have done nothing. */
+  private clear(path: string): void {
+    const undone = new Set(this.steps.get(path)?.commits)
+    for (const owner of this.ownersOf(path)) owner.commits = owner.commits.filter((intent) => !undone.has(intent))
   }
 
   private forget(path: string): void {

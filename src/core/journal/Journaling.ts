@@ -3,7 +3,7 @@ import { BeforeCommit, CurrentStep, KeepSnapshot } from "../capability/Step.js"
 import { Diagnostic, type Work } from "../domain/Diagnostic.js"
 import { canonical, digestOf, sha256 } from "../domain/Digest.js"
 import { type Json, toJson } from "../domain/Json.js"
-import { childPath, type FlowOpening, NOTHING_RECALLED, type Recall, type Run, type StepOpening } from "../tool/Run.js"
+import { childPath, type FlowOpening, type OnceKey, type Run, type StepOpening } from "../tool/Run.js"
 import type { Implementation } from "../tool/Tool.js"
 import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
 import { type Entry, type EntryOf, type Event, isRejection, stamp } from "./Entry.js"
@@ -12,6 +12,7 @@ import { recall, remember } from "./Memory.js"
 import { digestOfKey, type HeldKey, holdKey } from "./Once.js"
 import { keyOf } from "./State.js"
 import type { Store, Writer } from "./Store.js"
+import { verifying } from "./Verifying.js"
 
 /** A server that asks for a longer wait is not tried again in this Run. */
 const MAX_RETRY_DELAY_MS = 3_600_000
@@ -57,21 +58,19 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     Effect.andThen(Effect.forEach(tools, keepSource), write({ kind: "flow.start", spec, input }))
 
   /** A resumed Run recalls what it did at first, since its finished steps went by that. */
-  const remembering = <R>(
-    flow: number,
-    { name, input }: FlowOpening,
-    body: (recall: Recall) => Work<Json, R>,
-  ): Work<Json, R> =>
+  const remembering = <R>(flow: number, { name, input }: FlowOpening, work: Work<Json, R>): Work<Json, R> =>
     Effect.gen(function* () {
       const key = keyOf([name, input])
       const past = (): EntryOf<"flow.recall"> | undefined => history.flows[flow - 1]?.recall
       if (!past()) yield* write({ kind: "flow.recall", flow, ...(yield* recall(store, key)) })
       const at = past()?.countsAt ?? past()?.at ?? ""
-      return yield* Effect.tapBoth(body(past() ?? NOTHING_RECALLED), {
+      return yield* Effect.tapBoth(work, {
         onFailure: () => Effect.ignore(remember(store, key, at)),
         onSuccess: (output) => remember(store, key, at, output),
       })
     })
+
+  const nameOf = ({ once }: StepOpening): OnceKey | undefined => once && { ...once, key: scrub(once.key) }
 
   const attemptStep = <R>(
     opening: StepOpening,
@@ -79,15 +78,17 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     key?: HeldKey,
   ): Work<Json, R> =>
     Effect.gen(function* () {
-      const { path: step, tool, input, once } = opening
+      const { path: step, tool, flow, input, once, verify } = opening
       const past = history.steps.get(step)
       const attempt = (past?.start?.attempt ?? 0) + 1
-      const name = once && { ...once, key: scrub(once.key) }
+      const name = nameOf(opening)
       const markDone = (output: Json): Work<void> => key?.set({ state: "done", runId, name, output }) ?? Effect.void
-      const freeIfRejected = Effect.suspend(() => {
+      const freeIfUndone = Effect.suspend(() => {
         const now = history.steps.get(step)
         // Should this fail, the next to hold the key finds the rejection in the Journal.
-        return key && now?.wasRejected && now.commits.length === 0 ? Effect.ignore(key.set(undefined)) : Effect.void
+        return key && (flow || now?.wasRejected) && now?.commits.length === 0
+          ? Effect.ignore(key.set(undefined))
+          : Effect.void
       })
       const start: Event = {
         kind: "step.start",
@@ -95,11 +96,13 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
         attempt,
         input,
         once: once && digestOfKey(once),
+        flow,
+        verify: verify && true,
         tool: tool?.contract.ref,
         digest: tool?.contract.provenance.source_digest,
       }
       const end = (result: Partial<Extract<Event, { kind: "step.end" }>>): Work<void> =>
-        write({ ...result, kind: "step.end", step, attempt }, tool !== undefined)
+        write({ ...result, kind: "step.end", step, attempt }, (tool ?? flow) !== undefined)
 
       if (past?.end && hasSucceeded(past)) {
         const output = past.end.output ?? null
@@ -109,26 +112,33 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
         if (key?.current?.state !== "done") yield* markDone(output)
         return output
       }
-      if (past?.commits.length) return yield* stepInDoubt(runId, past)
+      if (past?.commits.length && !flow) return yield* stepInDoubt(runId, past)
       if (tool) yield* keepSource(tool)
       yield* write(start)
       if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
-      if (key?.current) {
+      // A Flow goes on with the key that it has begun with.
+      if (key?.current && !(flow && key.current.runId === runId)) {
         const doubt = keyInDoubt(step, key.current.runId, runId)
         return yield* Effect.andThen(
           end({ diagnostic: doubt.toJSON(), unrun: "once", keyHolder: key.current.runId }),
           doubt,
         )
       }
+      const outer = yield* BeforeCommit
       const work = key
-        ? Effect.provideService(body(attempt), BeforeCommit, key.set({ state: "begun", runId, name }))
+        ? Effect.provideService(
+            body(attempt),
+            BeforeCommit,
+            Effect.andThen(outer, key.set({ state: "begun", runId, name })),
+          )
         : body(attempt)
       return yield* work.pipe(
-        Effect.onError(() => freeIfRejected),
+        Effect.onError(() => freeIfUndone),
         Effect.mapError((failure) => new Diagnostic(scrub(failure.toJSON()))),
         Effect.tapBoth({
           onFailure: (failure) => end({ diagnostic: failure.toJSON() }),
-          onSuccess: (output) => Effect.uninterruptible(Effect.andThen(end({ output }), markDone(output))),
+          onSuccess: (output) =>
+            Effect.uninterruptible(Effect.andThen(end({ output }), verify ? Effect.void : markDone(output))),
         }),
       )
     })
@@ -138,11 +148,9 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     flow: (opening, body) =>
       Effect.gen(function* () {
         const flow = ++flows
-        const prefix = flowPrefix(opening.name, flow)
         if (flow > history.flows.length) yield* startFlow(opening)
-        const work = opening.isRemembered
-          ? remembering(flow, opening, (recall) => body(prefix, recall))
-          : body(prefix, NOTHING_RECALLED)
+        const steps = Effect.suspend(() => body(history.settingOf(opening.name, flow)))
+        const work = opening.isRemembered ? remembering(flow, opening, steps) : steps
         return yield* Effect.tap(work, (output) => write({ kind: "flow.end", output }))
       }),
     pathFor: (parent, name) => {
@@ -152,9 +160,14 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       return childPath(parent, count === 1 ? name : `${name}#${count}`)
     },
     step: (opening, body) => {
-      const { once } = opening
-      if (once === undefined) return attemptStep(opening, body)
-      return Effect.scoped(Effect.flatMap(holdKey(store, digestOfKey(once)), (key) => attemptStep(opening, body, key)))
+      const { path, once, verify } = opening
+      const withKey = (key?: HeldKey): ReturnType<typeof body> => {
+        const attempt = attemptStep(opening, body, key)
+        return verify
+          ? verifying({ runId, store, history, write, path, verify, key, name: nameOf(opening) }, attempt)
+          : attempt
+      }
+      return once ? Effect.scoped(Effect.flatMap(holdKey(store, digestOfKey(once)), withKey)) : withKey()
     },
     skip: (step) => write({ kind: "step.skip", step }),
     ask: ({ kind: effect, request: asked }, perform) =>
@@ -204,6 +217,3 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
   }
   return { run, history, write, startFlow }
 }
-
-/** Keeps apart the steps of several Flows that one program runs. */
-export const flowPrefix = (name: string, number: number): string => (number === 1 ? "" : `${name}#${number}.`)

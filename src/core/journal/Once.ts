@@ -46,10 +46,15 @@ export const isLeftOver = (store: Store, digest: string, { state, runId }: KeySt
         (steps) => steps.some(({ wasRejected }) => wasRejected) && steps.every(({ commits }) => commits.length === 0),
       )
 
+/** Its `current` follows what is set. */
 export const holdKey = (store: Store, digest: string): Work<HeldKey, Scope.Scope> =>
   Effect.gen(function* () {
     const key = yield* ONCE.hold(store, idOfKey(digest))
-    if (!key.current || !(yield* isLeftOver(store, digest, key.current))) return key
-    yield* key.set(undefined)
-    return { ...key, current: undefined }
+    const held = {
+      current: key.current,
+      set: (current: KeyState | undefined): Work<void> =>
+        Effect.map(key.set(current), () => void Object.assign(held, { current })),
+    }
+    if (key.current && (yield* isLeftOver(store, digest, key.current))) yield* held.set(undefined)
+    return held
   })

@@ -36,8 +36,10 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
   const failure = end?.diagnostic
   const resume = `browserflow resume ${start.runId}`
   const mending = repairs(history, failure ? [failure] : [], "Mend it")
-  if (failure?.code === IN_DOUBT || history.inDoubt.some((step) => !history.isHandler(step))) {
+  const doubtful = history.inDoubt.find((step) => !history.isHandler(step))
+  if (failure?.code === IN_DOUBT || doubtful) {
     return [
+      ...(doubtful?.start?.verify && !history.isProgram ? [{ label: "Let its verify look", command: resume }] : []),
       { label: "A commit had begun. If it took effect", command: `${resume} --assume done` },
       { label: "If it did not", command: `${resume} --assume not-done` },
       ...mending,
@@ -55,4 +57,6 @@ export const remediesFor = (history: History): ReadonlyArray<Remedy> => {
 
 /** Whether a new Run with the same inputs would do again what this one has done. */
 export const wouldRepeat = (history: History): boolean =>
-  history.committed.some((step) => !history.isHandler(step) && step.start?.once === undefined)
+  history.committed.some(
+    (step) => !history.isHandler(step) && !history.ownersOf(step.start?.step ?? "").some(({ start }) => start?.once),
+  )

@@ -7,11 +7,10 @@ import { canonical, digestOf } from "../domain/Digest.js"
 import { difference, formatPath, type Json, toJson } from "../domain/Json.js"
 import { quote } from "../domain/Text.js"
 import { nameOf } from "../tool/Ref.js"
-import { childPath, NOTHING_RECALLED, type Question, type Run } from "../tool/Run.js"
-import { IN_DOUBT, showEffect } from "./Doubt.js"
+import { childPath, lookPath, type Question, type Run, type Verification } from "../tool/Run.js"
+import { IN_DOUBT, leftOpen, notDone, showEffect } from "./Doubt.js"
 import { type Entry, type Event, stamp } from "./Entry.js"
-import { type History, hasSucceeded, type PastCall, type PastStep } from "./History.js"
-import { flowPrefix } from "./Journaling.js"
+import { type History, hasSucceeded, looksOf, type PastCall, type PastStep } from "./History.js"
 
 interface Result {
   readonly output?: Json | undefined
@@ -92,7 +91,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
     edited ? run.warn({ code: "replay.left_out", step, message }) : diverge(step, message)
 
   /** Fails unless the step did all that it did before, with the same result. */
-  const verify = (path: string, past: PastStep | undefined, result: Result): Work<void> => {
+  const compare = (path: string, past: PastStep | undefined, result: Result): Work<void> => {
     if (stopped) return Effect.fail(stopped)
     const [unused] = unanswered(past)
     const change = past?.end && (past.start?.tool || !edited) ? compareResults(past.end, result) : undefined
@@ -100,15 +99,25 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
     return change && !edited ? diverge(path, change) : Effect.void
   }
 
+  /** Only the last look counts, since the site had changed if it differed from those before. */
+  const lookAgain = (path: string, past: PastStep, { look }: Verification, result: Result): Work<Json> =>
+    Effect.gen(function* () {
+      const { attempt = 1 } = past.start ?? {}
+      const looked = yield* Effect.either(look(lookPath(path, Math.max(1, looksOf(past)))))
+      if (stopped) return yield* stopped
+      if (Either.isLeft(looked)) return yield* leftOpen(run.id, past, looked.left)
+      if (!looked.right && hasSucceeded(past) && !edited) return yield* diverge(path, "its verify no longer finds it.")
+      if (!looked.right) return yield* past.verdict === "absent" ? notDone(past) : leftOpen(run.id, past)
+      yield* note({ kind: "step.verdict", step: path, attempt, verdict: "done" })
+      return result.diagnostic || past.end?.unrun ? yield* looked.right.output : (result.output ?? null)
+    })
+
   const run: Run = {
     id: history.start?.runId ?? "",
     flow: ({ name }, body) =>
       Effect.gen(function* () {
         const past = history.flows[flows++]
-        const output = yield* Effect.mapError(
-          body(flowPrefix(name, flows), past?.recall ?? NOTHING_RECALLED),
-          (failure) => stopped ?? failure,
-        )
+        const output = yield* Effect.mapError(body(history.settingOf(name, flows)), (failure) => stopped ?? failure)
         const change =
           edited || past?.output === undefined ? undefined : showChange("the Flow's output", past.output, output)
         return change ? yield* diverge("", change) : output
@@ -124,7 +133,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
       visited.add(path)
       return path
     },
-    step: ({ path: step, tool, input }, body) =>
+    step: ({ path: step, tool, flow, input, verify }, body) =>
       Effect.gen(function* () {
         if (stopped) return yield* stopped
         const past = history.steps.get(step)
@@ -139,7 +148,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
             `its Tool differs.\nJournal:  ${past?.start?.tool} ${past?.start?.digest}\nNow:      ${ref} ${digest}`,
           )
         }
-        yield* note({ kind: "step.start", step, attempt, input, tool: ref, digest })
+        yield* note({ kind: "step.start", step, attempt, input, tool: ref, digest, flow, verify: verify && true })
         const unrun = past?.end?.unrun
         const result: Result =
           past?.end && unrun
@@ -148,9 +157,12 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
                 onLeft: (failure) => ({ diagnostic: failure.toJSON() }),
                 onRight: (output) => ({ output }),
               })
-        if (!unrun) yield* verify(step, past, result)
+        if (!unrun) yield* compare(step, past, result)
         yield* note({ kind: "step.end", step, attempt, output: result.output, diagnostic: result.diagnostic, unrun })
-        return yield* settle(result)
+        const wasLookedFor = !result.diagnostic || past?.commits.length || past?.verdict === "absent"
+        return yield* verify && past && (unrun ? unrun === "verified" : wasLookedFor)
+          ? lookAgain(step, past, verify, result)
+          : settle(result)
       }),
     skip: (step) => note({ kind: "step.skip", step }),
     ask: <A>({ kind: effect, request: asked }: Question): Work<A> =>
@@ -196,7 +208,8 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
         !visited.has(path) &&
         step.calls.length > 0 &&
         hasSucceeded(step) &&
-        !path.includes("/") &&
+        history.isOutermost(path) &&
+        !history.ownersOf(path).some(({ end }) => end?.unrun) &&
         !history.isHandler(step),
     )
     return Effect.forEach(omitted, ([path]) => leftOut(path, "this step ran in the Journal, and does not now."), {

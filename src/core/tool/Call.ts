@@ -12,7 +12,7 @@ import * as Secret from "../domain/Secret.js"
 import * as Catalog from "./Catalog.js"
 import type { Contract } from "./Contract.js"
 import { nameOf } from "./Ref.js"
-import { CurrentRun, type OnceKey, type Run } from "./Run.js"
+import { CurrentRun, type Run, type StepOpening } from "./Run.js"
 import type { Implementation, Tool } from "./Tool.js"
 
 /** Besides its capabilities, a Tool keeps only what it needs to call other Tools. */
@@ -66,20 +66,18 @@ const repeatable =
       return effect.pipe(Effect.withClock(journaled), Effect.withRandom(Random.make(seed)))
     })
 
-interface Invocation {
-  readonly path: string
+interface Invocation extends Pick<StepOpening, "path" | "once" | "verify"> {
   readonly tool: Implementation
   readonly input: unknown
-  readonly once?: OnceKey | undefined
 }
 
-const attemptCall = ({ path, tool, input, once }: Invocation): Effect.Effect<Json, Diagnostic> =>
+const attemptCall = ({ path, tool, input, once, verify }: Invocation): Effect.Effect<Json, Diagnostic> =>
   Effect.gen(function* () {
     const run = yield* CurrentRun
     const caller = yield* CurrentStep
     const passed = tool.contract.capabilities.includes("secrets") ? Secret.namesIn(input) : []
     const secrets = new Set(passed.filter((name) => caller.secrets?.has(name) ?? true))
-    return yield* run.step({ path, tool, input: toJson(input), once }, (attempt) =>
+    return yield* run.step({ path, tool, input: toJson(input), once, verify }, (attempt) =>
       Effect.scopedWith((scope) =>
         gated(tool, input).pipe(
           repeatable(run, `${run.id} ${path}`),
@@ -95,10 +93,14 @@ const attemptCall = ({ path, tool, input, once }: Invocation): Effect.Effect<Jso
     )
   })
 
-/** What says nothing about the step itself, and how often it starts again after each. */
-const RESTARTS: Readonly<Record<string, number>> = { "tool.browser.browser_lost": 3, "login.expired": 1 }
+/** The failures that need not come again, and how often a step starts again after each. */
+const RESTARTS: Readonly<Record<string, number>> = {
+  "tool.browser.browser_lost": 3,
+  "login.expired": 1,
+  "run.step.not_done": 1,
+}
 
-/** Calls a Tool as a step of the current Run. Where its browser or its login is lost before any commit, it starts again. */
+/** Calls a Tool as a step of the current Run. It starts again where its browser, its login or its commit came to nothing. */
 export const invoke = (invocation: Invocation, met: ReadonlyArray<string> = []): Effect.Effect<Json, Diagnostic> =>
   Effect.catchAll(attemptCall(invocation), (failure) =>
     Effect.gen(function* () {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
+import { Diagnostic, type DiagnosticData, type Work } from "../domain/Diagnostic.js"
 import type { Json, JsonObject } from "../domain/Json.js"
 import type { Implementation } from "./Tool.js"
 
@@ -24,6 +24,14 @@ export interface Recall {
 
 export const NOTHING_RECALLED: Recall = { previous: null, failures: 0 }
 
+/** What a Flow's steps are given, the same in a resume and in a replay. */
+export interface FlowSetting extends Recall {
+  /** Of its steps' paths. It is empty for a Run's first Flow. */
+  readonly prefix: string
+  /** When it began, in ISO 8601. */
+  readonly now: string
+}
+
 /** A step's `once` key, with what it counts for. */
 export interface OnceKey {
   readonly flow: string
@@ -32,12 +40,23 @@ export interface OnceKey {
   readonly key: Json
 }
 
+/** How to tell whether a step's commit has happened. */
+export interface Verification {
+  /** Looks at the site, as a step with this path. Where it finds the commit, `output` stands in for one that was lost. */
+  readonly look: (path: string) => Work<{ readonly output: Work<Json> } | undefined>
+  /** Milliseconds after the commit from which not finding it proves that it was not done. */
+  readonly absentAfter?: number | undefined
+}
+
 export interface StepOpening {
   readonly path: string
   readonly input: Json
-  /** Absent for a `transform` or a `fail`. */
+  /** Absent for a `transform`, a `fail` or a Flow. */
   readonly tool?: Implementation | undefined
+  /** The name of the Flow that it uses. That Flow's steps are finished, and in doubt, each by itself. */
+  readonly flow?: string | undefined
   readonly once?: OnceKey | undefined
+  readonly verify?: Verification | undefined
 }
 
 /** A question to the world, such as `net.request`, with all that it is asked. */
@@ -49,8 +68,7 @@ export interface Question {
 /** The keeper of one execution. Live, it journals what passes through it; in a replay, it answers from the Journal. */
 export interface Run {
   readonly id: string
-  /** The body gets a prefix for its steps' paths, which is empty for a Run's first Flow. */
-  readonly flow: <R>(opening: FlowOpening, body: (prefix: string, recall: Recall) => Work<Json, R>) => Work<Json, R>
+  readonly flow: <R>(opening: FlowOpening, body: (setting: FlowSetting) => Work<Json, R>) => Work<Json, R>
   /** The path for a call that a program or a Tool makes, which has no step id. */
   readonly pathFor: (parent: string, name: string, input: Json) => string
   /** One attempt at a step. The body gets the attempt's number. */
@@ -63,14 +81,28 @@ export interface Run {
   readonly warn: (warning: DiagnosticData) => Work<void>
 }
 
+export const UNVERIFIED = {
+  code: "run.step.unverified",
+  message: "this step ended well, but its verify did not find what it did.",
+} as const
+
 /** Under Layers of a user's own, Tools run with no Journal. Commits are not tracked there, so nothing is retried. */
 export const unjournaled = (): Run => ({
   get id() {
     return randomUUID()
   },
-  flow: (_, body) => body("", NOTHING_RECALLED),
+  flow: (_, body) => body({ ...NOTHING_RECALLED, prefix: "", now: new Date().toISOString() }),
   pathFor: (parent, name) => childPath(parent, name),
-  step: (_, body) => body(1),
+  step: ({ path, verify }, body) =>
+    Effect.tap(body(1), () =>
+      verify
+        ? Effect.filterOrFail(
+            verify.look(lookPath(path, 1)),
+            Boolean,
+            () => new Diagnostic({ ...UNVERIFIED, step: path }),
+          )
+        : Effect.void,
+    ),
   skip: () => Effect.void,
   ask: (_, perform) => perform,
   awaitRetry: () => Effect.succeed(false),
@@ -80,5 +112,9 @@ export const unjournaled = (): Run => ({
 export class CurrentRun extends Context.Reference<CurrentRun>()("browserflow/Run", { defaultValue: unjournaled }) {}
 
 export const childPath = (parent: string, name: string): string => (parent ? `${parent}/${name}` : name)
+
+/** Each look of a step's `verify` is a step of its own, since the site may have changed between two. */
+export const lookPath = (path: string, number: number): string =>
+  childPath(path, number === 1 ? "verify" : `verify#${number}`)
 
 export const parentPath = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))

@@ -116,6 +116,7 @@ const Step = ({ runId, run, step }: StepProps & { readonly runId: string }): VNo
         <Badge tone={status} />
       </header>
       {note && <p class="note">{note}</p>}
+      {step.verdict && <p class="note">{step.verdict}</p>}
       <Fault run={run} of={step} />
       <Facts
         facts={[

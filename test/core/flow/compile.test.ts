@@ -41,7 +41,7 @@ it("a FlowSpec compiles to itself, unless a Tool no longer has its digest", () =
   )
   expect(specOf(JSON.stringify(spec))).toEqual(spec)
   expect(failureOf(JSON.stringify(spec).replace("sha256:", "sha256:0")).code).toBe("tool.digest_mismatch")
-  expect(failureOf(JSON.stringify({ ...spec, format: 2, novelty: 1 })).code).toBe("format.too_new")
+  expect(failureOf(JSON.stringify({ ...spec, format: 3, novelty: 1 })).code).toBe("format.too_new")
 })
 
 it("a function that cannot take its operand is refused, but not in a FlowSpec that is stored", () => {
@@ -81,7 +81,7 @@ describe("a mistake has a code, a line, a column and a hint", () => {
     ["- { id: a, transform: '${{ input }}' }", "flow.secret_in_expression", 28, '"token"'],
     ["- { id: a, transform: '${{ item }}' }", "flow.expression_invalid", 28, "has each"],
     ["- { id: a, transform: '${{ 1 + }}' }", "flow.expression_invalid", 28, "is not valid"],
-    ["- { id: a, transform: '${{ round(1) }}' }", "flow.expression_invalid", 28, "round"],
+    ["- { id: a, transform: '${{ floor(1) }}' }", "flow.expression_invalid", 28, "round"],
     ["- { id: a, transform: 1, when: input.q == 1 }", "flow.type_mismatch", 32, "${{ … }}"],
     ["- { id: a, transform: 1, wehn: true }", "flow.invalid", 26, 'Did you mean "when"?'],
     ["- { id: a }", "flow.invalid", 3, "exactly one of"],
@@ -163,3 +163,53 @@ it.each([
     "flow.invalid",
   ),
 )
+
+describe("all of a Flow's inputs", () => {
+  const inputs = { query: { type: "string" }, key: { type: "string", secret: true }, other: { type: "number" } }
+  const giving = (given, more) =>
+    JSON.stringify({ name: "f", inputs: { ...inputs, ...more }, steps: [{ id: "a", use: "acme:find", with: given }] })
+  const built = (input) => specOf(Flow.make("f", { inputs }).step("a", named("acme:find").with(input)))
+
+  it("compile to those that the Tool takes, in YAML and in TypeScript", () => {
+    const listed = specOf(giving({ query: "${{ input.query }}", key: "${{ input.key }}" }))
+    expect([specOf(giving("${{input}}")), built((c) => c.input)]).toEqual([listed, listed])
+    const changed = specOf(giving({ query: "x", key: "${{ input.key }}" }))
+    expect(specOf(giving({ query: "x", "...": "${{ input }}" }))).toEqual(changed)
+    expect(built((c) => ({ ...c.input, query: "x" }))).toEqual(changed)
+  })
+
+  it.each([
+    [giving("${{ input }}", { query: undefined }), 'needs the input "query"'],
+    [giving("${{ input }}", { key: undefined, kye: inputs.key }), 'would be given no "key"'],
+    [giving("${{ input }}", { query: inputs.key }), "may only be a whole value"],
+    [giving("${{ steps }}"), "only ${{ input }} can stand"],
+    [Flow.make("f", { inputs }).output((c) => ({ ...c.input })), "only directly under with"],
+  ])("are checked as listed ones are: %#", (flow, message) => expect(failureOf(flow).message).toContain(message))
+})
+
+it("verify and a used Flow compile to the same bytes from TypeScript, in format 2, and that compiles to itself", () => {
+  const inputs = { query: { type: "string" } }
+  const inner = Flow.make("inner", { inputs })
+    .step(
+      "a",
+      http.post.with((c) => ({ url: c.input.query })),
+    )
+    .verify(
+      named("acme:find").with((c) => c.input),
+      (c) => ({ done: expr`size(${c.result.rows}) > 0`, absentAfter: "5s" }),
+    )
+  const outer = Flow.make("outer", { inputs }).step(
+    "b",
+    inner.with((c) => c.input),
+  )
+  const head = "inputs: { query: { type: string } }\nsteps:\n"
+  const innerText = `name: inner\n${head}- id: a\n  use: http:post\n  with: { url: "\${{ input.query }}" }
+  verify: { use: acme:find, with: "\${{ input }}", done: "\${{ size(result.rows) > 0 }}", absentAfter: 5s }`
+  const outerText = (more = "") => `name: outer\n${head}- { id: b, use: inner.yaml, with: "\${{ input }}"${more} }`
+  const written = (more) => Flow.fromYaml(outerText(more), "f.yaml", { "inner.yaml": Flow.fromYaml(innerText) })
+  const spec = specOf(outer)
+  expect([specOf(written()), specOf(JSON.stringify(spec))].map(canonical)).toEqual(Array(2).fill(canonical(spec)))
+  expect([spec.format, specOf(inner).format, specOf(Flow.make("plain")).format]).toEqual([2, 2, 1])
+  expect(failureOf(outerText()).message).toContain('"inner.yaml" is not at hand')
+  expect(failureOf(written(", verify: { use: acme:find, done: x }")).message).toContain("on the step inside flow:inner")
+})
