@@ -2,8 +2,10 @@ import type { Action, BrowserService, Diagnostic, Json, Target } from "browserfl
 import { type Finder, type Path, type Proof, TargetSchema } from "browserflow/pack"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Values } from "./Expressions.js"
 import type { Field, Rows } from "./Field.js"
-import type { Values } from "./Substitution.js"
+import type { Loop } from "./Loop.js"
+import type { Trail } from "./Trail.js"
 
 /* What each file in `ops/` says of its op. */
 
@@ -13,8 +15,15 @@ export const Name = Schema.String.pipe(
 
 export const Strings = Schema.Union(Schema.String, Schema.Array(Schema.String))
 
+/** True, false, or one whole `${{ }}`. */
+export const Condition = Schema.Union(Schema.Boolean, Schema.String)
+
+/** The ops inside an op. `Tree.ts` decodes them, and gives them their type. */
+export const Block = Schema.make<unknown>(Schema.Array(Schema.Unknown).ast)
+
 /** What any op may have. */
 const Options = Schema.Struct({
+  when: Schema.optional(Condition),
   timeout: Schema.optional(Schema.Int.pipe(Schema.between(0, 3_600_000))),
   optional: Schema.optional(Schema.Boolean),
   dialog: Schema.optional(Schema.Union(Schema.Literal("accept", "dismiss"), Schema.Struct({ text: Schema.String }))),
@@ -45,6 +54,8 @@ export interface Traits {
   readonly readsText?: boolean
   /** The list that it reads. */
   readonly list?: Rows
+  /** It does the ops inside it once for each of these. */
+  readonly repeats?: "item" | "row" | undefined
   /** It enters a text into a form, or may send one. */
   readonly inForm?: "types" | "submits"
   /** Its element must keep the name that was recorded, as any commit's must. */
@@ -53,6 +64,8 @@ export interface Traits {
   readonly address?: string | undefined
   /** The keys whose text may hold a secret. */
   readonly takesSecrets?: ReadonlyArray<string>
+  /** The keys that take more than a text: each must be one whole `${{ }}` of this kind, or for `texts` may be. */
+  readonly takes?: Readonly<Record<string, "condition" | "yes or no" | "list" | "texts">>
 }
 
 export interface Fault {
@@ -63,6 +76,12 @@ export interface Fault {
   readonly path?: Path
   readonly text?: string
 }
+
+/** For an op that only holds others. */
+export const onlyOnInnerOps = (operation: Options & { readonly op: string }): ReadonlyArray<Fault> =>
+  (["optional", "dialog", "commit", "allowStatus"] as const)
+    .filter((key) => operation[key] !== undefined)
+    .map((key) => ({ path: [key], message: `${key} belongs on an op inside the ${operation.op}.` }))
 
 export interface Result {
   /** What an op with `as` gives. */
@@ -81,7 +100,16 @@ export interface Stage {
   readonly find: (target: Target, side?: Side) => Finder
   /** Does an action with the op's options. */
   readonly act: (action: Action) => Effect.Effect<Result, Diagnostic>
+  /** Does the ops of one of its cases. */
+  readonly enter: (index: number) => Effect.Effect<unknown, Diagnostic>
+  /** For doing the ops inside it again and again. */
+  readonly loop: () => Loop
+  readonly trail: Trail
+  /** Does an action of an earlier op once more, to get back to a page. */
+  readonly again: (action: Action) => Effect.Effect<unknown, Diagnostic>
 }
+
+export type Schemas = Readonly<Record<string, Schema.Schema.AnyNoContext>>
 
 export interface Definition<Op> {
   readonly traits: (operation: Op) => Traits
@@ -93,8 +121,8 @@ export interface Definition<Op> {
   readonly faults?: (operation: Op) => ReadonlyArray<Fault>
   /** Its rule for one of its texts, whose placeholders are known to be sound. */
   readonly textFault?: (text: string, key: string, isSecret: (placeholder: string) => boolean) => Fault | undefined
-  /** The schema of what it gives under its `as`. */
-  readonly gives?: (operation: Op) => Schema.Schema.AnyNoContext
+  /** The schema of what it gives under its `as`. `inner` is what each of its rounds reads. */
+  readonly gives?: (operation: Op, inner: Schemas) => Schema.Schema.AnyNoContext
   /** It may throw a Diagnostic. */
   readonly perform: (operation: Op, stage: Stage) => Effect.Effect<Result, Diagnostic>
 }

@@ -44,6 +44,13 @@ const withoutScrubbed = (evidence: Evidence): Evidence => ({
   clues: evidence.clues.filter(({ value }) => !value?.includes(placeholder("").slice(0, -1))),
 })
 
+/** What is kept of an element that Runs find by its op's own target. */
+export const asWritten = (evidence: Evidence): RecordedElement => {
+  const { tag, role, byRole, clues } = withoutScrubbed(evidence)
+  const lasting = clues.filter(({ by }) => LASTING.has(by)).map((clue): Clue => ({ ...clue, unique: "no" }))
+  return { evidence: { tag, role, byRole, clues: lasting } }
+}
+
 /** What a Recording keeps of an element: the evidence that will hold tomorrow, and the locators chosen from it. */
 export const recordElement = (
   described: Evidence,
@@ -52,10 +59,7 @@ export const recordElement = (
   echoes: ReadonlyArray<string>,
 ): RecordedElement => {
   const seen = withoutScrubbed(described)
-  if (runsAsWritten(target)) {
-    const clues = seen.clues.filter(({ by }) => LASTING.has(by)).map((clue): Clue => ({ ...clue, unique: "no" }))
-    return { evidence: { tag: seen.tag, role: seen.role, byRole: seen.byRole, clues } }
-  }
+  if (runsAsWritten(target)) return asWritten(seen)
   const evidence = withoutEchoes(seen, echoes, target, use)
   const finder = chooseLocators(evidence, target, use)
   return { evidence: withoutUnused(evidence, finder), finder }

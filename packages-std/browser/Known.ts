@@ -1,9 +1,12 @@
 import type { Action } from "browserflow"
 import { type By, isPositional, type Known } from "browserflow/pack"
+import { namesIn, type Values } from "./Expressions.js"
 import { isFigure } from "./Field.js"
+import { plainTexts } from "./Inputs.js"
 import { traitsOf } from "./Operation.js"
-import { commits, type RecordedOp, type Recording } from "./Recording.js"
-import { hasPlaceholder, placeholdersIn, substitute, type Values } from "./Substitution.js"
+import { commits, hasCommits, type RecordedOp, type Recording } from "./Recording.js"
+import { hasPlaceholder, substitute } from "./Substitution.js"
+import { allOps, type Place } from "./Tree.js"
 
 /* What the Browser is told of an op, beyond what to do: all that recording saw of it. */
 
@@ -35,17 +38,20 @@ const glimpsesAfter = ({ ops, index, values }: Position): Known["glimpses"] => {
     if (!reads || !target || hasPlaceholder(reads.attribute ?? "")) return []
     const { recorded } = operation
     const mayGo = !recorded || recorded.proof?.pace === "fleeting"
-    if (!mayGo || JSON.stringify(target).includes("output.")) return []
+    if (!mayGo || operation.when !== undefined || JSON.stringify(target).includes("output.")) return []
     const finder = recorded?.target?.finder ?? substitute(target, values)
     return { target: finder, attribute: reads.attribute, figure: isFigure(reads) }
   })
 }
 
-/** One op among the others. */
+/** One op among the others of its block. */
 export interface Position {
   readonly ops: ReadonlyArray<RecordedOp>
   readonly index: number
   readonly values: Values
+  /** Such as `3`, or `3.2` for a nested op. */
+  readonly number: string
+  readonly place: Place
 }
 
 export const knownOf = (operation: RecordedOp, position: Position): Known => {
@@ -60,9 +66,8 @@ export const knownOf = (operation: RecordedOp, position: Position): Known => {
     isOptional: optional,
     // A list's pager may well turn by POST.
     isHarmless: commit === false || (hasNext && !commit),
-    isGiven: !placeholdersIn("value" in operation ? `${operation.value}` : "").some((name) =>
-      name.startsWith("output."),
-    ),
+    isGiven: !namesIn("value" in operation ? operation.value : "").some((name) => /^(output|row)\b/.test(name)),
+    inputs: plainTexts([position.values.item ?? null, position.values.row ?? null]),
     isLast: position.index === position.ops.length - 1,
     name: nameOf(operation),
     column: columnOf(operation),
@@ -72,17 +77,14 @@ export const knownOf = (operation: RecordedOp, position: Position): Known => {
   }
 }
 
-export const plainInputs = (input: Values["input"]): ReadonlyArray<string> =>
-  Object.values(input).filter((value) => typeof value === "string")
-
 /** Sets up the context of a Run. */
 export const configurationOf = ({ page, requests, ops }: Recording, input: Values["input"]): Action => ({
   op: "configure",
   page,
   requests,
   known: {
-    inputs: plainInputs(input),
-    hasCommits: ops.some(commits),
-    hasSources: ops.some(({ recorded }) => recorded?.proof?.sources),
+    inputs: plainTexts(input),
+    hasCommits: hasCommits(ops),
+    hasSources: allOps(ops).some(({ recorded }) => recorded?.proof?.sources),
   },
 })

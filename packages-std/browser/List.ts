@@ -1,5 +1,5 @@
 import { type BrowserService, Diagnostic, type Json, type ReadOutcome } from "browserflow"
-import { attempt, type Proof, plural } from "browserflow/pack"
+import { attempt, type JsonObject, type Proof, plural } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import type { Options, Result } from "./Definition.js"
 import { isFigure, type Rows } from "./Field.js"
@@ -11,7 +11,7 @@ const MAX_ROWS = 200_000
 const MAX_TURNS = 5000
 
 /** Its placeholders are filled in already. */
-type ListOp = Rows & Options & { readonly as: string }
+export type ListOp = Rows & Options & { readonly as: string }
 
 const incomplete = ({ as }: ListOp, rows: number, reason: string, hint: string): Diagnostic =>
   new Diagnostic({
@@ -23,9 +23,19 @@ const incomplete = ({ as }: ListOp, rows: number, reason: string, hint: string):
 const HINT =
   "If the list ends like that, record its ops again, which teaches the Recording so. For only some rows, give it a limit; for rows that move, a key."
 
+/** A list as it was read. */
+export interface List extends Result {
+  readonly items: ReadonlyArray<JsonObject>
+  /** The texts that each item was made from. */
+  readonly cells: ReadonlyArray<Row>
+  /** How often it was turned. */
+  readonly turns: number
+}
+
 /** The rows as the op gives them: typed, and each key once. */
 class Items {
-  readonly all: Array<Json> = []
+  readonly all: Array<JsonObject> = []
+  readonly cells: Array<Row> = []
   private readonly keys = new Set<string>()
 
   constructor(private readonly operation: ListOp) {}
@@ -48,6 +58,7 @@ class Items {
       if (identity !== undefined && this.keys.has(identity)) continue
       if (identity !== undefined) this.keys.add(identity)
       this.all.push(item)
+      this.cells.push(row)
     }
   }
 }
@@ -57,7 +68,7 @@ export const readList = (
   browser: BrowserService,
   operation: ListOp,
   proof: Proof | undefined,
-): Effect.Effect<Result, Diagnostic> =>
+): Effect.Effect<List, Diagnostic> =>
   Effect.gen(function* () {
     const { each, fields = {}, next, limit, key, empty, timeout, dialog, commit, allowStatus = [] } = operation
     const readings = Object.entries(fields).map(([name, field]) => {
@@ -67,18 +78,20 @@ export const readList = (
     const pages = new Pages(next === "scroll")
     const items = new Items(operation)
     let progress: Progress | undefined
+    let turns = 0
+    const whole = (): List => ({ value: items.all, items: items.all, cells: items.cells, turns })
 
-    const end = (ending: Ending): Effect.Effect<Result, Diagnostic> => {
+    const end = (ending: Ending): Effect.Effect<List, Diagnostic> => {
       // The Journals of format 1 hold nothing of a page but its rows.
-      if (!progress) return Effect.succeed({ value: items.all })
+      if (!progress) return Effect.succeed(whole())
       const doubt = doubtAbout(ending, progress, proof)
       if (doubt) return incomplete(operation, items.all.length, doubt, HINT)
       // A Run takes these endings without evidence.
       const seen = ending === "empty" || ending === "scrolled" || ending === "missing" ? undefined : ending
-      return Effect.succeed({ value: items.all, proof: { end: seen, total: totalOf(progress) } })
+      return Effect.succeed({ ...whole(), proof: { end: seen, total: totalOf(progress) } })
     }
 
-    for (let turns = 0; turns <= MAX_TURNS && items.all.length <= MAX_ROWS; turns++) {
+    for (; turns <= MAX_TURNS && items.all.length <= MAX_ROWS; turns++) {
       const continued = turns > 0 || undefined
       // Rows past the limit are left unread, so that a fault in one of them stops nothing. Repeats make the count unknown.
       const most = key === undefined && !continued ? limit : undefined
@@ -87,7 +100,7 @@ export const readList = (
       const { list } = outcome
       const rows = pages.fresh(outcome)
       yield* attempt(() => items.add(outcome, rows))
-      if (items.isFull) return { value: items.all }
+      if (items.isFull) return whole()
       if (list?.hasUndrawn && next !== "scroll")
         return yield* incomplete(
           operation,
@@ -95,7 +108,7 @@ export const readList = (
           "the page draws only the rows that are in view",
           "Give it next: scroll, or a limit.",
         )
-      if (next === undefined) return { value: items.all }
+      if (next === undefined) return whole()
       if (outcome.rows.length === 0) return yield* end(list?.saysEmpty ? "empty" : "blank")
       const hasTwins = pages.hasTwins && key === undefined
       const turned = (progress?.pages ?? 0) + (rows.length > 0 ? 1 : 0)

@@ -3,10 +3,13 @@ import { digestOf, type Finder, hasCode, type Login, own, toJson } from "browser
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
+import { namesIn, type Values } from "./Expressions.js"
+import { inputSchema } from "./Inputs.js"
 import { traitsOf } from "./Operation.js"
-import { inputSchema, playAll } from "./Playback.js"
+import { playAll } from "./Playback.js"
 import type { RecordedLogin, RecordedOp, Recording } from "./Recording.js"
-import { hasPlaceholder, placeholdersIn, type Values } from "./Substitution.js"
+import { hasPlaceholder } from "./Substitution.js"
+import { allOps, mapOps } from "./Tree.js"
 
 /** Faults on our side, which say nothing of the credentials. */
 const isOurs = (failure: Diagnostic): boolean =>
@@ -40,7 +43,8 @@ const finderOf = (operation: RecordedOp | undefined): ReadonlyArray<Finder> => {
 const isFill = (operation: RecordedOp): boolean => traitsOf(operation).inForm === "types" && !operation.optional
 
 /** A form behind the login may well have an Email and a Password too, so all up to the first button is the sign. */
-const signsOf = ({ ops }: Recording): ReadonlyArray<Finder> => {
+const signsOf = (recording: Recording): ReadonlyArray<Finder> => {
+  const ops = allOps(recording.ops)
   const first = ops.findIndex(isFill)
   if (finderOf(ops[first]).length === 0) return []
   const last = ops.findIndex((op, index) => index > first && traitsOf(op).inForm === "submits" && !op.optional)
@@ -52,7 +56,7 @@ const signsOf = ({ ops }: Recording): ReadonlyArray<Finder> => {
 const secretFills = ({ ops, inputs }: Recording): ReadonlyArray<number> => {
   const isSecret = (name: string): boolean => own(inputs, name.replace("input.", ""))?.secret === true
   return ops.flatMap((operation, index) =>
-    isFill(operation) && placeholdersIn(JSON.stringify(operation)).some(isSecret) ? [index] : [],
+    allOps([operation]).some((each) => isFill(each) && namesIn(each).some(isSecret)) ? [index] : [],
   )
 }
 
@@ -61,12 +65,12 @@ const loginTool = (recording: Recording, version: string, login: Login): Tool.De
   Tool.make({
     ref: `browser:${recording.name}@${version}`,
     capabilities: ["browser", "secrets"],
-    input: inputSchema(recording),
+    input: inputSchema(recording.inputs),
     output: Schema.Struct({}),
     source: toJson(recording),
     run: (input, { browser }) =>
       Effect.gen(function* () {
-        const ops = recording.ops.map((operation) => ({ ...operation, commit: false }))
+        const ops = mapOps(recording.ops, (operation) => ({ ...operation, commit: false }))
         yield* playAll(browser, { ...recording, ops }, input)
         const [lastField] = finderOf(recording.ops[secretFills(recording).at(-1) ?? -1])
         yield* browser.act({ op: "keepLogin", login, lastField })

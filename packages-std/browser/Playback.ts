@@ -1,13 +1,8 @@
-import { type BrowserService, Diagnostic, Secret } from "browserflow"
+import { type BrowserService, Diagnostic } from "browserflow"
 import * as Effect from "effect/Effect"
-import * as Record from "effect/Record"
-import * as Schema from "effect/Schema"
+import type { Values } from "./Expressions.js"
 import type { Recording } from "./Recording.js"
-import type { Values } from "./Substitution.js"
 import { Walker } from "./Walker.js"
-
-export const inputSchema = ({ inputs }: Recording): Schema.Schema<Values["input"]> =>
-  Schema.make(Schema.Struct(Record.map(inputs, ({ secret }) => (secret ? Secret.Ref : Schema.String))).ast)
 
 const withRemedy = (failure: Diagnostic, name: string): Diagnostic => {
   if (!failure.code.startsWith("tool.browser.locator_")) return failure

@@ -1,22 +1,51 @@
-import { Diagnostic, Secret } from "browserflow"
-import { attempt, DEFAULT_PAGE_SETTINGS, decode, fromValue, own, quote, type Source } from "browserflow/pack"
+import { Diagnostic, type Json, Secret, type Target } from "browserflow"
+import {
+  attempt,
+  checkInput,
+  DEFAULT_PAGE_SETTINGS,
+  decode,
+  fromValue,
+  InputSpec,
+  type JsonObject,
+  own,
+  parseInput,
+  quote,
+  type Source,
+  typeOf,
+} from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { isRecord } from "effect/Predicate"
 import * as Record from "effect/Record"
+import * as Schema from "effect/Schema"
 import { Name } from "./Definition.js"
-import type { Operation } from "./Operation.js"
+import { namesIn } from "./Expressions.js"
+import { type Input, type Inputs, specOf } from "./Inputs.js"
+import { type Flat, type Nested, type Operation, traitsOf } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
-import { Page, type RecordedLogin, type Recording, recordingOf } from "./Recording.js"
-import { placeholdersIn } from "./Substitution.js"
+import { hasCommits, Page, type RecordedLogin, type RecordedOp, type Recording, recordingOf } from "./Recording.js"
+import { needsKey } from "./RowOps.js"
+import { allOps, nodesOf, placeOf, sourceAt } from "./Tree.js"
 import { validateOps } from "./Validate.js"
+
+/** A target as an author writes it, where the word `row` may stand for one. */
+type WrittenTarget = "row" | (Omit<Target, "within"> & { readonly within?: WrittenTarget | undefined })
+
+type WithWrittenTargets<Op> = {
+  readonly [Key in keyof Op]: NonNullable<Op[Key]> extends Target ? WrittenTarget | Op[Key] : Op[Key]
+}
+
+type Written = Nested<Written> & WithWrittenTargets<Flat>
 
 export interface RecordRequest {
   readonly name: string
   /** What it does, in a sentence. */
   readonly task?: string | undefined
-  readonly ops: ReadonlyArray<Operation>
+  /** What an ops file holds: the ops, or those with the inputs that they declare. */
+  readonly ops:
+    | ReadonlyArray<Written>
+    | { readonly inputs?: Readonly<Record<string, InputSpec>>; readonly ops: ReadonlyArray<Written> }
   /** Names, or each name with its example. */
-  readonly inputs?: ReadonlyArray<string> | Readonly<Record<string, string | undefined>> | undefined
+  readonly inputs?: ReadonlyArray<string> | Readonly<Record<string, Json | undefined>> | undefined
   /** The names of the secret inputs. */
   readonly secrets?: ReadonlyArray<string> | undefined
   readonly page?: { readonly [K in keyof Plan["page"]]?: Plan["page"][K] | undefined } | undefined
@@ -31,33 +60,71 @@ const checkName = (name: string, what: string): string =>
 /** All of a Recording but what a driver adds, and the plan for that driver. */
 export interface Prepared extends Plan {
   readonly head: Pick<Recording, "name" | "task" | "inputs" | "login">
+  /** The examples that were given. The others are defaults. */
+  readonly given: JsonObject
 }
 
 /** A Tool takes over those of its login. */
 const inputsOf = (login: RecordedLogin | undefined): Recording["inputs"] =>
   login && "recording" in login ? login.recording.inputs : {}
 
+const OpsFile = Schema.Struct({
+  inputs: Schema.optional(Schema.Record({ key: Schema.String, value: InputSpec })),
+  ops: Schema.Array(Schema.Unknown),
+})
+
+/** An ops file is a list of ops, or an object that declares their inputs too. */
+const partsOf = (source: Source): { readonly declared: Inputs; readonly ops: Source } => {
+  if (!isRecord(source.value) || "op" in source.value) return { declared: {}, ops: source }
+  const { inputs = {}, ops } = decode(OpsFile, source, { code: "ops.invalid", name: "the ops" })
+  const declared = Record.map(inputs, (input, name): Input => {
+    const { type, ...rest } = checkInput(source, name, input, "ops.invalid")
+    return type === "string" ? rest : { type, ...rest }
+  })
+  return { declared, ops: sourceAt(source, ["ops"], ops) }
+}
+
+/** An example that was typed as text is read as its input's type. */
+const exampleOf = (name: string, input: Input, given: Json | undefined): Json | undefined => {
+  const spec = specOf(input)
+  if (given === undefined || typeOf(given) === spec.type) return given
+  return parseInput(name, spec, typeof given === "string" ? given : JSON.stringify(given))
+}
+
 /** Checks a request, whose ops may come from a file. Throws a Diagnostic at the first mistake. */
 export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, login?: RecordedLogin): Prepared => {
-  const { task = "", inputs: given = {}, dryRun = false } = request
-  const inherited = Object.entries(inputsOf(login))
-  const secrets = [...(request.secrets ?? []), ...inherited.flatMap(([name, { secret }]) => (secret ? name : []))]
-  const plain: Plan["examples"] = {
-    ...Object.fromEntries(inherited.map(([name]) => [name, undefined])),
-    ...(isRecord(given) ? given : Object.fromEntries(given.map((name) => [name, undefined]))),
+  const { task = "", inputs: named = {}, dryRun = false } = request
+  const { declared, ops: written } = partsOf(source)
+  const given: Readonly<Record<string, Json | undefined>> = isRecord(named)
+    ? named
+    : Object.fromEntries(named.map((name) => [name, undefined]))
+  const known = { ...inputsOf(login), ...declared }
+  const secrets = [...(request.secrets ?? []), ...Object.keys(known).filter((name) => known[name]?.secret)]
+  const clash = secrets.find((name) => own(known, name) && !own(known, name)?.secret)
+  if (clash) {
+    const where = own(declared, clash) ? "the ops file" : "the login"
+    throw new Diagnostic({ code, message: `the input "${clash}" is no secret in ${where}, so it cannot be one here.` })
   }
-  const [clash] = inherited.find(([name, { secret }]) => !secret && secrets.includes(name)) ?? []
-  if (clash)
-    throw new Diagnostic({ code, message: `the input "${clash}" is no secret in the login, so it cannot be one here.` })
-  const twice = secrets.find((name) => own(plain, name) !== undefined)
+  const twice = secrets.find((name) => own(given, name) !== undefined)
   if (twice)
     throw new Diagnostic({
       code: "secret.literal",
       message: `the input "${twice}" is a secret, so it cannot have an example.`,
     })
-  const examples = { ...plain, ...Object.fromEntries(secrets.map((name) => [name, Secret.ref(name)])) }
-  for (const name of Object.keys(examples)) checkName(name, "the input")
-  const inputs = Record.map(examples, (example) => (Secret.isRef(example) ? { secret: true } : {}))
+  const names = new Set([...Object.keys(known), ...Object.keys(given), ...secrets])
+  const inputs: Inputs = Object.fromEntries(
+    [...names].map((name) => [
+      checkName(name, "the input"),
+      own(known, name) ?? (secrets.includes(name) ? { secret: true } : {}),
+    ]),
+  )
+  const typed = Record.filter(
+    Record.map(inputs, (input, name) => exampleOf(name, input, own(given, name))),
+    (example) => example !== undefined,
+  )
+  const examples = Record.map(inputs, (input, name) =>
+    input.secret ? Secret.ref(name) : (own(typed, name) ?? input.default),
+  )
   const { locale, timezone, viewport } = DEFAULT_PAGE_SETTINGS
   const settings = {
     locale: request.page?.locale ?? locale,
@@ -66,15 +133,15 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
   }
   const page = decode(Page, fromValue(settings), { code, name: "the page" })
   const name = checkName(request.name, "the name")
-  const ops = validateOps(source, inputs)
-  if (dryRun && !ops.some(({ commit }) => commit)) {
+  const ops = validateOps(written, inputs)
+  if (dryRun && !allOps(ops).some(({ commit }) => commit)) {
     throw new Diagnostic({
       code,
       message: "a dry run stops at the first op marked commit: true, and no op is so marked.",
       hint: "Mark the op that must not be performed.",
     })
   }
-  return { head: { name, task, inputs, login }, ops, examples, page, dryRun }
+  return { head: { name, task, inputs, login }, ops, given: typed, examples, page, dryRun }
 }
 
 /** A Run would take such an input, and do with the example's value all the same. */
@@ -82,8 +149,10 @@ export const checkInputsUsed = (
   { inputs, login }: Prepared["head"],
   ops: ReadonlyArray<Operation>,
 ): Effect.Effect<void, Diagnostic> => {
-  const used = placeholdersIn(JSON.stringify(ops))
-  const unused = Object.keys(inputs).filter((name) => !used.includes(`input.${name}`) && !(name in inputsOf(login)))
+  const used = namesIn(ops)
+  const unused = Object.keys(inputs).filter(
+    (name) => !used.includes(`input.${name}`) && !used.includes("input") && !(name in inputsOf(login)),
+  )
   if (unused.length === 0) return Effect.void
   return new Diagnostic({
     code: "record.input_unused",
@@ -92,14 +161,29 @@ export const checkInputsUsed = (
   })
 }
 
+/** Only now is it known which ops commit. */
+const checkKeys = (ops: ReadonlyArray<RecordedOp>): Effect.Effect<void, Diagnostic> => {
+  for (const { operation, number } of nodesOf(ops)) {
+    const { list } = traitsOf(operation)
+    if (!list || list.key !== undefined || !hasCommits(operation.do ?? []) || !("as" in operation)) continue
+    return new Diagnostic({
+      code: "ops.invalid",
+      ...needsKey(`${operation.as}`),
+      ...placeOf(operation, number, ops.length),
+    })
+  }
+  return Effect.void
+}
+
 export const recordPrepared = <R>(
-  { head, ...plan }: Prepared,
+  { head, given: _, ...plan }: Prepared,
   driver: RecordDriver<R>,
 ): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.gen(function* () {
     const { secrets = [], ops, requests, refusal } = yield* driver(plan)
     if (refusal) return yield* refusal
     yield* checkInputsUsed(head, ops)
+    yield* checkKeys(ops)
     const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
     return yield* attempt(() => recordingOf({ ...head, inputs, page: plan.page, ops, requests }))
   })

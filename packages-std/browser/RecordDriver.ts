@@ -6,7 +6,7 @@ import type { RecordedOp, Recording } from "./Recording.js"
 export interface Plan {
   readonly ops: ReadonlyArray<Operation>
   /** Each input's example, if it has one, and each secret's reference. */
-  readonly examples: Readonly<Record<string, string | SecretRef | undefined>>
+  readonly examples: Readonly<Record<string, Json | SecretRef | undefined>>
   readonly page: Recording["page"]
   /** Perform nothing from the first op marked `commit: true` on. */
   readonly dryRun: boolean

@@ -12,7 +12,9 @@ import {
 import * as Schema from "effect/Schema"
 import { Name } from "./Definition.js"
 import { Locale } from "./Field.js"
-import { Operation, traitsOf } from "./Operation.js"
+import { Input } from "./Inputs.js"
+import { Flat, type Nested, traitsOf } from "./Operation.js"
+import { allOps, blocksOf, decodeOps, mapOps, sourceAt } from "./Tree.js"
 
 const { optional } = Schema
 
@@ -35,15 +37,22 @@ const Recorded = Schema.Struct({
   proof: optional(Proof),
 })
 
-export type RecordedOp = Operation & { readonly recorded?: typeof Recorded.Type | undefined }
+export type RecordedOp = Nested<RecordedOp> & Flat & { readonly recorded?: typeof Recorded.Type | undefined }
 
-const RecordedOp: Schema.Schema<RecordedOp> = Schema.extend(Operation, Schema.Struct({ recorded: optional(Recorded) }))
+/** The ops inside it are checked by `decodeRecording`. */
+const RecordedOp = Schema.make<RecordedOp>(Schema.extend(Flat, Schema.Struct({ recorded: optional(Recorded) })).ast)
+
+export const withoutEvidence = (ops: ReadonlyArray<RecordedOp>): ReadonlyArray<RecordedOp> =>
+  mapOps(ops, ({ recorded: _, ...operation }) => operation)
 
 /** What recording did not see happen is known not to. Without evidence, the Browser's cautious defaults hold. */
 export const markOf = ({ commit, recorded }: RecordedOp): boolean | undefined => commit ?? (recorded && false)
 
 export const commits = (operation: RecordedOp): boolean =>
   markOf(operation) ?? traitsOf(operation).commits === "assumed"
+
+/** Whether any of these ops commits, or any inside them. */
+export const hasCommits = (ops: ReadonlyArray<RecordedOp>): boolean => allOps(ops).some(commits)
 
 /** A later one's parts take the place of an earlier one's. */
 export const mergeProofs = (...proofs: ReadonlyArray<Proof | undefined>): Proof =>
@@ -63,7 +72,7 @@ const Task = Schema.Struct({
   format: Schema.Literal(1, FORMAT),
   name: Name,
   task: Schema.String,
-  inputs: Schema.Record({ key: Schema.String, value: Schema.Struct({ secret: optional(Schema.Boolean) }) }),
+  inputs: Schema.Record({ key: Schema.String, value: Input }),
   page: Page,
   requests: Schema.Struct({
     awaited: Schema.Array(Schema.String),
@@ -87,7 +96,11 @@ export type Recording = typeof Recording.Type
 
 export const decodeRecording = (source: Source): Recording => {
   refuseNewerFormat(source, "Recording", FORMAT)
-  return decode(Recording, source, { code: "recording.invalid", name: "the Recording" })
+  const options = { code: "recording.invalid", name: "the Recording" } as const
+  const recording = decode(Recording, source, options)
+  const isFlat = recording.ops.every((operation) => blocksOf(operation).length === 0)
+  if (isFlat) return recording
+  return { ...recording, ops: decodeOps<RecordedOp>(RecordedOp, sourceAt(source, ["ops"], recording.ops), options) }
 }
 
 /** As it will be stored: in today's format, and with its keys in the schema's order. */

@@ -1,39 +1,20 @@
-import { Diagnostic, type Json, Secret, type SecretRef } from "browserflow"
-import { mapTexts, own, refuseScrubbed } from "browserflow/pack"
+import { Diagnostic, type Json, Secret } from "browserflow"
+import { booleanOf, embed, isList, mapTexts, quote } from "browserflow/pack"
 import { isRecord } from "effect/Predicate"
 import { escape as escapeRegExp } from "effect/RegExp"
+import { asText, evaluate, piecesOf, type Values, wholeOf, wrongKind } from "./Expressions.js"
 
-export interface Values {
-  readonly input: Readonly<Record<string, string | SecretRef>>
-  readonly output: Readonly<Record<string, Json>>
-}
+/* Filling values into an op. Each stays text, wherever it lands. */
 
-const PLACEHOLDER = /\$\{\{\s*(.*?)\s*\}\}/gs
-
-export const hasPlaceholder = (value: unknown): boolean => JSON.stringify(value).includes("${{")
-
-/** What stands inside each `${{ }}` of a text. */
-export const placeholdersIn = (text: string): ReadonlyArray<string> =>
-  [...text.matchAll(PLACEHOLDER)].map(([, name = ""]) => name)
-
-const lookUp = (values: Values, name: string): string | SecretRef => {
-  const value = name.split(".").reduce<unknown>((owner, key) => (isRecord(owner) ? own(owner, key) : undefined), values)
-  if (Secret.isRef(value)) return value
-  // Money stands for its text, and a download for its path.
-  const plain = isRecord(value) ? (value.text ?? value.path) : value
-  refuseScrubbed(plain, name, "used in an op")
-  if (plain !== null && plain !== undefined) return `${plain}`
-  throw new Diagnostic({
-    code: "tool.browser.value_missing",
-    message: `${name} has no value, because the op that reads it found none.`,
-  })
-}
+/** Whether it means something else in each Run or round. */
+export const hasPlaceholder = (value: unknown): boolean => /\$\{\{|[{,]"row":true/.test(JSON.stringify(value))
 
 /** Text with its secrets left as references. The live Layer encodes those in a URL, as this does the other values. */
 const toText = (text: string, values: Values, encode: (value: string, isFirst: boolean) => string): Secret.Text => {
-  const parts = text.split(PLACEHOLDER).map((part, index, all) => {
-    const value = index % 2 === 0 ? part : lookUp(values, part)
-    return index % 2 === 0 || Secret.isRef(value) ? value : encode(value, index === 1 && all[0] === "")
+  const parts = piecesOf(text).map((piece, index) => {
+    if (typeof piece === "string") return piece
+    const value = asText(evaluate(piece.source, values), piece.source)
+    return Secret.isRef(value) ? value : encode(value, index === 0)
   })
   return parts.some(Secret.isRef) ? parts.filter((part) => part !== "") : parts.join("")
 }
@@ -69,13 +50,22 @@ const escapeCss = (value: string): string =>
 export const xpathString = (value: string): string =>
   value.includes('"') ? `concat("${value.replaceAll('"', `", '"', "`)}")` : `"${value}"`
 
-const substituteXpath = (xpath: string, values: Values): string =>
-  xpath.replace(/"[^"]*"|'[^']*'|\$\{\{.*?\}\}/gs, (token) => {
-    if (!hasPlaceholder(token)) return token
+const substituteXpath = (xpath: string, values: Values): string => {
+  const pieces = piecesOf(xpath)
+  // An expression may have quotes of its own, so a number stands in for it while the XPath's strings are found.
+  const outline = pieces.map((piece, index) => (typeof piece === "string" ? piece : embed(`${index}`))).join("")
+  const filled = (text: string): string =>
+    text.replace(/\$\{\{ (\d+) \}\}/g, (whole, index) => {
+      const piece = pieces[Number(index)]
+      return typeof piece === "object" ? `${asText(evaluate(piece.source, values), piece.source)}` : whole
+    })
+  return outline.replace(/"[^"]*"|'[^']*'|\$\{\{ \d+ \}\}/gs, (token) => {
+    if (!token.includes("${{")) return token
     const isBare = token.startsWith("$")
-    const value = replace(isBare ? token : token.slice(1, -1), values, (plain) => plain)
+    const value = filled(isBare ? token : token.slice(1, -1))
     return isBare && /^\d+$/.test(value) ? value : xpathString(value)
   })
+}
 
 export const substituteGlob = (glob: string, values: Values): string =>
   replace(glob, values, (value, isFirst) =>
@@ -88,6 +78,47 @@ const substituteString = (text: string, key: string | number | undefined, values
   return replace(text, values, key === "pattern" ? (value) => `(?:${escapeRegExp(value)})` : (value) => value)
 }
 
-/** Fills in every string of a value that takes no secrets. Each value stays text, wherever it lands. */
-export const substitute = <A>(value: A, values: Values): A =>
-  value === undefined ? value : mapTexts(value, (text, path) => substituteString(text, path.at(-1), values))
+const withRow = (value: unknown, values: Values): unknown => {
+  if (isList(value)) return value.map((item) => withRow(item, values))
+  if (!isRecord(value)) return value
+  const { row, ...rest } = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withRow(item, values)]))
+  if (row === true) return { ...values.rowTarget, ...rest }
+  return row === undefined ? rest : { ...rest, row }
+}
+
+/** Fills in every string of a value that takes no secrets, and every target that is the row. */
+export const substitute = <A>(value: A, values: Values): A => {
+  if (value === undefined) return value
+  const filled = mapTexts(value, (text, path) => substituteString(text, path.at(-1), values))
+  // One target has taken the place of another. It comes last, since the row's own texts are the site's.
+  return values.rowTarget ? (withRow(filled, values) as A) : filled
+}
+
+/** One text or several. A `${{ }}` that is a list gives each of its items. */
+export const substituteAll = (texts: string | ReadonlyArray<string>, values: Values): ReadonlyArray<string> =>
+  [texts].flat().flatMap((text) => {
+    const source = wholeOf(text)
+    const value = source === undefined ? undefined : evaluate(source, values)
+    return source !== undefined && isList(value)
+      ? value.map((item) => `${asText(item, source)}`)
+      : substitute(text, values)
+  })
+
+/** A condition, which is one whole `${{ }}`. With `takesWords`, a text that says yes or no will do. */
+export const isTrue = (condition: string | boolean, values: Values, takesWords = false): boolean => {
+  if (typeof condition === "boolean") return condition
+  const source = wholeOf(condition) ?? ""
+  const value = evaluate(source, values)
+  const truth = takesWords && typeof value === "string" ? booleanOf(value) : value
+  if (typeof truth !== "boolean") throw wrongKind(source, `true or false, not ${quote(value ?? null)},`)
+  return truth
+}
+
+/** The items of a `forEach`: those of one whole `${{ }}`, or those that are written out. */
+export const itemsOf = (items: string | ReadonlyArray<Json>, values: Values): ReadonlyArray<Json> => {
+  if (typeof items !== "string") return substitute(items, values)
+  const source = wholeOf(items) ?? ""
+  const value = evaluate(source, values)
+  if (!isList(value)) throw wrongKind(source, `a list, not ${quote(value ?? null)},`)
+  return value
+}

@@ -1,16 +1,22 @@
 import { type BrowserService, Diagnostic, type DiagnosticData, Secret, type Target, Tool } from "browserflow"
 import { attempt, type Evidence, type Learned, type Observed, placeholder, type Taken } from "browserflow/pack"
+import { groupBy } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { isRecord } from "effect/Predicate"
+import { commonEvidence, commonProof } from "./Agreement.js"
 import type { Side } from "./Definition.js"
-import { recordElement } from "./Element.js"
+import { asWritten, recordElement } from "./Element.js"
+import type { Values } from "./Expressions.js"
+import { plainTexts } from "./Inputs.js"
 import { type Operation, traitsOf } from "./Operation.js"
-import { placeOf } from "./Player.js"
-import type { Take } from "./RecordDriver.js"
+import { NO_REQUESTS, type Take } from "./RecordDriver.js"
 import { mergeProofs, type RecordedElement, type RecordedOp } from "./Recording.js"
-import { substitute, type Values } from "./Substitution.js"
+import { substitute } from "./Substitution.js"
+import { mapOps, nodesOf, placeOf } from "./Tree.js"
 
 /* From what was seen to what is recorded, whether a driver did the ops or a person did. */
+
+const SIDES = ["target", "to"] as const
 
 export interface Sighting {
   readonly side: Side
@@ -29,7 +35,7 @@ export const sight = (
     const traits = traitsOf(operation)
     const reads = traits.reads && { attribute: traits.reads.attribute }
     const sightings: Array<Sighting> = []
-    for (const side of ["target", "to"] as const) {
+    for (const side of SIDES) {
       const target = traits.points && traits[side]
       if (!target) continue
       const filled = yield* attempt(() => substitute(target, values))
@@ -38,10 +44,23 @@ export const sight = (
     return sightings
   })
 
+/** One doing of an op. */
 export interface Done {
+  readonly number: string
   readonly sightings: ReadonlyArray<Sighting>
   /** Absent where the op was not performed. */
   readonly observed?: Observed | undefined
+  /** In a loop: those of its round. */
+  readonly values?: Values | undefined
+}
+
+/** All that was seen of one example. */
+export interface Pass {
+  /** In the order in which they began. */
+  readonly done: ReadonlyArray<Done>
+  readonly values: Values
+  /** Its `ops` go with `done`. */
+  readonly learned: Learned
 }
 
 export const textsIn = (value: unknown): ReadonlyArray<string> => {
@@ -49,32 +68,51 @@ export const textsIn = (value: unknown): ReadonlyArray<string> => {
   return typeof value === "string" ? [value] : isRecord(value) ? Object.values(value).flatMap(textsIn) : []
 }
 
+interface Seen extends Done {
+  readonly lesson: Learned["ops"][number] | undefined
+}
+
 interface Hindsight {
   readonly echoes: ReadonlyArray<string>
-  readonly lesson: Learned["ops"][number] | undefined
+  readonly isInLoop: boolean
   readonly isOriginFixed: boolean
 }
 
-const withEvidence = (
+const elementOf = (
   operation: Operation,
-  { sightings, observed }: Done,
-  { echoes, lesson, isOriginFixed }: Hindsight,
-): RecordedOp => {
-  const use = traitsOf(operation)
-  const elements: Partial<Record<Side, RecordedElement>> = Object.fromEntries(
-    sightings.map(({ side, target, evidence }) => [side, recordElement(evidence, target, use, echoes)]),
-  )
+  first: Sighting,
+  others: ReadonlyArray<Sighting>,
+  { echoes, isInLoop }: Hindsight,
+): RecordedElement => {
+  const record = (evidence: Evidence): RecordedElement =>
+    recordElement(evidence, first.target, traitsOf(operation), echoes)
+  // One round cannot tell what belongs to the page from what belongs to its row.
+  if (others.length === 0) return isInLoop ? asWritten(first.evidence) : record(first.evidence)
+  const common = others.map(({ evidence }) => evidence).reduce<Evidence | undefined>(commonEvidence, first.evidence)
+  const element = common && record(common)
+  return element?.finder?.locators.some(({ by }) => by !== "path") ? element : asWritten(common ?? first.evidence)
+}
+
+const withEvidence = (operation: Operation, all: ReadonlyArray<Seen>, hindsight: Hindsight): RecordedOp => {
+  const elements: Partial<Record<Side, RecordedElement>> = {}
+  for (const side of SIDES) {
+    const [first, ...others] = all.flatMap(({ sightings }) => sightings.filter((each) => each.side === side))
+    if (first) elements[side] = elementOf(operation, first, others, hindsight)
+  }
+  const commits = all.some(({ lesson }) => lesson?.commits)
+  const { observed } = all.find((each) => each.observed) ?? {}
   // Only its author may allow a commit an error.
-  const status = lesson?.commits ? undefined : observed?.status
-  const proof = mergeProofs(observed?.proof, lesson?.proof)
+  const status = commits ? undefined : observed?.status
+  const proofs = all.map((each) => mergeProofs(each.observed?.proof, each.lesson?.proof))
+  const proof = mergeProofs(proofs.reduce(commonProof))
   return {
     ...operation,
-    commit: operation.commit ?? (lesson?.commits || undefined),
+    commit: operation.commit ?? (commits || undefined),
     allowStatus: status === undefined ? operation.allowStatus : [operation.allowStatus ?? [], status].flat(),
     recorded: {
       ...elements,
       opensPage: observed?.opensPage || undefined,
-      origin: isOriginFixed ? observed?.origin : undefined,
+      origin: hindsight.isOriginFixed ? observed?.origin : undefined,
       proof: Object.keys(proof).length > 0 ? proof : undefined,
     },
   }
@@ -93,38 +131,60 @@ const warningsOf = ({ recorded }: RecordedOp): ReadonlyArray<DiagnosticData> =>
       hint: "Target it by a label, a test id or a text nearby; or say with nth that its place is what you mean.",
     }))
 
-/** The ops as the Browser needs them to conclude. */
-export const takenOf = (ops: ReadonlyArray<Operation>, seen: ReadonlyMap<number, Done>): ReadonlyArray<Taken> =>
-  ops.map((operation, index) => ({
-    op: operation.op,
-    numbers: seen.get(index)?.observed?.numbers ?? [],
-    element: seen.get(index)?.observed?.element,
-    commit: operation.commit ?? (traitsOf(operation).commits === "declared" ? false : undefined),
-    allowStatus: [operation.allowStatus ?? []].flat(),
-    hasExpect: operation.expect !== undefined,
-  }))
+/** What was done, as the Browser needs it to conclude. */
+export const takenOf = (ops: ReadonlyArray<Operation>, done: ReadonlyArray<Done>): ReadonlyArray<Taken> => {
+  const byNumber = new Map(nodesOf(ops).map(({ number, operation }) => [number, operation]))
+  return done.flatMap(({ number, observed }) => {
+    const operation = byNumber.get(number)
+    if (!operation) return []
+    return {
+      op: operation.op,
+      numbers: observed?.numbers ?? [],
+      element: observed?.element,
+      values: observed?.values,
+      commit: operation.commit ?? (traitsOf(operation).commits === "declared" ? false : undefined),
+      allowStatus: [operation.allowStatus ?? []].flat(),
+      hasExpect: operation.expect !== undefined,
+    }
+  })
+}
 
-/** `seen` goes by the index of each op. */
-export const takeOf = (
-  ops: ReadonlyArray<Operation>,
-  seen: ReadonlyMap<number, Done>,
-  values: Values,
-  learned: Learned,
-): Effect.Effect<Take, Diagnostic> =>
+/** A request that any example waited for is waited for. */
+const requestsOf = (passes: ReadonlyArray<Pass>): Take["requests"] => {
+  const all = passes.map(({ learned }) => learned.requests)
+  const [first = NO_REQUESTS, second] = all
+  if (!second) return first
+  const keys = (kind: "awaited" | "aside" | "background"): ReadonlyArray<string> =>
+    [...new Set(all.flatMap((requests) => requests[kind] ?? []))].sort()
+  const aside = keys("aside").filter((key) => !keys("awaited").includes(key))
+  return { awaited: keys("awaited"), aside, background: keys("background").filter((key) => !aside.includes(key)) }
+}
+
+/** An op that no example has come to stays as it was written. */
+export const takeOf = (ops: ReadonlyArray<Operation>, passes: ReadonlyArray<Pass>): Effect.Effect<Take, Diagnostic> =>
   Effect.gen(function* () {
-    const echoes = textsIn(values)
+    const seen = passes.flatMap(({ done, learned }) => done.map((each, at) => ({ ...each, lesson: learned.ops[at] })))
+    const byNumber = groupBy(seen, ({ number }) => number)
+    const inputs = passes.flatMap(({ values }) => [...textsIn(values), ...plainTexts(values.input)])
+    const loops = new Set(nodesOf(ops).flatMap(({ number, loops }) => (loops.length > 0 ? number : [])))
     let isOriginFixed = true
-    const recorded = ops.map((operation, index) => {
+    const recorded = mapOps<RecordedOp>(ops, (operation, number) => {
       const { address } = traitsOf(operation)
       if (address) isOriginFixed = !takesOriginFromInput(address)
-      const done = seen.get(index)
-      return done ? withEvidence(operation, done, { echoes, isOriginFixed, lesson: learned.ops[index] }) : operation
+      const all = byNumber[number]
+      if (!all) return operation
+      const ofRounds = all.flatMap(({ sightings, values }) =>
+        sightings.length > 0 && values ? textsIn({ ...values, rowTarget: undefined }) : [],
+      )
+      const hindsight = { echoes: [...inputs, ...ofRounds], isOriginFixed, isInLoop: loops.has(number) }
+      return withEvidence(operation, all, hindsight)
     })
-    for (const [index, operation] of recorded.entries()) {
-      yield* Effect.forEach(warningsOf(operation), (warning) => Tool.warn({ ...warning, ...placeOf(ops, index) }))
+    let refusal: Diagnostic | undefined
+    for (const { operation, number } of nodesOf(recorded)) {
+      const place = placeOf(operation, number, ops.length)
+      yield* Effect.forEach(warningsOf(operation), (warning) => Tool.warn({ ...warning, ...place }))
+      const refused = byNumber[number]?.find(({ lesson }) => lesson?.refusal)?.lesson?.refusal
+      refusal ??= refused && new Diagnostic({ ...refused, ...place })
     }
-    const [refusal] = learned.ops.flatMap(({ refusal }, index) =>
-      refusal ? new Diagnostic({ ...refusal, ...placeOf(ops, index) }) : [],
-    )
-    return { ops: recorded, requests: learned.requests, refusal }
+    return { ops: recorded, requests: requestsOf(passes), refusal }
   })

@@ -1,14 +1,21 @@
 import type { BrowserService, Diagnostic, Json } from "browserflow"
-import type { Proof } from "browserflow/pack"
+import { attempt, type JsonObject, type Proof } from "browserflow/pack"
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
+import type { Values } from "./Expressions.js"
 import { configurationOf, type Position } from "./Known.js"
-import { type Played, placeOf, play } from "./Player.js"
-import type { RecordedOp, Recording } from "./Recording.js"
-import type { Values } from "./Substitution.js"
+import { Loop, type Round } from "./Loop.js"
+import { traitsOf } from "./Operation.js"
+import { outputsOf, outputsOfAll } from "./Outputs.js"
+import { type Played, play } from "./Player.js"
+import { commits, hasCommits, type RecordedOp, type Recording } from "./Recording.js"
+import { isTrue } from "./Substitution.js"
+import { Trail } from "./Trail.js"
+import { type Block, blocksOf, numberOf, placeOf } from "./Tree.js"
 
 /** How recording and repair differ from a Run. */
 export interface Hooks {
-  /** Stands around each op, and may play it or another in its stead. An op that is skipped gives null. */
+  /** Stands around each op whose `when` holds, and may play it or another in its stead. One that is skipped gives null. */
   readonly around: (
     operation: RecordedOp,
     position: Position,
@@ -16,25 +23,45 @@ export interface Hooks {
   ) => Effect.Effect<Played | "skip" | "stop", Diagnostic>
   /** What an op's result is held to. */
   readonly proofOf: (operation: RecordedOp) => Proof | undefined
+  /** Whether the loop with this number is to do another round. */
+  readonly goesOn: (number: string) => boolean
 }
 
 const AS_RECORDED: Hooks = {
   around: (operation, _, play) => play(operation),
   proofOf: ({ recorded }) => recorded?.proof ?? {},
+  goesOn: () => true,
 }
+
+/** What the ops of one block have in common. */
+interface Frame {
+  /** The number of the op that they are in. */
+  readonly parent: string
+  readonly values: Values & { readonly output: Record<string, Json> }
+  readonly round?: Pick<Round, "key" | "name">
+  /** A commit after them may build on what they do. */
+  readonly isBuiltOn: boolean
+}
+
+const commitsOutsideLoops = (operation: RecordedOp): boolean =>
+  commits(operation) ||
+  (!traitsOf(operation).repeats && blocksOf(operation).some(({ ops }) => ops.some(commitsOutsideLoops)))
 
 /** Does ops in the current step's context, and keeps what they read for those after them. */
 export class Walker {
-  readonly values: Values
-  private readonly output: Record<string, Json> = {}
+  readonly values: Frame["values"]
   private readonly hooks: Hooks
+  private readonly trail = new Trail()
+  private total = 0
+  /** The number of the op at which a hook stopped. */
+  private stoppedAt: string | undefined
 
   constructor(
     private readonly browser: BrowserService,
     input: Values["input"],
     hooks?: Partial<Hooks>,
   ) {
-    this.values = { input, output: this.output }
+    this.values = { input, output: {} }
     this.hooks = { ...AS_RECORDED, ...hooks }
   }
 
@@ -43,23 +70,67 @@ export class Walker {
     return this.browser.act(configurationOf(recording, this.values.input))
   }
 
-  /** Does one op of a list. Says whether a hook stopped there. */
-  visit(operation: RecordedOp, among: Pick<Position, "ops" | "index">): Effect.Effect<boolean, Diagnostic> {
-    const { browser, hooks } = this
-    const position = { ...among, values: this.values }
-    return Effect.gen(this, function* () {
-      const result = yield* hooks.around(operation, position, (op) => play(browser, op, position, hooks.proofOf(op)))
-      if (result === "stop") return true
-      if ("as" in operation) this.output[operation.as] = result === "skip" ? null : (result.value ?? null)
-      return false
-    }).pipe(Effect.mapError((failure) => failure.within(placeOf(among.ops, among.index))))
+  /** Does the ops in turn. Gives the number of the op at which a hook stopped. */
+  walk(ops: ReadonlyArray<RecordedOp>): Effect.Effect<string | undefined, Diagnostic> {
+    this.total = ops.length
+    const frame = { parent: "", values: this.values, isBuiltOn: false }
+    return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, frame), () => this.stoppedAt)
   }
 
-  /** Does the ops in turn. Gives the place, from 1, at which a hook stopped. */
-  walk(ops: ReadonlyArray<RecordedOp>): Effect.Effect<number | undefined, Diagnostic> {
+  private walkBlock({ ops, offset }: Block<RecordedOp>, frame: Frame): Effect.Effect<void, Diagnostic> {
+    const { parent, values, round } = frame
     return Effect.gen(this, function* () {
-      for (const [index, operation] of ops.entries()) if (yield* this.visit(operation, { ops, index })) return index + 1
-      return undefined
+      for (const [index, operation] of ops.entries()) {
+        if (this.stoppedAt !== undefined) return
+        const number = numberOf(parent, offset + index)
+        const place = placeOf(operation, number, this.total, round?.name)
+        const visit = this.visit(operation, { ops, index, values, number, place }, frame)
+        yield* Effect.mapError(visit, (failure) => failure.within(place))
+      }
     })
+  }
+
+  private visit(operation: RecordedOp, position: Position, frame: Frame): Effect.Effect<void, Diagnostic> {
+    const { browser, hooks, trail } = this
+    const { output } = frame.values
+    const { ops, index, number } = position
+    const inner = (): Frame => ({
+      ...frame,
+      parent: number,
+      isBuiltOn: frame.isBuiltOn || ops.slice(index + 1).some(commitsOutsideLoops),
+    })
+    const perform = (op: RecordedOp): Effect.Effect<Played, Diagnostic> =>
+      play(op, position, {
+        browser,
+        trail,
+        proof: hooks.proofOf(op),
+        enter: (at) => Effect.forEach(blocksOf(op).slice(at, at + 1), (block) => this.walkBlock(block, inner())),
+        loop: () => this.loopOf(op.do ?? [], inner(), frame.parent === "" && index === ops.length - 1),
+      })
+    return Effect.gen(this, function* () {
+      for (const name of Object.keys(outputsOf(operation))) output[name] = null
+      if (!(yield* attempt(() => isTrue(operation.when ?? true, frame.values)))) return
+      const result = yield* hooks.around(operation, position, perform)
+      if (result === "stop") this.stoppedAt = number
+      else if (result !== "skip" && "as" in operation && operation.as) output[operation.as] = result.value ?? null
+    })
+  }
+
+  private loopOf(ops: ReadonlyArray<RecordedOp>, frame: Frame, isLast: boolean): Loop {
+    const { parent, round: outer, isBuiltOn } = frame
+    const key = outer ? `${outer.key} ${parent}` : parent
+    const blank = Record.map(outputsOfAll(ops), () => null)
+    const fullName = (name: string): string => (outer ? `${outer.name}, ${name}` : name)
+    const play = ({ key: own, name, ...variables }: Round): Effect.Effect<JsonObject, Diagnostic> => {
+      const values = { ...frame.values, ...variables, output: { ...frame.values.output } }
+      const round = { key: `${key} ${own}`, name: fullName(name) }
+      return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, { ...frame, values, round }), () =>
+        Record.map(blank, (_, as) => values.output[as] ?? null),
+      )
+    }
+    const goesOn = (): boolean => this.stoppedAt === undefined && this.hooks.goesOn(parent)
+    const mayCommit = hasCommits(ops)
+    const standsAlone = mayCommit && !isBuiltOn
+    return new Loop({ key, hasCommits: mayCommit, standsAlone, isLast, blank, play, fullName, goesOn })
   }
 }

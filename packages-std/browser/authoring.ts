@@ -3,28 +3,31 @@
 /* Ops, and the texts in them. */
 
 export { Name, type Traits } from "./Definition.js"
+export { namesIn, placeholdersIn, type Values } from "./Expressions.js"
 export type { Field } from "./Field.js"
+export { type Input, specOf } from "./Inputs.js"
 export { runsAsWritten, withoutFrame } from "./Locators.js"
 export { MAX_OPS, type Operation, type OperationOf, showOp, traitsOf } from "./Operation.js"
-export { hasPlaceholder, placeholdersIn, substitute, substituteUrl, type Values, xpathString } from "./Substitution.js"
+export { hasPlaceholder, substitute, substituteUrl, xpathString } from "./Substitution.js"
+export { allOps, blocksOf, mapOps, type Node, nodesOf, type Place, placeOf } from "./Tree.js"
 export { TEXT_KEYS, validateOps } from "./Validate.js"
 
 /* Recordings, and playing them. */
 
+export type { Position } from "./Known.js"
 export { logIn } from "./Login.js"
-export { type Place, placeOf } from "./Player.js"
 export { toTool } from "./RecordedTool.js"
 export type { RecordedElement, RecordedLogin, RecordedOp } from "./Recording.js"
-export { commits, decodeRecording, FORMAT, Recording, recordingOf } from "./Recording.js"
+export { commits, decodeRecording, FORMAT, hasCommits, Recording, recordingOf, withoutEvidence } from "./Recording.js"
 export { type Hooks, Walker } from "./Walker.js"
 
 /* Making one, and what a driver needs for that. */
 
-export { chromium } from "./ChromiumDriver.js"
+export { chromium, observe } from "./ChromiumDriver.js"
 export { recordElement } from "./Element.js"
 export { checkInputsUsed, type Prepared, prepare, recordPrepared } from "./Record.js"
 export { type Plan, type RecordDriver, scripted, type Take } from "./RecordDriver.js"
-export { type Done, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"
+export { type Done, type Pass, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"
 
 /* Reading typed values and lists. */
 

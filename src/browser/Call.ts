@@ -178,9 +178,12 @@ export class Call {
   }
 
   get outcome(): Outcome {
-    const { url, mode, ledger } = this.session
-    const { warnings, abstained, proof, element } = this
-    const observed = mode.seesAll ? { numbers: this.hasActed ? [ledger.action] : [], proof, element } : undefined
-    return { url, warnings, abstained: abstained?.length ? abstained : undefined, observed }
+    const { url, mode, ledger, entered } = this.session
+    const { warnings, abstained, proof, element, hasActed } = this
+    const outcome = { url, warnings, abstained: abstained?.length ? abstained : undefined }
+    if (!mode.seesAll) return outcome
+    const hasWritten = (hasActed && ledger.latestWrites.length > 0) || undefined
+    const numbers = hasActed ? [ledger.action] : []
+    return { ...outcome, observed: { numbers, proof, element, hasWritten, values: entered.textsOfRound } }
   }
 }

@@ -92,6 +92,21 @@ export const LIVE = {
   headed: toggle("headed", "Show the browser's window"),
 }
 
+const headerOf = (header: string | undefined, name: string): string => {
+  if (!header?.trim()) throw usage(`--column ${name} needs a header: --column ${name}=HEADER.`)
+  return header.trim()
+}
+
+/** How the file of `--rows` is read. */
+export const TABLE = {
+  encoding: text("encoding", "NAME", "That file's encoding, such as windows-1252 or Shift_JIS"),
+  column: Options.map(names("column", "INPUT=HEADER", "Read this input from that column"), (given) =>
+    mapValues(given, headerOf),
+  ),
+  sheet: text("sheet", "NAME", "The sheet of a workbook, where several could be meant"),
+  hiddenRows: choice("hidden-rows", ["run", "skip"], "What to do with a workbook's filtered and hidden rows"),
+}
+
 export const TRACE = toggle("trace", "Keep a snapshot of the page at every op, for the inspector")
 
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0

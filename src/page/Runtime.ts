@@ -23,6 +23,7 @@ import { type Look, look, MOST_LISTED } from "./query/Look.js"
 import { nearMisses, type Sketch } from "./query/NearMisses.js"
 import { pagerOf, wayOnward } from "./query/Pager.js"
 import { query } from "./query/Query.js"
+import { listPlace, openBlankTab, stayOpen, traverseTo, wouldHaveOpened } from "./query/Return.js"
 import { Scan } from "./query/Scan.js"
 import {
   awaitGlimpses,
@@ -139,6 +140,11 @@ const runtime = {
   readRows,
   learnFields,
   fingerprint,
+  listPlace,
+  traverseTo,
+  stayOpen,
+  wouldHaveOpened,
+  openBlankTab,
   scrollList,
   scrollToEnd: (): void => scrollToEnd(),
 }

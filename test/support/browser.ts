@@ -64,12 +64,16 @@ export const useBrowser = () => {
     }
   }
 
-  /** Records on `before`, unless that is left out, and then runs on `after`. An input is `[example, value]`, or one value for both. */
-  const task = async ({ before, after, ops, inputs = {}, secrets = {}, files, page, dryRun }) => {
+  /**
+   * Records on `before`, unless that is left out, and then runs on `after`. An input is `[example, value]`, or one value
+   * for both. Those that the ops declare get their values from `typed`.
+   */
+  const task = async ({ before, after, ops, inputs = {}, typed = [], secrets = {}, files, page, dryRun }) => {
     const site = await serve(before ?? after)
     const space = workspace(files)
     const setting = { folder: space.folder, site, secrets }
     const valuesAt = (index) =>
+      typed.at(index) ??
       Object.fromEntries(
         Object.entries(inputs).map(([name, value]) => [
           name,

@@ -1,9 +1,15 @@
 import { TargetSchema } from "browserflow/pack"
 import * as Schema from "effect/Schema"
-import { define } from "../Definition.js"
+import { Condition, define } from "../Definition.js"
+import { isTrue } from "../Substitution.js"
 
 export const check = define("check", {
-  fields: { target: TargetSchema, checked: Schema.optional(Schema.Boolean) },
-  traits: () => ({ points: "control", keepsName: true }),
-  perform: ({ target, checked }, { act, find }) => act({ op: "check", target: find(target), checked }),
+  fields: { target: TargetSchema, checked: Schema.optional(Condition) },
+  traits: () => ({ points: "control", keepsName: true, takes: { checked: "yes or no" } }),
+  perform: ({ target, checked }, { act, find, values }) =>
+    act({
+      op: "check",
+      target: find(target),
+      checked: checked === undefined ? undefined : isTrue(checked, values, true),
+    }),
 })

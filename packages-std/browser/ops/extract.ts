@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { asRows, checkMatches, fromRows } from "../All.js"
-import { define, Name } from "../Definition.js"
+import { Block, define, Name } from "../Definition.js"
 import { type Field, isFigure, Rows, Value } from "../Field.js"
 import { readList } from "../List.js"
+import { doRows } from "../RowOps.js"
 import { substitute } from "../Substitution.js"
 import { toValue } from "../values/Value.js"
 
@@ -18,10 +19,11 @@ const cellSchema = (field: Field): Schema.Schema.AnyNoContext =>
   field.all ? Schema.Array(valueSchema(field)) : field.optional ? Schema.NullOr(valueSchema(field)) : valueSchema(field)
 
 export const extract = define("extract", {
-  fields: { as: Name, ...Value.fields, ...Rows.fields },
+  fields: { as: Name, ...Value.fields, ...Rows.fields, do: Schema.optional(Block) },
   traits: (operation) => {
     const { each, next, attribute, all, target } = operation
     if (all && target) return { commits: "declared", onlyLooks: next === undefined, list: asRows(operation, target) }
+    if (each && operation.do) return { commits: "declared", repeats: "row", list: { ...operation, each } }
     return each
       ? { commits: "declared", onlyLooks: next === undefined, list: { ...operation, each } }
       : { commits: "declared", onlyLooks: true, points: "value", reads: operation, readsText: attribute === undefined }
@@ -40,6 +42,7 @@ export const extract = define("extract", {
           path: [name],
           message: each ? `in a list, ${name} belongs on a field.` : `${name} goes only with each.`,
         })),
+      ...(operation.do && !each ? [{ path: ["do"], message: "do goes only with each." }] : []),
       ...(each && names.length === 0 ? [{ message: "a list needs fields." }] : []),
       ...(key === undefined || names.includes(key)
         ? []
@@ -63,15 +66,17 @@ export const extract = define("extract", {
       return { message: `${error instanceof Error ? error.message : error}.` }
     }
   },
-  gives: ({ fields, type, all }) =>
-    fields ? Schema.Array(Schema.Struct(Record.map(fields, cellSchema))) : cellSchema({ type, all }),
-  perform: (written, { browser, values, proof, find }) => {
+  gives: ({ fields, type, all }, inner) =>
+    fields ? Schema.Array(Schema.Struct({ ...Record.map(fields, cellSchema), ...inner })) : cellSchema({ type, all }),
+  perform: ({ do: inner, when: _, ...written }, stage) => {
+    const { browser, values, proof, find } = stage
     const operation = substitute(written, values)
     const target = find(written.target ?? {})
     const { as, each, attribute, timeout, expect } = operation
     return Effect.gen(function* () {
       if (expect) yield* browser.act({ op: "waitFor", target: expect, expect, timeout })
       if (operation.all) return fromRows(yield* readList(browser, asRows(operation, operation.target ?? {}), proof), as)
+      if (each && inner) return yield* doRows({ ...operation, each }, stage)
       if (each)
         return yield* Effect.tap(readList(browser, { ...operation, each }, proof), (list) =>
           checkMatches(list, operation),

@@ -1,7 +1,8 @@
 import { TargetSchema } from "browserflow/pack"
 import * as Schema from "effect/Schema"
 import { define } from "../Definition.js"
-import { placeholdersIn, substituteValue } from "../Substitution.js"
+import { placeholdersIn } from "../Expressions.js"
+import { substituteValue } from "../Substitution.js"
 
 const NO_SEED = {
   message: "totp must be one secret input.",

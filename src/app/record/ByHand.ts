@@ -2,7 +2,12 @@ import { once } from "node:events"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { type Prepared, type Recording, recordPrepared } from "../../../packages-std/browser/authoring.js"
+import {
+  type Prepared,
+  type Recording,
+  recordPrepared,
+  withoutEvidence,
+} from "../../../packages-std/browser/authoring.js"
 import { showOpWithInputs } from "../../authoring/capture/Show.js"
 import { canShowWindow, type Options as LauncherOptions } from "../../browser/launch/Launcher.js"
 import { isWebAddress } from "../../core/domain/Address.js"
@@ -80,7 +85,7 @@ export const keepOps = (
   workspace: string,
 ): Diagnostic => {
   const file = `.browserflow/${name}.ops.json`
-  const text = indented(ops.map(({ recorded: _, ...operation }) => operation))
+  const text = indented(withoutEvidence(ops))
   let hint = `What you did is in ${file}. To go on from it, mend it there, and record again with --ops ${file} in place of --url.`
   try {
     writeWhole(join(workspace, file), text)

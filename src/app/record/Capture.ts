@@ -72,7 +72,9 @@ export const captureIn = (
     const given = Object.entries(plan.examples).flatMap(([name, value]) =>
       value === undefined ? [] : [[name, value] as const],
     )
-    const examples = Object.fromEntries(given.flatMap(([name, value]) => (Secret.isRef(value) ? [] : [[name, value]])))
+    const examples = Object.fromEntries(
+      given.flatMap(([name, value]) => (typeof value === "string" ? [[name, value]] : [])),
+    )
     const secrets = yield* secretsOf(vault, plan)
     const address = yield* attempt(() => substituteUrl(start, { input: Object.fromEntries(given), output: {} }))
     const url = revealUrl(yield* vault.open(address), address)
@@ -105,7 +107,10 @@ export const captureIn = (
     yield* Effect.forEach(warnings, warn)
     const found = Object.fromEntries(transcript.secrets.map((name) => [name, Secret.ref(name)]))
     const values = { input: { ...Object.fromEntries(given), ...found }, output: transcript.output }
-    return { ...(yield* takeOf(transcript.ops, transcript.seen, values, learned)), secrets: Object.keys(found) }
+    return {
+      ...(yield* takeOf(transcript.ops, [{ done: transcript.done, values, learned }])),
+      secrets: Object.keys(found),
+    }
   })
 
 /** The driver that opens a browser window, and records what a person does in it. Its one op is the first `navigate`. */

@@ -1,19 +1,25 @@
 import * as Effect from "effect/Effect"
 import {
   checkInputsUsed,
-  chromium,
+  observe,
+  type Pass,
   type Prepared,
   type Recording,
   recordPrepared,
   scripted,
+  takeOf,
 } from "../../../packages-std/browser/authoring.js"
-import type { Work } from "../../core/domain/Diagnostic.js"
+import { CurrentStep } from "../../core/capability/Step.js"
+import { type Work, withHint } from "../../core/domain/Diagnostic.js"
 import type { JsonObject } from "../../core/domain/Json.js"
 import { isRef, variableFor } from "../../core/domain/Secret.js"
+import { plural } from "../../core/domain/Text.js"
 import { warn } from "../../core/tool/Call.js"
 import { Vault } from "../../host/secrets/Vault.js"
-import { layerUnjournaled } from "../World.js"
+import type { TableFile } from "../rows/Rows.js"
+import { layerUnjournaled, type World } from "../World.js"
 import { type Author, warnOfWorld } from "./Authoring.js"
+import { examplesIn } from "./Examples.js"
 import { logInToRecord } from "./Login.js"
 
 /** The ops in a file are done. */
@@ -23,13 +29,15 @@ export interface FromOps {
   readonly offline: boolean
   /** Perform nothing from the first that is marked as a commit. */
   readonly dryRun: boolean
+  /** The ops are done for each of its rows. */
+  readonly rows?: Omit<TableFile, "path" | "names"> | undefined
   /** A target that finds the wrong thing, or a Next that turns no page, shows at once in what was read. */
   readonly onRead: (output: JsonObject) => void
 }
 
 /** Why the ops cannot really be done, and what would make it possible. */
 const obstacleTo = (
-  { examples }: Prepared,
+  examples: Prepared["examples"],
   offline: boolean,
 ): Effect.Effect<readonly [string, string] | undefined, never, Vault> =>
   Effect.gen(function* () {
@@ -52,12 +60,26 @@ const obstacleTo = (
     return undefined
   })
 
+const doneBefore = (file: string, index: number): string =>
+  `That was example ${index + 1} of ${file}.${index > 0 ? ` The ${plural(index, "example")} before it really ran.` : ""}`
+
+/** In a browser context of its own. */
+const passOf = (prepared: Prepared, { onRead }: FromOps): Work<Pass, World> =>
+  Effect.scopedWith((scope) =>
+    logInToRecord(prepared).pipe(
+      Effect.andThen(Effect.provide(observe(prepared), layerUnjournaled)),
+      Effect.tap(({ values }) => onRead(values.output)),
+      Effect.provideService(CurrentStep, { ...CurrentStep.defaultValue(), scope }),
+    ),
+  )
+
 /** Does the ops in Chromium where that is possible, and otherwise writes them as given. */
-export const fromOps = (prepared: Prepared, { offline, onRead }: FromOps): Work<Recording, Author> =>
+export const fromOps = (prepared: Prepared, way: FromOps): Work<Recording, Author> =>
   Effect.gen(function* () {
     // Before any commit is done for nothing.
     yield* checkInputsUsed(prepared.head, prepared.ops)
-    const obstacle = yield* obstacleTo(prepared, offline)
+    const examples = way.rows ? yield* examplesIn(way.rows, prepared) : [prepared.examples]
+    const obstacle = yield* obstacleTo(examples[0] ?? {}, way.offline)
     if (obstacle) {
       const message = `no browser was opened, because ${obstacle[0]}. The ops will run on their targets as written.`
       yield* warn({
@@ -67,10 +89,14 @@ export const fromOps = (prepared: Prepared, { offline, onRead }: FromOps): Work<
       })
     }
     yield* warnOfWorld
-    if (!obstacle) yield* logInToRecord(prepared)
+    if (obstacle) return yield* recordPrepared(prepared, scripted)
 
-    return yield* recordPrepared(
-      prepared,
-      obstacle ? scripted : (plan) => Effect.tap(chromium(plan), ({ output = {} }) => onRead(output)),
-    ).pipe(Effect.provide(layerUnjournaled))
+    const passes = Effect.forEach(examples, (own, index) =>
+      Effect.mapError(passOf({ ...prepared, examples: own }, way), (failure) =>
+        way.rows
+          ? withHint(failure, [failure.hint, doneBefore(way.rows.file, index)].filter(Boolean).join("\n"))
+          : failure,
+      ),
+    )
+    return yield* recordPrepared(prepared, ({ ops }) => Effect.flatMap(passes, (all) => takeOf(ops, all)))
   })

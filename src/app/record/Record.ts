@@ -1,5 +1,12 @@
 import * as Effect from "effect/Effect"
-import { commits, prepare, type Recording, showOp, TEXT_KEYS } from "../../../packages-std/browser/authoring.js"
+import {
+  commits,
+  nodesOf,
+  prepare,
+  type Recording,
+  showOp,
+  TEXT_KEYS,
+} from "../../../packages-std/browser/authoring.js"
 import { LOGIN_KEY } from "../../browser/logins/Safe.js"
 import { attempt, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import type { Source } from "../../core/domain/Source.js"
@@ -26,7 +33,9 @@ export interface RecordRequest
 export interface Recorded extends Saved {
   readonly inputs: Recording["inputs"]
   /** Each by its number and in words, with what Runs will take as proof that it was done. */
-  readonly commits: ReadonlyArray<{ readonly op: number; readonly words: string; readonly confirmation: string }>
+  readonly commits: ReadonlyArray<{ readonly op: string; readonly words: string; readonly confirmation: string }>
+  /** The ops that no example came to, where others were done. */
+  readonly untried: ReadonlyArray<{ readonly op: string; readonly words: string }>
   /** The requests that were seen to change nothing. */
   readonly ignored: ReadonlyArray<string>
   readonly warnings: ReadonlyArray<DiagnosticData>
@@ -38,6 +47,14 @@ const sourceOf = ({ way, world }: RecordRequest): Work<Source, Workspace> =>
     : Effect.flatMap(pathOf(way.file), (path) =>
         attempt(() => readSourceFile(path, way.file, { code: "ops.invalid", textKeys: TEXT_KEYS })),
       )
+
+const untriedIn = ({ ops }: Recording): Recorded["untried"] => {
+  const nodes = nodesOf(ops)
+  const isOpen = ({ operation, number }: (typeof nodes)[number]): boolean =>
+    !operation.recorded && (number.includes(".") || operation.when !== undefined)
+  const open = nodes.some(({ operation }) => operation.recorded) ? nodes.filter(isOpen) : []
+  return open.map(({ operation, number }) => ({ op: number, words: showOp(operation) }))
+}
 
 /** Has a task done once, by a person or from a list of ops, and saves it as a Tool. */
 export const record = (request: RecordRequest): Work<Recorded, Home> =>
@@ -60,9 +77,10 @@ export const record = (request: RecordRequest): Work<Recorded, Home> =>
       return {
         ...saved,
         inputs: recording.inputs,
+        untried: dryRun ? [] : untriedIn(recording),
         ignored: recording.requests.background,
-        commits: recording.ops.flatMap((op, index) =>
-          commits(op) ? { op: index + 1, words: showOp(op), confirmation: showConfirmation(op) } : [],
+        commits: nodesOf(recording.ops).flatMap(({ operation: op, number }) =>
+          commits(op) ? { op: number, words: showOp(op), confirmation: showConfirmation(op) } : [],
         ),
       }
     }).pipe(Effect.scoped)

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { commits, type Recording } from "../../../packages-std/browser/authoring.js"
+import { hasCommits, nodesOf, type Recording } from "../../../packages-std/browser/authoring.js"
 import { lastFailedRun } from "../../authoring/repair/FailedRun.js"
 import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
 import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
@@ -47,10 +47,21 @@ type Attempt = { readonly breaks: ReadonlyArray<BreakView> } & (
   | { readonly diagnostic: DiagnosticData }
 )
 
-const uncheckedWarning = ({ recording: { ops }, stoppedAt = ops.length }: Repaired): DiagnosticData | undefined => {
-  if (stoppedAt >= ops.length) return undefined
-  const rest = stoppedAt + 1 === ops.length ? `op ${ops.length} is` : `ops ${stoppedAt + 1} to ${ops.length} are`
-  const reason = ops[stoppedAt - 1]?.commit ? "is a commit" : "has no evidence and so counts as a commit"
+const numberOf = ({ op, nested }: DiagnosticData): string | undefined => nested ?? op?.toString()
+
+/** The ops that come after the one at which a repair stopped. */
+const opsAfter = ({ recording: { ops }, stoppedAt }: Repaired): ReadonlyArray<string> => {
+  const numbers = nodesOf(ops).map(({ number }) => number)
+  return stoppedAt === undefined ? [] : numbers.slice(numbers.indexOf(stoppedAt) + 1)
+}
+
+const uncheckedWarning = (repaired: Repaired): DiagnosticData | undefined => {
+  const { recording, stoppedAt } = repaired
+  const [first, ...others] = opsAfter(repaired)
+  if (first === undefined) return undefined
+  const rest = others.length === 0 ? `op ${first} is` : `ops ${first} to ${others.at(-1)} are`
+  const commit = nodesOf(recording.ops).find(({ number }) => number === stoppedAt)?.operation.commit
+  const reason = commit ? "is a commit" : "has no evidence and so counts as a commit"
   return {
     code: "repair.unchecked",
     message: `op ${stoppedAt} ${reason}, which a repair never does. So ${rest} unchecked.`,
@@ -58,14 +69,10 @@ const uncheckedWarning = ({ recording: { ops }, stoppedAt = ops.length }: Repair
 }
 
 /** A Run that lost its element behind a commit is not mended by finding nothing wrong before it. */
-const checkReach = ({ recording, stoppedAt }: Repaired, failure: DiagnosticData | undefined): Work<void> => {
-  const { op = 0 } = failure ?? {}
-  if (
-    !failure ||
-    stoppedAt === undefined ||
-    op <= stoppedAt ||
-    !hasCode(failure, ...LOCATOR_CODES, "tool.browser.extract_invalid")
-  )
+const checkReach = (repaired: Repaired, failure: DiagnosticData | undefined): Work<void> => {
+  const { recording, stoppedAt } = repaired
+  const op = failure && numberOf(failure)
+  if (!op || !opsAfter(repaired).includes(op) || !hasCode(failure, ...LOCATOR_CODES, "tool.browser.extract_invalid"))
     return Effect.void
   const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.\nIf op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
   return new Diagnostic({ ...failure, step: undefined, hint })
@@ -100,7 +107,7 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
     const mend = Effect.gen(function* () {
       yield* Effect.mapError(logInTo(recording.login, input), (fault) => inLogin(fault, recording))
       const { browser } = world.servicesFor()
-      const repaired = yield* repair({ browser, recording, input, failedOp: failure?.op, choose })
+      const repaired = yield* repair({ browser, recording, input, failedOp: failure && numberOf(failure), choose })
       const unchecked = uncheckedWarning(repaired)
       if (unchecked) yield* warn(unchecked)
 
@@ -112,8 +119,8 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
         isSaved,
         changes: repaired.changes,
         login: newerLogin,
-        commits: recording.ops.flatMap((op, index) => (commits(op) ? index + 1 : [])),
-        checkedUpTo: unchecked && repaired.stoppedAt,
+        commits: recording.ops.flatMap((op, index) => (hasCommits([op]) ? index + 1 : [])),
+        checkedUpTo: unchecked && Number.parseInt(`${repaired.stoppedAt}`, 10),
         leftBehind: leftBehind(folder, recording.name),
       }
     })

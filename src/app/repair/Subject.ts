@@ -2,9 +2,11 @@ import * as Effect from "effect/Effect"
 import increment from "semver/functions/inc.js"
 import major from "semver/functions/major.js"
 import {
+  allOps,
   commits,
-  placeholdersIn,
+  namesIn,
   type Recording,
+  specOf,
   toTool,
   type Values,
 } from "../../../packages-std/browser/authoring.js"
@@ -15,6 +17,7 @@ import { canonical } from "../../core/domain/Digest.js"
 import { isObject, mapValues, own } from "../../core/domain/Json.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { suggest } from "../../core/domain/Suggestion.js"
+import { parseInput, typeOf } from "../../core/flow/Inputs.js"
 import type { Contract } from "../../core/tool/Contract.js"
 import { parseRef } from "../../core/tool/Ref.js"
 import { Vault } from "../../host/secrets/Vault.js"
@@ -90,15 +93,17 @@ const inputOf = (
     if (!plain.includes(name)) throw usage(`${tool} has no input "${name}".`, suggest(name, plain))
   }
   const isAtHand = (name: string): boolean => Boolean(own(sources, name) ?? process.env[Secret.variableFor(name)])
-  const input = mapValues(inputs, ({ secret }, name) => {
+  const input = mapValues(inputs, (declared, name) => {
     const past = own(run?.input, name)
-    if (secret) {
+    if (declared.secret) {
       // A Flow may know the secret by another name.
       const alias = isObject(past) && typeof past.$secret === "string" ? past.$secret : name
       return Secret.ref(own(sources, name) || (isAtHand(name) && !isAtHand(alias)) ? name : alias)
     }
-    const value = own(given, name) ?? past
-    if (typeof value === "string") return value
+    const text = own(given, name)
+    if (text !== undefined) return parseInput(name, specOf(declared), text)
+    const value = past !== undefined && typeOf(past) === specOf(declared).type ? past : declared.default
+    if (value !== undefined) return value
     const why = run ? `Run ${run.runId} had none` : `no Run of ${tool} has failed`
     throw usage(`the input "${name}" has no value, since ${why}.`, `Give it with --input ${name}=VALUE.`)
   })
@@ -118,8 +123,9 @@ export const resolveInput = (
 ): Work<Values["input"], Vault> =>
   Effect.gen(function* () {
     const input = yield* attempt(() => inputOf(recording, run, given, sources))
-    const end = recording.ops.findIndex(commits)
-    const used = placeholdersIn(JSON.stringify(end < 0 ? recording.ops : recording.ops.slice(0, end)))
+    const ops = allOps(recording.ops).map((operation) => ({ ...operation, do: undefined, cases: undefined }))
+    const end = allOps(recording.ops).findIndex(commits)
+    const used = namesIn(end < 0 ? ops : ops.slice(0, end))
     const needed = Object.entries(input).filter(([name]) => used.includes(`input.${name}`))
     yield* Effect.forEach(Secret.namesIn(needed), (yield* Vault).resolve)
     return input

@@ -96,12 +96,18 @@ export const inputsOf = (table: Table, compiled: Compiled, given: JsonObject): R
     if (!input) return []
     const cells = table.rows.map((row) => row.cells.get(name) ?? EMPTY)
     const isNeeded = (own(given, name) ?? input.default) === undefined
-    return { name, header, isNeeded, read: columnReader(input, cells, table.usualMark) }
+    return {
+      name,
+      header,
+      isNeeded,
+      isSeparated: input.separator !== undefined,
+      read: columnReader(input, cells, table.usualMark),
+    }
   })
   const faulty = new Set<Row>()
   let first: Diagnostic | undefined
   const rows = table.rows.map((row) =>
-    columns.flatMap(({ name, header, isNeeded, read }): ReadonlyArray<readonly [string, Json]> => {
+    columns.flatMap(({ name, header, isNeeded, isSeparated, read }): ReadonlyArray<readonly [string, Json]> => {
       const refuse = (code: Code, message: string, hint?: string): [] => {
         first ??= problem({ ...table, ...row, header }, message, hint, code)
         faulty.add(row)
@@ -111,6 +117,7 @@ export const inputsOf = (table: Table, compiled: Compiled, given: JsonObject): R
       // JSON can tell an empty string from no value.
       if (!isFilled(cell) && !(cell.value === "" && own(spec.inputs, name)?.type === "string")) {
         if (!isNeeded) return []
+        if (isSeparated && cell.fault === undefined) return [[name, []]]
         const hint = `Fill it, delete the row, or give empty cells a value: --input ${name}=VALUE, or --input ${name}= for no text.`
         return refuse("input.missing", `it is empty, and ${spec.name} needs the input "${name}".`, hint)
       }

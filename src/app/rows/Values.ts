@@ -1,8 +1,8 @@
 import { amountOf, type Numeral, numeralsIn, plainDigits, Unreadable } from "../../../packages-std/browser/authoring.js"
 import { booleanOf } from "../../core/domain/Booleans.js"
-import { type Json, parseJson } from "../../core/domain/Json.js"
+import type { Json } from "../../core/domain/Json.js"
 import type { InputSpec } from "../../core/flow/FlowSpec.js"
-import { typeOf } from "../../core/flow/Inputs.js"
+import { typeOf, valueOfText } from "../../core/flow/Inputs.js"
 import type { Cell } from "./Sheet.js"
 
 const MAX_NUMBER_LENGTH = 100
@@ -69,30 +69,28 @@ const readString = ({ text, value }: Cell): string => {
   return text
 }
 
-const readJson = (text: string, type: "list" | "object"): Json => {
-  try {
-    const value = parseJson(text)
-    if (typeOf(value) === type) return value
-  } catch {
-    // It gets the same message as a value of another type.
-  }
+const readJson = (text: string, input: InputSpec): Json => {
+  const { type } = input
+  const value = valueOfText(input, text)
+  if (value !== undefined) return value
   const [noun, example] = type === "list" ? ["a list", '["a", "b"]'] : ["an object", '{"a": 1}']
   throw new Unreadable(`it must be ${noun}`, `Write it as JSON: ${example}`)
 }
 
 /** Reads the cells of one column, which are looked at together first. It throws `Unreadable`. */
 export const columnReader = (
-  { type }: InputSpec,
+  input: InputSpec,
   cells: ReadonlyArray<Cell>,
   usualMark: string | undefined,
 ): ((cell: Cell) => Json) => {
+  const { type } = input
   const readNumber = type === "number" ? numberReader(cells, usualMark) : undefined
   return (cell) => {
     const { text, value, fault } = cell
     if (fault !== undefined) throw new Unreadable(fault)
     if (value !== undefined && typeOf(value) === type) return value
     if (readNumber) return readNumber(text)
-    if (type === "list" || type === "object") return readJson(text, type)
+    if (type === "list" || type === "object") return readJson(text, input)
     return type === "boolean" ? readBoolean(text) : readString(cell)
   }
 }

@@ -200,7 +200,7 @@ export class Capture {
     this.reader.complete()
     this.changed()
     const { transcript } = this
-    const learned = await conclude(session, takenOf(transcript.ops, transcript.seen), textsIn(transcript.output))
+    const learned = await conclude(session, takenOf(transcript.ops, transcript.done), textsIn(transcript.output))
     const scrub = transcript.wording.scrubber.value
     return { transcript, learned: scrub(learned), warnings: scrub([...this.warnings, ...transcript.warnings]) }
   }

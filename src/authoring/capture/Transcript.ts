@@ -23,7 +23,7 @@ export interface Setting extends Known {
 /** The ops for what has been done so far, each with what a driver would have seen of it. No secret gets past here. */
 export class Transcript {
   readonly ops: Array<Operation> = []
-  readonly seen = new Map<number, Done>()
+  readonly done: Array<Done> = []
   readonly output: Record<string, Json> = {}
   readonly warnings: Array<DiagnosticData> = []
   readonly wording: Wording
@@ -99,7 +99,7 @@ export class Transcript {
       status,
     }
     for (const { target } of sightings) if (runsAsWritten(target)) this.warnOfPosition("this element", target)
-    this.seen.set(this.ops.length, { sightings, observed })
+    this.done.push({ number: `${this.ops.length + 1}`, sightings, observed })
     this.ops.push({ ...operation, dialog: answer, timeout })
   }
 

@@ -1,4 +1,4 @@
-import type { Operation, Recording } from "../../../packages-std/browser/authoring.js"
+import { type Operation, type Recording, withoutEvidence } from "../../../packages-std/browser/authoring.js"
 
 /** What `record` must be given in order to make a Recording again. */
 export interface Recipe {
@@ -22,7 +22,7 @@ const dryStopOf = ({ format, ops, requests }: Recording): number | undefined => 
 }
 
 export const recipeOf = (recording: Recording): Recipe => {
-  const ops = recording.ops.map(({ recorded: _, ...operation }): Operation => operation)
+  const ops = withoutEvidence(recording.ops)
   if (!recording.ops.some(({ recorded }) => recorded)) return { ops, mode: "offline" }
   const stop = dryStopOf(recording)
   if (stop === undefined) return { ops, mode: "live" }

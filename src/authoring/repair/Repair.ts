@@ -2,9 +2,11 @@ import * as Effect from "effect/Effect"
 import {
   commits,
   type Hooks,
+  mapOps,
+  namesIn,
+  nodesOf,
   type Place,
-  placeholdersIn,
-  placeOf,
+  type Position,
   type RecordedOp,
   type Recording,
   recordingOf,
@@ -33,14 +35,13 @@ export interface Request {
   readonly browser: LiveBrowser
   readonly recording: Recording
   readonly input: Values["input"]
-  /** The op at which a Run failed, from 1. That Run has waited for its element already. */
-  readonly failedOp?: number | undefined
+  /** The number of the op at which a Run failed. That Run has waited for its element already. */
+  readonly failedOp?: string | undefined
   /** Gives the candidate to go on with, or fails. */
   readonly choose: (broken: Break, place: Place) => Work<Proposal>
 }
 
-export interface Change {
-  readonly op: number
+export interface Change extends Pick<Place, "op" | "nested"> {
   readonly part: string
   readonly before: Target
   readonly after: Target
@@ -50,8 +51,8 @@ export interface Repaired {
   /** The same Recording where there are no changes. */
   readonly recording: Recording
   readonly changes: ReadonlyArray<Change>
-  /** The commit at which the repair ended, from 1. It was looked at and not done. */
-  readonly stoppedAt?: number | undefined
+  /** The commit at which the repair ended, by its number. It was looked at and not done. */
+  readonly stoppedAt?: string | undefined
 }
 
 /** The elements of the ops nearby, but for those that have this op's own. */
@@ -92,16 +93,17 @@ const blocked = (what: string): Diagnostic =>
 export const repair = (request: Request): Work<Repaired> =>
   Effect.gen(function* () {
     const { browser, recording, input, failedOp } = request
-    const ops = [...recording.ops]
-    const checked = new Map<number, Checked>()
+    /** By number, the ops whose elements were found, each as it is to be played. */
+    const sound = new Map<string, RecordedOp>()
+    const checked = new Map<string, Checked>()
     const changes: Array<Change> = []
     const fence = new Fence()
     let actor: Place = {}
 
-    /** Mends an op in `ops`. Says whether its elements are there. */
-    const check = (before: RecordedOp, index: number, values: Values): Work<boolean> =>
+    /** Gives an op as it finds its elements, or nothing where they are not there. */
+    const check = (before: RecordedOp, { ops, index, values, number, place }: Position): Work<RecordedOp | undefined> =>
       Effect.gen(function* () {
-        const used = placeholdersIn(JSON.stringify(before))
+        const used = namesIn(before)
         const job = (): Job => ({
           browser,
           values,
@@ -111,10 +113,9 @@ export const repair = (request: Request): Work<Repaired> =>
           ),
           empty: traitsOf(before).list?.empty,
           taken: takenBy(ops, index),
-          isKnownToHaveChanged: changes.length > 0 || failedOp === index + 1,
+          isKnownToHaveChanged: changes.length > 0 || failedOp === number,
           isEcho: echoTest(values, before),
-          choose: (broken) =>
-            fence.stopped ? blocked(fence.stopped) : request.choose(broken, placeOf(recording.ops, index)),
+          choose: (broken) => (fence.stopped ? blocked(fence.stopped) : request.choose(broken, place)),
         })
         const known = changes.length
         let written = before
@@ -124,9 +125,10 @@ export const repair = (request: Request): Work<Repaired> =>
           const part = partsIn(written)[at]
           if (!part) break
           const { state, target } = yield* mend(part, job())
-          if (state === "absent") return false
+          if (state === "absent") return undefined
           isFleeting ||= state === "fleeting"
-          if (state === "mended") changes.push({ op: index + 1, part: part.key, before: part.target, after: target })
+          if (state === "mended")
+            changes.push({ op: place.op, nested: place.nested, part: part.key, before: part.target, after: target })
           written = withPart(state === "mended" ? withoutProofOf(written, part) : written, part, target)
         }
         const isMended = changes.length > known
@@ -135,8 +137,8 @@ export const repair = (request: Request): Work<Repaired> =>
         // Fresh evidence is a must only for what was mended.
         const now = isFleeting ? undefined : yield* isMended ? seeing : Effect.orElseSucceed(seeing, () => undefined)
         const seen = now && { before, written, sightings: now }
-        if (seen) checked.set(index, seen)
-        if (!isMended) return true
+        if (seen && place.round === undefined) checked.set(number, seen)
+        if (!isMended) return before
         if (!seen) return yield* failure("locator_missing", "the page kept changing while this op was mended.")
         const mended = withEvidence(seen, values)
         if (!mended)
@@ -145,31 +147,35 @@ export const repair = (request: Request): Work<Repaired> =>
             "the new element is known only by an input's value, or by one that was read, and a Recording keeps neither.",
             "Write ${{ }} in the op's target.",
           )
-        ops[index] = mended
-        return true
+        return mended
       })
 
-    const mendAndPlay: Hooks["around"] = (before, { index, values }, play) =>
+    const mendAndPlay: Hooks["around"] = (before, position, play) =>
       Effect.gen(function* () {
-        const isThere = yield* Effect.catchIf(
-          check(before, index, values),
-          ({ code }) => before.optional === true && code === "tool.browser.value_missing",
-          () => Effect.succeed(false),
-        )
-        if (!isThere || fence.stopped) return "skip"
-        const operation = ops[index] ?? before
+        const { number, place } = position
+        const operation =
+          sound.get(number) ??
+          (yield* Effect.catchIf(
+            check(before, position),
+            ({ code }) => before.optional === true && code === "tool.browser.value_missing",
+            () => Effect.succeed(undefined),
+          ))
+        if (!operation || fence.stopped) return "skip"
+        sound.set(number, operation)
         if (commits(operation)) return "stop"
         // What an action has set going may be sent while a later op only looks.
         if (!traitsOf(operation).onlyLooks) {
-          const own = changes.filter(({ op }) => op === index + 1)
+          const own = changes.filter(({ op, nested }) => (nested ?? `${op}`) === number)
           fence.set({ isOpen: isHarmless(operation, own), isNew: own.length > 0 })
-          actor = placeOf(ops, index)
+          actor = place
         }
         // A file that is only fetched to get on does not belong among the user's own.
         return yield* play(operation.op === "download" ? { ...operation, to: undefined } : operation)
       })
 
+    const numbers = nodesOf(recording.ops).map(({ number }) => number)
     const walker = new Walker(browser, input, {
+      goesOn: (loop) => numbers.some((number) => number.startsWith(`${loop}.`) && !sound.has(number)),
       around: (...args) =>
         Effect.flatMap(Effect.either(mendAndPlay(...args)), (result) =>
           fence.stopped ? Effect.fail(blocked(fence.stopped).within(actor)) : result,
@@ -184,9 +190,9 @@ export const repair = (request: Request): Work<Repaired> =>
     const stoppedAt = yield* walker.walk(recording.ops)
     if (changes.length === 0) return { recording, changes, stoppedAt }
     // As in recording, all evidence is today's, and is weighed once all values are known.
-    const fresh = ops.map((operation, index) => {
-      const seen = checked.get(index)
-      return (seen && withEvidence(seen, walker.values)) ?? operation
+    const fresh = mapOps(recording.ops, (operation, number) => {
+      const seen = checked.get(number)
+      return (seen && withEvidence(seen, walker.values)) ?? sound.get(number) ?? operation
     })
     return { recording: yield* attempt(() => recordingOf({ ...recording, ops: fresh })), changes, stoppedAt }
   })

@@ -10,7 +10,9 @@ import { checkResults } from "../outcome/Results.js"
 import { notSettled } from "../outcome/Settle.js"
 import { lookAtAnswer, stopWatching } from "../outcome/Watch.js"
 import type { Actor } from "./Actor.js"
+import { choose } from "./Choice.js"
 import { setCredential } from "./Credentials.js"
+import { enterRow, followAside, leaveRow, mustStayOpen, stepAside } from "./Excursion.js"
 import { awaitLateAnswer, awaitLateWrite, letPageAnswer, prepare, settleWatchfully } from "./Guards.js"
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
@@ -23,7 +25,7 @@ import { waitFor, waitForUrl } from "./Waits.js"
 type PageAction = Exclude<Action, { readonly op: "configure" | "conclude" } | LoginAction>
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
-type Yield = Pick<ActionOutcome, "file" | "ended" | "end"> | void
+type Yield = Pick<ActionOutcome, "file" | "ended" | "end" | "isThere" | "showing"> | void
 
 const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
   const { call } = actor
@@ -31,6 +33,7 @@ const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
   if (action.commit && hasTrait(action.op, "looks")) await actor.begin()
   switch (action.op) {
     case "navigate":
+      if (mustStayOpen(call.session)) await stepAside(call)
       return navigate(actor, action)
     case "fill":
       return fill(actor, action)
@@ -62,6 +65,12 @@ const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
       const end = await turn(actor, action)
       return { ended: end !== undefined, end }
     }
+    case "choose":
+      return { showing: await choose(call, action) }
+    case "enterRow":
+      return { isThere: await enterRow(call, action) }
+    case "leaveRow":
+      return { isThere: await leaveRow(actor, action) }
     case "dismiss":
       call.session.guards.banners.push(action.target)
       return prepare(call)
@@ -119,7 +128,9 @@ export const act = async (actor: Actor, action: PageAction): Promise<ActionOutco
   const page = session.tabs.active
   let result: Yield
   let opensPage = false
+  const staysOpen = (action.op === "click" || action.op === "press") && !action.opensPage && mustStayOpen(session)
   try {
+    if (staysOpen) await call.ask(session.page.mainFrame(), "stayOpen")
     result = await perform(actor, action).catch(async (error: unknown) => {
       // A pop-up's own button may close it before Playwright has heard back.
       if (call.hasActed && session.tabs.active && page?.isClosed() && !Diagnostic.is(error)) return
@@ -129,6 +140,7 @@ export const act = async (actor: Actor, action: PageAction): Promise<ActionOutco
     })
     if (action.op === "close" && !session.tabs.active) return call.outcome
     opensPage = call.hasActed && (await finish(actor, action))
+    if (staysOpen) await followAside(call)
   } catch (error) {
     if (call.hasActed && (await isCommitByNow(call, action))) await explainCommit(call, action, error)
     throw error

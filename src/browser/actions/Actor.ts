@@ -157,7 +157,7 @@ export class Actor {
     // After a first commit, stopping would leave as much doubt as going on.
     const expiry = commits && !session.writes.hasCommitted && call.pass?.end()
     if (expiry) throw expiry
-    session.ledger.begin(!call.known.isOptional && !hasTrait(action.op, "browses"))
+    session.ledger.begin(!call.known.isOptional && !hasTrait(action.op, "browses"), action.commit)
     await startWatching(call, commits)
     call.checkAlive()
     if (commits) await call.commit()

@@ -12,7 +12,7 @@ import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
 import { prepare } from "./Guards.js"
 
 /** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
-const AMBIGUITY_PATIENCE_MS = 1500
+export const AMBIGUITY_PATIENCE_MS = 1500
 
 export const showSketch = ({ session }: Call, { kind, name, beside, note }: Sketch): string =>
   [kind, name && session.quote(name, 60), beside && `beside ${session.quote(beside, 40)}`, note && `(${note})`]

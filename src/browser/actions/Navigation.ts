@@ -3,8 +3,10 @@ import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
 import { revealUrl } from "../../host/secrets/Vault.js"
+import type { Call } from "../Call.js"
 import { failure, isTimeout, navigationFailure, summaryOf } from "../Failures.js"
 import { notSettled } from "../outcome/Settle.js"
+import type { Session } from "../Session.js"
 import type { Actor } from "./Actor.js"
 import { prepare } from "./Guards.js"
 
@@ -21,13 +23,11 @@ export const addressFor = (actor: Actor, url: Secret.Text): string => {
   return address
 }
 
-export const navigate = async (actor: Actor, { url }: ActionOf<"navigate">): Promise<void> => {
-  const { call } = actor
-  const address = addressFor(actor, url)
-  await actor.begin()
+/** Has the active page go to an address. `shown` is how messages name it. */
+export const goTo = async (call: Call, address: string, shown = address, referer?: string): Promise<void> => {
   await call.session
     .check()
-    .goto(address, { waitUntil: "commit", timeout: call.patience })
+    .goto(address, { waitUntil: "commit", timeout: call.patience, ...(referer && { referer }) })
     .catch((error: unknown) => {
       call.session.check()
       const reason = summaryOf(error)
@@ -36,13 +36,31 @@ export const navigate = async (actor: Actor, { url }: ActionOf<"navigate">): Pro
       if (/Download is starting/.test(reason))
         throw failure(
           "navigation_failed",
-          `${Secret.show(url)} is a file to save, not a page.`,
+          `${shown} is a file to save, not a page.`,
           "Use the download op with this url.",
         )
-      throw isTimeout(error)
-        ? notSettled(call, [`GET ${Secret.show(url)}`])
-        : navigationFailure(Secret.show(url), reason)
+      throw isTimeout(error) ? notSettled(call, [`GET ${shown}`]) : navigationFailure(shown, reason)
     })
+}
+
+/** Not a page that answered a form, nor one whose opening is a commit. */
+export const mayRevisit = ({ ledger }: Session, url: string): boolean => {
+  const address = url.replace(/#.*/, "")
+  const last = ledger.exchanges.findLast(({ kind, request }) => kind === "document" && request?.url() === address)
+  return !last || (last.request?.method() === "GET" && !(last.url === address && ledger.isDeclaredCommit(last.action)))
+}
+
+export const navigate = async (actor: Actor, { url, isRevisit }: ActionOf<"navigate">): Promise<void> => {
+  if (isRevisit && !mayRevisit(actor.call.session, `${url}`))
+    throw failure(
+      "navigation_failed",
+      `the list cannot be opened again, since ${url} came as the answer to a commit.`,
+      "Go to the list with a navigate op. If that commit changes nothing, as a search does not, mark it commit: false.",
+    )
+  // The site chose that address, so secrets do not follow it.
+  const address = isRevisit ? `${url}` : addressFor(actor, url)
+  await actor.begin()
+  await goTo(actor.call, address, Secret.show(url))
 }
 
 /** Makes the page that an action has opened the active one. Says whether there was one. */

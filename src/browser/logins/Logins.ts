@@ -9,6 +9,7 @@ import type { ActionOf, Login } from "../../core/capability/Browser.js"
 import type { Code } from "../../core/domain/Codes.js"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { mapValues } from "../../core/domain/Json.js"
+import { isRef } from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
 import { keyOf } from "../../core/journal/State.js"
 import { Store } from "../../core/journal/Store.js"
@@ -46,7 +47,11 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
 
     const accountOf = ({ name, digest, credentials = {} }: Login, vault: Vault): Work<Account> =>
       Effect.map(vault.open(credentials), (reveal) => {
-        const fingerprint = keyOf([name, digest, mapValues(credentials, (value) => reveal([value]))])
+        const fingerprint = keyOf([
+          name,
+          digest,
+          mapValues(credentials, (value) => (isRef(value) ? reveal([value]) : value)),
+        ])
         const account = accounts.get(fingerprint) ?? newAccount(fingerprint)
         accounts.set(fingerprint, account)
         return account

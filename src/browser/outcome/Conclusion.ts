@@ -6,10 +6,12 @@ import type { Session } from "../Session.js"
 import { commitFailure, endingOf } from "./Commit.js"
 import { isDiverted, isOver } from "./Exchange.js"
 import { learnQuestions } from "./Questions.js"
-import { learnSigns } from "./Signs.js"
+import { learnSigns, type Setting } from "./Signs.js"
 import { isError, judge } from "./Verdict.js"
 
 /* What a whole recording has taught, by hand or from ops. Only at its end is it known what each action led to. */
+
+const settingOf = ({ setting }: Session, { values = setting.values }: Taken): Setting => ({ ...setting, values })
 
 const holdingsAt = ({ answers }: Session, { numbers }: Taken): ReadonlyArray<Holding> => {
   const own = numbers.flatMap((number) => answers.holdingsAt(number))
@@ -41,6 +43,7 @@ const commitOf = async (
   outputs: ReadonlyArray<string>,
 ): Promise<Omit<Lesson, "commits">> => {
   const { op, numbers, commit, hasExpect, allowStatus = [] } = taken
+  const setting = settingOf(session, taken)
   const ending = await endingOf(session, numbers)
   const { writes, answer } = ending
   // The page that it led to has sent something by itself, which says nothing of how this op ends.
@@ -48,13 +51,13 @@ const commitOf = async (
   const verdict = judge(
     { ...ending, answer: { ...answer, hasExpected: true } },
     { confirmation: undefined, expect: hasExpect ? "" : undefined, allowStatus, trustsWords: true },
-    session.setting,
+    setting,
   )
   if (verdict.is !== "confirmed") return { proof: {}, refusal: commitFailure(session, verdict, ending).toJSON() }
   const signs =
     hasExpect || writes.some((write) => isError(write) || !isOver(write))
       ? { shows: [] }
-      : learnSigns(answer, session.setting, { outputs, isEntry: hasTrait(op, "enters") })
+      : learnSigns(answer, setting, { outputs, isEntry: hasTrait(op, "enters") })
   const confirmation: Confirmation = {
     writes: [...new Set(writes.map(({ key }) => key))].sort(),
     ...signs,
@@ -79,7 +82,7 @@ export const conclude = async (
     const entry = entryOf(session, taken, later, commits)
     const isCommit = commits.includes(taken)
     const { proof, refusal } = isCommit ? await commitOf(session, taken, outputs) : { proof: {} }
-    const asks = learnQuestions(session.answers.questionsTo(taken.numbers), session.setting)
+    const asks = learnQuestions(session.answers.questionsTo(taken.numbers), settingOf(session, taken))
     return { commits: isCommit, proof: { ...entry, ...proof, ...(asks && { asks }) }, refusal }
   })
   const writes = commits.flatMap(({ numbers }) => ledger.writesOf(numbers))

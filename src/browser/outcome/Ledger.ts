@@ -54,6 +54,7 @@ export class Ledger {
   /** When the latest action began. */
   actedAt = 0
   exchanges: Array<Exchange> = []
+  private readonly marked = new Set<number>()
   private readonly byRequest = new WeakMap<Request, Exchange>()
   private readonly unpaired = new Map<string, Array<Sending>>()
   private readonly news = new EventEmitter().setMaxListeners(0)
@@ -93,10 +94,16 @@ export class Ledger {
   }
 
   /** From here on, what the pages send is put down to a new action. Gives its number. */
-  begin(isQuestion: boolean): number {
+  begin(isQuestion: boolean, isMarkedAsCommit = false): number {
     this.action++
+    if (isMarkedAsCommit) this.marked.add(this.action)
     if (isQuestion) this.lastQuestion = this.action
     return this.action
+  }
+
+  /** Whether an action is a commit by its author's word alone, as following a link may be. */
+  isDeclaredCommit(action: number): boolean {
+    return this.marked.has(action) && this.writesOf([action]).length === 0
   }
 
   noteActing(): void {

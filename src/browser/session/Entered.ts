@@ -8,6 +8,7 @@ export class Entered {
   /** The frames whose controls are read again before a commit. */
   readonly frames = new Set<Frame>()
   private hasAny = false
+  private round: { readonly name: string; readonly textsBefore: ReadonlyArray<string> } | undefined
 
   constructor(inputs: ReadonlyArray<string>) {
     this.texts = new Set(inputs)
@@ -16,6 +17,21 @@ export class Entered {
   note(value: Text): void {
     this.hasAny = true
     if (typeof value === "string") this.texts.add(value)
+  }
+
+  /** The texts of a loop's row or item, and what its round enters, count only during that round. */
+  turnTo(name: string | undefined, own: ReadonlyArray<string> = []): void {
+    if (name !== this.round?.name) {
+      const textsBefore = this.round?.textsBefore ?? [...this.texts]
+      this.round = name === undefined ? undefined : { name, textsBefore }
+      this.texts.clear()
+      for (const text of textsBefore) this.texts.add(text)
+    }
+    if (this.round) for (const text of own) this.texts.add(text)
+  }
+
+  get textsOfRound(): ReadonlyArray<string> | undefined {
+    return this.round && [...this.texts]
   }
 
   get isEmpty(): boolean {

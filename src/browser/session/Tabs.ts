@@ -50,6 +50,11 @@ export class Tabs {
     await this.stack.pop()?.close()
   }
 
+  /** Closes the pages that were made active after this one. */
+  async returnTo(page: Page): Promise<void> {
+    while (this.stack.includes(page) && this.stack.at(-1) !== page) await this.closeLatest()
+  }
+
   /** A pop-up that has closed itself hands back to its opener. */
   get active(): Page | undefined {
     return this.stack.findLast((page) => !page.isClosed())

@@ -5,7 +5,7 @@ import { isList, type JsonObject } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { plural, quote } from "../../core/domain/Text.js"
 import { define, succeeded, type Values } from "../Command.js"
-import { argument, file, firstGiven, LIVE, names, read, secrets, text, toggle } from "../Options.js"
+import { argument, file, firstGiven, LIVE, names, read, secrets, TABLE, text, toggle } from "../Options.js"
 import { worldOf } from "../Running.js"
 import { finishSignal } from "../Signals.js"
 import { say, warn } from "../Terminal.js"
@@ -22,6 +22,8 @@ const OPTIONS = {
   ops: file("ops", "Or have these ops done, from JSON or YAML"),
   task: text("task", "TEXT", "What it does, in a sentence"),
   inputs: names("input", "NAME[=EXAMPLE]", "An input, and the value to record with"),
+  rows: file("rows", "With --ops: several examples, one in each row of a CSV, TSV, xlsx or JSON Lines file"),
+  ...TABLE,
   secret: secrets("NAME[=SOURCE]", "A secret input, from env:VAR, file:PATH or cmd:COMMAND"),
   login: text("login", "NAME", "Start logged in, by this Recording or this login made by hand"),
   version: text("tool-version", "V", "Its version (default: the next one that fits)"),
@@ -43,14 +45,18 @@ const sayRead = (output: JsonObject): void => {
   }
 }
 
-const wayOf = ({ url, ops, offline, dryRun }: Values<typeof OPTIONS>): RecordRequest["way"] => {
-  if (ops !== undefined && url === undefined) return { file: ops, offline, dryRun, onRead: sayRead }
+const wayOf = (given: Values<typeof OPTIONS>): RecordRequest["way"] => {
+  const { url, ops, offline, dryRun, encoding, column, sheet, hiddenRows } = given
+  const rows = given.rows === undefined ? undefined : { file: given.rows, encoding, column, sheet, hiddenRows }
+  const forRows = !rows && firstGiven({ encoding, column, sheet, "hidden-rows": hiddenRows })
+  if (forRows) throw usage(`--${forRows} goes with --rows.`)
+  if (ops !== undefined && url === undefined) return { file: ops, offline, dryRun, rows, onRead: sayRead }
   if (ops !== undefined || url === undefined)
     throw usage(
       `record ${ops === undefined ? "needs" : "takes either"} --url URL or --ops FILE.`,
       'With --url you do the task in a window. "browserflow demo" leaves an ops file to start from.',
     )
-  const forOps = firstGiven({ offline, "dry-run": dryRun })
+  const forOps = firstGiven({ offline, "dry-run": dryRun, rows })
   if (forOps) throw usage(`--${forOps} goes only with --ops: what you do in the window is really done.`)
   return {
     url,
@@ -60,13 +66,19 @@ const wayOf = ({ url, ops, offline, dryRun }: Values<typeof OPTIONS>): RecordReq
   }
 }
 
-const showRecorded = (name: string, { contract, path, isNew, inputs, commits, ignored }: Recorded): string => {
-  const plain = Object.entries(inputs).flatMap(([key, { secret }]) => (secret ? [] : ` --input ${key}=…`))
+const showRecorded = (name: string, recorded: Recorded): string => {
+  const { contract, path, isNew, inputs, commits, untried, ignored } = recorded
+  const needed = Object.entries(inputs).filter(([, input]) => !input.secret && input.default === undefined)
+  const plain = needed.map(([key]) => ` --input ${key}=…`)
   const variables = Object.entries(inputs).flatMap(([key, { secret }]) => (secret ? variableFor(key) : []))
   return [
     `✓ ${contract.ref} ${isNew ? "is recorded in" : "is unchanged in"} ${path}`,
     showContract(contract),
     ...commits.map(({ op, words, confirmation }) => `  commit  op ${op}: ${words}\n          ${confirmation}`),
+    ...untried.map(({ op, words }) => `  untried op ${op}: ${words}`),
+    ...(untried.length > 0
+      ? ["          They run as written. For evidence, record with --rows and an example that comes to them."]
+      : []),
     ...ignored.map((key) => `  ignores ${key}, which was seen to change nothing`),
     `Run it: browserflow run browser:${name}${plain.join("")}`,
     ...(variables.length > 0 ? [`It reads its secrets from ${variables.join(", ")}.`] : []),
@@ -96,7 +108,8 @@ export const recordCommand = define({
         onWarning: warn,
       })
       const { contract, path, warnings } = recorded
-      const commits = recorded.commits.map(({ op }) => op)
+      // The ops inside one go by its number here.
+      const commits = [...new Set(recorded.commits.map(({ op }) => Number.parseInt(op, 10)))]
       return {
         document: succeeded({ ref: contract.ref, digest: contract.provenance.source_digest, path, commits, warnings }),
         text: showRecorded(name, recorded),

@@ -1,44 +1,20 @@
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import type { Home } from "../../app/Home.js"
 import { planRun, type RunRequest } from "../../app/run/Plan.js"
 import { queueRun, startRun } from "../../app/run/Run.js"
 import * as World from "../../app/World.js"
 import { type DiagnosticData, usage, type Work } from "../../core/domain/Diagnostic.js"
-import { mapValues } from "../../core/domain/Json.js"
 import { plural } from "../../core/domain/Text.js"
 import { define, type Result, succeeded, type Values } from "../Command.js"
-import {
-  argument,
-  type COMMON,
-  choice,
-  file,
-  firstGiven,
-  inputs,
-  LIVE,
-  names,
-  TRACE,
-  text,
-  toggle,
-} from "../Options.js"
+import { argument, type COMMON, file, firstGiven, inputs, LIVE, TABLE, TRACE, text, toggle } from "../Options.js"
 import { PACE, paceOf } from "../Pace.js"
 import { followRun, resultOfRun, worldOf } from "../Running.js"
 import { warn } from "../Terminal.js"
 
-const headerOf = (header: string | undefined, name: string): string => {
-  if (!header?.trim()) throw usage(`--column ${name} needs a header: --column ${name}=HEADER.`)
-  return header.trim()
-}
-
 const OPTIONS = {
   input: inputs("An input; a list or an object is written as JSON"),
   rows: file("rows", "A batch: one Run for each row of a CSV, TSV, xlsx or JSON Lines file"),
-  encoding: text("encoding", "NAME", "That file's encoding, such as windows-1252 or Shift_JIS"),
-  column: Options.map(names("column", "INPUT=HEADER", "Read this input from that column"), (given) =>
-    mapValues(given, headerOf),
-  ),
-  sheet: text("sheet", "NAME", "The sheet of a workbook, where several could be meant"),
-  hiddenRows: choice("hidden-rows", ["run", "skip"], "What to do with a workbook's filtered and hidden rows"),
+  ...TABLE,
   out: file("out", "Write the rows' results to a .csv or .jsonl file"),
   once: text("once", "INPUT", "For a Tool: skip it where it was done before with this input's value"),
   ...PACE,

@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Diagnostic, DiagnosticData } from "../domain/Diagnostic.js"
 import type { Evidence } from "../domain/Evidence.js"
+import type { Json } from "../domain/Json.js"
 import type { Finder } from "../domain/Locator.js"
 import type { Proof } from "../domain/Proof.js"
 import type { SecretRef, Text } from "../domain/Secret.js"
@@ -54,8 +55,9 @@ export interface Known extends Proof {
   readonly hasNext?: boolean | undefined
   /** The values that the ops after it read, where those may go again before the page has settled. */
   readonly glimpses?: ReadonlyArray<Reading & { readonly target: Finder }> | undefined
-  /** For `configure`: the Run's inputs, and whether any op is a commit or has `sources`. */
+  /** For `configure`, the Run's inputs. In a loop, the texts of its row or item. */
   readonly inputs?: ReadonlyArray<string> | undefined
+  /** For `configure`: whether any op is a commit or has `sources`. */
   readonly hasCommits?: boolean | undefined
   readonly hasSources?: boolean | undefined
 }
@@ -63,8 +65,10 @@ export interface Known extends Proof {
 export interface Timed {
   /** Milliseconds; 10,000 unless given; 0 looks once. */
   readonly timeout?: number | undefined
-  /** The op of its Recording that the call is for, from 1. The inspector groups calls by it. */
-  readonly place?: number | undefined
+  /** The op of its Recording that the call is for: `3`, or `"3.2"` for a nested one. The inspector groups calls by it. */
+  readonly place?: number | string | undefined
+  /** The round of the loop that this op is in, such as `row M5`. */
+  readonly round?: string | undefined
   readonly known?: Known | undefined
 }
 
@@ -87,7 +91,7 @@ export interface Login {
   readonly name: string
   /** Of the Recording that logs in. Absent for a login that was made by hand. */
   readonly digest?: string | undefined
-  readonly credentials?: Readonly<Record<string, string | SecretRef>> | undefined
+  readonly credentials?: Readonly<Record<string, Json | SecretRef>> | undefined
   /** The login page's first filled field, and the element that is used after it. */
   readonly signs?: ReadonlyArray<Finder> | undefined
 }
@@ -131,7 +135,12 @@ export type Action = ActionOptions &
         readonly outputs: ReadonlyArray<string>
       }
     | LoginAction
-    | { readonly op: "navigate"; readonly url: Text }
+    | {
+        readonly op: "navigate"
+        readonly url: Text
+        /** To a page that a commit has led to. */
+        readonly isRevisit?: boolean | undefined
+      }
     | {
         readonly op: "fill" | "type"
         readonly target: Finder
@@ -160,6 +169,11 @@ export type Action = ActionOptions &
       }
     | { readonly op: "waitFor"; readonly target: Target; readonly state?: "visible" | "hidden" | undefined }
     | { readonly op: "waitForUrl"; readonly glob: string }
+    | {
+        /** Waits until exactly one of these shows, and says which show in the end. */
+        readonly op: "choose"
+        readonly targets: ReadonlyArray<Target>
+      }
     | { readonly op: "dismiss"; readonly target: Target }
     | {
         readonly op: "failIf"
@@ -179,6 +193,20 @@ export type Action = ActionOptions &
         readonly op: "turn"
         readonly rows: Target
         readonly next: Target | "scroll"
+      }
+    | {
+        /** Says whether a list shows this row and, if it does, notes the place to come back to. */
+        readonly op: "enterRow"
+        readonly rows: Target
+        readonly row: Target
+        /** Until `leaveRow`, where the list's page would be left, a second tab goes there in its stead. */
+        readonly staysOpen?: boolean | undefined
+      }
+    | {
+        /** Goes back to the place of the latest `enterRow`, and says whether that could be done. */
+        readonly op: "leaveRow"
+        /** Opening the list's address is known to bring that page of it back. */
+        readonly hasAddress: boolean
       }
   )
 
@@ -207,10 +235,16 @@ export interface Observed {
   readonly origin?: string | undefined
   /** The status of the page that it led to, where that was 400 or more. */
   readonly status?: number | undefined
+  /** It has sent something that may change the site. */
+  readonly hasWritten?: boolean | undefined
+  /** In a loop: the texts that are blanks during this round. */
+  readonly values?: ReadonlyArray<string> | undefined
 }
 
-/** An op that was done while recording. */
-export interface Taken extends Pick<Observed, "numbers" | "element">, Pick<ActionOptions, "commit" | "allowStatus"> {
+/** An op that was done while recording. In a loop, there is one for each round. */
+export interface Taken
+  extends Pick<Observed, "numbers" | "element" | "values">,
+    Pick<ActionOptions, "commit" | "allowStatus"> {
   readonly op: string
   readonly hasExpect: boolean
 }
@@ -245,6 +279,10 @@ export interface ActionOutcome extends Outcome {
   /** What has become of `next`, where a list has `ended`. */
   readonly end?: "missing" | "disabled" | undefined
   readonly isLoggedIn?: boolean | undefined
+  /** For `enterRow` and `leaveRow`. */
+  readonly isThere?: boolean | undefined
+  /** For `choose`: the indexes of the targets that show. */
+  readonly showing?: ReadonlyArray<number> | undefined
   readonly learned?: Learned | undefined
 }
 

@@ -69,6 +69,8 @@ export const CODES = {
   "tool.browser": [
     "action_failed",
     "browser_lost",
+    "case_ambiguous",
+    "case_missing",
     "dialog_unexpected",
     "download_failed",
     "extract_invalid",
@@ -91,6 +93,7 @@ export const CODES = {
     "path_denied",
     "redirect_loop",
     "rejected",
+    "row_gone",
     "target_invalid",
     "unreachable",
     "upload_failed",

@@ -17,6 +17,9 @@ export const DiagnosticData = Schema.Struct({
   step: Schema.optional(Schema.String),
   /** Counted from 1. */
   op: Schema.optional(Schema.Number),
+  /** Where it is an op inside that one: its whole number, such as `3.2`, and its loop's round, such as `row M5`. */
+  nested: Schema.optional(Schema.String),
+  round: Schema.optional(Schema.String),
   /** The op in words, such as `op 3 of 4: click button "Search"`. */
   at: Schema.optional(Schema.String),
   file: Schema.optional(Schema.String),

@@ -18,6 +18,8 @@ export interface Place {
 /** A value that someone wrote, which knows where each of its parts was written. */
 export interface Source {
   readonly value: unknown
+  /** Where it stands, if it is a part of another. */
+  readonly within?: Path
   readonly locate: (place: Place) => Position
 }
 
@@ -42,9 +44,7 @@ export const problemAt = (position: Position, problem: Problem): Diagnostic => {
 
 export const problemIn = (source: Source, place: Place, problem: Problem): Diagnostic => {
   const position = source.locate(place)
-  const isLocated = position.line !== undefined || place.path.length === 0
-  return problemAt(
-    position,
-    isLocated ? problem : { ...problem, message: `${formatPath(place.path)}: ${problem.message}` },
-  )
+  const path = [...(source.within ?? []), ...place.path]
+  const isLocated = position.line !== undefined || path.length === 0
+  return problemAt(position, isLocated ? problem : { ...problem, message: `${formatPath(path)}: ${problem.message}` })
 }

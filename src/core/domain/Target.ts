@@ -1,3 +1,13 @@
+import { collapse, quote } from "./Text.js"
+
+/** A field of a list's row, and what it read. */
+export interface RowCell {
+  readonly target?: Target | undefined
+  readonly attribute?: string | undefined
+  readonly figure?: boolean | undefined
+  readonly text: string
+}
+
 /** An element, as an author describes it. */
 export interface Target {
   readonly role?: string | undefined
@@ -12,6 +22,9 @@ export interface Target {
   readonly xpath?: string | undefined
   /** Targets, of which the first that matches counts. */
   readonly anyOf?: ReadonlyArray<Target> | undefined
+  /** The row that a list's `do` is at. The Browser gets the list's `each` in its place, with `cells`. */
+  readonly row?: true | undefined
+  readonly cells?: ReadonlyArray<RowCell> | undefined
   readonly hasText?: string | undefined
   readonly has?: Target | undefined
   readonly within?: Target | undefined
@@ -34,6 +47,7 @@ export const WAYS = [
   "css",
   "xpath",
   "anyOf",
+  "row",
 ] as const
 
 export const frameOf = (target: Target): Target | undefined => target.frame ?? (target.within && frameOf(target.within))
@@ -55,9 +69,11 @@ export const isPositional = (target: Target): boolean =>
 export const showTarget = (target: Target): string => {
   const way = WAYS.find((key) => target[key] !== undefined) ?? "css"
   const name = target.name === undefined ? "" : ` ${JSON.stringify(target.name)}`
+  const [cell] = target.cells ?? []
   return [
     target.anyOf?.map(showTarget).join(" or ") ??
-      (way === "role" ? `${target.role}${name}` : `${way} ${JSON.stringify(target[way])}`),
+      (way === "row" ? "the row" : way === "role" ? `${target.role}${name}` : `${way} ${JSON.stringify(target[way])}`),
+    cell && `that reads ${quote(collapse(cell.text), 60)}`,
     target.hasText && `containing ${JSON.stringify(target.hasText)}`,
     target.has && `with ${showTarget(target.has)}`,
     target.nth !== undefined && `(nth ${target.nth})`,

@@ -28,6 +28,7 @@ export const TargetSchema: Schema.Schema<Target> = Schema.Struct({
   css: Words,
   xpath: Words,
   anyOf: Schema.optional(Schema.Array(Inner).pipe(Schema.minItems(1))),
+  row: Schema.optional(Schema.Literal(true)),
   hasText: Words,
   has: Schema.optional(Inner),
   within: Schema.optional(Inner),

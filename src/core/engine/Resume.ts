@@ -20,10 +20,20 @@ export interface Options extends Setting, Toolbox {
 const nothingInDoubt = (runId: string): Diagnostic =>
   usage(`no step of the Run ${runId} is in doubt.`, "Leave out --assume.")
 
-const settle = (open: OpenRun, store: Store, { start, end }: PastStep, assume: Assumption): Work<void> =>
+const settle = (open: OpenRun, store: Store, past: PastStep, assume: Assumption): Work<void> =>
   Effect.gen(function* () {
+    const { start, end, commits, rounds } = past
     if (!start) return
     const { step, attempt, once } = start
+    const cutOff = rounds.inDoubt
+    if (cutOff) {
+      const { round, assumed } = cutOff.start
+      if (assume === "done")
+        return yield* open.write({ kind: "round.end", step, attempt, round, output: assumed, isAssumed: true }, true)
+      // Where that round was all that the step had done, its key is free again too.
+      if (rounds.done > 0 || commits.length > cutOff.commits.length)
+        return yield* open.write({ kind: "step.cleared", step, attempt, round }, true)
+    }
     const runId = open.run.id
     // A step that only its verify has left in doubt has an output.
     const output = end?.output ?? null

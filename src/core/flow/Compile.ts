@@ -19,7 +19,7 @@ import {
   type UseSpec,
   type VerifySpec,
 } from "./FlowSpec.js"
-import { resolveInputs, typeOf } from "./Inputs.js"
+import { checkInput, resolveInputs } from "./Inputs.js"
 import { spreadInputs } from "./Spread.js"
 import { checkNesting, FLOW_KIND, type Nesting, namesFlow, usedFlow } from "./UsedFlows.js"
 
@@ -68,17 +68,6 @@ const takenBy = (inputs: Readonly<Record<string, InputSpec>>): Shape => ({
 const invalid = (source: Source, path: Path, message: string): Diagnostic =>
   problemIn(source, { path }, { code: "flow.invalid", message })
 
-const checkInput = (source: Source, name: string, input: InputSpec): InputSpec => {
-  const refuse = (key: string, message: string): Diagnostic => invalid(source, ["inputs", name, key], message)
-  if (input.secret && input.type !== "string") throw refuse("type", `the secret input "${name}" must be a string.`)
-  if (input.secret && input.default !== undefined)
-    throw refuse("default", `the secret input "${name}" cannot have a default.`)
-  if (input.default !== undefined && typeOf(input.default) !== input.type) {
-    throw refuse("default", `the default of "${name}" must be of type ${input.type}, not ${typeOf(input.default)}.`)
-  }
-  return { ...input, secret: input.secret || undefined }
-}
-
 /** With `rows`, the file may hold the inputs that the schedule does not give. */
 const checkSchedule = (source: Source, flow: FlowSpec): void => {
   if (!flow.schedule) return
@@ -121,7 +110,7 @@ const compileWithin = (draft: Draft, catalog: Catalog.Catalog, nesting: Nesting)
   const { source, tools: held } = draft
   refuseNewerFormat(source, "FlowSpec", FORMAT)
   const flow = decode(FlowSpec, source, { code: "flow.invalid", name: "the flow" })
-  const inputs = mapValues(flow.inputs ?? {}, (input, name) => checkInput(source, name, input))
+  const inputs = mapValues(flow.inputs ?? {}, (input, name) => checkInput(source, name, input, "flow.invalid"))
   checkSchedule(source, flow)
   const shelves = [(): ReadonlyArray<Catalog.Entry> => held.map(Catalog.entryOf), ...catalog]
   const tools = new Map<string, Implementation>()

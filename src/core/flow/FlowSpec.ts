@@ -58,9 +58,16 @@ export type Schedule = typeof Schedule.Type
 export const InputSpec = Schema.Struct({
   type: Schema.Literal("string", "number", "boolean", "list", "object"),
   default: Schema.optional(JsonValue),
+  /** What stands between the items of a list that is typed as text. */
+  separator: Schema.optional(Schema.NonEmptyString),
   secret: Schema.optional(Schema.Boolean),
   description: Schema.optional(Schema.String),
-})
+}).pipe(
+  Schema.filter(
+    ({ type, separator }) =>
+      separator === undefined || type === "list" || { path: ["separator"], message: "it goes only with type: list" },
+  ),
+)
 export type InputSpec = typeof InputSpec.Type
 
 /** A call of a Tool or a Flow. */

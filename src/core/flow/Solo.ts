@@ -40,12 +40,16 @@ export const soloFlow = (
 ): Draft => {
   const { ref, input } = tool.contract
   const id = parseRef(ref).name.replace(/^\d/, "_$&")
-  const { fields, required } = input.type === "object" ? input : { fields: {}, required: [] }
-  const isUsed = (name: string): boolean => [...required, ...secrets, once, ...Object.keys(given)].includes(name)
+  const { fields, required, conventions = {} } = input.type === "object" ? input : { fields: {}, required: [] }
+  const isUsed = (name: string): boolean =>
+    [...required, ...secrets, once, ...Object.keys({ ...given, ...conventions })].includes(name)
   const used: Readonly<Record<string, Shape>> = Object.fromEntries(
     Object.entries<Shape>(fields).filter(([name]) => isUsed(name)),
   )
-  const inputs = mapValues(used, (shape, name) => inputFor(shape, own(given, name) ?? "", secrets.includes(name)))
+  const inputs = mapValues(used, (shape, name) => ({
+    ...inputFor(shape, own(given, name) ?? "", secrets.includes(name)),
+    ...own(conventions, name),
+  }))
   if (once !== undefined && !own(inputs, once))
     throw usage(
       `--once takes the name of an input, and ${ref} has no ${quote(once)}.`,

@@ -1,7 +1,7 @@
 import { Diagnostic, type DiagnosticData } from "../domain/Diagnostic.js"
 import { isObject, type Json } from "../domain/Json.js"
 import { type Finder, showFinder } from "../domain/Locator.js"
-import { quote } from "../domain/Text.js"
+import { plural, quote } from "../domain/Text.js"
 import { UNVERIFIED } from "../tool/Run.js"
 import type { EntryOf } from "./Entry.js"
 import { hasEndedWell, type PastStep } from "./History.js"
@@ -27,15 +27,21 @@ const howToSettle = (runId: string): string =>
     `It did not:   browserflow resume ${runId} --assume not-done`,
   ].join("\n")
 
-export const stepInDoubt = (runId: string, { start, commits: [commit], end }: PastStep): Diagnostic =>
-  new Diagnostic({
+export const stepInDoubt = (runId: string, { start, commits, rounds, end }: PastStep): Diagnostic => {
+  const round = rounds.inDoubt
+  const [commit] = round?.commits ?? commits
+  const ending = end?.diagnostic ? `then failed with ${end.diagnostic.code}` : "was cut off"
+  const done = rounds.done > 0 ? ` Its ${plural(rounds.done, "finished round")} will not be done again.` : ""
+  return new Diagnostic({
     code: IN_DOUBT,
     step: start?.step,
+    round: round?.start.name,
     message:
-      `this step began a commit (${commit && showEffect(commit)}, at ${commit?.at}) and ` +
-      `${end?.diagnostic ? `then failed with ${end.diagnostic.code}` : "was cut off"}. It may or may not have taken effect.`,
+      `${round ? `for ${round.start.name}, this` : "this"} step began a commit (${commit && showEffect(commit)}, at ${commit?.at}) ` +
+      `and ${ending}. It may or may not have taken effect.${done}`,
     hint: howToSettle(runId),
   })
+}
 
 /** A step that its `verify` has left open. `fault` is why that could not tell, where it did not simply find nothing. */
 export const leftOpen = (runId: string, step: PastStep, fault?: DiagnosticData): Diagnostic => {

@@ -67,8 +67,16 @@ export const Event = Schema.Union(
     keyHolder: Schema.optional(Schema.String),
   }),
   entry("step.skip", { step: Schema.String }),
-  /** The user said that a step in doubt was not done. */
-  entry("step.cleared", ofStep),
+  /** The user said that a step in doubt was not done, or only its round that was cut off. */
+  entry("step.cleared", { ...ofStep, round: Schema.optional(Schema.String) }),
+  /** One round of a loop whose commits stand by themselves. `assumed` is its output where the user says that it was done. */
+  entry("round.start", { ...ofStep, round: Schema.String, name: Schema.String, assumed: JsonValue }),
+  entry("round.end", {
+    ...ofStep,
+    round: Schema.String,
+    output: JsonValue,
+    isAssumed: Schema.optional(Schema.Literal(true)),
+  }),
   /** What a look of its `verify` came to. `absent` is proof that the step was not done, and `unseen` is not. */
   entry("step.verdict", {
     ...ofStep,
@@ -95,6 +103,7 @@ export const isRejection = (event: Event): boolean => event.kind === "outcome" &
 
 /** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
 export const formatOf = (event: Event): number => {
+  if ("round" in event && event.round !== undefined) return 2
   if (event.kind === "step.start") return event.flow || event.verify ? 2 : 1
   if (event.kind === "step.end") return event.unrun === "verified" ? 2 : 1
   return event.kind === "step.verdict" || isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1

@@ -1,8 +1,11 @@
 import * as Effect from "effect/Effect"
+import { CurrentStep } from "../capability/Step.js"
 import type { DiagnosticData, Work } from "../domain/Diagnostic.js"
+import { canonical } from "../domain/Digest.js"
 import { isList, isObject, type Json, own } from "../domain/Json.js"
-import { type FlowSetting, lookPath, NOTHING_RECALLED, parentPath } from "../tool/Run.js"
+import { type FlowSetting, lookPath, NOTHING_RECALLED, parentPath, type Run } from "../tool/Run.js"
 import { type Entry, type EntryOf, isRejection, REJECTED } from "./Entry.js"
+import { Rounds } from "./Rounds.js"
 import type { Store } from "./Store.js"
 
 export interface PastCall {
@@ -19,8 +22,9 @@ export interface PastStep {
   readonly calls: Array<PastCall>
   readonly children: Set<string>
   open: number
-  /** The commits that it, or a Tool that it called, began, without those that the site rejected. */
+  /** The commits that it, or a Tool that it called, began, without those that the site rejected and those of its rounds that ended. */
   commits: Array<EntryOf<"intent">>
+  readonly rounds: Rounds
   /** Whether the site rejected one. */
   wasRejected?: boolean
   /** When it last began one. */
@@ -37,7 +41,10 @@ interface PastFlow {
   output?: Json
 }
 
-const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0, commits: [] })
+const blank = (): PastStep => ({ calls: [], children: new Set(), open: 0, commits: [], rounds: new Rounds() })
+
+/** Whether it may have changed something outside. */
+export const hasCommitted = ({ commits, rounds }: PastStep): boolean => commits.length > 0 || rounds.done > 0
 
 /** Whether its Tool gave an output, which its `verify` may yet have to bear out. */
 export const hasEndedWell = (step: PastStep | undefined): boolean =>
@@ -94,12 +101,12 @@ export class History {
   /** The outermost calls of Tools that began a commit. */
   get committed(): ReadonlyArray<PastStep> {
     return [...this.steps].flatMap(([path, step]) =>
-      path && step.commits.length > 0 && !step.start?.flow && this.isOutermost(path) ? step : [],
+      path && hasCommitted(step) && !step.start?.flow && this.isOutermost(path) ? step : [],
     )
   }
 
   get inDoubt(): ReadonlyArray<PastStep> {
-    return this.committed.filter((step) => !hasSucceeded(step))
+    return this.committed.filter((step) => step.commits.length > 0 && !hasSucceeded(step))
   }
 
   /** The step that `--assume` is about: one of the Flow's own, or one that another Run's doubt stopped, or a handler. */
@@ -117,7 +124,7 @@ export class History {
     const { code, step = "" } = this.end?.diagnostic ?? {}
     return (
       code === REJECTED &&
-      this.ownersOf(step).every(({ start, commits }) => commits.length === 0 || (start?.flow && !start.once))
+      this.ownersOf(step).every((owner) => !hasCommitted(owner) || (owner.start?.flow && !owner.start.once))
     )
   }
 
@@ -169,10 +176,12 @@ export class History {
         Object.assign(this.flows.findLast((flow) => flow.output === undefined) ?? {}, { output: entry.output })
         break
       case "step.start": {
-        // A Flow goes on from where it was, and a Tool starts afresh.
+        // A Flow goes on from where it was, and a Tool starts afresh but for the rounds that it has done.
+        const isResumed = step?.rounds.hasBegun && canonical(step.start?.input) === canonical(entry.input)
+        const rounds = isResumed ? step.rounds.nextAttempt() : new Rounds()
         const kept = entry.flow && step ? { children: step.children, commits: step.commits } : undefined
         if (!kept) this.forget(entry.step)
-        this.steps.set(entry.step, { ...blank(), ...kept, start: entry })
+        this.steps.set(entry.step, { ...blank(), ...kept, rounds, start: entry })
         this.steps.get(parentPath(entry.step))?.children.add(entry.step)
         break
       }
@@ -180,8 +189,16 @@ export class History {
         if (step) step.end = entry
         break
       case "step.cleared":
-        this.clear(entry.step)
+        this.clear(entry.step, entry.round === undefined ? undefined : step?.rounds.inDoubt?.commits)
         break
+      case "round.start":
+        step?.rounds.start(entry)
+        break
+      case "round.end": {
+        const done = step?.rounds.end(entry)
+        if (step) step.commits = step.commits.filter((intent) => !done?.has(intent))
+        break
+      }
       case "step.verdict":
         if (step) step.verdict = entry.verdict
         if (entry.verdict === "absent") this.clear(entry.step)
@@ -193,6 +210,7 @@ export class History {
         const call = step?.calls[entry.call - 1]
         if (!call) break
         for (const owner of this.ownersOf(entry.step)) {
+          owner.rounds.noteCommit(call.intent)
           owner.commits.push(call.intent)
           owner.committedAt = entry.at
         }
@@ -203,10 +221,9 @@ export class History {
         if (!step || !call) break
         call.outcome = entry
         step.open--
-        for (const owner of isRejection(entry) ? this.ownersOf(entry.step) : []) {
-          owner.commits = owner.commits.filter((intent) => intent !== call.intent)
-          owner.wasRejected = true
-        }
+        if (!isRejection(entry)) break
+        this.clear(entry.step, [call.intent])
+        for (const owner of this.ownersOf(entry.step)) owner.wasRejected = true
         break
       }
       case "warning":
@@ -222,9 +239,12 @@ export class History {
   }
 
   /** Takes back a step's commits, which are known to have done nothing. */
-  private clear(path: string): void {
-    const undone = new Set(this.steps.get(path)?.commits)
-    for (const owner of this.ownersOf(path)) owner.commits = owner.commits.filter((intent) => !undone.has(intent))
+  private clear(path: string, only?: ReadonlyArray<EntryOf<"intent">>): void {
+    const undone = new Set(only ?? this.steps.get(path)?.commits)
+    for (const owner of this.ownersOf(path)) {
+      owner.commits = owner.commits.filter((intent) => !undone.has(intent))
+      owner.rounds.takeBack(undone)
+    }
   }
 
   private forget(path: string): void {
@@ -232,6 +252,10 @@ export class History {
     this.steps.delete(path)
   }
 }
+
+/** For the current step. */
+export const earlierRoundsIn = ({ steps }: History): Run["earlierRounds"] =>
+  Effect.map(CurrentStep, ({ path, attempt }) => steps.get(path)?.rounds.before(attempt) ?? new Map())
 
 /** It is empty where there is no such Run. */
 export const historyOf = (store: Store, runId: string): Work<History> =>

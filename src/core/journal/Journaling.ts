@@ -7,7 +7,7 @@ import { childPath, type FlowOpening, type OnceKey, type Run, type StepOpening }
 import type { Implementation } from "../tool/Tool.js"
 import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
 import { type Entry, type EntryOf, type Event, isRejection, stamp } from "./Entry.js"
-import { History, hasSucceeded } from "./History.js"
+import { earlierRoundsIn, History, hasCommitted, hasSucceeded } from "./History.js"
 import { recall, remember } from "./Memory.js"
 import { digestOfKey, type HeldKey, holdKey } from "./Once.js"
 import { keyOf } from "./State.js"
@@ -86,7 +86,7 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       const freeIfUndone = Effect.suspend(() => {
         const now = history.steps.get(step)
         // Should this fail, the next to hold the key finds the rejection in the Journal.
-        return key && (flow || now?.wasRejected) && now?.commits.length === 0
+        return key && now && (flow || now.wasRejected) && !hasCommitted(now)
           ? Effect.ignore(key.set(undefined))
           : Effect.void
       })
@@ -116,8 +116,8 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       if (tool) yield* keepSource(tool)
       yield* write(start)
       if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
-      // A Flow goes on with the key that it has begun with.
-      if (key?.current && !(flow && key.current.runId === runId)) {
+      // A Flow, or a loop, goes on with the key that it has begun with.
+      if (key?.current && !((flow || past?.rounds.hasBegun) && key.current.runId === runId)) {
         const doubt = keyInDoubt(step, key.current.runId, runId)
         return yield* Effect.andThen(
           end({ diagnostic: doubt.toJSON(), unrun: "once", keyHolder: key.current.runId }),
@@ -170,6 +170,15 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       return once ? Effect.scoped(Effect.flatMap(holdKey(store, digestOfKey(once)), withKey)) : withKey()
     },
     skip: (step) => write({ kind: "step.skip", step }),
+    round: ({ key: round, name, assumed }, body) =>
+      Effect.gen(function* () {
+        const { path: step, attempt } = yield* CurrentStep
+        yield* write({ kind: "round.start", step, attempt, round, name, assumed })
+        return yield* Effect.uninterruptibleMask((restore) =>
+          Effect.tap(restore(body), (output) => write({ kind: "round.end", step, attempt, round, output })),
+        )
+      }),
+    earlierRounds: earlierRoundsIn(history),
     ask: ({ kind: effect, request: asked }, perform) =>
       Effect.gen(function* () {
         const { path: step, attempt } = yield* CurrentStep

@@ -5,7 +5,7 @@ import type { Work } from "../domain/Diagnostic.js"
 import { type Digest, digestOf } from "../domain/Digest.js"
 import { JsonValue } from "../flow/FlowSpec.js"
 import type { OnceKey } from "../tool/Run.js"
-import { historyOf, type PastStep } from "./History.js"
+import { hasCommitted, historyOf, type PastStep } from "./History.js"
 import { type Held, shelf } from "./State.js"
 import type { Store } from "./Store.js"
 
@@ -43,7 +43,7 @@ export const isLeftOver = (store: Store, digest: string, { state, runId }: KeySt
     ? Effect.succeed(false)
     : Effect.map(
         stepsWithKey(store, runId, digest),
-        (steps) => steps.some(({ wasRejected }) => wasRejected) && steps.every(({ commits }) => commits.length === 0),
+        (steps) => steps.some(({ wasRejected }) => wasRejected) && !steps.some(hasCommitted),
       )
 
 /** Its `current` follows what is set. */

@@ -10,7 +10,7 @@ import { nameOf } from "../tool/Ref.js"
 import { childPath, lookPath, type Question, type Run, type Verification } from "../tool/Run.js"
 import { IN_DOUBT, leftOpen, notDone, showEffect } from "./Doubt.js"
 import { type Entry, type Event, stamp } from "./Entry.js"
-import { type History, hasSucceeded, looksOf, type PastCall, type PastStep } from "./History.js"
+import { earlierRoundsIn, type History, hasSucceeded, looksOf, type PastCall, type PastStep } from "./History.js"
 
 interface Result {
   readonly output?: Json | undefined
@@ -165,6 +165,8 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
           : settle(result)
       }),
     skip: (step) => note({ kind: "step.skip", step }),
+    round: (_, body) => body,
+    earlierRounds: earlierRoundsIn(history),
     ask: <A>({ kind: effect, request: asked }: Question): Work<A> =>
       Effect.flatMap(CurrentStep, ({ path }) => {
         const past = history.steps.get(path)

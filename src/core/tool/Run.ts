@@ -59,6 +59,21 @@ export interface StepOpening {
   readonly verify?: Verification | undefined
 }
 
+/** One round of a loop inside a step. */
+export interface RoundOpening {
+  /** The same in every attempt at the step. */
+  readonly key: string
+  /** For people, such as `row M5`. */
+  readonly name: string
+  /** Its output, should a person have to say that it was done. */
+  readonly assumed: Json
+}
+
+export interface EndedRound {
+  readonly output: Json
+  readonly hasCommitted: boolean
+}
+
 /** A question to the world, such as `net.request`, with all that it is asked. */
 export interface Question {
   readonly kind: string
@@ -74,6 +89,8 @@ export interface Run {
   /** One attempt at a step. The body gets the attempt's number. */
   readonly step: <R>(opening: StepOpening, body: (attempt: number) => Work<Json, R>) => Work<Json, R>
   readonly skip: (path: string) => Work<void>
+  readonly round: (opening: RoundOpening, body: Work<Json>) => Work<Json>
+  readonly earlierRounds: Effect.Effect<ReadonlyMap<string, EndedRound>>
   /** One effect of the current step. */
   readonly ask: <A>(question: Question, perform: Work<A>) => Work<A>
   /** Waits for a failed step's next attempt. Gives false where there must be none, as after a commit. */
@@ -104,6 +121,8 @@ export const unjournaled = (): Run => ({
         : Effect.void,
     ),
   skip: () => Effect.void,
+  round: (_, body) => body,
+  earlierRounds: Effect.succeed(new Map()),
   ask: (_, perform) => perform,
   awaitRetry: () => Effect.succeed(false),
   warn: (warning) => Effect.logWarning(`${warning.code}: ${warning.message}`),

@@ -1,7 +1,7 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
-import { own } from "../domain/Json.js"
+import { type Json, own } from "../domain/Json.js"
 import { REF_IDENTIFIER } from "../domain/Secret.js"
 
 /** The outline of a Tool's input or output, as JSON: what the compiler checks and `tools` shows. */
@@ -18,7 +18,16 @@ interface ObjectShape {
   readonly required: ReadonlyArray<string>
   /** The shape of any other key. */
   readonly rest?: Shape
+  readonly conventions?: Conventions
 }
+
+/** By field, what goes for a Tool's inputs where a person types them. */
+export type Conventions = Readonly<
+  Record<string, { readonly default?: Json | undefined; readonly separator?: string | undefined }>
+>
+
+/** The annotation of a Struct that holds them. */
+export const CONVENTIONS = Symbol.for("browserflow/conventions")
 
 export const UNKNOWN: Shape = { type: "unknown" }
 
@@ -51,11 +60,13 @@ const fromAst = (ast: AST.AST): Shape => {
       return { type: "list", of: unionOf([...ast.elements, ...ast.rest].map(({ type }) => fromAst(type))) }
     case "TypeLiteral": {
       const [rest] = ast.indexSignatures
+      const conventions = Option.getOrUndefined(AST.getAnnotation<Conventions>(ast, CONVENTIONS))
       return {
         type: "object",
         fields: Object.fromEntries(ast.propertySignatures.map(({ name, type }) => [name, fromAst(type)])),
         required: ast.propertySignatures.filter(({ isOptional }) => !isOptional).map(({ name }) => String(name)),
         ...(rest && { rest: fromAst(rest.type) }),
+        ...(conventions && { conventions }),
       }
     }
     case "Declaration":

@@ -1,5 +1,6 @@
-import type { Target } from "../../core/domain/Target.js"
+import type { RowCell, Target } from "../../core/domain/Target.js"
 import { collapse, loosen } from "../../core/domain/Text.js"
+import { readCell } from "./Cell.js"
 import { cellsUnder } from "./Columns.js"
 import { queryCss } from "./Css.js"
 import { CONTROL, closest, isElement, lineOf } from "./Dom.js"
@@ -94,6 +95,11 @@ const has = (scan: Scan, element: Element, inner: Target): boolean => {
   )
 }
 
+const hasCell = (scan: Scan, row: Element, cell: RowCell): boolean =>
+  (cell.target ? query(scan, cell.target, row) : [row]).some(
+    (element) => collapse(readCell(scan, element, cell) ?? "") === collapse(cell.text),
+  )
+
 /** The elements that a target matches, in the order of the page. Its frame is the caller's business. */
 export const query = (scan: Scan, target: Target, scope?: Element): ReadonlyArray<Element> => {
   const { within, hasText, nth, hidden } = target
@@ -104,7 +110,8 @@ export const query = (scan: Scan, target: Target, scope?: Element): ReadonlyArra
       (part === undefined ||
         scan.text(element).includes(part) ||
         transform(scan.text(element), getComputedStyle(element)).includes(part)) &&
-      (target.has === undefined || has(scan, element, target.has)),
+      (target.has === undefined || has(scan, element, target.has)) &&
+      (target.cells ?? []).every((cell) => hasCell(scan, element, cell)),
   )
   return nth === undefined ? matches : [matches.at(nth)].filter((element) => element !== undefined)
 }

@@ -8,11 +8,12 @@ import { pendingWork } from "../work/Pending.js"
 import { provenanceOf } from "../work/Provenance.js"
 import { settings } from "../work/Report.js"
 import { isLazy, reveal } from "../work/View.js"
+import { readCell } from "./Cell.js"
 import { currenciesFor } from "./Currencies.js"
 import { describe } from "./Describe.js"
 import { closest } from "./Dom.js"
 import { type Look, look } from "./Look.js"
-import { readCell, underHeader } from "./Read.js"
+import { underHeader } from "./Read.js"
 
 /* Reading one value. */
 

@@ -23,7 +23,7 @@ const loginOps = ({ login }: Recording): ReadonlyArray<RecordedOp> => {
   if (!("recording" in login)) throw usage(`a script cannot use the login "${login.name}", which was made by hand.`)
   const { ops } = login.recording
   const used = outputsUsedBy(ops)
-  return ops.filter((op) => ("as" in op ? used.includes(op.as) : op.op !== "failIf"))
+  return ops.filter((op) => ("as" in op && op.as ? used.includes(op.as) : op.op !== "failIf"))
 }
 
 const typesOf = (ops: ReadonlyArray<RecordedOp>): string | undefined => {

@@ -1,8 +1,8 @@
 import {
   commits,
   type Field,
+  namesIn,
   type OperationOf,
-  placeholdersIn,
   type RecordedOp,
   showOp,
   traitsOf,
@@ -18,7 +18,8 @@ import { fromTarget, locatorOf, namesOption } from "./Locators.js"
 
 type Lines = ReadonlyArray<string>
 type Read = RecordedOp & OperationOf<"extract">
-type Action = Exclude<RecordedOp, { readonly op: "extract" | "waitFor" | "dismiss" | "failIf" | `set${string}` }>
+type Plain = Exclude<RecordedOp, { readonly op: "branch" | "forEach" }>
+type Action = Exclude<Plain, { readonly op: "extract" | "waitFor" | "dismiss" | "failIf" | `set${string}` }>
 
 interface Setting {
   readonly strings: Strings
@@ -219,7 +220,7 @@ const waitOf = ({ target, state, url = "" }: OperationOf<"waitFor">, it: string,
   return call(`${it}.first().waitFor`, object({ state: state === "hidden" ? gone : shown }))
 }
 
-const linesOf = (op: RecordedOp, it: string, setting: Setting): Lines => {
+const linesOf = (op: Plain, it: string, setting: Setting): Lines => {
   const { strings } = setting
   const expected = expectation(op, setting)
   switch (op.op) {
@@ -252,9 +253,9 @@ const linesOf = (op: RecordedOp, it: string, setting: Setting): Lines => {
 
 /** The names of the outputs that an op, or several, put to use. */
 export const outputsUsedBy = (ops: RecordedOp | ReadonlyArray<RecordedOp>): ReadonlyArray<string> =>
-  placeholdersIn(JSON.stringify(ops)).flatMap((placeholder) => /^output\.([^.]+)/.exec(placeholder)?.[1] ?? [])
+  namesIn(ops).flatMap((placeholder) => /^output\.([^.]+)/.exec(placeholder)?.[1] ?? [])
 
-const statementsOf = (op: RecordedOp, setting: Setting): Lines => {
+const statementsOf = (op: Plain, setting: Setting): Lines => {
   const { strings, earlier } = setting
   const { points, awaits, list, target = list?.each } = traitsOf(op)
   const isCondition = !points && !list
@@ -266,7 +267,7 @@ const statementsOf = (op: RecordedOp, setting: Setting): Lines => {
 
   const used = outputsUsedBy(op)
   const mayBeNull = earlier.flatMap((other) =>
-    "as" in other && other.optional && used.includes(other.as) ? other.as : [],
+    "as" in other && other.optional && other.as && used.includes(other.as) ? other.as : [],
   )
   const demand = (name: string): string =>
     `if (${member("output", name)} === null) throw new Error(${literal(`No ${name} was found.`)})`
@@ -290,6 +291,8 @@ export const bodyOf = (ops: ReadonlyArray<RecordedOp>): Lines => {
   const strings = new Strings(ops)
   let popups = 0
   return ops.flatMap((op, index) => {
+    if (op.op === "branch" || op.op === "forEach" || op.do || op.when !== undefined)
+      throw usage(`a script cannot do the op ${showOp(op)}, which decides or repeats.`)
     const mayClose = popups > 0 && ops[index + 1]?.op !== "close"
     popups += op.recorded?.opensPage ? 1 : op.op === "close" ? -1 : 0
     return statementsOf(op, { strings, earlier: ops.slice(0, index), mayClose })

@@ -2,13 +2,13 @@ import type { ListFacts, Reading, ReadOutcome } from "../../../../core/capabilit
 import { textsIn } from "../../../../page/outcome/Scene.js"
 import type { Scene } from "../../../../page/Protocol.js"
 import { isDisabled, looksDisabled } from "../../../../page/query/Aim.js"
+import { readCell } from "../../../../page/query/Cell.js"
 import { cellsUnder } from "../../../../page/query/Columns.js"
 import { currenciesFor } from "../../../../page/query/Currencies.js"
 import { closest, descendantsOf, isElement, isVisible, lineOf } from "../../../../page/query/Dom.js"
 import { extentOf } from "../../../../page/query/Extent.js"
 import { identityOf, inShownOrder } from "../../../../page/query/Lists.js"
 import { saysOnward } from "../../../../page/query/Pager.js"
-import { readCell } from "../../../../page/query/Read.js"
 import { TextReader } from "../../../../page/query/ShownText.js"
 
 /* A Run's ways of looking at a page, for the elements that Playwright has found. */
