@@ -1,10 +1,11 @@
-// A supplier's portal to practise on, with invoices and a stock list behind a login. Start it with "node portal.mjs".
+// A supplier's portal to practise on, with invoices, customers and a stock list behind a login. Start it with "node portal.mjs".
 import { createHmac, randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { realpathSync } from "node:fs"
 import { createServer } from "node:http"
 import { text } from "node:stream/consumers"
 import { fileURLToPath } from "node:url"
+import { customersPage, escaped, firstCustomers } from "./portal-customers.mjs"
 
 export const PORT = 4682
 
@@ -21,7 +22,6 @@ const codeAt = (time) => {
   return `${(mac.readUInt32BE(mac[19] & 15) & 0x7fffffff) % 1e6}`.padStart(6, "0")
 }
 
-const escaped = (value) => `${value}`.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`)
 const field = (label, name, type = "text") => `<p><label>${label} <input name="${name}" type="${type}"></label></p>`
 const page = (title, body) => `<!doctype html><html lang="en-US"><title>${title}</title>
 <style>body { font: 18px system-ui; max-width: 30em; margin: 3em auto } td { padding-right: 2em }</style><h1>${title}</h1>${body}`
@@ -41,7 +41,7 @@ const invoicesPage = (invoices) =>
         ({ number, total }) =>
           `<tr><td class="number">${number}<td class="total">${total}<td><a href="/invoices/${number}.txt">Download</a>`,
       )
-      .join("")}</table><a href="/articles">New article</a>`,
+      .join("")}</table><a href="/articles">New article</a> <a href="/customers">Customers</a>`,
   )
 
 const ARTICLE_FORM = `<form method="post">${field("SKU", "sku")}${field("Name", "name")}${field("Price", "price")}<button>Save</button></form>`
@@ -51,6 +51,7 @@ export const startPortal = async (port = PORT, log = () => {}) => {
     sessions: new Set(),
     attempts: 0,
     articles: [],
+    customers: firstCustomers(),
     invoices: [
       { number: "INV-1001", total: "$120.00" },
       { number: "INV-1002", total: "$86.40" },
@@ -64,8 +65,10 @@ export const startPortal = async (port = PORT, log = () => {}) => {
     usedCodes.size < usedCodes.add(code).size
 
   const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, "http://portal")
-    const form = request.method === "POST" && Object.fromEntries(new URLSearchParams(await text(request)))
+    const url = new URL(request.url, "http://portal")
+    const { pathname } = url
+    const sent = request.method === "POST" && new URLSearchParams(await text(request))
+    const form = sent && Object.fromEntries(sent)
     const reply = (status, body, headers) =>
       response.writeHead(status, { "content-type": "text/html; charset=utf-8", ...headers }).end(body)
     if (pathname === "/login") {
@@ -80,6 +83,7 @@ export const startPortal = async (port = PORT, log = () => {}) => {
     if (!portal.sessions.has(/session=(\w+)/.exec(request.headers.cookie)?.[1]))
       return reply(303, "", { location: "/login" })
     if (pathname === "/") return reply(200, invoicesPage(portal.invoices))
+    if (pathname.startsWith("/customers")) return reply(200, page(...customersPage(portal.customers, url, sent)))
     const invoice = portal.invoices.find(({ number }) => pathname === `/invoices/${number}.txt`)
     if (invoice)
       return reply(200, `${invoice.number}: ${invoice.total}\n`, {

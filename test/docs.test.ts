@@ -47,7 +47,9 @@ it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s r
   await succeeds("record search-price --ops ops/search-price.ops.json --input query")
   await succeeds(`run http:get --input url=${shop.origin}`)
 
-  for (const { language, code } of blocksOf(page)) {
+  // The commands beside such a file run it.
+  const files = readdirSync(join(ROOT, "examples/ops")).map((name) => textOf(`examples/ops/${name}`))
+  for (const { language, code } of blocksOf(page).filter(({ code }) => !files.includes(code))) {
     space.write("example.yaml", here(code))
     const flags = Object.entries({ query: " --input query=keyboard", token: " --secret token" })
     const asOps = `record example --ops example.yaml${flags.map(([name, flag]) => (code.includes(`input.${name}`) ? flag : "")).join("")}`
