@@ -84,7 +84,7 @@ await Promise.all([
   build({
     ...forCommand,
     entryPoints: { command: "src/cli/Main.ts" },
-    external: ["playwright-core", "jiti", "graphile-worker", "pg", "*-proxy-agent"],
+    external: ["playwright-core", "jiti", "graphile-worker", "pg", "write-excel-file", "*-proxy-agent"],
     plugins: [leaveOut],
     supported: { "dynamic-import": false },
     mainFields: ["module", "main"],

@@ -109,6 +109,8 @@ export const TABLE = {
 
 export const TRACE = toggle("trace", "Keep a snapshot of the page at every op, for the inspector")
 
+export const SPREAD = text("spread", "NAME", "In the results, a line for each element of this list")
+
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0
 
 /** An option that would do nothing is refused, or a limit such as --rate would seem to hold. This finds one. */

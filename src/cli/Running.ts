@@ -1,7 +1,7 @@
 import type { Entry, Listener, Outcome, Report } from "../app/run/Run.js"
 import type { NamedSecrets } from "../app/Secrets.js"
 import type { Options as WorldOptions } from "../app/World.js"
-import { duration } from "../core/domain/Text.js"
+import { duration, plural } from "../core/domain/Text.js"
 import type { Result, Values } from "./Command.js"
 import type { COMMON, LIVE } from "./Options.js"
 import { interrupted } from "./Signals.js"
@@ -77,7 +77,8 @@ export const outputOf = (report: Report): Result => ({
 export const followRun = (): Listener => ({ onEntry: followSteps(), onInterrupt: (run) => interrupted(run.runId, run) })
 
 /** With the commands that lead on from it, as far as its diagnostic has not named them. */
-export const resultOfRun = ({ report, remedies, rejection, partOf }: Outcome): Result => {
+export const resultOfRun = ({ report, remedies, rejection, partOf, written, isUnwritten }: Outcome): Result => {
+  if (isUnwritten) return outputOf(report)
   const { runId, diagnostic } = report
   const ways = [{ label: "See it", command: `browserflow inspect ${runId}` }, ...remedies]
     .filter(({ command }) => !diagnostic?.hint?.includes(command))
@@ -90,7 +91,11 @@ export const resultOfRun = ({ report, remedies, rejection, partOf }: Outcome): R
     ...(diagnostic
       ? [...ways, `Run ${runId} failed.`]
       : [`Run ${runId} succeeded. Replay it offline: browserflow replay ${runId}`]),
+    written && `Wrote ${plural(written.lines, "line")} to ${written.out}.`,
+    written?.unspread.length &&
+      `For a line for each element of a list, add --spread ${written.unspread.join(" or --spread ")}.`,
     partOf && `That was row ${partOf.row}. Finish its batch and its file: browserflow resume ${partOf.batchId}`,
   ]
-  return { ...outputOf(report), note: lines.filter(Boolean).join("\n") }
+  const shown = written ? { document: { ...report, out: written.out } } : outputOf(report)
+  return { ...shown, note: lines.filter(Boolean).join("\n") }
 }

@@ -34,6 +34,7 @@ const REASONS: Readonly<Record<string, string>> = {
   EEXIST: "a file is in the way",
   EACCES: "permission is denied",
   EPERM: "permission is denied",
+  EBUSY: "another program has it open",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is used up",

@@ -15,7 +15,7 @@ import { Store, statusOf } from "../../core/journal/Store.js"
 import type { Home } from "../Home.js"
 import { loadToolbox } from "../Tools.js"
 
-export type Settings = Pick<Batch, "concurrency" | "interval" | "out" | "proxy">
+export type Settings = Pick<Batch, "concurrency" | "interval" | "out" | "spread" | "proxy">
 
 export interface OpenBatch extends Settings {
   readonly batchId: string
@@ -29,7 +29,11 @@ export interface RowReport extends Report, Partial<Pick<Repeat, "skipped">> {
   readonly input: JsonObject
 }
 
-const open = (batchId: string, compiled: Compiled, { inputs, concurrency, interval, out, proxy }: Batch): OpenBatch => {
+const open = (
+  batchId: string,
+  compiled: Compiled,
+  { inputs, concurrency, interval, out, spread, proxy }: Batch,
+): OpenBatch => {
   const jobs = runIdsOf(batchId, inputs.length).map((runId, index) => ({
     runId,
     compiled,
@@ -37,7 +41,7 @@ const open = (batchId: string, compiled: Compiled, { inputs, concurrency, interv
     batch: batchId,
     row: index + 1,
   }))
-  return { batchId, compiled, jobs, concurrency, interval, out, proxy }
+  return { batchId, compiled, jobs, concurrency, interval, out, spread, proxy }
 }
 
 export const createBatch = (

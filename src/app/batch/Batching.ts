@@ -7,6 +7,7 @@ import { Store } from "../../core/journal/Store.js"
 import { stateFolder, Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
 import { holdOut, holdsOther, outFile } from "../rows/Out.js"
+import { listNamed } from "../rows/Spread.js"
 import { type ResumeRequest, resolveSecrets } from "../run/Run.js"
 import type { NamedSecrets } from "../Secrets.js"
 import { World } from "../World.js"
@@ -18,7 +19,7 @@ import { type Range, rowsIn } from "./RowList.js"
 import { settleRows } from "./Settling.js"
 
 export const startBatch = (
-  { compiled, inputs, out }: BatchPlan,
+  { compiled, inputs, out, spread }: BatchPlan,
   { secrets, pace }: { readonly secrets: NamedSecrets; readonly pace: Pace },
   listener: BatchListener,
 ): Work<BatchOutcome, Home | World> =>
@@ -27,7 +28,7 @@ export const startBatch = (
     yield* resolveSecrets(world, compiled, secrets)
     // A batch that is refused its file must not be stored, or `resume last` would start it.
     yield* holdOut(out)
-    const batch = yield* createBatch(store, compiled, inputs, { ...pace, out, proxy: world.proxy })
+    const batch = yield* createBatch(store, compiled, inputs, { ...pace, out, spread, proxy: world.proxy })
     listener.onStart(batch.batchId, inputs.length)
     yield* Effect.mapError(holdBatch(store, batch.batchId), (fault) => stopped(fault, batch))
     return yield* finish(batch, listener)
@@ -48,9 +49,8 @@ export const queueBatch = ({
 export interface ResumeBatchRequest extends ResumeRequest {
   /** The rows that `assume` is about. None will do where only one is in doubt. */
   readonly rows: ReadonlyArray<Range>
-  /** These two override what the batch began with. */
+  /** As `out` and `spread` do, it overrides what the batch began with. */
   readonly pace: Pace
-  readonly out?: string | undefined
 }
 
 export const resumeBatch = (
@@ -64,6 +64,8 @@ export const resumeBatch = (
     const [{ folder }, store, world] = yield* Effect.all([Workspace, Store, World])
     const rows = request.rows.length > 0 ? yield* attempt(() => rowsIn(request.rows, jobs.length)) : undefined
     const out = request.out === undefined ? stored.out : yield* outFile(request.out)
+    const { spread = stored.spread } = request
+    if (spread !== undefined) yield* attempt(() => listNamed(spread, stored.compiled.output))
     // A batch in a shared store may have begun in another workspace.
     const mayBeStrange = request.out === undefined && store.location !== stateFolder(folder)
     if (out !== undefined && mayBeStrange && holdsOther(resolve(folder, out), jobs[0]?.runId ?? ""))
@@ -73,7 +75,7 @@ export const resumeBatch = (
       yield* resolveSecrets(world, stored.compiled, secrets)
     }
 
-    const batch = { ...stored, ...pace, out }
+    const batch = { ...stored, ...pace, out, spread }
     listener.onStart(batchId, jobs.length)
     const { current, set } = yield* holdBatch(store, batchId)
     yield* holdOut(out)

@@ -10,9 +10,12 @@ import { resume } from "../../core/engine/Resume.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { historyOf } from "../../core/journal/History.js"
 import { Store } from "../../core/journal/Store.js"
+import { promised } from "../../host/Promises.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
+import { datesOf } from "../rows/Dates.js"
 import { openOut } from "../rows/Out.js"
+import { type Keys, listNamed, type Spread, spread, whole, withElement } from "../rows/Spread.js"
 import { loadToolbox } from "../Tools.js"
 import { World } from "../World.js"
 import { type OpenBatch, type RowReport, stopped } from "./Batches.js"
@@ -66,18 +69,34 @@ const inOrder = (next: (report: RowReport) => void): ((report: RowReport) => voi
   }
 }
 
+/** A row that has failed, or whose list is empty, has its line all the same. */
+const linesOf = ({ output }: RowReport, list: Keys | undefined): ReadonlyArray<Spread> => {
+  const lines = list ? spread(output, list) : [whole(output)]
+  return lines.length > 0 ? lines : [withElement(output, list ?? [], undefined)]
+}
+
 /**
  * Brings every row to an end: a new one is run, a failed or interrupted one resumed, and one that has succeeded only
  * reported. The caller holds the batch and its file.
  */
 export const finish = (batch: OpenBatch, listener: BatchListener): Work<BatchOutcome, Home | World> =>
   Effect.gen(function* () {
-    const { batchId, jobs, concurrency = DEFAULT_CONCURRENCY, interval, out: file } = batch
+    const { batchId, compiled, jobs, spread: name, concurrency = DEFAULT_CONCURRENCY, interval, out: file } = batch
     const [{ folder }, store, world, toolbox] = yield* Effect.all([Workspace, Store, World, loadToolbox])
-    const out = file === undefined ? undefined : yield* attempt(() => openOut({ path: resolve(folder, file), file }))
+    const out =
+      file === undefined
+        ? undefined
+        : yield* promised(() => openOut({ path: resolve(folder, file), file }, datesOf(compiled)))
     // It is still open by then only where the batch has stopped, which has the cause that matters.
-    if (out) yield* Effect.addFinalizer(() => Effect.ignore(attempt(out.close)))
-    const deliver = inOrder(out?.append ?? listener.onResult)
+    if (out) yield* Effect.addFinalizer(() => Effect.ignore(promised(out.close)))
+    const list = name === undefined ? undefined : yield* attempt(() => listNamed(name, compiled.output))
+    const deliver = inOrder((report) => {
+      for (const { output, originOf } of linesOf(report, list)) {
+        const line = { ...report, ...(output !== undefined && { output }) }
+        if (out) out.append({ ...line, output, originOf })
+        else listener.onResult(line)
+      }
+    })
     const takeTurn = turnstile(interval)
     const failures = new Failures(batch)
 
@@ -107,7 +126,7 @@ export const finish = (batch: OpenBatch, listener: BatchListener): Work<BatchOut
     yield* Effect.forEach(jobs, runRow, { concurrency, discard: true }).pipe(
       Effect.onInterrupt(() => Effect.sync(() => listener.onInterrupt(batchId))),
     )
-    if (out) yield* attempt(out.close)
+    if (out) yield* promised(out.close)
 
     const { count: failed, diagnostic } = failures
     const counts = { batchId, rows: jobs.length, succeeded: jobs.length - failed, failed, out: file }

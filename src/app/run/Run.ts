@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { LOGIN_KEY } from "../../browser/logins/Safe.js"
-import { usage, type Work } from "../../core/domain/Diagnostic.js"
+import { attempt, usage, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { execute, type Report } from "../../core/engine/Execution.js"
 import { enqueue } from "../../core/engine/Queue.js"
+import { pastFlow } from "../../core/engine/Replay.js"
 import { type Assumption, resume } from "../../core/engine/Resume.js"
 import type { Compiled } from "../../core/flow/Compile.js"
 import { secretsOf } from "../../core/flow/FlowSpec.js"
@@ -19,6 +21,7 @@ import type { NamedSecrets } from "../Secrets.js"
 import { loadToolbox } from "../Tools.js"
 import { World } from "../World.js"
 import type { Plan } from "./Plan.js"
+import type { OutRequest, RunOut, Written } from "./RunOut.js"
 
 export type { Assumption, Entry, Report }
 
@@ -34,6 +37,10 @@ export interface Outcome {
   readonly remedies: ReadonlyArray<Remedy>
   /** Set where the site did not take a commit. It says whether a new Run would do earlier ones again. */
   readonly rejection?: { readonly wouldRepeat: boolean } | undefined
+  /** Set where its output went into a file. */
+  readonly written?: Written | undefined
+  /** The Run has succeeded, and its report tells of a file that could not be written. */
+  readonly isUnwritten?: true
   /** Set for a row of a batch. */
   readonly partOf?: { readonly batchId: string; readonly row: number } | undefined
 }
@@ -61,31 +68,62 @@ const follow = (store: Store, runId: string, run: Work<Report>, { onInterrupt }:
     return { report, remedies: remediesFor(history), rejection }
   })
 
-export const startRun = (plan: Plan, secrets: NamedSecrets, listener: Listener): Work<Outcome, Store | World> =>
+const wantsFile = ({ out, spread }: OutRequest = {}): boolean => (out ?? spread) !== undefined
+
+/** Most Runs have no use for all that writes tables. */
+const holdFile = (compiled: Compiled, given: OutRequest, stored?: OutRequest): Work<RunOut, Home | Scope.Scope> =>
+  Effect.flatMap(
+    Effect.promise(() => import("./RunOut.js")),
+    ({ holdRunOut }) => holdRunOut(compiled, given, stored),
+  )
+
+/** A file that cannot be written fails the command and not the Run, whose output is still given. */
+const deliver = (outcome: Outcome, file: RunOut | undefined): Work<Outcome> => {
+  const { report } = outcome
+  if (!file || report.diagnostic) return Effect.succeed(outcome)
+  const hint = `The Run has succeeded. To write its output and do nothing again: browserflow resume ${report.runId} --out FILE`
+  return Effect.match(file.write(report.output ?? null), {
+    onSuccess: (written): Outcome => ({ ...outcome, written }),
+    onFailure: (fault): Outcome => ({
+      ...outcome,
+      isUnwritten: true,
+      report: {
+        ...report,
+        status: "failed",
+        diagnostic: withHint(fault, [fault.hint, hint].filter(Boolean).join("\n")).toJSON(),
+      },
+    }),
+  })
+}
+
+export const startRun = (
+  plan: Plan,
+  secrets: NamedSecrets,
+  listener: Listener,
+  wanted: OutRequest = {},
+): Work<Outcome, Home | World> =>
   Effect.gen(function* () {
     const [store, world] = yield* Effect.all([Store, World])
     yield* resolveSecrets(world, plan.compiled, secrets)
+    const file = wantsFile(wanted) ? yield* holdFile(plan.compiled, wanted) : undefined
     const runId = yield* nextRunId(store)
-    return yield* follow(
-      store,
-      runId,
-      execute({ ...plan, runId }, { store, world, observe: listener.onEntry }),
-      listener,
-    )
-  })
+    const job = { ...plan, runId, out: file?.out, spread: file?.spread }
+    const run = execute(job, { store, world, observe: listener.onEntry })
+    return yield* deliver(yield* follow(store, runId, run, listener), file)
+  }).pipe(Effect.scoped)
 
 /** Stores a Run for a Rider to do, and gives its id. */
 export const queueRun = (plan: Plan): Work<string, Store> =>
   Effect.flatMap(Store, (store) => Effect.tap(nextRunId(store), (runId) => enqueue({ ...plan, runId }, store)))
 
-export interface ResumeRequest {
+export interface ResumeRequest extends OutRequest {
   readonly secrets: NamedSecrets
   readonly assume?: Assumption | undefined
 }
 
 export const resumeRun = (
   name: string,
-  { secrets, assume }: ResumeRequest,
+  { secrets, assume, ...wanted }: ResumeRequest,
   listener: Listener,
 ): Work<Outcome, Home | World> =>
   Effect.gen(function* () {
@@ -94,19 +132,28 @@ export const resumeRun = (
     const copy = (yield* isJournalFile(name)) ? new History((yield* findJournal(name)).entries) : undefined
     const runId = yield* findRun(copy?.start?.runId ?? name)
     const batchId = yield* batchOf(store, runId)
-    if (batchId && (yield* historyOf(store, runId)).flows.length === 0)
+    const history = yield* historyOf(store, runId)
+    if (batchId && history.flows.length === 0)
       return yield* usage(
         `${runId} is a row of a batch, and has not begun.`,
         `Finish that: browserflow resume ${batchId}`,
       )
+    const toolbox = yield* loadToolbox
+    const file =
+      wantsFile(wanted) || wantsFile(history.start)
+        ? yield* Effect.flatMap(
+            attempt(() => pastFlow(history, store.locationOf(runId), toolbox)),
+            ({ compiled }) => holdFile(compiled, wanted, history.start),
+          )
+        : undefined
     const resumed = resume(runId, {
-      ...(yield* loadToolbox),
+      ...toolbox,
       store,
       world,
       assume,
       observe: listener.onEntry,
       prepare: (compiled) => resolveSecrets(world, compiled, secrets),
     })
-    const outcome = yield* follow(store, runId, resumed, listener)
+    const outcome = yield* deliver(yield* follow(store, runId, resumed, listener), file)
     return batchId ? { ...outcome, partOf: { batchId, row: stepsBetween(batchId, runId) } } : outcome
-  })
+  }).pipe(Effect.scoped)

@@ -9,7 +9,7 @@ import { usage } from "../../core/domain/Diagnostic.js"
 import { quote } from "../../core/domain/Text.js"
 import { followBatch } from "../BatchProgress.js"
 import { define } from "../Command.js"
-import { argument, choice, file, firstGiven, LIVE, repeated, TRACE } from "../Options.js"
+import { argument, choice, file, firstGiven, LIVE, repeated, SPREAD, TRACE } from "../Options.js"
 import { PACE, paceOf } from "../Pace.js"
 import { followRun, resultOfRun, worldOf } from "../Running.js"
 
@@ -31,7 +31,8 @@ export const resume = define({
   options: {
     assume: choice("assume", ["done", "not-done"], "Settle a step in doubt, once you have looked at the site"),
     row: ROW,
-    out: file("out", "For a batch: write its results there, and not where it did before"),
+    out: file("out", "Write the results there, and not where they went before"),
+    spread: SPREAD,
     ...PACE,
     ...LIVE,
     trace: TRACE,
@@ -39,12 +40,12 @@ export const resume = define({
   example: "browserflow resume last --assume not-done",
   run: (given, name) =>
     Effect.gen(function* () {
-      const { assume, row, out, concurrency, rate, secret: secrets } = given
+      const { assume, row, out, spread, concurrency, rate, secret: secrets } = given
       if (!assume && row.length > 0) return yield* usage("--row goes with --assume.")
       const batch = yield* batchNamed(name)
-      const request = { secrets, assume, out, rows: row, pace: paceOf(given) }
+      const request = { secrets, assume, out, spread, rows: row, pace: paceOf(given) }
       if (batch) return yield* followBatch((listener) => resumeBatch(batch, request, listener), given.json)
-      const forBatch = firstGiven({ out, concurrency, rate, row })
+      const forBatch = firstGiven({ concurrency, rate, row })
       if (forBatch) return yield* usage(`--${forBatch} goes with a batch, and ${quote(name)} is none.`)
       return resultOfRun(yield* resumeRun(name, request, followRun()))
     }).pipe(Effect.provide(World.layer(worldOf(given)))),

@@ -6,7 +6,19 @@ import * as World from "../../app/World.js"
 import { type DiagnosticData, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { plural } from "../../core/domain/Text.js"
 import { define, type Result, succeeded, type Values } from "../Command.js"
-import { argument, type COMMON, file, firstGiven, inputs, LIVE, TABLE, TRACE, text, toggle } from "../Options.js"
+import {
+  argument,
+  type COMMON,
+  file,
+  firstGiven,
+  inputs,
+  LIVE,
+  SPREAD,
+  TABLE,
+  TRACE,
+  text,
+  toggle,
+} from "../Options.js"
 import { PACE, paceOf } from "../Pace.js"
 import { followRun, resultOfRun, worldOf } from "../Running.js"
 import { warn } from "../Terminal.js"
@@ -15,8 +27,9 @@ const OPTIONS = {
   input: inputs("An input; a list or an object is written as JSON"),
   rows: file("rows", "A batch: one Run for each row of a CSV, TSV, xlsx or JSON Lines file"),
   ...TABLE,
-  out: file("out", "Write the rows' results to a .csv or .jsonl file"),
   once: text("once", "INPUT", "For a Tool: skip it where it was done before with this input's value"),
+  out: file("out", "Write the results to a .csv, .xlsx or .jsonl file"),
+  spread: SPREAD,
   ...PACE,
   queue: toggle("queue", "Only store the Runs, for a Rider to do"),
   ...LIVE,
@@ -26,15 +39,20 @@ const OPTIONS = {
 type Given = Values<typeof OPTIONS & typeof COMMON>
 
 const checkOptions = (given: Given): Work<void> => {
-  const { rows, queue, encoding, column, sheet, hiddenRows, out, concurrency, rate, headed, trace, proxy } = given
+  const { rows, queue, encoding, column, sheet, hiddenRows, out, spread, concurrency, rate, headed, trace, proxy } =
+    given
   const forRows =
-    rows === undefined && firstGiven({ encoding, column, sheet, "hidden-rows": hiddenRows, out, concurrency, rate })
+    rows === undefined && firstGiven({ encoding, column, sheet, "hidden-rows": hiddenRows, concurrency, rate })
   if (forRows) return usage(`--${forRows} goes with --rows.`)
   const forRider = queue && firstGiven({ concurrency, rate, headed, trace, proxy })
   if (forRider)
     return usage(`--${forRider} does not go with --queue.`, "Give it to browserflow rider, which does the work.")
-  if (queue && out !== undefined)
-    return usage("--out does not go with --queue.", "Once the rows are done: browserflow resume BATCH --out FILE")
+  const forLater = queue && firstGiven({ out, spread })
+  if (forLater)
+    return usage(
+      `--${forLater} does not go with --queue.`,
+      `Once the work is done: browserflow resume ${rows === undefined ? "RUN" : "BATCH"} --out FILE`,
+    )
   return Effect.void
 }
 
@@ -53,7 +71,7 @@ const runOne = (request: RunRequest, given: Given): Work<Result, Home> =>
   Effect.flatMap(planRun(request), (plan) =>
     given.queue
       ? Effect.map(queueRun(plan), (runId) => queued(runId, { runId, runIds: [runId] }, given))
-      : startRun(plan, given.secret, followRun()).pipe(
+      : startRun(plan, given.secret, followRun(), given).pipe(
           Effect.map(resultOfRun),
           Effect.provide(World.layer(worldOf(given))),
         ),
@@ -61,7 +79,7 @@ const runOne = (request: RunRequest, given: Given): Work<Result, Home> =>
 
 const runRows = (request: RunRequest, file: string, given: Given): Work<Result, Home> =>
   Effect.gen(function* () {
-    const { encoding, column, sheet, hiddenRows, out, secret: secrets } = given
+    const { encoding, column, sheet, hiddenRows, out, spread, secret: secrets } = given
     // A single Run has no use for all this.
     const [{ planBatch }, { queueBatch, startBatch }, { followBatch }] = yield* Effect.promise(() =>
       Promise.all([
@@ -70,7 +88,7 @@ const runRows = (request: RunRequest, file: string, given: Given): Work<Result, 
         import("../BatchProgress.js"),
       ]),
     )
-    const plan = yield* planBatch({ ...request, out, rows: { file, encoding, column, sheet, hiddenRows } })
+    const plan = yield* planBatch({ ...request, out, spread, rows: { file, encoding, column, sheet, hiddenRows } })
     plan.warnings.forEach(warn)
     if (given.queue) return yield* Effect.map(queueBatch(plan), (ids) => queued(ids.batchId, ids, given, plan.warnings))
     return yield* followBatch(

@@ -112,18 +112,23 @@ export interface Job {
   readonly input: JsonObject
   readonly batch?: string | undefined
   readonly row?: number | undefined
+  readonly out?: string | undefined
+  readonly spread?: string | undefined
 }
 
 /** A Journal that a crash has left with nothing but its first lines goes on from there. */
 export const startRun = (
   { history, write }: Journaling,
   store: Store,
-  { runId, compiled: { spec }, batch, row }: Job,
+  { runId, compiled: { spec }, batch, row, out, spread }: Job,
   proxy?: true,
 ): Work<void> =>
   history.start
     ? Effect.void
-    : Effect.andThen(store.saveSpec(spec), write({ kind: "run.start", runId, flow: spec.name, batch, row, proxy }))
+    : Effect.andThen(
+        store.saveSpec(spec),
+        write({ kind: "run.start", runId, flow: spec.name, batch, row, out, spread, proxy }),
+      )
 
 /** A new Run of a Flow. */
 export const execute = (job: Job, setting: Setting): Work<Report> =>

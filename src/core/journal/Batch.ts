@@ -18,12 +18,14 @@ const Batch = Schema.Struct({
   interval: Schema.optional(Schema.Number),
   /** From the workspace. */
   out: Schema.optional(Schema.String),
+  /** The list of the output that gets a line for each element. */
+  spread: Schema.optional(Schema.String),
   /** That its rows go through a proxy. */
   proxy: Schema.optional(Schema.Literal(true)),
 })
 export type Batch = typeof Batch.Type
 
-export const BATCHES = shelf("batches", Batch, (batch) => (batch && !batch.proxy ? 1 : 2))
+export const BATCHES = shelf("batches", Batch, (batch) => (batch && !batch.proxy && batch.spread === undefined ? 1 : 2))
 
 /** The ids of a batch's Runs follow its own, so a row has one Run however often the batch is taken up. */
 export const runIdsOf = (batchId: string, rows: number): ReadonlyArray<string> =>

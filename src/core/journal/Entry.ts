@@ -104,6 +104,7 @@ export const isRejection = (event: Event): boolean => event.kind === "outcome" &
 /** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
 export const formatOf = (event: Event): number => {
   if ("round" in event && event.round !== undefined) return 2
+  if (event.kind === "run.start" && event.out) return 2
   if (event.kind === "step.start") return event.flow || event.verify ? 2 : 1
   if (event.kind === "step.end") return event.unrun === "verified" ? 2 : 1
   return event.kind === "step.verdict" || isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1
