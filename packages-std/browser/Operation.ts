@@ -16,6 +16,7 @@ import { forEach } from "./ops/forEach.js"
 import { hover } from "./ops/hover.js"
 import { navigate } from "./ops/navigate.js"
 import { press } from "./ops/press.js"
+import { print } from "./ops/print.js"
 import { scroll } from "./ops/scroll.js"
 import { select } from "./ops/select.js"
 import { setCookie, setHeader, setStorage } from "./ops/set.js"
@@ -39,6 +40,7 @@ const OPS = {
   drag,
   upload,
   download,
+  print,
   waitFor,
   dismiss,
   failIf,

@@ -16,6 +16,7 @@ import { hasMissed, pointAt, screenPresses, selectText } from "./controls/Ready.
 import { beginSetting, controlFor, nextGesture } from "./controls/Setting.js"
 import { answer, lookIfDue, unwatch, type Watch, watch, watchAnswers } from "./outcome/Answer.js"
 import { face } from "./outcome/Face.js"
+import { announcePrinting, watchPrinting } from "./Printing.js"
 import { type Provenance, RUNTIME, type Settings } from "./Protocol.js"
 import { aim, aimedElement, type Slot, surfaceAt, type Traits, traitsOf } from "./query/Aim.js"
 import { fingerprint, learnFields, listState, readRows, scrollList, scrollToEnd } from "./query/Lists.js"
@@ -64,6 +65,7 @@ const start = (settings: Settings): void => {
   watchRequests()
   watchChannels()
   watchView()
+  watchPrinting()
   if (settings.traces) watchChanges()
   watchActivity()
 }
@@ -121,6 +123,7 @@ const runtime = {
     guardEntries(false)
     dropSentEntries()
   },
+  announcePrinting,
   face,
   held,
   beginSetting,

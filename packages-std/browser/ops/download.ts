@@ -5,12 +5,19 @@ import { substitute, substituteUrl } from "../Substitution.js"
 
 const { optional } = Schema
 
+export const SavedFile = Schema.Struct({
+  name: Schema.String,
+  path: Schema.String,
+  size: Schema.Number,
+  sha256: Schema.String,
+})
+
 export const download = define("download", {
   fields: { as: Name, target: optional(TargetSchema), url: optional(Schema.String), to: optional(Schema.String) },
   traits: ({ url }) => ({ points: "control", address: url, takesSecrets: ["url"] }),
   words: ({ as }) => `${as} from`,
   either: ["target", "url"],
-  gives: () => Schema.Struct({ name: Schema.String, path: Schema.String, size: Schema.Number, sha256: Schema.String }),
+  gives: () => SavedFile,
   perform: ({ target, url, to }, { act, find, values }) =>
     act({
       op: "download",

@@ -90,7 +90,7 @@ const deliver = (outcome: Outcome, file: RunOut | undefined): Work<Outcome> => {
       report: {
         ...report,
         status: "failed",
-        diagnostic: withHint(fault, [fault.hint, hint].filter(Boolean).join("\n")).toJSON(),
+        diagnostic: withHint(fault, hint).toJSON(),
       },
     }),
   })

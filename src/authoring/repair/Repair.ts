@@ -170,7 +170,9 @@ export const repair = (request: Request): Work<Repaired> =>
           actor = place
         }
         // A file that is only fetched to get on does not belong among the user's own.
-        return yield* play(operation.op === "download" ? { ...operation, to: undefined } : operation)
+        return yield* play(
+          operation.op === "download" || operation.op === "print" ? { ...operation, to: undefined } : operation,
+        )
       })
 
     const numbers = nodesOf(recording.ops).map(({ number }) => number)

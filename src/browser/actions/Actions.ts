@@ -17,6 +17,7 @@ import { awaitLateAnswer, awaitLateWrite, letPageAnswer, prepare, settleWatchful
 import { fill, press, type } from "./Keyboard.js"
 import { close, followNewPage, navigate } from "./Navigation.js"
 import { check, click, drag, hover, scroll } from "./Pointer.js"
+import { print } from "./Print.js"
 import { select } from "./Select.js"
 import { download, upload } from "./Transfers.js"
 import { turn } from "./Turn.js"
@@ -57,6 +58,8 @@ const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
       return upload(actor, action)
     case "download":
       return { file: await download(actor, action) }
+    case "print":
+      return { file: await print(actor, action) }
     case "waitFor":
       return waitFor(call, action)
     case "waitForUrl":

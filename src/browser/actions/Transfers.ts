@@ -8,7 +8,7 @@ import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { FileKind } from "../../core/domain/Proof.js"
 import { codeOf, isWithin, MIB, placeNew, realPath, reasonOf, showPath } from "../../host/Files.js"
 import { failure, ifInTime, isTimeout, summaryOf } from "../Failures.js"
-import type { Actor } from "./Actor.js"
+import type { Actor, Folders } from "./Actor.js"
 import { faultOfFile, kindOfFile, SNIFFED_BYTES } from "./FileKind.js"
 import { byAddress, byClick, type Incoming } from "./Incoming.js"
 import { click } from "./Pointer.js"
@@ -25,6 +25,9 @@ const insideWorkspace = (workspace: string, path: string): string => {
     "Uploads and downloads stay inside it, links included.",
   )
 }
+
+export const folderFor = ({ downloads, workspace }: Folders, to: string | undefined): string =>
+  to === undefined ? realPath(downloads) : insideWorkspace(workspace, to)
 
 export const upload = async (actor: Actor, { target, files }: ActionOf<"upload">): Promise<void> => {
   const { call } = actor
@@ -78,11 +81,11 @@ const digestOfFile = async (path: string): Promise<string> => {
 }
 
 /** Never overwrites: the same content keeps its file, and any other gets a number. */
-const save = async (
+export const save = async (
   { name: suggested, content }: Incoming,
   folder: string,
   workspace: string,
-  check: (name: string, kind: FileKind) => void,
+  check?: (name: string, kind: FileKind) => void,
 ): Promise<DownloadedFile> => {
   const name = safeName(suggested)
   const draft = join(folder, `.${randomUUID()}.part`)
@@ -102,7 +105,7 @@ const save = async (
       },
       createWriteStream(draft, { flags: "wx" }),
     )
-    check(name, kindOfFile(start))
+    check?.(name, kindOfFile(start))
     const sha256 = await digestOfFile(draft)
     const extension = extname(name)
     for (let number = 1; ; number++) {
@@ -122,7 +125,7 @@ export const download = async (
 ): Promise<DownloadedFile> => {
   const { call } = actor
   const { folders } = actor.means
-  const folder = to === undefined ? realPath(folders.downloads) : insideWorkspace(folders.workspace, to)
+  const folder = folderFor(folders, to)
   try {
     const { name, content } = await (target ? byClick(actor, target) : byAddress(actor, url))
     const check = (saved: string, kind: FileKind): void => {

@@ -167,6 +167,12 @@ export type Action = ActionOptions &
         readonly url?: Text | undefined
         readonly to?: string | undefined
       }
+    | {
+        readonly op: "print"
+        /** Of the file, where the page has no title. */
+        readonly name: string
+        readonly to?: string | undefined
+      }
     | { readonly op: "waitFor"; readonly target: Target; readonly state?: "visible" | "hidden" | undefined }
     | { readonly op: "waitForUrl"; readonly glob: string }
     | {

@@ -34,6 +34,7 @@ const TRAITS: Readonly<Record<Use, ReadonlyArray<Trait>>> = {
   drag: ["commits"],
   upload: ["commits", "isLabelled"],
   download: ["points"],
+  print: ["looks"],
   waitFor: ["looks", "takesMany"],
   waitForUrl: ["looks"],
   choose: ["looks"],

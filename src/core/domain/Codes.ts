@@ -63,7 +63,7 @@ export const CODES = {
     "unknown",
   ],
   schedule: ["clock_ahead"],
-  secret: ["denied", "invalid", "literal", "missing", "origin_denied", "scrubbed", "short"],
+  secret: ["denied", "invalid", "literal", "missing", "origin_denied", "scrubbed", "short", "shown"],
   state: ["damaged"],
   store: ["failed", "hold_lost", "refused", "unreachable"],
   "tool.browser": [
@@ -91,6 +91,7 @@ export const CODES = {
     "page_missing",
     "page_unresponsive",
     "path_denied",
+    "print_failed",
     "redirect_loop",
     "rejected",
     "row_gone",

@@ -152,6 +152,19 @@ describe("--format playwright", () => {
     expect(await paste(space, "node task.mjs", env)).toMatchObject(stop("No row has a match"))
   })
 
+  test("a page is printed, unless a secret shows on it", async () => {
+    const site = await serve({ "/": "<title>Bill</title><input aria-label=Key type=password>" })
+    const ops = [
+      { op: "navigate", url: site.origin },
+      { op: "fill", target: { label: "Key" }, value: "${{ input.token }}" },
+      { op: "print", as: "bill", to: "pdf" },
+    ]
+    const run = await exported(ops, "--secret", "token")
+    expect(JSON.parse((await run()).stdout).bill).toMatchObject({ name: "Bill.pdf", size: expect.any(Number) })
+    site.pages = { "/": "<input aria-label=Key>" }
+    expect(await run()).toMatchObject(stop("The secret token shows"))
+  })
+
   const orderDesk = async () => {
     const site = await serve({
       "/": `<input aria-label="Item"><button>Order</button><p role="status"></p><script>

@@ -61,7 +61,8 @@ export class Strings {
     const value = member(root, name)
     const origin = root === "output" ? this.ops.find((op) => "as" in op && op.as === name) : undefined
     const type = origin?.op === "extract" ? origin.type : undefined
-    const part = field ?? (origin?.op === "download" ? "path" : type === "money" ? "text" : undefined)
+    const part =
+      field ?? (origin?.op === "download" || origin?.op === "print" ? "path" : type === "money" ? "text" : undefined)
     const whole = part === undefined ? value : member(value, part)
     return type === "number" || part === "amount" || part === "size" ? `String(${whole})` : whole
   }

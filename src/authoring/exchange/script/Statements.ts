@@ -19,7 +19,7 @@ import { fromTarget, locatorOf, namesOption } from "./Locators.js"
 type Lines = ReadonlyArray<string>
 type Read = RecordedOp & OperationOf<"extract">
 type Plain = Exclude<RecordedOp, { readonly op: "branch" | "forEach" }>
-type Action = Exclude<Plain, { readonly op: "extract" | "waitFor" | "dismiss" | "failIf" | `set${string}` }>
+type Action = Exclude<Plain, { readonly op: "extract" | "print" | "waitFor" | "dismiss" | "failIf" | `set${string}` }>
 
 interface Setting {
   readonly strings: Strings
@@ -87,7 +87,7 @@ const listOf = (op: Read, rows: string, setting: Setting): string => {
 }
 
 /** The waits for the work that brought a value while it was recorded. */
-const waitsFor = (op: Read, it: string): Lines => {
+const waitsFor = (op: RecordedOp, it: string): Lines => {
   const { sources = [], pace } = op.recorded?.proof ?? {}
   const isBy = (...kinds: ReadonlyArray<Source["by"]>): boolean => sources.some(({ by }) => kinds.includes(by))
   if (isBy("channel") && !op.expect) refuse(op, "its value comes from a socket, a worker or an open stream")
@@ -228,6 +228,12 @@ const linesOf = (op: Plain, it: string, setting: Setting): Lines => {
       return [
         ...expected,
         `${member("output", op.as)} = ${op.each || op.all ? listOf(op, it, setting) : readOf(op, it, setting)}`,
+      ]
+    case "print":
+      return [
+        ...expected,
+        ...waitsFor(op, 'page.locator("body")'),
+        `${member("output", op.as)} = await ${call("printPage", "page", literal(op.as), op.to && strings.text(op.to))}`,
       ]
     case "waitFor":
       return [`await ${waitOf(op, it, setting)}`, ...expected, "await idle(page)"]

@@ -47,6 +47,34 @@ export async function downloadFrom(page, url, folder = "downloads", redirects = 
   return saveFile(folder, name, await response.body())
 }
 
+/** The page as a PDF, unless a secret is in the text, the fields, the links or the title of any of its frames. */
+export async function printPage(page, name, folder = "downloads") {
+  await idle(page)
+  const content = await page.pdf({ format: "A4", preferCSSPageSize: true, printBackground: true })
+  await page.emulateMedia({ media: "print" })
+  const frames = page.frames().filter((frame) => frame.url() !== "")
+  const texts = await Promise.all(frames.map((frame) => frame.locator("body, body *").evaluateAll(textsOnPaper)))
+  await page.emulateMedia({ media: null })
+  const title = (await page.title()).trim()
+  const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "") || text
+  const shown = [title || page.url(), ...texts.flat()].map(plain).join(" ")
+  for (const [secret, variable] of Object.entries(SECRETS)) {
+    const spellings = [process.env[variable], encodeURIComponent(process.env[variable])]
+    if (spellings.some((spelling) => shown.includes(plain(spelling))))
+      throw new Error(`The secret ${secret} shows on the page, so it was not printed.`)
+  }
+  return saveFile(folder, `${title.slice(0, 60) || name}.pdf`, content)
+}
+
+/** Runs in the page. */
+export function textsOnPaper(elements) {
+  dispatchEvent(new Event("beforeprint"))
+  const shown = elements.filter((element) => element.checkVisibility() && element.type !== "password")
+  const texts = shown.flatMap(({ value, href, innerText }) => [value, href, innerText])
+  dispatchEvent(new Event("afterprint"))
+  return texts.filter((text) => typeof text === "string")
+}
+
 /** Never overwrites: the same content keeps its file, and other content gets a number. */
 export async function saveFile(folder, suggested, content) {
   const [fs, { posix }, { createHash }] = await Promise.all([
