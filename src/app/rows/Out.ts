@@ -50,8 +50,6 @@ export const holdOut = (file: string | undefined): Work<void, Workspace | Scope.
     if (file === undefined) return
     const { folder } = yield* Workspace
     const real = yield* writing(file, () => realPath(resolve(folder, file)))
-    // A file that a spreadsheet has locked is refused before any work is done for it.
-    yield* writing(file, () => existsSync(real) && closeSync(openSync(real, "r+")))
     if (yield* tryLock(dirname(real), file, `.browserflow-lock-${sha256(basename(real)).slice(0, 12)}`)) return
     const hint = "Wait for it, or give this one another --out."
     return yield* new Diagnostic({ code: "run.busy", message: `another Run or batch is writing ${file}.`, hint })
@@ -67,6 +65,12 @@ const guarded = <A>(file: string, write: () => A): A => {
   }
 }
 
+/** Throws for a file that is locked or read-only. Renaming another over it might succeed all the same. */
+export const checkWritable = ({ path, file }: Place): void =>
+  guarded(file, () => {
+    if (existsSync(path)) closeSync(openSync(path, "r+"))
+  })
+
 const jsonLine = (value: unknown): string => `${JSON.stringify(value ?? null)}\n`
 
 const csvOf = ({ lines, outline }: Table): string => {
@@ -80,6 +84,7 @@ export const writeTable = async ({ path, file }: Place, table: Table): Promise<v
   const content = isWorkbook(file)
     ? await workbookOf(table, file)
     : guarded(file, () => (isCsv(file) ? csvOf(table) : table.lines.map(({ output }) => jsonLine(output)).join("")))
+  checkWritable({ path, file })
   writeWhole(realPath(path), content, file)
 }
 

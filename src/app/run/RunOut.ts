@@ -10,7 +10,7 @@ import { UNKNOWN } from "../../core/tool/Shape.js"
 import { promised } from "../../host/Promises.js"
 import { stateFolder, Workspace } from "../../host/workspace/Workspace.js"
 import { datesOf } from "../rows/Dates.js"
-import { holdOut, outFile, writeTable } from "../rows/Out.js"
+import { checkWritable, holdOut, outFile, writeTable } from "../rows/Out.js"
 import { listNamed, nameOf, outlineOf, shapeAt, spread, tablesIn, whole, withElement } from "../rows/Spread.js"
 
 /* The file of a single Run's output. */
@@ -53,6 +53,7 @@ export const holdRunOut = (
     const { output: shape } = compiled
     const named = name === undefined ? undefined : yield* attempt(() => listNamed(name, shape))
     yield* holdOut(out)
+    yield* attempt(() => checkWritable({ path, file: out }))
 
     const write = async (output: Json): Promise<Written> => {
       const tables = named ? [named] : tablesIn(output, shape)

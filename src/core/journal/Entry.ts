@@ -26,6 +26,9 @@ export const Event = Schema.Union(
     batch: Schema.optional(Schema.String),
     /** Its row in that batch, from 1. */
     row: Schema.optional(Schema.Int),
+    /** The file for its output, from the workspace, and the list that gets a line for each element there. */
+    out: Schema.optional(Schema.String),
+    spread: Schema.optional(Schema.String),
     ...route,
   }),
   /** It waits for a Rider. */

@@ -53,7 +53,7 @@ export async function printPage(page, name, folder = "downloads") {
   const content = await page.pdf({ format: "A4", preferCSSPageSize: true, printBackground: true })
   await page.emulateMedia({ media: "print" })
   const frames = page.frames().filter((frame) => frame.url() !== "")
-  const texts = await Promise.all(frames.map((frame) => frame.locator("body, body *").evaluateAll(textsOnPaper)))
+  const texts = await Promise.all(frames.map(textsOnPaper))
   await page.emulateMedia({ media: null })
   const title = (await page.title()).trim()
   const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "") || text
@@ -66,12 +66,12 @@ export async function printPage(page, name, folder = "downloads") {
   return saveFile(folder, `${title.slice(0, 60) || name}.pdf`, content)
 }
 
-/** Runs in the page. */
-export function textsOnPaper(elements) {
-  dispatchEvent(new Event("beforeprint"))
-  const shown = elements.filter((element) => element.checkVisibility() && element.type !== "password")
-  const texts = shown.flatMap(({ value, href, innerText }) => [value, href, innerText])
-  dispatchEvent(new Event("afterprint"))
+export async function textsOnPaper(frame) {
+  await frame.evaluate(() => dispatchEvent(new Event("beforeprint")))
+  const shown = frame.locator("body, body :not([type=password])").filter({ visible: true })
+  const held = await shown.evaluateAll((all) => all.flatMap(({ value, href }) => [value, href]))
+  const texts = [...held, ...(await shown.allInnerTexts())]
+  await frame.evaluate(() => dispatchEvent(new Event("afterprint")))
   return texts.filter((text) => typeof text === "string")
 }
 
