@@ -61,11 +61,12 @@ export const helpFor = ({ name, argument, summary, options, example }: Command):
     lineOf,
   )
   const common = Object.values<Options.Options<unknown>>(COMMON).map(Options.getHelp).map(lineOf)
-  // The common ones give up their descriptions first, where a screen would not hold all.
+  // Where a screen would not hold all, the common ones give up their descriptions, and then the last of its own.
+  const [described, bare] = Arr.splitAt(own, MOST_LINES - 1)
   const lines =
     own.length + common.length <= MOST_LINES
       ? indent([...own, ...common])
-      : `${indent(own)}\n  ${common.map(([term]) => term).join(", ")}`
+      : `${indent(described)}\n  ${[...bare, ...common].map(([term]) => term).join(", ")}`
   return `${summary}.
 
 Usage: ${["browserflow", name, usageOf(argument), "[OPTIONS]"].filter(Boolean).join(" ")}
