@@ -10,11 +10,6 @@ steps:
   - id: add
     once: ${{ input.sku }}
     use: browser:add-article@^1
-    with:
-      sku: ${{ input.sku }}
-      name: ${{ input.name }}
-      price: ${{ input.price }}
-      password: ${{ input.password }}
-      seed: ${{ input.seed }}
+    with: ${{ input }}
 output:
   number: "${{ steps.add == null ? null : steps.add.number }}"

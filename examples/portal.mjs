@@ -46,6 +46,13 @@ const invoicesPage = (invoices) =>
 
 const ARTICLE_FORM = `<form method="post">${field("SKU", "sku")}${field("Name", "name")}${field("Price", "price")}<button>Save</button></form>`
 
+const foundPage = (articles, sku) => {
+  const rows = articles.flatMap((article, index) =>
+    article.sku === sku ? `<tr><td class="number">${index + 1}<td class="name">${escaped(article.name)}` : [],
+  )
+  return page("Articles", rows.length > 0 ? `<table>${rows.join("")}</table>` : "<p>No such article.</p>")
+}
+
 export const startPortal = async (port = PORT, log = () => {}) => {
   const portal = {
     sessions: new Set(),
@@ -90,6 +97,7 @@ export const startPortal = async (port = PORT, log = () => {}) => {
         "content-disposition": "attachment",
         "content-type": "text/plain",
       })
+    if (pathname === "/articles/find") return reply(200, foundPage(portal.articles, url.searchParams.get("sku")))
     if (pathname !== "/articles") return reply(404, page("Not found", ""))
     if (!form) return reply(200, page("New article", ARTICLE_FORM))
     portal.articles.push(form)

@@ -81,7 +81,7 @@ describe("a mistake has a code, a line, a column and a hint", () => {
     ["- { id: a, transform: '${{ input }}' }", "flow.secret_in_expression", 28, '"token"'],
     ["- { id: a, transform: '${{ item }}' }", "flow.expression_invalid", 28, "has each"],
     ["- { id: a, transform: '${{ 1 + }}' }", "flow.expression_invalid", 28, "is not valid"],
-    ["- { id: a, transform: '${{ floor(1) }}' }", "flow.expression_invalid", 28, "round"],
+    ["- { id: a, transform: '${{ floor(1) }}' }", "flow.expression_invalid", 28, "floor"],
     ["- { id: a, transform: 1, when: input.q == 1 }", "flow.type_mismatch", 32, "${{ … }}"],
     ["- { id: a, transform: 1, wehn: true }", "flow.invalid", 26, 'Did you mean "when"?'],
     ["- { id: a }", "flow.invalid", 3, "exactly one of"],
