@@ -13,6 +13,8 @@ export class Failures {
   private readonly others: Array<number> = []
   /** Whether a new batch of the same rows would do a commit again. */
   private wouldRepeat = false
+  /** Whether a row in doubt has a `verify`, which may yet settle it. */
+  private mayVerify = false
 
   constructor(private readonly batch: OpenBatch) {}
 
@@ -21,6 +23,7 @@ export class Failures {
     this.wouldRepeat ||= history !== undefined && wouldRepeat(history)
     const kind = history?.isRejected ? this.rejected : history?.toSettle ? this.inDoubt : this.others
     if (diagnostic) kind.push(row)
+    if (diagnostic && history?.toSettle?.start?.verify) this.mayVerify = true
   }
 
   get count(): number {
@@ -49,6 +52,7 @@ export class Failures {
     if (inDoubt.length === 0)
       return others.length > 0 ? [`Try ${rejected.length > 0 ? "the rest" : "those"} again:  ${resume}`] : []
     return [
+      ...(this.mayVerify ? [`To let verify look again: ${resume}`] : []),
       `${plural(inDoubt.length, "row")} had begun a commit. Look at the site, and settle each:`,
       ...howToSettle(batch, inDoubt),
       `Then finish it:   ${resume}`,

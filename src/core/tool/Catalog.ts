@@ -43,7 +43,9 @@ const unknownTool = (catalog: Catalog, ref: string): Diagnostic => {
   )
   const remedy = ref.startsWith("browser:")
     ? `Record it with "browserflow record ${parseRef(ref).name} --ops FILE".`
-    : "A custom Tool must be in a Pack of browserflow.config.ts."
+    : ref.startsWith("flow:")
+      ? `A step names a Flow by its file, such as ${parseRef(ref).name}.yaml.`
+      : "A custom Tool must be in a Pack of browserflow.config.ts."
   const hint =
     versions.size > 0
       ? `Its versions are ${[...versions].sort(compareVersions).join(", ")}.`
