@@ -4,7 +4,7 @@ import { type Finder, showFinder } from "../domain/Locator.js"
 import { plural, quote } from "../domain/Text.js"
 import { UNVERIFIED } from "../tool/Run.js"
 import type { EntryOf } from "./Entry.js"
-import { hasEndedWell, type PastStep } from "./History.js"
+import { hasCommitted, hasEndedWell, type PastStep } from "./History.js"
 
 export const IN_DOUBT = "run.step.in_doubt"
 
@@ -45,9 +45,9 @@ export const stepInDoubt = (runId: string, { start, commits, rounds, end }: Past
 
 /** A step that its `verify` has left open. `fault` is why that could not tell, where it did not simply find nothing. */
 export const leftOpen = (runId: string, step: PastStep, fault?: DiagnosticData): Diagnostic => {
-  const { start, end, commits } = step
+  const { start, end } = step
   const said = fault ? `could not tell: ${fault.code}: ${fault.message}` : "did not find it."
-  const ways = [fault?.hint, `To look again: browserflow resume ${runId}`, commits.length > 0 && howToSettle(runId)]
+  const ways = [fault?.hint, `To look again: browserflow resume ${runId}`, hasCommitted(step) && howToSettle(runId)]
   const place = { step: start?.step, hint: ways.filter(Boolean).join("\n") }
   if (hasEndedWell(step))
     return new Diagnostic({

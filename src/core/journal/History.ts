@@ -106,7 +106,7 @@ export class History {
   }
 
   get inDoubt(): ReadonlyArray<PastStep> {
-    return this.committed.filter((step) => step.commits.length > 0 && !hasSucceeded(step))
+    return this.committed.filter((step) => (step.commits.length > 0 || hasEndedWell(step)) && !hasSucceeded(step))
   }
 
   /** The step that `--assume` is about: one of the Flow's own, or one that another Run's doubt stopped, or a handler. */

@@ -61,9 +61,16 @@ export const verifying = <R>(setting: Setting, attempt: Work<Json, R>): Work<Jso
       return yield* Effect.delay(look(step), wait)
     })
 
-  /** What the site has confirmed is never sent again: it is likelier that the verify is wrong. */
+  /**
+   * What the site has confirmed is never sent again: it is likelier that the verify is wrong. Nor does a step that is not
+   * all done show which of its rounds are.
+   */
   const isProvenAbsent = (sender: PastStep | undefined): boolean =>
-    absentAfter !== undefined && sender !== undefined && !hasEndedWell(sender)
+    absentAfter !== undefined &&
+    sender !== undefined &&
+    !hasEndedWell(sender) &&
+    !sender.rounds.inDoubt &&
+    sender.rounds.done === 0
 
   const giveUp = (step: PastStep): Work<never> => Effect.andThen(say(step, "unseen"), leftOpen(runId, step))
 

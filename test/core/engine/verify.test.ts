@@ -1,9 +1,11 @@
-import { Effect } from "effect"
+import { Effect, Schema } from "effect"
 import { describe, expect, it } from "vitest"
 import { runView } from "../../../src/app/runs/RunView.js"
 import { listKeys } from "../../../src/core/engine/OnceKeys.js"
 import { enqueue, takeUp } from "../../../src/core/engine/Queue.js"
 import { newRunId } from "../../../src/core/journal/RunId.js"
+import { earlierRounds, round } from "../../../src/core/tool/Rounds.js"
+import { Pack, Tool } from "../../../src/index.js"
 import { orderBook } from "../../support/orders.js"
 import { dyingAt, engine } from "../../support/runs.js"
 
@@ -190,6 +192,52 @@ describe("a later Run that meets the key", () => {
     const first = await killed(isOutcome)
     const reports = await Promise.all([run(flow), resume(first), run(flow)])
     expect([reports.map(({ status }) => status), site.orders.length]).toEqual([Array(3).fill("succeeded"), 1])
+  })
+})
+
+describe("a step whose rounds commit one by one", () => {
+  const openLoop = async () => {
+    const site = await orderBook()
+    const place = (net, ref) =>
+      Effect.filterOrFail(
+        net.request({ method: "POST", url: `${site.origin}/order`, body: JSON.stringify({ ref }) }),
+        ({ status }) => status === 200,
+      )
+    const loop = Tool.make({
+      ref: "acme:loop@1.0.0",
+      capabilities: ["net"],
+      input: Schema.Struct({}),
+      output: Schema.Unknown,
+      run: (_, { net }) =>
+        Effect.flatMap(earlierRounds, (ended) =>
+          Effect.forEach(
+            ["a", "b"].filter((key) => !ended.has(key)),
+            (key) => round({ key, name: key, assumed: null }, Effect.as(place(net, key), null)),
+          ),
+        ),
+    })
+    const { verify } = site.step(absent, "'b'")
+    const packs = [Pack.make({ name: "acme", capabilities: ["net"], tools: [loop] })]
+    return { site, flow: { steps: [{ id: "all", use: "acme:loop", verify }] }, ...engine({ packs }) }
+  }
+
+  it("is not done anew because its last is absent, since the round that was cut off may be there", async () => {
+    const { site, flow, run, resume } = await openLoop()
+    site.fates = ["stored, with an error"]
+    const report = await run(flow)
+    expect([report.diagnostic.code, (await resume(report, "done")).status]).toEqual(["run.step.in_doubt", "succeeded"])
+    expect(site.orders.map(({ ref }) => ref)).toEqual(["a", "b"])
+  })
+
+  it("can be assumed done where it is unverified", async () => {
+    const { site, flow, run, resume } = await openLoop()
+    site.isBlind = true
+    const report = await run(flow)
+    expect([(await resume(report)).diagnostic.code, (await resume(report, "done")).status]).toEqual([
+      "run.step.unverified",
+      "succeeded",
+    ])
+    expect(site.posts).toHaveLength(2)
   })
 })
 
