@@ -146,7 +146,9 @@ const judge = async (keys) => {
 for (const [name, ops, flags] of site.recordings(`${tag}-0`)) {
   write("ops.yaml", ops)
   const recording = start(`record ${name} --ops ops.yaml ${flags}`, { cwd, env })
-  if ((await recording.ended) !== 0) throw new Error(recording.said)
+  if ((await recording.ended) === 0) continue
+  console.error(`${recording.said}${name} could not be recorded in ${home}.`)
+  process.exit(1)
 }
 write("flow.yaml", site.flow)
 
