@@ -3,6 +3,9 @@ import { defineConfig } from "vitest/config"
 
 const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
 
+const PROXIES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()])
+const UNSET = ["BROWSERFLOW_STORE", "NODE_EXTRA_CA_CERTS", ...PROXIES]
+
 export default defineConfig({
   resolve: {
     alias: {
@@ -17,8 +20,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts", "examples/*.test.ts"],
     globalSetup: "test/support/global.ts",
-    // No test may reach the store that its developer works with. Nor does any need certificates, which slow each start of Node.
-    env: { BROWSERFLOW_STORE: "", NODE_EXTRA_CA_CERTS: "" },
+    // No test may reach its developer's store or proxy. Nor does any need their certificates, which slow each start of Node.
+    env: Object.fromEntries(UNSET.map((name) => [name, ""])),
     // Generous, since no test measures time: these only end a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,

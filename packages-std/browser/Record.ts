@@ -130,6 +130,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
     locale: request.page?.locale ?? locale,
     timezone: request.page?.timezone ?? timezone,
     viewport: request.page?.viewport ?? viewport,
+    ...(request.page?.userAgent !== undefined && { userAgent: request.page.userAgent }),
   }
   const page = decode(Page, fromValue(settings), { code, name: "the page" })
   const name = checkName(request.name, "the name")

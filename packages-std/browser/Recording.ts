@@ -66,6 +66,11 @@ export const Page = Schema.Struct({
     Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`),
   ),
   viewport: Schema.Struct({ width: Pixels, height: Pixels }),
+  userAgent: optional(
+    Schema.String.pipe(
+      Schema.filter((text) => /^[!-~][ -~]{0,999}$/.test(text) || "use one line of up to 1,000 ASCII characters"),
+    ),
+  ),
 })
 
 const Task = Schema.Struct({

@@ -18,7 +18,16 @@ export type { Position } from "./Known.js"
 export { logIn } from "./Login.js"
 export { toTool } from "./RecordedTool.js"
 export type { RecordedElement, RecordedLogin, RecordedOp } from "./Recording.js"
-export { commits, decodeRecording, FORMAT, hasCommits, Recording, recordingOf, withoutEvidence } from "./Recording.js"
+export {
+  commits,
+  decodeRecording,
+  FORMAT,
+  hasCommits,
+  Page,
+  Recording,
+  recordingOf,
+  withoutEvidence,
+} from "./Recording.js"
 export { type Hooks, Walker } from "./Walker.js"
 
 /* Making one, and what a driver needs for that. */

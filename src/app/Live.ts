@@ -33,6 +33,10 @@ export interface Options extends Home.Options {
   readonly trace?: boolean
   /** Where a proxy's address is: `env:VAR`, `file:PATH` or `cmd:COMMAND`. */
   readonly proxy?: string
+  /** Files with the certificates of further authorities to trust. */
+  readonly ca?: string | ReadonlyArray<string>
+  /** `ORIGIN=FILE`: the client certificate to show to that origin. */
+  readonly clientCert?: string | ReadonlyArray<string>
 }
 
 const copyJournal = (store: Store, runId: string, path: string): Effect.Effect<void, Diagnostic> =>

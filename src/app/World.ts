@@ -14,6 +14,7 @@ import { type FlowSpec, secretsOf } from "../core/flow/FlowSpec.js"
 import type { Store } from "../core/journal/Store.js"
 import { liveNet } from "../host/net/LiveNet.js"
 import * as Outbound from "../host/net/Outbound.js"
+import { CERT_PASSWORD } from "../host/secrets/Sources.js"
 import * as Vault from "../host/secrets/Vault.js"
 import { runFolder, stateFolder, Workspace } from "../host/workspace/Workspace.js"
 
@@ -26,6 +27,9 @@ export interface World extends Execution.World {
 }
 
 export const World = Context.GenericTag<World>("browserflow/World")
+
+/** Whether a secret is one that the World uses itself, and so is no input. */
+export const isOwnSecret = (name: string): boolean => name === LOGIN_KEY || name === CERT_PASSWORD
 
 /** What a World is made of, beside the workspace. */
 export type Parts = Vault.Vault | Logins.Logins | Launcher.Launcher | Outbound.Outbound
@@ -40,23 +44,25 @@ export const make = ({
 }: Pick<Options, "trace">): Effect.Effect<World, never, Parts | Workspace | Scope.Scope> =>
   Effect.gen(function* () {
     const { folder: workspace } = yield* Workspace
-    const { proxy } = yield* Outbound.Outbound
+    const outbound = yield* Outbound.Outbound
+    const { proxies } = outbound
     const vault = yield* Vault.Vault
     const logins = yield* Logins.Logins
     const launcher = yield* Launcher.Launcher
     for (const endpoint of launcher.endpoints) vault.scrubber.addAddress("browser", endpoint)
-    if (proxy) vault.scrubber.addAddress("proxy", proxy.href)
+    for (const proxy of new Set([proxies?.http?.href, proxies?.https?.href]))
+      if (proxy) vault.scrubber.addAddress("proxy", proxy)
 
     const shared = { launcher, logins, vault, trace, scope: yield* Effect.scope }
     const servicesIn = (home: string): ReturnType<World["servicesFor"]> => ({
       browser: liveBrowser({ ...shared, folders: { workspace, downloads: join(home, "downloads") } }),
-      net: liveNet(vault, proxy),
+      net: liveNet(vault, outbound),
       secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
     })
     const outsideRuns = servicesIn(stateFolder(workspace))
     return {
       trace,
-      proxy: proxy && true,
+      proxy: proxies?.isGiven || undefined,
       scrub: vault.scrubber.value,
       servicesFor: (runId) => (runId === undefined ? outsideRuns : servicesIn(runFolder(workspace, runId))),
       takeWarnings: () => [...vault.warnings.splice(0), ...launcher.warnings.splice(0)],

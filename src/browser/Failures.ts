@@ -1,5 +1,6 @@
 import type { BrowserCode } from "../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, messageOf } from "../core/domain/Diagnostic.js"
+import { tlsFaultOf } from "../host/net/TlsFaults.js"
 import { TIMED_OUT, within } from "../host/Promises.js"
 
 export const failure = (
@@ -25,11 +26,24 @@ const UNREACHABLE: Readonly<Record<string, string>> = {
   ERR_SOCKS_CONNECTION_FAILED: "the proxy did not pass the connection on",
   ERR_TUNNEL_CONNECTION_FAILED: "the proxy did not pass the connection on",
   ERR_EMPTY_RESPONSE: "the server closed the connection without a reply",
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the connection was closed",
+  ENOTFOUND: "the host's name is unknown",
+  EAI_AGAIN: "the host's name could not be looked up",
+  EHOSTUNREACH: "the host cannot be reached",
+  ETIMEDOUT: "the connection timed out",
 }
 
-/** From the browser's own name for a network error, such as `net::ERR_CONNECTION_REFUSED`. */
-export const navigationFailure = (url: string, error: string): Diagnostic => {
-  const name = /ERR_\w+/.exec(error)?.[0] ?? error
+export const PASSWORD_HINT =
+  "If the browser would ask for a user and a password, put the right ones into the op's url: https://USER:${{ input.password }}@HOST/"
+
+/** From the browser's own name for a network error, such as `net::ERR_CONNECTION_REFUSED`, or the relay's. */
+export const navigationFailure = (url: string, error: string, relayed?: string): Diagnostic => {
+  const name = relayed ?? /ERR_\w+/.exec(error)?.[0] ?? error
+  const fault = tlsFaultOf(name)
+  if (fault) return failure("navigation_failed", `${url} could not be opened: ${fault.reason}.`, fault.hint)
+  if (name === "ERR_INVALID_AUTH_CREDENTIALS")
+    return failure("http_status", `${url} was answered with 401.`, PASSWORD_HINT, { status: 401 })
   const reason = UNREACHABLE[name]
   if (reason)
     return failure(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
-import type { BrowserContext } from "playwright-core"
+import type { BrowserContext, Cookie } from "playwright-core"
 import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../core/capability/Browser.js"
 import { hasCode } from "../core/domain/Codes.js"
 import { Diagnostic } from "../core/domain/Diagnostic.js"
@@ -10,7 +10,7 @@ import { commitHook, promised, TIMED_OUT, within } from "../host/Promises.js"
 import type { Scrubber } from "../host/secrets/Scrubber.js"
 import { waitAtMost, waitNoter } from "../host/Waiting.js"
 import { Call, type Hooks } from "./Call.js"
-import { failure, summaryOf } from "./Failures.js"
+import { failure, ignoreGone, summaryOf } from "./Failures.js"
 import type { Launcher } from "./launch/Launcher.js"
 import type { Pass } from "./logins/Account.js"
 import { checkLogin } from "./logins/LoginPage.js"
@@ -51,7 +51,7 @@ export class Seat {
     const lost = (reason: string): never => {
       throw failure("browser_lost", `the browser opened no page: ${reason}.`)
     }
-    const opening = Session.open(context, this.scrubber, this.configuration, this.launcher.proxy).then(
+    const opening = Session.open(context, this.scrubber, this.configuration, this.launcher.route).then(
       async (session) => {
         if (state) await restore(session, state)
         return session
@@ -97,11 +97,17 @@ export class Seat {
   }
 
   close(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
+    let cookies: ReadonlyArray<Cookie> | undefined
     const close = async (): Promise<void> => {
-      this.pass?.giveBack()
+      const isRenewed = this.pass?.giveBack() && this.pass.renew
       // A context that never opened, or whose browser has died, has failed its step already.
-      await this.context?.then((context) => context.close()).catch(() => undefined)
+      const context = await this.context?.catch(ignoreGone)
+      if (isRenewed) cookies = await context?.cookies().catch(ignoreGone)
+      await context?.close().catch(ignoreGone)
     }
-    return Effect.andThen(this.camera.finish(exit), waitAtMost(CLOSE_LIMIT, close))
+    return this.camera.finish(exit).pipe(
+      Effect.andThen(waitAtMost(CLOSE_LIMIT, close)),
+      Effect.andThen(() => (cookies && this.pass?.renew?.(cookies)) ?? Effect.void),
+    )
   }
 }

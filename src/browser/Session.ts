@@ -1,11 +1,13 @@
 import type { BrowserContext, Frame, Page } from "playwright-core"
 import type { ActionOf } from "../core/capability/Browser.js"
 import { originOf } from "../core/domain/Address.js"
+import type { Diagnostic } from "../core/domain/Diagnostic.js"
 import type { Target } from "../core/domain/Target.js"
 import { quote } from "../core/domain/Text.js"
 import type { Scrubber } from "../host/secrets/Scrubber.js"
 import { REPORT, type Report, RUNTIME, type Settings } from "../page/Protocol.js"
-import type { Launcher } from "./launch/Launcher.js"
+import { navigationFailure } from "./Failures.js"
+import type { Route } from "./launch/Route.js"
 import { learning } from "./mode/Learning.js"
 import type { Mode } from "./mode/Mode.js"
 import { proving } from "./mode/Proving.js"
@@ -21,6 +23,7 @@ import { Writes } from "./outcome/Writes.js"
 import { pageScript } from "./PageScript.js"
 import { Dialogs } from "./session/Dialogs.js"
 import { Entered } from "./session/Entered.js"
+import { ServiceWorkers } from "./session/ServiceWorkers.js"
 import { Tabs } from "./session/Tabs.js"
 
 export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe" | "known">
@@ -39,6 +42,7 @@ export class Session {
   readonly requests: Requests
   readonly writes = new Writes(this)
   readonly gate: Gate
+  private readonly serviceWorkers: ServiceWorkers
   /** The targets of `dismiss` and `failIf`, which are looked for before every op. */
   readonly guards = { banners: [] as Target[], alarms: [] as Alarm[] }
   private fault: unknown
@@ -47,7 +51,7 @@ export class Session {
     readonly context: BrowserContext,
     readonly scrubber: Scrubber,
     private readonly configuration: Configuration,
-    proxy: Launcher["proxy"],
+    private readonly route: Route,
   ) {
     const { requests, observe, known } = configuration
     this.mode = observe ? learning() : proving
@@ -58,7 +62,8 @@ export class Session {
     this.requests = new Requests(requests)
     this.answers = new Answers(this.mode.seesAll)
     this.ledger = new Ledger(context, this, requests?.background ?? [])
-    this.gate = new Gate(context, this.writes, proxy)
+    this.gate = new Gate(context, this.writes, route.proxy)
+    this.serviceWorkers = new ServiceWorkers(context, this.gate)
     context.on("page", (page) => void this.gate.guard(page))
   }
 
@@ -66,9 +71,9 @@ export class Session {
     context: BrowserContext,
     scrubber: Scrubber,
     configuration: Configuration,
-    proxy?: Launcher["proxy"],
+    route: Route = {},
   ): Promise<Session> {
-    const session = new Session(context, scrubber, configuration, proxy)
+    const session = new Session(context, scrubber, configuration, route)
     const { known } = configuration
     const { seesAll } = session.mode
     const settings: Settings = { learns: seesAll, traces: seesAll || known?.hasSources === true }
@@ -84,16 +89,18 @@ export class Session {
     return session
   }
 
-  /** The answer to a socket's message is whether it may leave. */
+  /** The answer to a socket's message is whether it may leave, and to a service worker whether it may start. */
   private hear(report: Report, frame: Frame): Promise<boolean> | undefined {
     const { ledger } = this
     if (report.kind === "message") {
       const exchange = ledger.addMessage(report, frame)
       return this.writes.admitExchange(async () => exchange)
     }
+    if (report.kind === "registering") return this.serviceWorkers.expect(frame.page())
     if (!this.tabs.isOwnFrame(frame)) return undefined
     if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
     else if (report.kind === "reply") ledger.hearReply(report)
+    else if (report.kind === "registered") ledger.hearOfWorker(report, frame)
     else if (report.kind === "used") noteUse(this, report.links)
     else this.answers.hear(ledger.action, report, frame)
     return undefined
@@ -136,6 +143,11 @@ export class Session {
 
   keyOf(method: string, url: string): string {
     return `${method} ${routeOf(url, this.setting)}`
+  }
+
+  /** For a document that the browser could not get. `shown` is its address without the secrets. */
+  unopened(url: string, error: string, shown = url): Diagnostic {
+    return navigationFailure(shown, error, this.route.faultAt?.(url))
   }
 
   /** A site's text for a message: scrubbed first, and only then cut. */

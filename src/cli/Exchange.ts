@@ -33,6 +33,7 @@ export const howToRecord = (
     option("locale", page.locale),
     option("timezone", page.timezone),
     option("viewport", page.viewport && `${page.viewport.width}x${page.viewport.height}`),
+    option("user-agent", page.userAgent),
     mode !== "live" && `--${mode}`,
     option("workspace", workspace),
   ]

@@ -85,10 +85,19 @@ export const COMMON = {
   verbose: toggle("verbose", "Say what is being waited for"),
 }
 
+/** The way to a site. */
+export const OUTBOUND = {
+  proxy: text("proxy", "SOURCE", "Go through a proxy, whose URL is read as a secret is"),
+  ca: repeated("ca", "FILE", "Also trust this certificate authority"),
+  clientCert: repeated("client-cert", "ORIGIN=FILE", "Show this client certificate to that origin"),
+}
+
+export const USER_AGENT = text("user-agent", "TEXT", "What the browser calls itself (default: its own name)")
+
 /** For the commands that go live. */
 export const LIVE = {
   secret: secrets("NAME=SOURCE", "Read a secret from env:VAR, file:PATH or cmd:COMMAND"),
-  proxy: text("proxy", "SOURCE", "Go through a proxy, whose URL is read as a secret is"),
+  ...OUTBOUND,
   headed: toggle("headed", "Show the browser's window"),
 }
 

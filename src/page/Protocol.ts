@@ -71,6 +71,9 @@ export type Report =
   | { readonly kind: "reply"; readonly url: string; readonly text: string }
   /** The page looked at the reply, or went on from it. */
   | { readonly kind: "heeded"; readonly method: string; readonly url: string }
+  /** The page does not register a service worker until this is answered with true. */
+  | { readonly kind: "registering"; readonly url: string }
+  | { readonly kind: "registered"; readonly url: string; readonly isActive: boolean }
   /** `before` is the page as an action's first write leaves it. */
   | { readonly kind: "before" | "after"; readonly scene: Scene }
   /** The work that made the controls of a page which is sending a write. */
@@ -82,8 +85,8 @@ export type Report =
   | { readonly kind: "unsent" | "withheld"; readonly field: string; readonly reason: string }
 
 export interface Work {
-  /** A `later` is a timer that is too long to be waited for without a reason. */
-  readonly kind: "timer" | "later" | "request" | "beacon" | "navigation"
+  /** A `later` is a timer that is too long to be waited for without a reason. A `worker` is a service worker that is starting. */
+  readonly kind: "timer" | "later" | "request" | "beacon" | "navigation" | "worker"
   readonly method?: string | undefined
   readonly url?: string | undefined
   /** Milliseconds since it began. */

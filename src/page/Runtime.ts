@@ -19,6 +19,7 @@ import { face } from "./outcome/Face.js"
 import { announcePrinting, watchPrinting } from "./Printing.js"
 import { type Provenance, RUNTIME, type Settings } from "./Protocol.js"
 import { aim, aimedElement, type Slot, surfaceAt, type Traits, traitsOf } from "./query/Aim.js"
+import { openShadowRoots, reveal } from "./query/ClosedRoots.js"
 import { fingerprint, learnFields, listState, readRows, scrollList, scrollToEnd } from "./query/Lists.js"
 import { type Look, look, MOST_LISTED } from "./query/Look.js"
 import { nearMisses, type Sketch } from "./query/NearMisses.js"
@@ -42,6 +43,7 @@ import { watchChannels } from "./work/Channels.js"
 import { provenanceOf } from "./work/Provenance.js"
 import { connect } from "./work/Report.js"
 import { watchRequests } from "./work/Requests.js"
+import { watchServiceWorkers } from "./work/ServiceWorkers.js"
 import { watchTimers } from "./work/Timers.js"
 import { watchView } from "./work/View.js"
 
@@ -53,6 +55,7 @@ const start = (settings: Settings): void => {
   if (hasStarted) return
   hasStarted = true
   connect(settings)
+  openShadowRoots()
   screenPresses()
   watchActions()
   watchEntries()
@@ -64,6 +67,7 @@ const start = (settings: Settings): void => {
   })
   watchRequests()
   watchChannels()
+  watchServiceWorkers()
   watchView()
   watchPrinting()
   if (settings.traces) watchChanges()
@@ -72,6 +76,7 @@ const start = (settings: Settings): void => {
 
 const runtime = {
   start,
+  reveal,
   setAside,
   idOf,
   activity,

@@ -27,8 +27,8 @@ export const NOW = { timeout: 0 }
 export const POST = `<script>const post = (body) => fetch("/log", { method: "POST", body })</script>`
 
 /** One browser for a file of tests. */
-export const useBrowser = () => {
-  const launcher = Effect.runSync(Scope.extend(Launcher.make({}), scopeUntil(afterAll)))
+export const useBrowser = (options = {}) => {
+  const launcher = Effect.runSync(Scope.extend(Launcher.make(options), scopeUntil(afterAll)))
 
   const live = async (program, { folder, site, secrets = {} }) => {
     const warnings = []
@@ -81,7 +81,10 @@ export const useBrowser = () => {
         ]),
       )
     const placed = JSON.parse(
-      JSON.stringify(ops).replaceAll('"url":"/', `"url":"${site.origin}/`).replaceAll("OTHER", site.other),
+      JSON.stringify(ops)
+        .replaceAll("@HOST", `@${new URL(site.origin).host}`)
+        .replaceAll('"url":"/', `"url":"${site.origin}/`)
+        .replaceAll("OTHER", site.other),
     )
     const request = { name: "task", ops: placed, inputs: valuesAt(0), secrets: Object.keys(secrets), page, dryRun }
     const recordAgain = () =>

@@ -16,10 +16,10 @@ import { serve } from "./site.js"
 import { workspace } from "./workspace.js"
 
 /** A browser that someone else has started, and a connection of the person's own to it. */
-export const startBrowser = async () => {
+export const startBrowser = async (executable = findExecutable(false)) => {
   const profile = mkdtempSync(join(tmpdir(), "browserflow-profile-"))
   const flags = ["--headless", "--no-sandbox", "--remote-debugging-port=0", "--disable-background-networking"]
-  const child = spawn(findExecutable(false), [...flags, `--user-data-dir=${profile}`, "about:blank"], {
+  const child = spawn(executable, [...flags, `--user-data-dir=${profile}`, "about:blank"], {
     stdio: ["ignore", "ignore", "pipe"],
   })
   const exited = once(child, "exit")
@@ -69,9 +69,9 @@ export const readValue = async (page, locator, name, type) => {
 
 export const withoutEvidence = ({ ops }) => ops.map(({ recorded: _, ...operation }) => operation)
 
-export const useCapture = () => {
+export const useCapture = (executable = undefined) => {
   const shared = {}
-  beforeAll(async () => void Object.assign(shared, await startBrowser()))
+  beforeAll(async () => void Object.assign(shared, await startBrowser(executable)))
   afterAll(() => shared.stop())
 
   /**
@@ -81,7 +81,7 @@ export const useCapture = () => {
   const captured = async (
     pages,
     act,
-    { inputs = {}, secrets = {}, typed = {}, files, path = "/", isRepeatable = true } = {},
+    { inputs = {}, secrets = {}, typed = {}, files, path = "/", user = "", isRepeatable = true } = {},
   ) => {
     const site = await serve(pages)
     const space = workspace(files)
@@ -98,7 +98,7 @@ export const useCapture = () => {
     const finish = new AbortController()
     const request = {
       name: "task",
-      ops: [{ op: "navigate", url: site.origin + path }],
+      ops: [{ op: "navigate", url: site.origin.replace("//", () => `//${user}`) + path }],
       inputs,
       secrets: Object.keys(secrets),
     }

@@ -26,7 +26,9 @@ export interface Sitting {
   readonly onOpen?: (() => void) | undefined
 }
 
-export interface CaptureOptions extends Sitting, Pick<LiveOptions, "workspace" | "secrets" | "browser"> {}
+export interface CaptureOptions
+  extends Sitting,
+    Pick<LiveOptions, "workspace" | "secrets" | "browser" | "proxy" | "ca" | "clientCert"> {}
 
 const startOf = ({ ops: [first, ...more], dryRun }: Plan): string => {
   if (first?.op === "navigate" && more.length === 0 && !dryRun) return first.url

@@ -7,13 +7,13 @@ import {
   showOp,
   TEXT_KEYS,
 } from "../../../packages-std/browser/authoring.js"
-import { LOGIN_KEY } from "../../browser/logins/Safe.js"
 import { attempt, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import type { Source } from "../../core/domain/Source.js"
 import { checkSavable, type Saved, saveRecording } from "../../host/workspace/Save.js"
 import { readSourceFile, Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
 import { pathOf } from "../Paths.js"
+import { isOwnSecret } from "../World.js"
 import { type Author, type Authoring, authoring } from "./Authoring.js"
 import { type ByHand, byHand, firstOp, keepOps } from "./ByHand.js"
 import { showConfirmation } from "./Confirmation.js"
@@ -64,7 +64,7 @@ export const record = (request: RecordRequest): Work<Recorded, Home> =>
     const isByHand = "url" in way
     const login = request.login === undefined ? undefined : yield* findLogin(request.login, name)
     const source = yield* sourceOf(request)
-    const secrets = Object.keys(world.secrets).filter((secret) => secret !== LOGIN_KEY)
+    const secrets = Object.keys(world.secrets).filter((secret) => !isOwnSecret(secret))
     const dryRun = !isByHand && way.dryRun
     const prepared = yield* attempt(() => prepare({ name, task, inputs, secrets, page, dryRun }, source, login))
     yield* attempt(() => checkSavable(folder, name, version))

@@ -11,7 +11,6 @@ import {
   type Values,
 } from "../../../packages-std/browser/authoring.js"
 import type { FailedRun } from "../../authoring/repair/FailedRun.js"
-import { LOGIN_KEY } from "../../browser/logins/Safe.js"
 import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
 import { isObject, mapValues, own } from "../../core/domain/Json.js"
@@ -24,6 +23,7 @@ import { Vault } from "../../host/secrets/Vault.js"
 import { fileOf, findRecording, readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { checkSavable } from "../../host/workspace/Save.js"
 import type { NamedSecrets } from "../Secrets.js"
+import { isOwnSecret } from "../World.js"
 
 /** The Recording that is to be repaired. */
 export interface Subject {
@@ -109,7 +109,7 @@ const inputOf = (
   })
   const secrets = Secret.namesIn(input)
   // A word without a source may be the secret itself, so it is not shown.
-  if (Object.keys(sources).some((name) => !secrets.includes(name) && name !== LOGIN_KEY))
+  if (Object.keys(sources).some((name) => !secrets.includes(name) && !isOwnSecret(name)))
     throw usage(`--secret names no secret input of ${tool}.`, `Its secrets: ${secrets.join(", ") || "none"}.`)
   return input
 }

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { LOGIN_KEY } from "../../browser/logins/Safe.js"
 import { attempt, usage, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { execute, type Report } from "../../core/engine/Execution.js"
@@ -19,7 +18,7 @@ import type { Home } from "../Home.js"
 import { findJournal, findRun, isJournalFile } from "../runs/Runs.js"
 import type { NamedSecrets } from "../Secrets.js"
 import { loadToolbox } from "../Tools.js"
-import { World } from "../World.js"
+import { isOwnSecret, World } from "../World.js"
 import type { Plan } from "./Plan.js"
 import type { OutRequest, RunOut, Written } from "./RunOut.js"
 
@@ -48,7 +47,7 @@ export interface Outcome {
 /** Resolves a Flow's secrets before it starts, and refuses a named one that is none of them. */
 export const resolveSecrets = (world: World, { spec }: Compiled, named: NamedSecrets): Work<void> => {
   const names = secretsOf(spec)
-  const stray = Object.keys(named).find((name) => !names.includes(name) && name !== LOGIN_KEY)
+  const stray = Object.keys(named).find((name) => !names.includes(name) && !isOwnSecret(name))
   if (stray === undefined) return world.prepare(spec)
   // A word without a source may be the secret itself.
   const which = named[stray] === undefined ? "that --secret names" : `"${stray}"`

@@ -71,7 +71,7 @@ export const recordingView = (recording: Recording, version: string): RecordingV
       input: showShape(contract.input),
       output: showShape(contract.output),
       needs: contract.capabilities.join(", "),
-      page: `${page.locale}, ${page.timezone}, ${page.viewport.width}×${page.viewport.height}`,
+      page: `${page.locale}, ${page.timezone}, ${page.viewport.width}×${page.viewport.height}${page.userAgent ? `, ${page.userAgent}` : ""}`,
       ...Object.fromEntries(lists.map(([kind, keys]) => [`${kind} requests`, keys.join("\n")])),
       ...Object.fromEntries(Object.entries(others).map(([key, value]) => [key, showSetting(toJson(value))])),
     },

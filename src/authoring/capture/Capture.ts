@@ -3,8 +3,9 @@ import { EventEmitter, once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Dialog, Frame } from "playwright-core"
 import { MAX_OPS, takenOf, textsIn } from "../../../packages-std/browser/authoring.js"
+import { saveInTabs } from "../../browser/actions/ShownFiles.js"
 import type { Call } from "../../browser/Call.js"
-import { navigationFailure, summaryOf } from "../../browser/Failures.js"
+import { summaryOf } from "../../browser/Failures.js"
 import { conclude } from "../../browser/outcome/Conclusion.js"
 import { frameOf } from "../../browser/outcome/Traffic.js"
 import { pageScript } from "../../browser/PageScript.js"
@@ -173,13 +174,15 @@ export class Capture {
     const { signal } = this.ending
     const ended = whenAborted(signal)
     await this.install()
+    // A person may want to read from a text or a picture, but a PDF has nothing to point at.
+    await saveInTabs(session, (type) => type === "application/pdf")
     this.timeline.add({ op: "navigate", url }, { page: 0 })
     const opening = session.page
-      .goto(url, { waitUntil: "commit", timeout: OPENING_MS })
+      .goto(await session.gate.passwords.takeFrom(url), { waitUntil: "commit", timeout: OPENING_MS })
       .then(onOpen, (error: unknown) => {
         const reason = summaryOf(error)
         if (!signal.aborted && !/interrupted by another navigation|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(reason))
-          throw navigationFailure(url, reason)
+          throw session.unopened(url, reason)
       })
     await Promise.race([opening, ended])
     const learning = learnRequests(session, signal, interrupt, (warning) => this.warnings.push(warning))

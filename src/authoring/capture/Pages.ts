@@ -1,7 +1,9 @@
 import type { Download, Frame, Page, Request } from "playwright-core"
 import { kindOfFile, SNIFFED_BYTES } from "../../browser/actions/FileKind.js"
+import { ignoreGone } from "../../browser/Failures.js"
 import { frameOf } from "../../browser/outcome/Traffic.js"
 import type { Session } from "../../browser/Session.js"
+import { revealRoots } from "../../browser/session/DeclaredRoots.js"
 import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
 import { isWebAddress } from "../../core/domain/Address.js"
 import type { Message } from "../../page/capture/Protocol.js"
@@ -74,6 +76,7 @@ export class Pages {
     const state = this.stateOf(page)
     const { openedBy, number } = state
     page.on("download", (download) => this.downloaded(download, state))
+    page.on("domcontentloaded", () => revealRoots(page.mainFrame()).catch(ignoreGone))
     page.on("close", () => this.closed(page, state))
     if (number === 0) return
     this.session.tabs.activate(page)

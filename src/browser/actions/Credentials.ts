@@ -29,7 +29,7 @@ export const setCredential = async (
 ): Promise<void> => {
   const { session } = actor.call
   const { name } = action
-  const origin = originOf(addressFor(actor, action.url))
+  const origin = originOf(await addressFor(actor, action.url))
   const value = actor.revealTo(origin, action.value)
   await actor.begin()
   if (action.op === "setHeader") return setHeader(session, origin, name, value)

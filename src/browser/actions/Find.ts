@@ -8,6 +8,7 @@ import type { Sketch } from "../../page/query/NearMisses.js"
 import type { Call } from "../Call.js"
 import { failure, ignoreGone, withList } from "../Failures.js"
 import { barrierNote } from "../outcome/Barrier.js"
+import { revealIfDue } from "../session/DeclaredRoots.js"
 import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
 import { prepare } from "./Guards.js"
 
@@ -119,5 +120,7 @@ export const settledFrameFor = async (call: Call, finder: Finder): Promise<Frame
   await prepare(call)
   const known = tabs.adoptedSites
   const frame = await frameFor(call, finder)
-  return tabs.adoptedSites === known ? frame : settledFrameFor(call, finder)
+  if (tabs.adoptedSites !== known) return settledFrameFor(call, finder)
+  await revealIfDue(call, "look" in frame ? frame.frame : frame)
+  return frame
 }

@@ -7,7 +7,7 @@ import type { Text } from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Call } from "../Call.js"
-import { failure, navigationFailure, summaryOf } from "../Failures.js"
+import { failure, ifInTime, summaryOf } from "../Failures.js"
 import type { Screen } from "../outcome/Gate.js"
 import { checkArrival, refusal } from "../outcome/Results.js"
 import type { Actor } from "./Actor.js"
@@ -15,6 +15,7 @@ import { checkAlarms, prepare } from "./Guards.js"
 import { addressFor } from "./Navigation.js"
 import { click } from "./Pointer.js"
 import { readThroughBrowser } from "./RemoteFile.js"
+import { asAttachment, byName, isFile, saveShownFiles, savingAll } from "./ShownFiles.js"
 
 /* Having the browser download a file, by a click or from an address. */
 
@@ -53,16 +54,21 @@ const awaitDownload = async (call: Call, meanwhile: () => Promise<void>): Promis
 
 export const byClick = async (actor: Actor, target: Finder): Promise<Incoming> => {
   const { call } = actor
-  await click(actor, { target })
-  const incoming = await awaitDownload(call, async () => {
-    checkArrival(call)
-    if (call.session.traffic.inFlight.length === 0) await checkAlarms(call)
-  })
-  if (incoming) return incoming
+  const stop = await call.bounded(saveShownFiles(call.session))
+  try {
+    await click(actor, { target })
+    const incoming = await awaitDownload(call, async () => {
+      checkArrival(call)
+      if (call.session.traffic.inFlight.length === 0) await checkAlarms(call)
+    })
+    if (incoming) return incoming
+  } finally {
+    await ifInTime(call.remaining, stop())
+  }
   throw failure(
     "download_failed",
     `the click started no download within ${duration(call.patience)}.`,
-    "If the browser shows the file instead, read the link's href and download that url.",
+    "If it leads to a page that shows the file, click it, and download from a link or a button on that page.",
   )
 }
 
@@ -72,7 +78,7 @@ const NAMES_NO_PAGE = /\.(?!x?html?$|php$|aspx?$|jsp$)\w+$/i
 const saving =
   (address: string, fail: (fault: unknown) => void): Screen =>
   ({ url, status, headers }) => {
-    const named = Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), value]))
+    const named = byName(headers)
     const { location, "content-disposition": disposition = "", "content-type": type = "" } = named
     const isPage = !disposition && type.startsWith("text/html")
     if (status >= 400) fail(refusal({ what: url, status, retryAfter: retryAfterOf(named) }))
@@ -80,11 +86,7 @@ const saving =
     else if (isPage && (url !== address || NAMES_NO_PAGE.test(new URL(url).pathname))) {
       const message = `${url} is a web page, not the file that was asked for.`
       fail(failure("download_failed", message, "The site may want a login first.", { received: "page" }))
-    } else {
-      const others = headers.filter(({ name }) => !/^content-disposition$/i.test(name))
-      const value = `attachment; ${disposition.replace(/^\s*inline\s*;?/i, "")}`
-      return [...others, { name: "content-disposition", value }]
-    }
+    } else return asAttachment(headers)
     return false
   }
 
@@ -93,7 +95,7 @@ export const byAddress = async (actor: Actor, url: Text): Promise<Incoming> => {
   const { call } = actor
   const { session } = call
   await prepare(call)
-  const address = addressFor(actor, url)
+  const address = await addressFor(actor, url)
   const page = await call.bounded(session.context.newPage())
   try {
     let fault: unknown
@@ -101,9 +103,10 @@ export const byAddress = async (actor: Actor, url: Text): Promise<Incoming> => {
       fault ??= error
     }
     await session.gate.screen(page, saving(new URL(address).href.replace(/#.*/, ""), fail))
+    await session.gate.screenAll({ workers: savingAll(isFile) })
     await actor.begin()
     page.goto(address, { timeout: 0 }).catch((error: unknown) => {
-      if (/ERR_(?!ABORTED)/.test(summaryOf(error))) fail(navigationFailure(address, summaryOf(error)))
+      if (/ERR_(?!ABORTED)/.test(summaryOf(error))) fail(session.unopened(address, summaryOf(error)))
     })
     const incoming = await awaitDownload(call, async () => {
       if (fault) throw fault
@@ -116,5 +119,6 @@ export const byAddress = async (actor: Actor, url: Text): Promise<Incoming> => {
     )
   } finally {
     await page.close()
+    await ifInTime(call.remaining, session.gate.screenAll({}))
   }
 }

@@ -4,7 +4,7 @@ import * as Secret from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
 import { revealUrl } from "../../host/secrets/Vault.js"
 import type { Call } from "../Call.js"
-import { failure, isTimeout, navigationFailure, summaryOf } from "../Failures.js"
+import { failure, isTimeout, summaryOf } from "../Failures.js"
 import { notSettled } from "../outcome/Settle.js"
 import type { Session } from "../Session.js"
 import type { Actor } from "./Actor.js"
@@ -14,13 +14,13 @@ import { prepare } from "./Guards.js"
 const UNANNOUNCED_PAGE_MS = 5000
 
 /** The address of an op's `url`, which from now on is the latest one. */
-export const addressFor = (actor: Actor, url: Secret.Text): string => {
+export const addressFor = async (actor: Actor, url: Secret.Text): Promise<string> => {
   const address = revealUrl(actor.means.reveal, url)
   if (!isWebAddress(address))
     throw failure("url_invalid", `${actor.call.session.quote(Secret.show(url))} is not an http or https address.`)
   actor.headFor(originOf(address))
   actor.allow(originOf(address), url)
-  return address
+  return actor.call.session.gate.passwords.takeFrom(address)
 }
 
 /** Has the active page go to an address. `shown` is how messages name it. */
@@ -39,7 +39,7 @@ export const goTo = async (call: Call, address: string, shown = address, referer
           `${shown} is a file to save, not a page.`,
           "Use the download op with this url.",
         )
-      throw isTimeout(error) ? notSettled(call, [`GET ${shown}`]) : navigationFailure(shown, reason)
+      throw isTimeout(error) ? notSettled(call, [`GET ${shown}`]) : call.session.unopened(address, reason, shown)
     })
 }
 
@@ -58,7 +58,7 @@ export const navigate = async (actor: Actor, { url, isRevisit }: ActionOf<"navig
       "Go to the list with a navigate op. If that commit changes nothing, as a search does not, mark it commit: false.",
     )
   // The site chose that address, so secrets do not follow it.
-  const address = isRevisit ? `${url}` : addressFor(actor, url)
+  const address = isRevisit ? `${url}` : await addressFor(actor, url)
   await actor.begin()
   await goTo(actor.call, address, Secret.show(url))
 }

@@ -7,10 +7,10 @@ import type { PageSettings } from "../../core/capability/Browser.js"
 import type { Diagnostic, DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { timezoneId } from "../../core/domain/Timezone.js"
 import { Outbound } from "../../host/net/Outbound.js"
-import { forBrowser } from "../../host/net/Proxy.js"
 import { toPromise } from "../../host/Promises.js"
 import { waitNoter } from "../../host/Waiting.js"
 import { choose, contextOnAny, Member } from "./Pool.js"
+import { openRoute, type Route } from "./Route.js"
 import { hasDisplay, isEndpoint, type Started } from "./Start.js"
 
 export interface Options {
@@ -31,7 +31,7 @@ export const canShowWindow = (options: Options): boolean => hasDisplay() || brow
 
 /** Hands out fresh contexts, each on the least busy browser of a pool. */
 export interface Launcher {
-  readonly proxy: BrowserContextOptions["proxy"]
+  readonly route: Route
   /** The browsers that others have started. Their addresses may hold tokens. */
   readonly endpoints: ReadonlyArray<string>
   /** That a browser was dropped, while others carry on. */
@@ -47,29 +47,29 @@ export const Launcher = Context.GenericTag<Launcher>("browserflow/Launcher")
 export const make = (options: Options, outbound: Outbound = {}): Effect.Effect<Launcher, never, Scope.Scope> =>
   Effect.gen(function* () {
     const given = browsersIn(options)
-    const proxy = outbound.proxy && forBrowser(outbound.proxy)
+    const endpoints = given.filter(isEndpoint)
+    const route = yield* openRoute(outbound, endpoints.length === 0)
     const warnings: Array<DiagnosticData> = []
     const onDrop = ({ message }: Diagnostic): void => {
       if (given.length > 1)
         warnings.push({ code: "browser.dropped", message, hint: "The others do its work until it is back." })
     }
-    const setting = { headed: options.headed ?? false, noteWait: yield* waitNoter, onDrop }
+    const setting = { headed: options.headed ?? false, pin: route.pin, noteWait: yield* waitNoter, onDrop }
     const members = (given.length > 0 ? given : [undefined]).map((each) => new Member(each, setting))
     yield* Effect.addFinalizer(() => Effect.forEach(members, ({ close }) => close, { concurrency: "unbounded" }))
     return {
-      proxy,
+      route,
       warnings,
-      endpoints: given.filter(isEndpoint),
+      endpoints,
       start: () => choose(members).start(),
-      newContext: async ({ locale, timezone, viewport }, storageState) =>
+      newContext: async ({ locale, timezone, viewport, userAgent }, storageState) =>
         contextOnAny(members, {
           locale,
           timezoneId: timezoneId(timezone),
           viewport,
-          // A service worker's requests belong to no page, so nothing could wait for them.
-          serviceWorkers: "block",
+          userAgent,
           acceptDownloads: true,
-          proxy,
+          proxy: route.proxy,
           storageState,
         }).pipe(toPromise),
     }

@@ -4,7 +4,7 @@ import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { duration } from "../../core/domain/Text.js"
 import { waitAtMost } from "../../host/Waiting.js"
 import { failure, summaryOf } from "../Failures.js"
-import { labelOf, type Started, startBrowser, unavailable } from "./Start.js"
+import { labelOf, type Manner, type Started, startBrowser, unavailable } from "./Start.js"
 
 const CONTEXT_TIMEOUT_MS = 15_000
 const CLOSE_LIMIT = "5 seconds"
@@ -12,8 +12,7 @@ const CLOSE_LIMIT = "5 seconds"
 const FIRST_REST_MS = 1000
 const LONGEST_REST_MS = 30_000
 
-interface Setting {
-  readonly headed: boolean
+interface Setting extends Manner {
   readonly noteWait: (what: string) => void
   readonly onDrop: (cause: Diagnostic) => void
 }
@@ -35,7 +34,7 @@ export class Member {
   start(): Promise<Started> {
     if (this.started) return this.started
     this.setting.noteWait(`a browser: ${labelOf(this.given)}`)
-    const started = startBrowser(this.given, this.setting.headed).then((running) => {
+    const started = startBrowser(this.given, this.setting).then((running) => {
       this.outage = undefined
       running.browser.on("disconnected", () => this.drop(started, unavailable(`${running.label} has gone.`)))
       return running
@@ -62,7 +61,7 @@ export class Member {
       this.load++
       this.lastUsed = performance.now()
       const started = this.start()
-      const { browser, label } = yield* Effect.tryPromise({
+      const { browser, label, sandboxed } = yield* Effect.tryPromise({
         try: () => started,
         catch: (error) => this.diagnose(error),
       })
@@ -71,8 +70,10 @@ export class Member {
         this.drop(started, cause)
         return cause
       }
+      // A browser that someone else started has not been told the relay's key. It meets no certificate but that one.
+      const ignoreHTTPSErrors = this.setting.pin !== undefined && sandboxed === undefined
       const context = yield* Effect.tryPromise({
-        try: () => browser.newContext(options),
+        try: () => browser.newContext({ ...options, ignoreHTTPSErrors }),
         catch: (error) =>
           browser.isConnected() ? this.diagnose(error) : failure("browser_lost", `${labelOf(this.given)} has gone.`),
       }).pipe(Effect.timeoutFail({ duration: CONTEXT_TIMEOUT_MS, onTimeout: silent }))

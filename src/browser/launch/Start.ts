@@ -1,6 +1,8 @@
 import { resolve } from "node:path"
 import type { Browser, BrowserType } from "playwright-core"
 import { Diagnostic, messageOf } from "../../core/domain/Diagnostic.js"
+import { isLoopback } from "../../host/net/NoProxy.js"
+import { proxiesIn } from "../../host/net/Proxy.js"
 import { summaryOf } from "../Failures.js"
 import { registerEngine } from "../PageScript.js"
 import { findExecutable, findOnPath, isExecutable } from "./Executable.js"
@@ -30,6 +32,12 @@ export interface Started {
   readonly sandboxed?: boolean
 }
 
+export interface Manner {
+  readonly headed: boolean
+  /** The key of the relay, whose certificate the browser is to take. */
+  readonly pin?: string | undefined
+}
+
 export const unavailable = (message: string, hint?: string): Diagnostic =>
   new Diagnostic({ code: "browser.unavailable", message, hint })
 
@@ -50,13 +58,26 @@ export const labelOf = (given: string | undefined): string => {
 const networkFault = (error: unknown): string | undefined =>
   /\bE[A-Z_]{4,}\b|\b(40[137]|429|5\d\d)\b(?![.:]\d)|Timeout/.exec(summaryOf(error).replace(/\w+:\/\/\S+/g, ""))?.[0]
 
+/** Playwright would ask for this through the machine's proxy, to which loopback is another machine. */
+const socketOf = async (endpoint: string): Promise<string> => {
+  const url = URL.parse(endpoint)
+  if (url?.protocol !== "http:" || !isLoopback(url) || !proxiesIn(process.env)?.http) return endpoint
+  url.pathname = url.pathname.replace(/\/?$/, "/json/version/")
+  const version = fetch(url, { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) }).then((reply) => reply.json())
+  // Connecting says what is wrong.
+  return version.then(
+    ({ webSocketDebuggerUrl }) => webSocketDebuggerUrl ?? endpoint,
+    () => endpoint.replace("http", "ws"),
+  )
+}
+
 /** An address does not tell a CDP endpoint from a Playwright server, but each refuses the other's protocol at once. */
 const connect = async (chromium: BrowserType, endpoint: string): Promise<Started> => {
   const label = labelOf(endpoint)
   const timeout = CONNECT_TIMEOUT_MS
   try {
     const browser = await chromium
-      .connectOverCDP(endpoint, { timeout, noDefaults: true })
+      .connectOverCDP(await socketOf(endpoint), { timeout, noDefaults: true })
       .catch((error: unknown) =>
         networkFault(error) ? Promise.reject(error) : chromium.connect(endpoint, { timeout }),
       )
@@ -73,7 +94,7 @@ const connect = async (chromium: BrowserType, endpoint: string): Promise<Started
   }
 }
 
-const launch = async (chromium: BrowserType, given: string | undefined, headed: boolean): Promise<Started> => {
+const launch = async (chromium: BrowserType, given: string | undefined, { headed, pin }: Manner): Promise<Started> => {
   const executablePath =
     given === undefined ? findExecutable(headed) : isExecutable(given) ? resolve(given) : findOnPath(given)
   if (executablePath === undefined) {
@@ -94,7 +115,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
     const options = {
       executablePath,
       headless: !headed,
-      args: headed ? QUIET : [...QUIET, UNSEEN],
+      args: [...QUIET, ...(headed ? [] : [UNSEEN]), ...(pin ? [`--ignore-certificate-errors-spki-list=${pin}`] : [])],
       chromiumSandbox: sandboxed,
       timeout: START_TIMEOUT_MS,
       env,
@@ -113,8 +134,8 @@ const launch = async (chromium: BrowserType, given: string | undefined, headed: 
 }
 
 /** `given` is an executable, a CDP endpoint or a Playwright server. Without it, the browser that is installed. */
-export const startBrowser = async (given: string | undefined, headed: boolean): Promise<Started> => {
+export const startBrowser = async (given: string | undefined, manner: Manner): Promise<Started> => {
   const { chromium, selectors } = await import("playwright-core")
   await registerEngine(selectors)
-  return given !== undefined && isEndpoint(given) ? connect(chromium, given) : launch(chromium, given, headed)
+  return given !== undefined && isEndpoint(given) ? connect(chromium, given) : launch(chromium, given, manner)
 }

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Cookie } from "playwright-core"
 import type { ActionOf, Login } from "../../core/capability/Browser.js"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import type { LoginState } from "./LoginState.js"
@@ -44,8 +45,10 @@ export interface Pass {
   readonly suspect: (sign: string) => Diagnostic | undefined
   /** What another step has found, if it has seen the login page come back. No commit is begun with such a login. */
   readonly end: () => Diagnostic | undefined
-  /** The step has ended. */
-  readonly giveBack: () => void
+  /** The step has ended. Says whether the login has served it. */
+  readonly giveBack: () => boolean
+  /** For a login made by hand, which cannot be made anew: takes the cookies that a step has ended with. */
+  readonly renew?: (cookies: ReadonlyArray<Cookie>) => Effect.Effect<void>
 }
 
 export const logInAgain = ({ name }: Login, state?: LoginState): string =>
@@ -107,10 +110,11 @@ export const passFor = (login: Login, account: Account, state: LoginState): Pass
       return isRenewed ? undefined : lapse(sign)
     },
     giveBack: () => {
-      if (!hasServed) return
+      if (!hasServed) return false
       account.lapses = 0
       if (login.digest !== undefined && account.refusal?.diagnostic.code === "login.expired")
         account.refusal = undefined
+      return true
     },
   }
 }

@@ -3,6 +3,7 @@ import { originOf } from "../../core/domain/Address.js"
 import { looksGenerated } from "../../core/domain/Generated.js"
 import { setHeader } from "../actions/Credentials.js"
 import type { Session } from "../Session.js"
+import type { Password } from "../session/Passwords.js"
 
 /* What makes a context logged in. */
 
@@ -14,6 +15,7 @@ export interface LoginState {
   /** These two are by origin. */
   readonly sessionStorage: Readonly<Record<string, Items>>
   readonly headers: Readonly<Record<string, Items>>
+  readonly passwords?: ReadonlyArray<Password> | undefined
   /** The login page: where it is and, for a login made by hand, whether it asks for a password. */
   readonly page: { readonly route?: string | undefined; readonly hasPassword?: boolean | undefined }
 }
@@ -33,17 +35,19 @@ export const stateOf = async ({ context, gate }: Session, page: LoginState["page
   sessionStorage: await sessionStorageOf(context),
   storage: await context.storageState({ indexedDB: true }),
   headers: Object.fromEntries([...gate.headers].map(([origin, named]) => [origin, [...named]])),
+  passwords: gate.passwords.all,
   page,
 })
 
-export const isEmpty = ({ storage, sessionStorage, headers }: LoginState): boolean =>
-  [storage.cookies, storage.origins, Object.keys(sessionStorage), Object.keys(headers)].flat().length === 0
+export const isEmpty = ({ storage, sessionStorage, headers, passwords = [] }: LoginState): boolean =>
+  [storage.cookies, storage.origins, Object.keys(sessionStorage), Object.keys(headers), passwords].flat().length === 0
 
 /** What Playwright's storage state leaves out. sessionStorage belongs to a page, so the step's own visits a made-up one. */
 export const restore = async (session: Session, state: LoginState): Promise<void> => {
   const { page } = session
   for (const [origin, items] of Object.entries(state.headers))
     for (const [name, value] of items) await setHeader(session, origin, name, value)
+  await session.gate.passwords.add(...(state.passwords ?? []))
   const stored = Object.entries(state.sessionStorage)
   if (stored.length === 0) return
   await page.route("**", (route) => route.fulfill({ contentType: "text/html", body: "" }))

@@ -5,6 +5,7 @@ import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
+import type { Cookie } from "playwright-core"
 import type { ActionOf, Login } from "../../core/capability/Browser.js"
 import type { Code } from "../../core/domain/Codes.js"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
@@ -17,6 +18,7 @@ import type { Vault } from "../../host/secrets/Vault.js"
 import { noteWait } from "../../host/Waiting.js"
 import { type Account, logInAgain, newAccount, noteRefusal, type Pass, passFor, standingRefusal } from "./Account.js"
 import type { LoginState } from "./LoginState.js"
+import { renewed } from "./Renewal.js"
 import { idOfHandMade, LOGIN_KEY, LOGINS, Safe } from "./Safe.js"
 import { type CodeRequest, oneTimeCode } from "./Totp.js"
 
@@ -84,8 +86,27 @@ export const make = ({ isAuthoring, notify }: Options): Effect.Effect<Logins, ne
         })
         const pass = yield* Effect.tapError(Scope.extend(look, scope), () => Scope.close(scope, Exit.void))
         if (pass) yield* Scope.close(scope, Exit.void)
-        return pass
+        return pass && login.digest === undefined ? { ...pass, renew: (cookies) => renew(pass, cookies, vault) } : pass
       })
+
+    /** Every step reads a login made by hand from the store, so the next one has what is written here. */
+    const renew = ({ login, state }: Pass, atEnd: ReadonlyArray<Cookie>, vault: Vault): Effect.Effect<void> =>
+      Effect.gen(function* () {
+        const atStart = state.storage.cookies
+        if (!renewed(atStart, atStart, atEnd)) return
+        const [id, safe] = [idOfHandMade(login.name), yield* safeOf(vault)]
+        const { current, set } = yield* LOGINS.hold(store, id)
+        const kept = current && safe.unseal(id, current)
+        const cookies = kept && renewed(kept.storage.cookies, atStart, atEnd)
+        if (cookies) yield* set(safe.seal(id, { ...kept, storage: { ...kept.storage, cookies } }))
+      }).pipe(
+        Effect.scoped,
+        Effect.catchAll(({ code, message }) =>
+          Effect.sync(() => {
+            vault.warnings.push({ code, message: `the renewed cookies of "${login.name}" are not kept: ${message}` })
+          }),
+        ),
+      )
 
     /** Another process logs in only once the kept login has expired, and ours is no younger than that one. */
     const dropIfReplaced = (account: Account, vault: Vault): Work<void> =>

@@ -22,7 +22,7 @@ export interface Exchange {
   readonly isWrite: boolean
   /** It holds an input, or something that had been entered. */
   readonly carries: boolean
-  /** The latest of its redirects. */
+  /** The latest of its redirects, or the request by which a service worker has passed that on. */
   request?: Request | undefined
   /** Absent where the page's own code did not send it, as a form or a worker does. */
   sending?: Sending | undefined
@@ -41,6 +41,9 @@ export interface Exchange {
   /** What its reply says is wrong, whatever the status. */
   complaint?: () => Promise<string | undefined>
 }
+
+export const addressOf = (method: string, url: string): string =>
+  `${method} ${url.replace(/#.*/, "").replace(/\/\/[^/]*@/, "//")}`
 
 const isQuery = (operation: unknown): boolean => {
   const text = isRecord(operation) && typeof operation.query === "string" ? operation.query.replace(/#.*/g, "") : ""

@@ -1,11 +1,15 @@
 import type { BrowserContext, CDPSession, Frame, Page } from "playwright-core"
 import { originOf } from "../../core/domain/Address.js"
 import { ignoreGone } from "../Failures.js"
-import type { Launcher } from "../launch/Launcher.js"
+import type { Route } from "../launch/Route.js"
+import { Passwords } from "../session/Passwords.js"
 import { isWrite } from "./Exchange.js"
 import type { Writes } from "./Writes.js"
 
 const RESOURCE_TYPES = ["Document", "XHR", "Fetch", "Ping"] as const
+
+/** A CDP session of a page, a frame or a service worker. */
+export type Post = Pick<CDPSession, "send" | "on">
 
 export interface Write {
   readonly method: string
@@ -21,6 +25,34 @@ export interface Reply {
 /** Gives other headers for a document's reply, or says whether it may go on as it is. */
 export type Screen = (reply: Reply) => Reply["headers"] | boolean
 
+/** `pages` is for those that have no screen of their own. */
+interface CommonScreens {
+  readonly pages?: Screen | undefined
+  readonly workers?: Screen
+}
+
+const REPLIES = { requestStage: "Response" } as const
+export const DOCUMENT_REPLIES = { ...REPLIES, resourceType: "Document" } as const
+
+interface Paused {
+  readonly requestId: string
+  readonly request: { readonly url: string }
+  readonly responseStatusCode?: number
+  readonly responseHeaders?: Reply["headers"]
+}
+
+export const passReply = (cdp: Post, paused: Paused, screen: Screen | undefined): Promise<unknown> => {
+  const { requestId, request, responseStatusCode: status, responseHeaders = [] } = paused
+  const headers = screen && status !== undefined ? screen({ url: request.url, status, headers: responseHeaders }) : true
+  const sent =
+    headers === true
+      ? cdp.send("Fetch.continueRequest", { requestId })
+      : headers === false
+        ? cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
+        : cdp.send("Fetch.continueResponse", { requestId, responseCode: status, responseHeaders: [...headers] })
+  return sent.catch(ignoreGone)
+}
+
 /**
  * Holds each write before it leaves the browser, and adds the headers that belong to an origin. It is CDP's Fetch domain,
  * which sees every hop of a redirect. Playwright's routes would switch the cache off, and its headers go to every origin.
@@ -28,24 +60,66 @@ export type Screen = (reply: Reply) => Reply["headers"] | boolean
 export class Gate {
   /** By origin, and then by lower-case name. */
   readonly headers = new Map<string, ReadonlyMap<string, string>>()
-  private readonly posts = new Map<Page | Frame, Promise<CDPSession | undefined>>()
-  private readonly screens = new Map<CDPSession | undefined, Screen>()
+  readonly passwords: Passwords
+  private readonly posts = new Map<Page | Frame | Post, Promise<Post | undefined>>()
+  private readonly screens = new Map<Post | undefined, Screen>()
+  private common: CommonScreens = {}
+  private readonly workers = new Set<Post | undefined>()
+  private ofBrowser: Promise<CDPSession> | undefined
 
   constructor(
     private readonly context: BrowserContext,
     private readonly writes: Writes,
-    private readonly proxy: Launcher["proxy"],
-  ) {}
+    private readonly proxy: Route["proxy"],
+  ) {
+    this.passwords = new Passwords(context, () => this.renew())
+  }
+
+  /** It lasts as long as the context. */
+  browserSession(): Promise<CDPSession> {
+    const open = async (): Promise<CDPSession> => {
+      const cdp = await this.context.browser()?.newBrowserCDPSession()
+      if (!cdp) throw new Error("the browser has gone")
+      this.context.once("close", () => cdp.detach().catch(ignoreGone))
+      return cdp
+    }
+    this.ofBrowser ??= open()
+    return this.ofBrowser
+  }
 
   /** Says whether it could. It cannot for a page that has gone, or for a frame in its page's process, which that page covers. */
   async guard(owner: Page | Frame): Promise<boolean> {
-    const post = this.posts.get(owner) ?? this.open(owner).catch(ignoreGone)
+    const post =
+      this.posts.get(owner) ??
+      this.context
+        .newCDPSession(owner)
+        .then((cdp) => this.open(cdp))
+        .catch(ignoreGone)
     this.posts.set(owner, post)
     return (await post) !== undefined
   }
 
+  async guardWorker(cdp: Post): Promise<void> {
+    this.workers.add(cdp)
+    this.posts.set(cdp, Promise.resolve(cdp))
+    await this.open(cdp)
+  }
+
   async setHeader(origin: string, name: string, value: string): Promise<void> {
     this.headers.set(origin, new Map(this.headers.get(origin)).set(name.toLowerCase(), value))
+    await this.renew()
+  }
+
+  screenAll(screens: CommonScreens): Promise<void> {
+    this.common = screens
+    return this.renew()
+  }
+
+  private screenAt(cdp: Post | undefined): Screen | undefined {
+    return this.workers.has(cdp) ? this.common.workers : (this.screens.get(cdp) ?? this.common.pages)
+  }
+
+  private async renew(): Promise<void> {
     // A page may have closed since.
     await Promise.allSettled([...this.posts.values()].map(async (post) => this.enable(await post)))
   }
@@ -57,49 +131,49 @@ export class Gate {
     await this.enable(cdp)
   }
 
-  private async enable(cdp: CDPSession | undefined): Promise<void> {
+  private async enable(cdp: Post | undefined): Promise<void> {
     const patterns = this.headers.size > 0 ? [{}] : RESOURCE_TYPES.map((resourceType) => ({ resourceType }))
-    const replies = this.screens.has(cdp) ? [{ resourceType: "Document", requestStage: "Response" } as const] : []
+    // To a worker, a document is a fetch like any other.
+    const replies = this.screenAt(cdp) ? [this.workers.has(cdp) ? REPLIES : DOCUMENT_REPLIES] : []
     await cdp?.send("Fetch.enable", {
       patterns: [...patterns, ...replies],
-      handleAuthRequests: Boolean(this.proxy?.username),
+      handleAuthRequests: Boolean(this.proxy?.username) || this.passwords.all.length > 0,
     })
   }
 
-  /** The browser asks only one of its listeners, which is no longer Playwright's. A second asking means a wrong password. */
-  private answerProxy(cdp: CDPSession): void {
-    const { username = "", password = "" } = this.proxy ?? {}
-    const answered = new Set<string>()
-    cdp.on("Fetch.authRequired", ({ requestId, authChallenge: { source } }) => {
-      const response = source === "Proxy" && !answered.has(requestId) ? "ProvideCredentials" : "CancelAuth"
-      answered.add(requestId)
+  /**
+   * The browser asks only one of its listeners, which is no longer Playwright's. A second asking means a wrong password.
+   * Gives who has asked, for each request.
+   */
+  private answerChallenges(cdp: Post): ReadonlyMap<string, unknown> {
+    const answered = new Map<string, ReadonlyArray<string | undefined>>()
+    cdp.on("Fetch.authRequired", ({ requestId, request, authChallenge: { source } }) => {
+      const { username, password = "" } =
+        (source === "Proxy" ? this.proxy : this.passwords.for(originOf(request.url))) ?? {}
+      const response =
+        username !== undefined && !answered.get(requestId)?.includes(source) ? "ProvideCredentials" : "CancelAuth"
+      answered.set(requestId, [...(answered.get(requestId) ?? []), source])
       cdp
         .send("Fetch.continueWithAuth", { requestId, authChallengeResponse: { response, username, password } })
         .catch(ignoreGone)
     })
+    return answered
   }
 
-  private passReply(cdp: CDPSession, requestId: string, reply: Reply): Promise<unknown> {
-    const headers = this.screens.get(cdp)?.(reply) ?? true
-    if (headers === true) return cdp.send("Fetch.continueRequest", { requestId })
-    if (headers === false) return cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
-    return cdp.send("Fetch.continueResponse", { requestId, responseCode: reply.status, responseHeaders: [...headers] })
-  }
-
-  private async open(owner: Page | Frame): Promise<CDPSession> {
-    const cdp = await this.context.newCDPSession(owner)
-    const released = new Map<string | undefined, Write & { readonly at: number }>()
+  private async open(cdp: Post): Promise<Post> {
+    /** By the Network domain's id. */
+    const released = new Map<string | undefined, Write & { readonly at: number; readonly id: string }>()
+    const answered = this.answerChallenges(cdp)
     let isListening = false
     cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => {
       const write = released.get(requestId)
-      if (write) this.writes.noteSent(write, performance.now() - write.at)
+      if (write) this.writes.noteSent(write, performance.now() - write.at, () => answered.has(write.id))
       released.delete(requestId)
     })
     cdp.on("Fetch.requestPaused", async (paused) => {
-      const { requestId, request, responseStatusCode: status, responseHeaders = [] } = paused
+      const { requestId, request, responseStatusCode: status } = paused
       const { method, url, postData = "" } = request
-      if (status !== undefined)
-        return this.passReply(cdp, requestId, { url, status, headers: responseHeaders }).catch(ignoreGone)
+      if (status !== undefined || paused.responseErrorReason) return passReply(cdp, paused, this.screenAt(cdp))
       const type = Object.entries(request.headers).find(([name]) => name.toLowerCase() === "content-type")?.[1]
       const added = this.headers.get(originOf(url))
       const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
@@ -111,14 +185,13 @@ export class Gate {
           // Not awaited: a page that is being left does not answer until this request has.
           if (!isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(ignoreGone)
           isListening = true
-          released.set(paused.networkId, { method, url, at: performance.now() })
+          released.set(paused.networkId, { method, url, at: performance.now(), id: requestId })
         }
         return await cdp.send("Fetch.continueRequest", { requestId, headers })
       } catch {
         return ignoreGone()
       }
     })
-    this.answerProxy(cdp)
     await this.enable(cdp)
     return cdp
   }

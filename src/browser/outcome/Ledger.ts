@@ -6,6 +6,7 @@ import type { Report, Sending } from "../../page/Protocol.js"
 import { ifInTime } from "../Failures.js"
 import type { Session } from "../Session.js"
 import {
+  addressOf,
   carries,
   complaintIn,
   type Exchange,
@@ -16,6 +17,7 @@ import {
   withoutTelemetry,
 } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
+import { Relayed } from "./Relayed.js"
 import { frameOf } from "./Traffic.js"
 
 const KINDS: Readonly<Record<string, Exchange["kind"]>> = {
@@ -34,9 +36,6 @@ const MAX_REPLY_BYTES = 1_000_000
 const PAIRING_MS = 250
 const REPLY_MS = 1000
 
-const addressOf = (method: string, url: string): string =>
-  `${method} ${url.replace(/#.*/, "").replace(/\/\/[^/]*@/, "//")}`
-
 const complaintOf = async (response: Response): Promise<string | undefined> => {
   const { "content-type": type = "", "content-length": length = 0 } = response.headers()
   if (!/json/.test(type) || Number(length) > MAX_REPLY_BYTES) return undefined
@@ -54,6 +53,7 @@ export class Ledger {
   /** When the latest action began. */
   actedAt = 0
   exchanges: Array<Exchange> = []
+  readonly relayed = new Relayed()
   private readonly marked = new Set<number>()
   private readonly byRequest = new WeakMap<Request, Exchange>()
   private readonly unpaired = new Map<string, Array<Sending>>()
@@ -68,20 +68,8 @@ export class Ledger {
     context.on("request", (request) => this.open(request))
     context.on("response", (response) => {
       const exchange = this.byRequest.get(response.request())
-      if (!exchange) return
-      const status = response.status()
-      exchange.firstStatus ??= status
-      if (status >= 300 && status < 400 && response.headers().location) return
-      exchange.status = status
-      exchange.contentType = response.headers()["content-type"]
-      exchange.retryAfter = retryAfterOf(response.headers())
-      if (exchange.kind !== "data") return
-      // A write's reply is read at once, since its page may be about to go.
-      let complaint = exchange.isWrite ? complaintOf(response) : undefined
-      exchange.complaint = () => {
-        complaint ??= complaintOf(response)
-        return complaint
-      }
+      if (exchange) this.answer(exchange, response)
+      this.relayed.shareAnswers()
     })
     context.on("requestfailed", (request) => {
       const exchange = this.byRequest.get(request)
@@ -114,18 +102,46 @@ export class Ledger {
     this.confirmedUpTo = this.action
   }
 
+  private answer(exchange: Exchange, response: Response): void {
+    const status = response.fromServiceWorker() ? this.relayed.statusOf(exchange, response) : response.status()
+    if (status === undefined) return
+    exchange.firstStatus ??= status
+    if (status >= 300 && status < 400 && response.headers().location) return
+    exchange.status = status
+    exchange.contentType = response.headers()["content-type"]
+    exchange.retryAfter = retryAfterOf(response.headers())
+    if (exchange.kind !== "data") return
+    // A write's reply is read at once, since its page may be about to go.
+    let complaint = exchange.isWrite ? complaintOf(response) : undefined
+    exchange.complaint = () => {
+      complaint ??= complaintOf(response)
+      return complaint
+    }
+  }
+
   private open(request: Request): void {
+    const worker = request.serviceWorker()
     const earlier = request.redirectedFrom()
     const redirected = earlier && this.byRequest.get(earlier)
     const kind = KINDS[request.resourceType()]
     const [method, url, frame] = [request.method(), request.url(), frameOf(request)]
-    if (redirected) {
-      redirected.request = request
-      this.byRequest.set(request, redirected)
-    } else if (kind && isWebAddress(url)) {
+    const twin = redirected ? undefined : this.relayed.twinOf(request, this.exchanges, this.action)
+    const known = redirected ?? twin
+    if (known) {
+      if (redirected || worker) known.request = request
+      else Object.assign(known, { kind, frame })
+      this.byRequest.set(request, known)
+    } else if (worker && !isWrite(method, request.postData() ?? "", request.headers()["content-type"]))
+      this.relayed.noteRead(request)
+    else if (kind && isWebAddress(url)) {
       const body = request.postData() ?? ""
       const sender = request.isNavigationRequest() ? frame?.parentFrame() : frame
-      const exchange = this.add({ kind, method, url, body, frame }, sender, request.headers()["content-type"])
+      const exchange = this.add(
+        { kind, method, url, body, frame },
+        worker?.url() ?? sender,
+        request.headers()["content-type"],
+      )
+      if (worker) this.relayed.noteWrite(exchange)
       exchange.request = request
       this.byRequest.set(request, exchange)
       this.pair(exchange, this.unpaired.get(addressOf(method, url))?.shift())
@@ -134,7 +150,8 @@ export class Ledger {
 
   private add(
     sent: Pick<Exchange, "kind" | "method" | "url" | "body" | "frame">,
-    sender: Frame | null | undefined,
+    /** A frame, or a service worker's address. */
+    sender: Frame | string | null | undefined,
     type?: string,
   ): Exchange {
     const { method, url, body } = sent
@@ -145,7 +162,8 @@ export class Ledger {
       key: session.keyOf(method, url),
       action: this.action,
       isOwn: session.tabs.isOwn(url.replace(/^ws/, "http")),
-      isAlien: Boolean(sender && !session.tabs.isOwnFrame(sender)),
+      isAlien:
+        typeof sender === "string" ? !session.tabs.isOwn(sender) : Boolean(sender && !session.tabs.isOwnFrame(sender)),
       isWrite: writes,
       carries: writes && carries(url, body, session.entered.texts),
     }
@@ -183,6 +201,11 @@ export class Ledger {
   addMessage(report: Report & { readonly kind: "message" }, frame: Frame): Exchange {
     const { method, url, text } = report
     return Object.assign(this.add({ kind: "message", method, url, body: text, frame }, frame), { sending: report })
+  }
+
+  /** A service worker that does not become active counts as a script that has not come. */
+  hearOfWorker({ url, isActive }: Report & { readonly kind: "registered" }, frame: Frame): void {
+    this.add({ kind: "script", method: "GET", url, body: "", frame }, frame).status = isActive ? 200 : 0
   }
 
   hearReply({ url, text }: Report & { readonly kind: "reply" }): void {

@@ -81,6 +81,10 @@ const fromWork = (call: Call, { kind, method, url, age, scripts }: Work): Readon
   if (kind === "later") return []
   if (method === undefined || url === undefined) return [{ what: `a ${kind}`, isNeeded: true, age }]
   const [key, what] = [session.keyOf(method, url), showRequest({ method, url })]
+  if (kind === "worker") {
+    const isNeeded = requests.isAwaited(key)
+    return [{ what: `the service worker ${url}`, isNeeded, age, key: isNeeded ? undefined : key }]
+  }
   const hasAnswered = (): boolean =>
     ledger.exchanges.some((each) => each.key === key && each.action >= ledger.lastQuestion && each.status !== undefined)
   if (requests.isAwaited(key)) return requests.isLongPoll(key) && hasAnswered() ? [] : [{ what, isNeeded: true, age }]
@@ -101,6 +105,17 @@ const fromLoading = (call: Call, { isParsed, isLoaded, loadListeners }: Activity
   const isNeeded = known.sources?.some(({ by }) => by === "load") || session.mode.heed(call, false) === "until it ends"
   return [{ what: LOAD_EVENT, isNeeded, age: call.elapsed, key: isNeeded ? undefined : LOAD_EVENT }]
 }
+
+/** A worker may answer the page at once, and ask the site a moment later. */
+const fromRelayed = ({ session: { ledger }, elapsed, known, hasActed }: Call): ReadonlyArray<Pending> =>
+  [...ledger.relayed.kept]
+    .filter((write) => !known.isHarmless && hasActed && ledger.latestWrites.includes(write))
+    .map((write) => ({
+      what: `${showRequest(write)}, which a service worker has yet to pass on`,
+      isNeeded: false,
+      age: elapsed,
+      key: `kept ${write.key}`,
+    }))
 
 const activityOf = async (call: Call, frame: Frame): Promise<Activity | undefined> => {
   const asked = call.ask(frame, "activity")
@@ -141,6 +156,7 @@ export const lookAtWork = async (call: Call): Promise<Look> => {
     ...traffic.inFlight.filter(isOurs).flatMap((load) => fromLoad(call, load, activities)),
     ...works.flatMap((work) => fromWork(call, work)),
     ...activities.flatMap((activity) => fromLoading(call, activity)),
+    ...fromRelayed(call),
     ...justEnded.map((work) => ({ ...work, age: 0, isDocument: false })),
     ...(isChanging ? [needed("a document that is starting")] : []),
   ]

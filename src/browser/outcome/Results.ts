@@ -1,7 +1,7 @@
 import type { Action } from "../../core/capability/Browser.js"
 import type { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Call } from "../Call.js"
-import { failure, navigationFailure } from "../Failures.js"
+import { failure, PASSWORD_HINT } from "../Failures.js"
 import { type Exchange, isFailure, isOver } from "./Exchange.js"
 import { showRequest, showStatus } from "./Keys.js"
 
@@ -20,7 +20,7 @@ export const refusal = ({ what, status, retryAfter }: Refusal): Diagnostic =>
     `${what} ${showStatus(status)}.`,
     status === 407
       ? "The proxy asks for another user or password."
-      : `If that is as it should be, give the op allowStatus: [${status}].`,
+      : `${status === 401 ? `${PASSWORD_HINT}\n` : ""}If that is as it should be, give the op allowStatus: [${status}].`,
     { status, retryAfter },
   )
 
@@ -30,7 +30,7 @@ export const refusalOf = (exchange: Exchange): Diagnostic =>
 /** The error page that the active page has come to, if it has. Throws where it has come to none at all. */
 const arrival = ({ session }: Call): Refusal | undefined => {
   const { url = "", status = 0, retryAfter, error } = session.traffic.takeArrival(session.check()) ?? {}
-  if (error !== undefined) throw navigationFailure(url, error)
+  if (error !== undefined) throw session.unopened(url, error)
   return status >= 400 ? { what: url, status, retryAfter } : undefined
 }
 

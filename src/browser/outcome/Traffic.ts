@@ -43,6 +43,8 @@ export class Traffic {
   constructor(context: BrowserContext) {
     context.on("request", (request) => {
       if (FOLLOWED_IN_PAGE.test(request.resourceType()) || !isWebAddress(request.url())) return
+      // A page that a service worker loads something for is waiting for that itself.
+      if (request.serviceWorker()) return
       this.loads.set(request, { request, since: Date.now(), frame: frameOf(request) })
     })
     context.on("response", (response) => {

@@ -82,14 +82,15 @@ export class Writes {
 
   /**
    * The browser has put a write on the wire, `delay` milliseconds after it was let go. It tells only of the first sending.
-   * If the one that was answered began later than that, there were two.
+   * If the one that was answered began later than that, there were two, which is in order where the first was turned
+   * away for a password.
    */
-  noteSent({ method, url }: Write, delay: number): void {
+  noteSent({ method, url }: Write, delay: number, wasChallenged: () => boolean): void {
     const exchange = this.session.ledger.exchanges.findLast((each) => each.method === method && each.url === url)
     const { request } = exchange ?? {}
     if (!exchange || !request) return
     request.response().then(() => {
-      exchange.isResent = request.timing().requestStart > delay + CLOCK_SLACK_MS
+      exchange.isResent = !wasChallenged() && request.timing().requestStart > delay + CLOCK_SLACK_MS
     }, ignoreGone)
   }
 }

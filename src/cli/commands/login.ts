@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { logInByHand } from "../../app/Login.js"
 import { plural } from "../../core/domain/Text.js"
 import { define, succeeded } from "../Command.js"
-import { argument, LIVE, text } from "../Options.js"
+import { argument, file, LIVE, OUTBOUND, text, USER_AGENT } from "../Options.js"
 import { worldOf } from "../Running.js"
 import { finishSignal } from "../Signals.js"
 import { say, warn } from "../Terminal.js"
@@ -11,11 +11,13 @@ import { say, warn } from "../Terminal.js"
 export const login = define({
   name: "login",
   argument: argument("NAME", "What record --login is to call it"),
-  summary: "Log in by hand in a window (SSO, a captcha), and keep that login",
+  summary: "Log in by hand in a window (SSO, a captcha) or take a file of cookies, and keep that login",
   options: {
     url: text("url", "URL", "The login page, or a page that leads to it"),
+    from: file("from", "Take it from a Playwright storageState or a cookies.txt, with no window"),
+    userAgent: USER_AGENT,
     secret: LIVE.secret,
-    proxy: LIVE.proxy,
+    ...OUTBOUND,
   },
   example: "browserflow login portal --url https://portal.example/login",
   run: (given, name) =>
@@ -23,7 +25,9 @@ export const login = define({
       const enter = new AbortController()
       const { cookies, warnings } = yield* logInByHand({
         name,
-        url: given.url ?? "",
+        url: given.url,
+        from: given.from,
+        userAgent: given.userAgent,
         world: worldOf(given),
         finish: Effect.map(finishSignal, (signal) => AbortSignal.any([signal, enter.signal])),
         onOpen: () => {

@@ -5,7 +5,20 @@ import { isList, type JsonObject } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { plural, quote } from "../../core/domain/Text.js"
 import { define, succeeded, type Values } from "../Command.js"
-import { argument, file, firstGiven, LIVE, names, read, secrets, TABLE, text, toggle } from "../Options.js"
+import {
+  argument,
+  file,
+  firstGiven,
+  LIVE,
+  names,
+  OUTBOUND,
+  read,
+  secrets,
+  TABLE,
+  text,
+  toggle,
+  USER_AGENT,
+} from "../Options.js"
 import { worldOf } from "../Running.js"
 import { finishSignal } from "../Signals.js"
 import { say, warn } from "../Terminal.js"
@@ -32,7 +45,8 @@ const OPTIONS = {
   locale: text("locale", "LOCALE", "The browser's locale (default: en-US)"),
   timezone: text("timezone", "ZONE", "Its time zone (default: UTC)"),
   viewport: read("viewport", "WxH", "Its viewport (default: 1280x720)", readViewport),
-  proxy: LIVE.proxy,
+  userAgent: USER_AGENT,
+  ...OUTBOUND,
   headed: LIVE.headed,
 }
 
@@ -93,9 +107,9 @@ export const recordCommand = define({
   example: "browserflow record search-price --url https://shop.example/ --input query=keyboard",
   run: (given, name) =>
     Effect.gen(function* () {
-      const { task, inputs, login, version, locale, timezone, viewport } = given
+      const { task, inputs, login, version, locale, timezone, viewport, userAgent } = given
       const way = yield* attempt(() => wayOf(given))
-      const page = { locale, timezone, viewport }
+      const page = { locale, timezone, viewport, userAgent }
       const recorded = yield* record({
         name,
         task,

@@ -44,7 +44,8 @@ const checkOptions = (given: Given): Work<void> => {
   const forRows =
     rows === undefined && firstGiven({ encoding, column, sheet, "hidden-rows": hiddenRows, concurrency, rate })
   if (forRows) return usage(`--${forRows} goes with --rows.`)
-  const forRider = queue && firstGiven({ concurrency, rate, headed, trace, proxy })
+  const forRider =
+    queue && firstGiven({ concurrency, rate, headed, trace, proxy, ca: given.ca, "client-cert": given.clientCert })
   if (forRider)
     return usage(`--${forRider} does not go with --queue.`, "Give it to browserflow rider, which does the work.")
   const forLater = queue && firstGiven({ out, spread })

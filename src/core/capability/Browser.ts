@@ -16,6 +16,8 @@ export interface PageSettings {
   readonly locale: string
   readonly timezone: string
   readonly viewport: { readonly width: number; readonly height: number }
+  /** By default, the browser's own. */
+  readonly userAgent?: string | undefined
 }
 
 export const DEFAULT_PAGE_SETTINGS: PageSettings = {

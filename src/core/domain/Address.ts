@@ -32,3 +32,6 @@ export const destinationOf = (href: string, base: string): string | undefined =>
 export const isWebAddress = (address: string): boolean => /^https?:\/\//i.test(address) && URL.canParse(address)
 
 export const originOf = (address: string): string => (URL.canParse(address) ? new URL(address).origin : "null")
+
+export const withoutPassword = (address: string): string =>
+  Object.assign(new URL(address), { username: "", password: "" }).href

@@ -2,7 +2,9 @@
 export const CODES = {
   batch: ["failed"],
   browser: ["dropped", "unavailable"],
+  certificate: ["invalid"],
   config: ["invalid"],
+  cookies: ["invalid"],
   doctor: ["failed"],
   file: ["unreadable", "unwritable"],
   flow: [

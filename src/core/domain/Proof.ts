@@ -110,5 +110,7 @@ export const Proof = Schema.Struct({
   fields: optional(Schema.Record({ key: Schema.String, value: FieldProof })),
 
   file: optional(FileKind),
+  /** The markup of its page declared closed shadow roots. */
+  hasClosedRoots: Flag,
 })
 export type Proof = typeof Proof.Type

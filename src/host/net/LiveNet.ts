@@ -11,8 +11,10 @@ import { duration } from "../../core/domain/Text.js"
 import { codeOf } from "../Files.js"
 import { commitHook, promised } from "../Promises.js"
 import { type Reveal, revealUrl, type Vault } from "../secrets/Vault.js"
-import { agentFor } from "./Proxy.js"
+import type { Outbound } from "./Outbound.js"
+import { agentFor, proxyFor } from "./Proxy.js"
 import { receive } from "./Reply.js"
+import { tlsFaultOf } from "./TlsFaults.js"
 
 const DEFAULT_TIMEOUT_MS = 30_000
 const MAX_REDIRECTS = 10
@@ -22,22 +24,24 @@ interface Hop {
   readonly url: URL
   readonly headers: Readonly<Record<string, string>>
   readonly body: string | undefined
-  readonly proxy: URL | undefined
 }
 
 /** On Node's own client rather than `fetch`, which cannot say whether a request that failed was ever sent. */
 const send = async (
-  { method, url, headers, body, proxy }: Hop,
+  { method, url, headers, body }: Hop,
+  { proxies, certificates }: Outbound,
   signal: AbortSignal,
   beforeSending?: () => Promise<void>,
 ): Promise<IncomingMessage> => {
   const isSecure = url.protocol === "https:"
+  const proxy = proxyFor(proxies, url)
   const { request } = isSecure ? await import("node:https") : await import("node:http")
   const outgoing = request(url, {
     method,
     headers: { "user-agent": "browserflow", accept: "*/*", ...headers },
     signal,
-    agent: proxy ? await agentFor(proxy, isSecure) : false,
+    agent: proxy ? await agentFor(proxy, isSecure, { secureContext: certificates?.contextFor() }) : false,
+    ...(certificates && { secureContext: certificates.contextFor(url.origin) }),
   })
   const reply = new Promise<IncomingMessage>((resolve, reject) => outgoing.on("response", resolve).on("error", reject))
   // A proxy's agent hands over a socket that has connected already or, where the proxy refused, one that cannot be written.
@@ -76,7 +80,7 @@ const REASONS: Readonly<Record<string, string>> = {
 
 const exchange = async (
   request: NetRequest,
-  proxy: URL | undefined,
+  outbound: Outbound,
   reveal: Reveal,
   commit: () => Promise<void>,
   interrupted: AbortSignal,
@@ -84,19 +88,19 @@ const exchange = async (
   const { timeout = DEFAULT_TIMEOUT_MS, headers = {}, body } = request
   const method = request.method.toUpperCase()
   const isCommit = request.commit ?? !isSafeMethod(method)
+  const address = revealUrl(reveal, request.url)
+  const proxy = isWebAddress(address) && proxyFor(outbound.proxies, new URL(address))
   const fail = (code: Code, reason: string, hint?: string): Diagnostic =>
     new Diagnostic({
       code,
       hint,
       message: `${method} to ${Secret.show(request.url)}${proxy ? ", through the proxy," : ""} failed: ${reason}.`,
     })
-  const address = revealUrl(reveal, request.url)
   if (!isWebAddress(address)) throw fail("net.url_invalid", "that is not an http or https address")
   const deadline = AbortSignal.timeout(timeout)
   const signal = AbortSignal.any([interrupted, deadline])
   let hop: Hop = {
     method,
-    proxy,
     url: new URL(address),
     headers: mapValues(headers, (value) => reveal(value)),
     body: body === undefined ? undefined : reveal(body),
@@ -127,8 +131,8 @@ const exchange = async (
       (isForeign && (/^(authorization|cookie|host)$/i.test(name) || Secret.namesIn(headers[name]).length > 0)) ||
       (!keepsBody && /^content-/i.test(name))
     const kept = Object.fromEntries(Object.entries(hop.headers).filter(([name]) => !isDropped(name)))
+    if (!isForeign && !url.username) Object.assign(url, { username: hop.url.username, password: hop.url.password })
     return {
-      proxy,
       url,
       headers: kept,
       method: keepsBody || hop.method === "HEAD" ? hop.method : "GET",
@@ -138,7 +142,7 @@ const exchange = async (
 
   try {
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const reply = await send(hop, signal, redirects === 0 && isCommit ? commit : undefined)
+      const reply = await send(hop, outbound, signal, redirects === 0 && isCommit ? commit : undefined)
       const { location } = reply.headers
       const { statusCode = 0 } = reply
       if (location === undefined || ![301, 302, 303, 307, 308].includes(statusCode)) return await receive(reply, fail)
@@ -151,16 +155,17 @@ const exchange = async (
     if (deadline.aborted) throw fail("net.timeout", `there was no whole reply within ${duration(timeout)}`)
     // Node's own message names the host and the port, which may be part of a secret.
     const code = codeOf(error) ?? "an unknown error"
-    throw fail("net.request_failed", REASONS[code] ?? code)
+    const { reason = REASONS[code] ?? code, hint } = tlsFaultOf(code) ?? {}
+    throw fail("net.request_failed", reason, hint)
   }
 }
 
-export const liveNet = (vault: Vault, proxy?: URL): NetService => ({
+export const liveNet = (vault: Vault, outbound: Outbound = {}): NetService => ({
   request: (request) =>
     Effect.gen(function* () {
       const reveal = yield* vault.open(request)
       const commit = yield* commitHook
-      const { status, headers, body } = yield* promised((signal) => exchange(request, proxy, reveal, commit, signal))
+      const { status, headers, body } = yield* promised((signal) => exchange(request, outbound, reveal, commit, signal))
       const { text } = vault.scrubber
       return {
         status,

@@ -1,14 +1,27 @@
 import type { Agent } from "node:http"
+import type { ConnectionOptions } from "node:tls"
+import type { HttpsProxyAgent } from "https-proxy-agent"
 import type { BrowserContextOptions } from "playwright-core"
+import type { SocksProxyAgent } from "socks-proxy-agent"
 import { decodePercent } from "../../core/domain/Address.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
+import { type Exception, exceptionsIn, isAmong } from "./NoProxy.js"
+
+/** By the scheme of the addresses that go through each. */
+export interface Proxies {
+  readonly http: URL | undefined
+  readonly https: URL | undefined
+  readonly exceptions: ReadonlyArray<Exception>
+  /** They were named for this command, and are not just the machine's. */
+  readonly isGiven: boolean
+}
 
 /** A proxy's address, as its provider prints it. No message shows it, since it may hold a password. */
-export const parseProxy = (text: string): URL => {
-  const address = text.includes("://") ? text.trim() : `http://${text.trim()}`
+const parseProxy = (text: string, what: string): URL => {
+  const address = text.includes("://") ? text.trim().replace(/^socks:/i, "socks5:") : `http://${text.trim()}`
   const url = URL.canParse(address) ? new URL(address) : undefined
   const refuse = (reason: string, hint: string): Diagnostic =>
-    new Diagnostic({ code: "proxy.invalid", message: `the proxy ${reason}.`, hint })
+    new Diagnostic({ code: "proxy.invalid", message: `${what} ${reason}.`, hint })
   if (!url || !/^(https?|socks5h?):$/.test(url.protocol) || url.pathname.length > 1 || url.search || url.hash) {
     throw refuse(
       "is no http, https or socks5 address",
@@ -20,16 +33,48 @@ export const parseProxy = (text: string): URL => {
   return url
 }
 
-export const forBrowser = ({ protocol, host, username, password }: URL): BrowserContextOptions["proxy"] => ({
-  server: `${protocol.replace("5h", "5")}//${host}`,
-  ...((username || password) && { username: decodePercent(username), password: decodePercent(password) }),
-})
-
-export const agentFor = async (proxy: URL, isSecure: boolean): Promise<Agent> => {
-  // Chromium lets the proxy look up names, and so does this.
-  if (proxy.protocol.startsWith("socks"))
-    return new (await import("socks-proxy-agent")).SocksProxyAgent(`socks5h://${proxy.host}`)
-  return isSecure
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy)
-    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy)
+export const proxyForAll = (address: string): Proxies => {
+  const proxy = parseProxy(address, "the proxy")
+  return { http: proxy, https: proxy, exceptions: [], isGiven: true }
 }
+
+/** The machine's own. A variable in lower case comes before its twin in capitals. */
+export const proxiesIn = (env: NodeJS.ProcessEnv): Proxies | undefined => {
+  const firstSet = (...names: ReadonlyArray<string>): string =>
+    names.flatMap((name) => [name, name.toUpperCase()]).find((name) => env[name]?.trim()) ?? ""
+  const [http, https] = ["http_proxy", "https_proxy"].map((own) => {
+    const name = firstSet(own, "all_proxy")
+    return name ? parseProxy(env[name] ?? "", `the proxy in ${name}`) : undefined
+  })
+  return (http ?? https) && { http, https, exceptions: exceptionsIn(env[firstSet("no_proxy")] ?? ""), isGiven: false }
+}
+
+export const proxyFor = (proxies: Proxies | undefined, url: URL): URL | undefined =>
+  proxies && !isAmong(proxies.exceptions, url) ? proxies[url.protocol === "https:" ? "https" : "http"] : undefined
+
+/** A browser's context takes only one proxy. */
+export const areTwo = ({ http, https }: Proxies): boolean => Boolean(http && https && http.href !== https.href)
+
+export const forBrowser = ({ http, https, exceptions }: Proxies): BrowserContextOptions["proxy"] => {
+  const { protocol = "", host, username = "", password = "" } = https ?? http ?? {}
+  const schemes = [...(http ? [] : ["http://*", "ws://*"]), ...(https ? [] : ["https://*", "wss://*"])]
+  return {
+    server: `${protocol.replace("5h", "5")}//${host}`,
+    bypass: [...exceptions.flatMap(({ rules }) => rules), ...schemes].join(",") || undefined,
+    ...((username || password) && { username: decodePercent(username), password: decodePercent(password) }),
+  }
+}
+
+/** `trust` is for the proxy's own certificate. Chromium lets the proxy look up names, and so does this. */
+export const tunnelAgentFor = async (
+  proxy: URL,
+  trust: ConnectionOptions,
+): Promise<HttpsProxyAgent<string> | SocksProxyAgent> =>
+  proxy.protocol.startsWith("socks")
+    ? new (await import("socks-proxy-agent")).SocksProxyAgent(`socks5h://${proxy.host}`)
+    : new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, trust)
+
+export const agentFor = async (proxy: URL, isSecure: boolean, trust: ConnectionOptions): Promise<Agent> =>
+  isSecure || proxy.protocol.startsWith("socks")
+    ? tunnelAgentFor(proxy, trust)
+    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, trust)

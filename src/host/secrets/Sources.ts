@@ -10,6 +10,9 @@ import { noteWait } from "../Waiting.js"
 
 export const MAX_SECRET_BYTES = 16 * 1024
 
+/** The secret that unlocks a client certificate. */
+export const CERT_PASSWORD = "certPassword"
+
 const SOURCE = /^(env|file|cmd):(.+)$/s
 
 /** Refuses what is no source without showing it, since it is then most likely the secret itself. */

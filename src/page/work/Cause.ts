@@ -51,6 +51,9 @@ export const extend = ({ links, loop, actedAt }: Cause, link?: Link): Cause => (
   actedAt,
 })
 
+/** For each port that was handed to a worker, what hears the answers that come through it. */
+export const lentPorts = new WeakMap<object, (data: unknown) => void>()
+
 export const scriptsOf = ({ links }: Cause): ReadonlyArray<string> =>
   links.flatMap(({ by, url }) => (by === "script" && url ? url : []))
 

@@ -1,7 +1,7 @@
 import type { Link, Provenance } from "../Protocol.js"
 import { childNodesOf, isElement, lineOf } from "../query/Dom.js"
 import { watchAnimations } from "./Animations.js"
-import { type Cause, currentCause, enter, latest, scriptCause } from "./Cause.js"
+import { type Cause, currentCause, enter, latest, lentPorts, scriptCause } from "./Cause.js"
 import { intercept, now, watchInstances, watchProperty } from "./Intercept.js"
 
 /* Which work has changed which part of the page. */
@@ -53,7 +53,11 @@ const followPorts = (): void => {
     ] as const) {
       const queue: Array<Cause> = []
       queues.set(from, queue)
-      to.addEventListener("message", () => enter(queue.shift() ?? { links: [] }))
+      to.addEventListener("message", ({ data }) => {
+        const hear = lentPorts.get(from)
+        if (hear) hear(data)
+        else enter(queue.shift() ?? { links: [] })
+      })
     }
   })
   intercept(MessagePort.prototype, "postMessage", (call, _, port) => {

@@ -1,7 +1,7 @@
 import { isRecord } from "../../core/domain/Json.js"
 import { isCommitting, noteWrite, takeBefore } from "../outcome/Answer.js"
 import type { Link, Provenance } from "../Protocol.js"
-import { currentCause, enter, latest, noteQuestion } from "./Cause.js"
+import { currentCause, enter, latest, lentPorts, noteQuestion } from "./Cause.js"
 import { intercept, now, watchInstances } from "./Intercept.js"
 import { isBackground } from "./Loops.js"
 import { hold } from "./Pending.js"
@@ -64,11 +64,12 @@ const hear = (link: Link): void => {
 
 const absolute = (address: unknown): string => new URL(`${address}`, document.baseURI).href
 
+export const hearFrom = (url: string, data: unknown, method = "WORKER"): void =>
+  hear({ by: "channel", method, url, shape: settings.traces ? shapeOf(data) : "" })
+
 const listen = (channel: EventTarget, method: string, url: string): void => {
   askedAt = now()
-  channel.addEventListener("message", (event) =>
-    hear({ by: "channel", method, url, shape: settings.traces ? shapeOf(Reflect.get(event, "data")) : "" }),
-  )
+  channel.addEventListener("message", (event) => hearFrom(url, Reflect.get(event, "data"), method))
 }
 
 const ask = (call: () => unknown): unknown => {
@@ -76,6 +77,12 @@ const ask = (call: () => unknown): unknown => {
   if (!isBackground(cause.loop)) askedAt = now()
   noteQuestion(cause)
   return call()
+}
+
+export const askWorker = (call: () => unknown, [, options]: ReadonlyArray<unknown>, url: string): unknown => {
+  for (const port of [isRecord(options) ? options.transfer : options].flat())
+    if (port instanceof MessagePort) lentPorts.set(port, (data) => hearFrom(url, data))
+  return ask(call)
 }
 
 const watchStreams = (): void => {

@@ -111,7 +111,7 @@ it("a password that is a word of the page spoils no locator", async () => {
   expect((await runWith()).posts).toEqual(["/in password=password"])
 })
 
-it("keys for a field that cannot be seen are not kept, and those of a field that empties itself are", async () => {
+it("keys for a password in a closed shadow root are not kept, and those of a field that empties itself are", async () => {
   const { ops } = await captured(
     `<div id=box oninput="dataset.size++"></div><input aria-label=Tags oninput="if (value.endsWith(',')) value = ''">
     <script>box.attachShadow({ mode: "closed" }).innerHTML = "<input type=password>"</script>`,
@@ -120,6 +120,10 @@ it("keys for a field that cannot be seen are not kept, and those of a field that
       await page.keyboard.type(PASSWORD)
       await page.getByLabel("Tags").pressSequentially("red,blue,")
     },
+    { typed: { password: PASSWORD } },
   )
-  expect(ops).toEqual([{ op: "type", target: { label: "Tags" }, value: "red,blue," }])
+  expect(ops).toMatchObject([
+    { op: "fill", value: "${{ input.password }}" },
+    { op: "type", target: { label: "Tags" }, value: "red,blue," },
+  ])
 })

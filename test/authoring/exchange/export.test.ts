@@ -41,7 +41,16 @@ describe("--format ops", () => {
 
   test("the printed command gives the same digest, with the inputs of the last Run", async () => {
     const { ops, flags } = await shop()
-    const page = ["--locale", "de-DE", "--timezone", "Europe/Berlin", "--viewport", "800x600"]
+    const page = [
+      "--locale",
+      "de-DE",
+      "--timezone",
+      "Europe/Berlin",
+      "--viewport",
+      "800x600",
+      "--user-agent",
+      "A/1 (b; c)",
+    ]
     const { space, digest } = await recorded(ops(), ...flags, ...page, `--task=${NASTY}`)
     await space.json(["run", "task", "--input", "note=it's $HOME"], { env })
     const { command } = await space.json(["export", "task", "--out", "my ops.yaml"])
@@ -97,6 +106,38 @@ describe("--format playwright", () => {
     expect(JSON.parse(stdout)).toEqual(output)
     return { output, command, script: space.read(file) }
   }
+
+  test("a site behind a password, with a service worker, a closed shadow root and a file that would be shown", async () => {
+    const guarded = (reply) => (request) =>
+      request.headers.authorization === `Basic ${btoa("ada:a-long-token")}`
+        ? reply(request)
+        : { status: 401, headers: { "www-authenticate": "Basic" } }
+    const site = await serve({
+      "/": guarded(
+        () => `<div id=box></div><a href=/note.txt target=_blank>Note</a><script>
+        const root = box.attachShadow({ mode: "closed" })
+        root.innerHTML = "<p>nobody</p>"
+        navigator.serviceWorker.register("/worker.js")
+        navigator.serviceWorker.ready.then(async () => (root.firstChild.textContent = await (await fetch("/who")).text()))</script>`,
+      ),
+      "/worker.js": {
+        headers: { "content-type": "text/javascript" },
+        body: "oninstall = (event) => event.waitUntil(new Promise((go) => setTimeout(go, 300)))",
+      },
+      "/who": guarded(({ headers }) => ({ body: headers["user-agent"] })),
+      "/note.txt": guarded(() => ({ headers: { "content-type": "text/plain" }, body: "abc" })),
+    })
+    const ops = [
+      { op: "navigate", url: site.origin.replace("//", "//ada:${{ input.token }}@") },
+      read("who", "p"),
+      { op: "download", as: "note", target: { text: "Note" }, to: "notes" },
+    ]
+    const { space } = await recorded(ops, "--secret", "token", "--user-agent", "Clerk/1.0 (office)")
+    expect((await compare(space)).output).toMatchObject({
+      who: "Clerk/1.0 (office)",
+      note: { name: "note.txt", size: 3 },
+    })
+  })
 
   test("a search whose results come late, with text that stays text", async () => {
     const site = await serve({

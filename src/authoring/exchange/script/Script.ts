@@ -54,7 +54,7 @@ export const scriptOf = (recording: Recording, ref: string): string => {
   const settings = [
     `const INPUTS = ${array(plain.map(literal))}`,
     `const SECRETS = ${object(Object.fromEntries(secrets.map((secret) => [secret, literal(variableFor(secret))]))) ?? "{}"}`,
-    `const PAGE = ${object({ locale: literal(page.locale), timezoneId: literal(timezoneId(page.timezone)), viewport: object(page.viewport) })}`,
+    `const PAGE = ${object({ locale: literal(page.locale), timezoneId: literal(timezoneId(page.timezone)), viewport: object(page.viewport), userAgent: page.userAgent && literal(page.userAgent) })}`,
     `const TIMEOUT = ${ops.reduce((most, { timeout = 0 }) => Math.max(most, timeout), DEFAULT_TIMEOUT)}`,
     "/** The requests that values come from, those that are not waited for, and those that the page can do without. */",
     `const REQUESTS = ${object({ awaited: keys("awaited"), background: keys("background"), mayFail: keys("aside", "failing") })}`,

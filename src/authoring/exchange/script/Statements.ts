@@ -102,13 +102,16 @@ const waitsFor = (op: RecordedOp, it: string): Lines => {
 
 /* Actions */
 
+const addressOf = (url: string, strings: Strings): string =>
+  /^\w+:\/\/[^/?#]*@/.test(url) ? `await ${call("takePassword", "page", strings.url(url))}` : strings.url(url)
+
 /** The expression that does an action to the element `it`. */
 const actionOf = (op: Action, it: string, { strings }: Setting): string => {
   if (op.recorded?.proof?.control)
     refuse(op, "its control is one that the page builds itself, such as a combobox or a calendar")
   switch (op.op) {
     case "navigate":
-      return call("page.goto", strings.url(op.url), '{ waitUntil: "commit" }')
+      return call("page.goto", addressOf(op.url, strings), '{ waitUntil: "commit" }')
     case "fill": {
       // Key by key, since the field may be a row of boxes.
       if (op.totp) return call("typeInto", it, `await oneTimeCode(${strings.text(op.totp)})`)
@@ -146,7 +149,7 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
       return call("upload", it, strings.list(op.files))
     case "download": {
       const folder = op.to && strings.text(op.to)
-      return op.url ? call("downloadFrom", "page", strings.url(op.url), folder) : call("download", it, folder)
+      return op.url ? call("downloadFrom", "page", addressOf(op.url, strings), folder) : call("download", it, folder)
     }
     case "close":
       return "closePage(page)"

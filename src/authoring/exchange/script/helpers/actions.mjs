@@ -31,8 +31,46 @@ export async function upload(element, files) {
 
 export async function download(link, folder = "downloads") {
   const { buffer } = await import("node:stream/consumers")
-  const [file] = await Promise.all([link.page().waitForEvent("download"), link.click()])
+  const session = await saveShownFiles(link.page())
+  const [file] = await Promise.all([link.page().context().waitForEvent("download"), link.click()])
+  await session.detach()
   return saveFile(folder, file.suggestedFilename(), await buffer(await file.createReadStream()))
+}
+
+/** Until the session is detached, the tabs beside this one save a file that they would show, as a full Chrome shows a PDF. */
+export async function saveShownFiles(page) {
+  const [session, own] = await Promise.all([
+    page.context().browser().newBrowserCDPSession(),
+    page.context().newCDPSession(page),
+  ])
+  const contextOf = async (asked, targetId) =>
+    (await asked.send("Target.getTargetInfo", { targetId })).targetInfo.browserContextId
+  const ours = await contextOf(own)
+  session.on("Fetch.requestPaused", async ({ requestId, frameId, responseStatusCode, responseHeaders = [] }) => {
+    const header = (wanted) => responseHeaders.find(({ name }) => name.toLowerCase() === wanted)
+    const isFile = responseStatusCode === 200 && !/html/.test(header("content-type")?.value ?? "html")
+    if (!isFile || (await contextOf(session, frameId).catch(ifPageHasGone)) !== ours)
+      return session.send("Fetch.continueRequest", { requestId }).catch(ifPageHasGone)
+    const disposition = header("content-disposition")
+    const value = `attachment; ${disposition?.value.replace(/^\s*(inline|attachment)\s*;?/i, "") ?? ""}`
+    const headers = [...responseHeaders.filter((each) => each !== disposition), { name: "content-disposition", value }]
+    await session
+      .send("Fetch.continueResponse", { requestId, responseCode: 200, responseHeaders: headers })
+      .catch(ifPageHasGone)
+  })
+  await session.send("Fetch.enable", { patterns: [{ resourceType: "Document", requestStage: "Response" }] })
+  return session
+}
+
+export const passwordsByOrigin = {}
+
+/** Keeps an address's user and password for its origin, and gives it without them: a page that has them cannot fetch. */
+export async function takePassword(page, address) {
+  const url = new URL(address)
+  const [username, password] = [url.username, url.password].map(decodeURIComponent)
+  passwordsByOrigin[url.origin] = { origin: url.origin, username, password }
+  await page.context().setHTTPCredentials(Object.values(passwordsByOrigin))
+  return Object.assign(url, { username: "", password: "" }).href
 }
 
 export async function downloadFrom(page, url, folder = "downloads", redirects = 0) {

@@ -5,8 +5,9 @@ export async function main(...selectorEngines) {
     const { chromium, selectors } = await import("playwright").catch(() => import("playwright-core"))
     for (const engine of selectorEngines) await selectors.register(engine.name, `({ queryAll: ${engine} })`)
     browser = await launch(chromium)
-    const context = await browser.newContext({ ...PAGE, serviceWorkers: "block" })
+    const context = await browser.newContext(PAGE)
     context.setDefaultTimeout(TIMEOUT)
+    await context.addInitScript(openShadowRoots)
     await watch(context)
     console.log(JSON.stringify(await run(await context.newPage(), input), null, 2))
   } catch (error) {
@@ -23,6 +24,18 @@ export async function main(...selectorEngines) {
     process.exitCode = 1
   } finally {
     await browser?.close()
+  }
+}
+
+/** Runs in each page, since Playwright finds nothing in a closed one. */
+export function openShadowRoots() {
+  const { attachShadow } = Element.prototype
+  Element.prototype.attachShadow = function (options) {
+    try {
+      return attachShadow.call(this, { ...options, mode: "open" })
+    } catch {
+      return attachShadow.call(this, options) // The markup has declared a closed one.
+    }
   }
 }
 

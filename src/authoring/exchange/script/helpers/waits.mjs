@@ -37,14 +37,22 @@ export async function watch(context) {
   context.on("request", (request) => {
     const [method, url, type] = [request.method(), new URL(request.url()), request.resourceType()]
     if (!/^(document|script|xhr|fetch|eventsource|ping)$/.test(type)) return
-    const entry = { method, url, type, body: request.postData(), action: seen.action, sentAt: Date.now() }
+    // A page waits for what a service worker reads for it. The worker's own script may never be said to have ended.
+    const isByWorker = request.serviceWorker() !== null
+    if (isByWorker && method === "GET" && type !== "script") return
+    const entry = { isByWorker, method, url, type, body: request.postData(), action: seen.action, sentAt: Date.now() }
     entry.isPage = type === "document" && !isInFrame(request)
     const isOwn = context.pages().some((page) => siteOf(new URL(page.url() || "about:blank")) === siteOf(url))
     entry.isNeeded = entry.isPage || isOwn || isAmong(REQUESTS.awaited, entry)
     entry.isBackground = type === "eventsource" || type === "ping" || isAmong(REQUESTS.background, entry)
     seen.requests.set(request, entry)
   })
-  context.on("response", (response) => note(response.request(), { status: response.status() }))
+  context.on("response", (response) => {
+    const entry = note(response.request(), { status: response.status() })
+    entry.isOver ||= entry.isByWorker
+    // Only the site's answer to the worker says what became of a write.
+    if (response.fromServiceWorker() && entry.method !== "GET") seen.requests.delete(response.request())
+  })
   context.on("requestfinished", (request) => note(request, { isOver: true }))
   // One that the page has called off keeps its status, if it has one.
   context.on("requestfailed", (request) =>
@@ -90,7 +98,12 @@ export function trackTimers() {
     pending.delete(id)
     clearTimeout(id)
   }
+  const isStarting = async () => {
+    const { installing, active } = (await navigator.serviceWorker?.getRegistration()) ?? {}
+    return Boolean(installing) || active?.state === "activating"
+  }
   window.isAtWork = async (longest) => {
+    if (await isStarting().catch(() => false)) return true
     await new Promise((resolve) => setTimeout(resolve, 20))
     return document.readyState === "loading" || [...pending.values()].some((delay) => delay <= longest)
   }

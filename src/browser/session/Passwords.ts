@@ -1,0 +1,42 @@
+import type { BrowserContext } from "playwright-core"
+import { decodePercent, withoutPassword } from "../../core/domain/Address.js"
+
+export interface Password {
+  readonly origin: string
+  readonly username: string
+  readonly password: string
+}
+
+/** What a person would type where the browser asks for a user and a password. Each is for one origin. */
+export class Passwords {
+  private readonly byOrigin = new Map<string, Password>()
+
+  constructor(
+    private readonly context: BrowserContext,
+    private readonly onChange: () => Promise<void>,
+  ) {}
+
+  get all(): ReadonlyArray<Password> {
+    return [...this.byOrigin.values()]
+  }
+
+  for(origin: string): Password | undefined {
+    return this.byOrigin.get(origin)
+  }
+
+  async add(...passwords: ReadonlyArray<Password>): Promise<void> {
+    if (passwords.length === 0) return
+    for (const password of passwords) this.byOrigin.set(password.origin, password)
+    // Playwright answers where the Gate cannot, as for a pop-up's first request.
+    await this.context.setHTTPCredentials([...this.all])
+    await this.onChange()
+  }
+
+  /** Gives the address without its user and password: a page that has them in its own cannot fetch anything. */
+  async takeFrom(address: string): Promise<string> {
+    const url = URL.parse(address)
+    if (!url?.username && !url?.password) return address
+    await this.add({ origin: url.origin, username: decodePercent(url.username), password: decodePercent(url.password) })
+    return withoutPassword(address)
+  }
+}
