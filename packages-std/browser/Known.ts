@@ -73,6 +73,8 @@ export const knownOf = (operation: RecordedOp, position: Position): Known => {
     column: columnOf(operation),
     empty: hasPlaceholder(empty ?? "") ? undefined : empty,
     hasNext,
+    scrolls: list?.next === "scroll",
+    limit: list?.limit,
     glimpses: reads || list ? undefined : glimpsesAfter(position),
   }
 }

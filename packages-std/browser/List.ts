@@ -101,12 +101,12 @@ export const readList = (
       const rows = pages.fresh(outcome)
       yield* attempt(() => items.add(outcome, rows))
       if (items.isFull) return whole()
-      if (list?.hasUndrawn && next !== "scroll")
+      if (list?.hasUndrawn && (next !== "scroll" || list.isStuck))
         return yield* incomplete(
           operation,
           items.all.length,
-          "the page draws only the rows that are in view",
-          "Give it next: scroll, or a limit.",
+          "the page keeps room for more rows, and did not draw them when it was scrolled there",
+          "If the site is only slow, give the op a longer timeout. For only some rows, give it a limit.",
         )
       if (next === undefined) return whole()
       if (outcome.rows.length === 0) return yield* end(list?.saysEmpty ? "empty" : "blank")

@@ -42,6 +42,7 @@ export class Call {
   /** It is an action that has yet to be done, and then one that has been. */
   isAiming = false
   hasActed = false
+  isBrowsing = false
   /** The page has settled since its action. */
   hasSettled = false
   /** The pages are reporting how they answer it. */
@@ -87,6 +88,14 @@ export class Call {
     this.session.writes.noteCommit()
     this.committing ??= this.hooks?.beforeCommit() ?? Promise.resolve()
     return this.committing
+  }
+
+  /** Turns a list's page on the way to an element. A pager may well do that by POST. */
+  async browsing(turn: () => Promise<void>): Promise<void> {
+    this.isBrowsing = true
+    await turn().finally(() => {
+      this.isBrowsing = false
+    })
   }
 
   /** While recording: what this op was seen to lead to. */

@@ -26,7 +26,10 @@ import { nearMisses, type Sketch } from "./query/NearMisses.js"
 import { pagerOf, wayOnward } from "./query/Pager.js"
 import { query } from "./query/Query.js"
 import { listPlace, openBlankTab, stayOpen, traverseTo, wouldHaveOpened } from "./query/Return.js"
+import { watchRows } from "./query/RowParts.js"
 import { Scan } from "./query/Scan.js"
+import { aimAtPager, beginSeeking, pageOfList, pagerOfElement, seekOn } from "./query/Seek.js"
+import { beginSweep, sweepOn } from "./query/Sweep.js"
 import {
   awaitGlimpses,
   describeElement,
@@ -61,6 +64,7 @@ const start = (settings: Settings): void => {
   watchEntries()
   watchAnswers()
   watchFocus()
+  watchRows()
   watchTimers(() => {
     lookIfDue()
     glance()
@@ -144,6 +148,13 @@ const runtime = {
   losesFocus,
   placeCaret,
   restoreFocus,
+  beginSeeking,
+  seekOn,
+  aimAtPager,
+  pageOfList,
+  pagerOfElement,
+  beginSweep,
+  sweepOn,
   listState,
   readRows,
   learnFields,

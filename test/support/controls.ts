@@ -107,3 +107,16 @@ export const SLIDER = `<div id=rail style="width: 400px; height: 20px; backgroun
 
 export const RADIOS = `<fieldset onchange="state = event.target.value"><legend>Field</legend>
   <label><input type=radio name=by value=post hidden> By post</label><label><input type=radio name=by value=van hidden> By van</label></fieldset>`
+
+/** It hears keys through a field as narrow as a caret, and indents each line that is typed. */
+export const EDITOR = `<div style="position: relative; height: 99px" onclick="ear.focus()">
+    <textarea id=ear aria-label=Field style="position: absolute; width: 1px; opacity: 0"></textarea><div id=lines>old</div>
+  </div>
+  <script>
+    let isAll = false
+    const put = (more) => { lines.textContent = state = (isAll ? "" : lines.textContent) + more; isAll = false }
+    ear.onkeydown = ({ key, ctrlKey }) => { isAll = ctrlKey ? isAll || key === "a" : isAll && key !== "ArrowRight" }
+    ear.oninput = () => { put(ear.value.replaceAll("\\n", "\\n  ")); ear.value = "" }
+    ear.onpaste = ({ clipboardData }) => { const text = clipboardData.getData("text/plain"); put(text) }
+    ear.oncopy = ({ clipboardData }) => clipboardData.setData("text/plain", isAll ? lines.textContent : "")
+  </script>`

@@ -56,5 +56,7 @@ export const isText = (move: Move | undefined): move is TextMove => move?.intent
 
 export const doubtOf = ({ intent }: Move): Gesture["doubt"] => ("doubt" in intent ? intent.doubt : undefined)
 
-export const elementOf = (move: Move | undefined): string | undefined =>
-  move && "on" in move.intent ? move.intent.on?.element : undefined
+export const sightingOf = (move: Move | undefined): Sighting | undefined =>
+  move && "on" in move.intent ? move.intent.on : undefined
+
+export const elementOf = (move: Move | undefined): string | undefined => sightingOf(move)?.element

@@ -1,4 +1,4 @@
-import { doubtOf, elementOf, type Intent, isOneOf, isText, type Move } from "./Move.js"
+import { doubtOf, elementOf, type Intent, isOneOf, isText, type Move, sightingOf } from "./Move.js"
 
 /* From all that a person did to the few moves that they would have written down. */
 
@@ -66,6 +66,14 @@ const withSettings = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
   }
   return kept
 }
+
+/** A Run finds the page of an input's row by itself. */
+const withoutTurns = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> =>
+  moves.filter((move, index) => {
+    const pager = move.intent.op === "click" ? sightingOf(move)?.turns : undefined
+    const next = sightingOf(moves.find((later, at) => at > index && sightingOf(later)?.turns !== pager))
+    return !pager || next?.pagedBy !== pager || !JSON.stringify(next.targets[0]).includes("${{")
+  })
 
 /** One move in the place of two, where the later one only corrects or goes on with the earlier. */
 const joined = (earlier: Move, later: Move, between: ReadonlyArray<Move>, isCommit: IsCommit): Move | undefined => {
@@ -137,5 +145,5 @@ const withPages = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
 
 export const tidy = (moves: ReadonlyArray<Move>, commits: ReadonlyArray<number>): ReadonlyArray<Move> => {
   const isCommit: IsCommit = ({ numbers }) => numbers.some((number) => commits.includes(number))
-  return withPages(withoutBoxes(withoutCorrections(withoutIdle(withSettings(moves), isCommit), isCommit)))
+  return withPages(withoutBoxes(withoutCorrections(withoutTurns(withoutIdle(withSettings(moves), isCommit)), isCommit)))
 }

@@ -9,7 +9,7 @@ import { type Json, mapValues } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
-import { elementOf, type Intent, isText, type Move, type TextMove } from "./Move.js"
+import { elementOf, type Intent, isText, type Move, sightingOf, type TextMove } from "./Move.js"
 import { unused } from "./Names.js"
 import type { Timeline } from "./Timeline.js"
 import { input, type Known, Wording } from "./Wording.js"
@@ -92,7 +92,7 @@ export class Transcript {
         : dialog
     const observed = {
       numbers,
-      proof: this.wording.scrubber.value(proof ?? {}),
+      proof: this.wording.scrubber.value({ ...proof, pagedBy: sightingOf(move)?.pagedBy }),
       element: elementOf(move),
       opensPage: opens !== undefined && operation.op !== "download",
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,

@@ -70,6 +70,7 @@ export class Actor {
       named,
       (frame) => call.ask(frame, "aim", named, this.action.op, slot),
       vouchForAbsence,
+      this.action.op,
     )
     call.frame = found.frame
     return { ...found, locator: aimed(found.frame, slot) }

@@ -8,6 +8,7 @@ import type { Actor } from "./Actor.js"
 import { frameFor } from "./Frames.js"
 import { letPageAnswer, prepare, textsOf } from "./Guards.js"
 import { goTo, mayRevisit } from "./Navigation.js"
+import { Search } from "./Seek.js"
 
 /* Going from a list into one of its rows, and back to the same place. */
 
@@ -38,7 +39,9 @@ export const enterRow = async (
     await prepare(call)
     const hasRows = call.isOver || (await textsOf(call, rows))?.length
     if ((await textsOf(call, row))?.length) break
-    if (hasRows) return false
+    if (!hasRows) continue
+    if (await new Search(call, row).scroll()) break
+    return false
   }
   const { page, url } = session
   const mark = { page, url, rows, place: await placeOf(call, rows), mayRevisit: mayRevisit(session, url), staysOpen }

@@ -11,6 +11,7 @@ import { barrierNote } from "../outcome/Barrier.js"
 import { revealIfDue } from "../session/DeclaredRoots.js"
 import { frameFinderOf, frameFor, MISSING, type Miss } from "./Frames.js"
 import { prepare } from "./Guards.js"
+import { Search } from "./Seek.js"
 
 /** Two matches are often one that fades out and one that fades in. Longer than this, they are two. */
 export const AMBIGUITY_PATIENCE_MS = 1500
@@ -33,7 +34,7 @@ const inOtherFrames = async (call: Call, { finder, frame }: Miss): Promise<Reado
     .map((child) => `a match in the iframe ${child.url()} (name that with frame)`)
 }
 
-export const explain = async (call: Call, miss: Miss): Promise<Diagnostic> => {
+export const explain = async (call: Call, miss: Miss, pages = 1): Promise<Diagnostic> => {
   const { finder, frame, look } = miss
   const isRecorded = "locators" in finder
 
@@ -49,7 +50,7 @@ export const explain = async (call: Call, miss: Miss): Promise<Diagnostic> => {
       ...(await inOtherFrames(call, miss)),
       ...showSketches(call, await call.ask(frame, "nearMisses", finder)),
     ]
-    const message = `nothing on ${frame.url()} matched ${showFinder(finder)}${call.timeout > 0 ? ` within ${duration(call.timeout)}` : ""}${call.known.isOptional ? "" : await barrierNote(call)}.`
+    const message = `nothing on ${pages > 1 ? `the ${pages} pages of the list at ` : ""}${frame.url()} matched ${showFinder(finder)}${call.timeout > 0 ? ` within ${duration(call.timeout)}` : ""}${call.known.isOptional ? "" : await barrierNote(call)}.`
     const isWorded = !isRecorded && finder.css === undefined && finder.xpath === undefined
     const hint = isWorded ? "Text matches whole, in its own letter case; hasText matches a part." : undefined
     return failure("locator_missing", withList(message, "Near", near), hint)
@@ -91,7 +92,9 @@ export const find = async <A extends object>(
   finder: Finder,
   ask: (frame: Frame) => Promise<Look<A> | undefined>,
   vouchForAbsence?: (call: Call, frame: Frame) => Promise<void>,
+  op?: string,
 ): Promise<Found<A>> => {
+  const search = new Search(call, finder, op)
   let inDoubtSince: number | undefined
   for (; ; await call.pause()) {
     const frame = await settledFrameFor(call, finder)
@@ -101,16 +104,18 @@ export const find = async <A extends object>(
       const look = (await ask(frame)) ?? MISSING
       if (look.status === "found") {
         noteDrift(call, finder, look.abstained)
+        if (call.session.mode.isWatched) call.learn({ pagedBy: await call.ask(frame, "pagerOfElement", finder, op) })
         await call.onFound?.()
         return { ...look, frame }
       }
       miss = { finder, frame, look }
     }
     call.waitsFor(showFinder(finder))
+    if (miss.look.status === "missing" && !miss.look.renamedTo && (await search.widen())) continue
     inDoubtSince = miss.look.status === "missing" ? undefined : (inDoubtSince ?? Date.now())
     if (!call.isOver && Date.now() - (inDoubtSince ?? Date.now()) <= AMBIGUITY_PATIENCE_MS) continue
     if (call.known.isOptional) await vouchForAbsence?.(call, miss.frame)
-    throw await explain(call, miss)
+    throw await explain(call, miss, search.pages)
   }
 }
 

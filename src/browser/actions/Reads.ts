@@ -77,7 +77,13 @@ export const readValue = async (
 
 export const describe = async (call: Call, { target, reads, op: purpose }: Description): Promise<Evidence> => {
   if (reads) await call.session.mode.beforeRead?.(call)
-  const { evidence } = await find(call, target, (frame) => call.ask(frame, "describe", target, purpose, reads))
+  const { evidence } = await find(
+    call,
+    target,
+    (frame) => call.ask(frame, "describe", target, purpose, reads),
+    undefined,
+    purpose,
+  )
   const iframe = frameOf(target)
   return iframe ? { ...evidence, frame: await describe(call, { target: iframe }) } : evidence
 }

@@ -12,7 +12,7 @@ import { checkReplies, checkSources } from "../outcome/Sources.js"
 import type { Session } from "../Session.js"
 import { settledFrameFor, showSketches } from "./Find.js"
 import type { Miss } from "./Frames.js"
-import { textsOf } from "./Guards.js"
+import { prepare, textsOf } from "./Guards.js"
 import { absenceOf, hasArrived, isRightPage, outcomeOf, REST_MS } from "./Reads.js"
 
 /* Reading one page of a list. */
@@ -24,6 +24,9 @@ interface Arrival {
   readonly shown: number | undefined
   readonly provenance?: Provenance | undefined
 }
+
+/** More than any list may have. */
+const MOST_SCROLLED = 200_001
 
 const onLaterPage = new WeakSet<Session>()
 
@@ -48,6 +51,21 @@ const awaitRows = async (call: Call, frame: Frame, request: RowsRequest): Promis
     if (count > 0 && !request.continued && !hasArrived(call, provenance)) continue
     await checkReplies(call, count > 0 && !request.continued ? provenance : undefined)
     return { shown, provenance }
+  }
+}
+
+/** A list that draws only what is in view is scrolled through. */
+const readWhole = async (call: Call, frame: Frame, request: RowsRequest): Promise<Rows | undefined> => {
+  const { scrolls = false, limit = MOST_SCROLLED } = call.known
+  const goesOn = scrolls && request.continued === true
+  if (!(await call.ask(frame, "beginSweep", { ...request, limit }, goesOn, call.timeout)))
+    return call.ask(frame, "readRows", request)
+  for (; ; await prepare(call)) {
+    const step = await call.ask(frame, "sweepOn")
+    if (!step || step.is === "done") return step?.result
+    call.checkAlive()
+    if (step.is === "moved") call.restart()
+    else call.waitsFor("more rows to be drawn")
   }
 }
 
@@ -124,7 +142,7 @@ export const readRows = async (call: Call, read: RowsRead): Promise<ReadOutcome>
     }
     const { shown, provenance } = await awaitRows(call, frame, request)
     const learned = await session.mode.onRows?.(call, frame, request, provenance)
-    const list = await call.ask(frame, "readRows", {
+    const list = await readWhole(call, frame, {
       ...request,
       fields: fields.map((field, index) => ({ ...field, target: learned?.[index]?.target ?? field.target })),
       limit: known.hasNext ? read.limit : (shown ?? read.limit),

@@ -16,7 +16,11 @@ const MOST_OPTIONS_SHOWN = 12
 /** What each key adds to the timeout. */
 export const KEY_MS = 50
 
-export const refusalOf = ({ session, known }: Call, target: Finder, refusal: Refusal): Diagnostic => {
+export const refusalOf = (
+  { session, known }: Call,
+  target: Finder,
+  refusal: Exclude<Refusal, { readonly why: "plain" }>,
+): Diagnostic => {
   if (refusal.why === "unfit")
     return failure(
       "value_rejected",
@@ -48,7 +52,7 @@ const make = async (call: Call, { frame }: Aim, gesture: Exclude<Next, { readonl
   for (let count = 0; count < (gesture.times ?? 1); count++) await call.bounded(keyboard.press(gesture.key))
 }
 
-/** Says whether the element follows a pattern. If it does not, nothing has been done. */
+/** Says whether the element follows a pattern. If it does not, nothing has been entered. */
 export const setByPattern = async (
   actor: Actor,
   aim: Aim,
@@ -56,14 +60,18 @@ export const setByPattern = async (
   values: ReadonlyArray<string>,
 ): Promise<boolean> => {
   const { call } = actor
-  const pattern = aim.hasPattern && (await call.ask(aim.frame, "beginSetting", op, values, call.timeout))
+  // While recording, a day in ISO 8601 is reason enough to see whether its field opens a calendar.
+  const mayBeDay = call.session.mode.isWatched && /^\d{4}-\d\d-\d\d$/.test(`${values}`)
+  const guess = mayBeDay ? "typableCalendar" : call.known.control
+  const pattern =
+    (aim.hasPattern || guess) && (await call.ask(aim.frame, "beginSetting", op, values, call.timeout, guess))
   if (!pattern) return false
-  call.learn({ control: pattern })
   for (const value of values) call.session.entered.note(value)
   await actor.begin()
   // A choice may lead to another page, which has no more to say.
   for (let next = await call.ask(aim.frame, "nextGesture"); next; next = await call.ask(aim.frame, "nextGesture")) {
     if (next.does === "end") {
+      if (next.refusal?.why === "plain") return false
       if (next.refusal) throw refusalOf(call, target, next.refusal)
       break
     }
@@ -71,6 +79,7 @@ export const setByPattern = async (
     await nextTurn(call)
     await settleWatchfully(call)
   }
+  call.learn({ control: pattern })
   await readBack(call, aim, target, { text: values.join("\n"), before: "", pattern })
   return true
 }

@@ -70,7 +70,7 @@ export class Writes {
     const exchange = call.hasCommitted ? undefined : await find()
     if (call !== this.call) return undefined
     if (exchange && isHarmless(exchange, call)) return true
-    if (call.known.isHarmless) return true
+    if (call.known.isHarmless || call.isBrowsing) return true
     try {
       await call.commit()
       return true

@@ -55,6 +55,9 @@ export interface Known extends Proof {
   /** What the list that is read next shows where it has no rows. */
   readonly empty?: Target | undefined
   readonly hasNext?: boolean | undefined
+  /** Its list goes on by scrolling, and ends at this many rows. */
+  readonly scrolls?: boolean | undefined
+  readonly limit?: number | undefined
   /** The values that the ops after it read, where those may go again before the page has settled. */
   readonly glimpses?: ReadonlyArray<Reading & { readonly target: Finder }> | undefined
   /** For `configure`, the Run's inputs. In a loop, the texts of its row or item. */
@@ -340,6 +343,8 @@ export interface ListFacts {
   readonly size?: number | undefined
   /** Room is kept for rows that are not drawn. */
   readonly hasUndrawn: boolean
+  /** Nor were they drawn when the list was scrolled there. */
+  readonly isStuck?: boolean | undefined
   /** The target of `empty` shows. */
   readonly saysEmpty?: boolean | undefined
 }

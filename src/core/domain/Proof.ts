@@ -85,6 +85,9 @@ export const Proof = Schema.Struct({
   /** The sentences of the dialogs that it led to. */
   asks: optional(Texts),
 
+  /** Its element stood in a list with a pager: the number of that among the page's pagers, from 1. */
+  pagedBy: optional(Schema.Int),
+
   /** The kind of control that was set, where the page has built it itself. */
   control: optional(Schema.String),
   /** The field kept what was entered until the commit. */

@@ -1,8 +1,11 @@
 import type { Reading } from "../../core/capability/Browser.js"
 import { contains, lineOf } from "../query/Dom.js"
+import { pagerFor, pagersIn } from "../query/Paging.js"
+import { rememberRows, watchRows } from "../query/RowParts.js"
 import { Scan } from "../query/Scan.js"
+import { canScroll, scrollerOf } from "../query/Scrolling.js"
 import { addedBy, onChange } from "./Changes.js"
-import { DOCUMENT, listen, send } from "./Link.js"
+import { DOCUMENT, elementOf, listen, send } from "./Link.js"
 import { type Menu, menusAround } from "./Menus.js"
 import type { Sighting } from "./Protocol.js"
 import { sight } from "./Targets.js"
@@ -45,6 +48,12 @@ let pointedAt: Element | undefined
 
 export const watchApproach = (): void => {
   listen("message", describeFrame)
+  watchRows()
+  listen(["scroll", "wheel"], (event) => {
+    const element = elementOf(event)
+    const box = element && (canScroll(element, "x") ? element : scrollerOf(element, "x"))
+    if (box) rememberRows(box)
+  })
   listen("scroll", ({ target, timeStamp }) => {
     const { scrollHeight } = document.documentElement
     if (target === document && timeStamp - actedAt > CLICK_SCROLL_MS && scrollY + 2 * innerHeight > scrollHeight)
@@ -85,5 +94,7 @@ export const approach = (element: Element, op: string, reads?: Reading): Sightin
   const hovers = menus.slice(menus.findLastIndex(isOpen) + 1).map(sightOpener)
   const scrolls = Math.max(batchesTold, ...lineOf(element).map((box) => loadedInBatch.get(box) ?? 0)) - batchesTold
   batchesTold += scrolls
-  return { ...sight(element, op, reads), hovers, scrolls }
+  const scan = new Scan()
+  const turns = pagersIn(scan).findIndex((pager) => contains(pager, element)) + 1 || undefined
+  return { ...sight(element, op, reads), hovers, scrolls, turns, pagedBy: pagerFor(scan, element) }
 }

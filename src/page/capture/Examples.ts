@@ -3,6 +3,7 @@ import { collapse, hasWords } from "../../core/domain/Text.js"
 import { CLUES } from "../query/Clues.js"
 import { CONTROL, closest } from "../query/Dom.js"
 import { query } from "../query/Query.js"
+import { restOfRow } from "../query/RowParts.js"
 import type { Scan } from "../query/Scan.js"
 import { fieldOf } from "./Controls.js"
 import { examples } from "./Link.js"
@@ -58,7 +59,8 @@ export function* rowsOfExamples(scan: Scan, element: Element): Generator<readonl
     .filter((row) => tellsApart(scan, element, row))
   for (const row of rows) {
     for (const { example } of EXAMPLES)
-      if (scan.pieces(row).includes(example)) yield [row, { ...targetOfRows(scan, row), has: { text: example } }]
+      if ([...scan.pieces(row), ...restOfRow(scan, row)].includes(example))
+        yield [row, { ...targetOfRows(scan, row), has: { text: example } }]
   }
   for (const row of rows) {
     for (const { example } of EXAMPLES) {

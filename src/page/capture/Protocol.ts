@@ -26,6 +26,9 @@ export interface Sighting {
   readonly hovers?: ReadonlyArray<Sighting>
   /** How often the page had to be scrolled to its end for it to load. */
   readonly scrolls?: number
+  /** The number of the pager of the list that it is in, or of the pager that it is a part of. */
+  readonly pagedBy?: number | undefined
+  readonly turns?: number | undefined
 }
 
 export interface Typed {

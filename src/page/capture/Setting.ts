@@ -22,8 +22,16 @@ const controlsAround = (scan: Scan, element: Element): ReadonlyArray<Control> =>
     const found = parts
       .flatMap((part) => controlsAt(part))
       .filter(({ name, element: control }) => name !== "radioGroup" && !control.matches("[role=listbox]"))
+      // Most fields are plain, and need no watching unless an example is a day.
+      .filter(
+        ({ pattern, element: control }) =>
+          !pattern.isGuess || Object.values(examples).some((text) => pattern.matches(control, text)),
+      )
       .filter((control) => wrappersOf(scan, control.element).some((wrapper) => contains(wrapper, element)))
-    if (found.length > 0) return found
+    if (found.length > 0)
+      return found.filter(
+        (one, at) => at === found.findIndex(({ name, element: other }) => name === one.name && other === one.element),
+      )
   }
   return []
 }
@@ -40,6 +48,8 @@ class Handling {
   private seen: string
   /** Without that, the text in a combobox is only a search. */
   private hasChosen = false
+  /** Without that, a day in a field that takes typing is only a text. */
+  private hasPickedDay = false
 
   constructor(private readonly controls: ReadonlyArray<Control>) {
     this.sightings = new Map(controls.map((control) => [control, approach(control.element, control.pattern.op)]))
@@ -47,7 +57,11 @@ class Handling {
   }
 
   private state(scan: Scan): string {
-    return JSON.stringify([this.hasChosen, this.controls.map(({ pattern, element }) => pattern.read(scan, element))])
+    return JSON.stringify([
+      this.hasChosen,
+      this.hasPickedDay,
+      this.controls.map(({ pattern, element }) => pattern.read(scan, element)),
+    ])
   }
 
   includes(scan: Scan, element: Element): boolean {
@@ -60,12 +74,13 @@ class Handling {
 
   add(note: Note, { gesture, element }: Note = note): void {
     this.notes.push(note)
+    this.hasPickedDay ||= gesture.op === "click" && /^\s*\d\d?\s*$/.test(element?.textContent ?? "")
     this.hasChosen ||= element !== undefined && isChoice(element, gesture.op === "press" ? gesture.key : undefined)
   }
 
   private settingOf(scan: Scan, control: Control): Setting | undefined {
     const { name, pattern, element } = control
-    if (name === "combobox" && !this.hasChosen) return undefined
+    if ((name === "combobox" && !this.hasChosen) || (pattern.isGuess && !this.hasPickedDay)) return undefined
     const all = Object.values(examples).filter(Boolean)
     const several = pattern.read(scan, element).flatMap((text) => (all.includes(text) ? text : text.split(", ")))
     const values = [...all.map((example) => [example]), several.filter((text) => all.includes(text))].find(

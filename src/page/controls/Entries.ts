@@ -3,6 +3,8 @@ import { nameOfField } from "../outcome/Scene.js"
 import type { Holding } from "../Protocol.js"
 import { aimedElement, controlOf, traitsOf } from "../query/Aim.js"
 import { resolve } from "../query/Resolve.js"
+import { stampOf } from "../query/RowParts.js"
+import { ROW } from "../query/Rows.js"
 import { Scan } from "../query/Scan.js"
 import { isAction } from "../work/Cause.js"
 import { later } from "../work/Intercept.js"
@@ -26,6 +28,8 @@ export interface Wanted {
   /** What the page holds instead may be a part of it, which no scrubbing would know. */
   readonly isSecret?: boolean | undefined
   readonly finder?: Finder | undefined
+  /** Of its row, whose element a list may give to another as it is scrolled. */
+  readonly stamp?: string | undefined
 }
 
 export interface ReadBack extends Holding {
@@ -35,6 +39,8 @@ export interface ReadBack extends Holding {
   readonly isHidden: boolean
   readonly adds?: string | undefined
 }
+
+const rowStampOf = (element: Element): string => stampOf(element.closest(ROW) ?? document.body)
 
 const entries = new Map<Element, Wanted>()
 
@@ -93,13 +99,15 @@ const holdingOf = (element: Element, wanted: Wanted): ReadBack => {
   const scan = new Scan()
   const again = !element.isConnected && wanted.finder ? resolve(scan, wanted.finder) : undefined
   const aimed = again?.status === "found" ? again.element : element
-  const own = wanted.pattern && controlFor(aimed, PATTERNS[wanted.pattern].op, undefined)
+  const own = wanted.pattern && controlFor(aimed, PATTERNS[wanted.pattern].op, undefined, wanted.pattern)
   const control = own?.element ?? controlOf(aimed)
-  const found = control.isConnected
-    ? wanted.pattern
-      ? compareBy(PATTERNS[wanted.pattern], scan, control, wanted)
-      : compare(control, wanted)
-    : ({ state: "gone", shown: "" } as const)
+  const isRecycled = aimed === element && wanted.stamp !== undefined && wanted.stamp !== rowStampOf(element)
+  const found =
+    control.isConnected && !isRecycled
+      ? wanted.pattern
+        ? compareBy(PATTERNS[wanted.pattern], scan, control, wanted)
+        : compare(control, wanted)
+      : ({ state: "gone", shown: "" } as const)
   const labels =
     control instanceof HTMLSelectElement && [...control.selectedOptions].map(({ label }) => label).join(", ")
   const isHidden = control.matches("[type=password]") || wanted.isSecret === true
@@ -124,7 +132,7 @@ export const readBack = (wanted: Wanted): ReadBack | undefined => {
   if (!element) return undefined
   const holding = holdingOf(element, wanted)
   entries.delete(controlOf(element))
-  entries.set(element, { ...wanted, adds: holding.adds })
+  entries.set(element, { ...wanted, adds: holding.adds, stamp: rowStampOf(element) })
   return holding
 }
 

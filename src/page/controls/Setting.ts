@@ -1,7 +1,8 @@
 import { aimedAt, controlOf, pin } from "../query/Aim.js"
 import { descendantsOf } from "../query/Dom.js"
 import { now } from "../work/Intercept.js"
-import { calendar } from "./patterns/Calendar.js"
+import { calendar, typableCalendar } from "./patterns/Calendar.js"
+import { codeEditor } from "./patterns/CodeEditor.js"
 import { combobox } from "./patterns/Combobox.js"
 import { dateField } from "./patterns/DateField.js"
 import { dateSections } from "./patterns/DateSections.js"
@@ -11,7 +12,16 @@ import { stepper } from "./patterns/Stepper.js"
 
 /* Which pattern a control follows, and the gestures that give it a value, one at a time. */
 
-export const PATTERNS = { dateSections, dateField, calendar, combobox, radioGroup, stepper } as const
+export const PATTERNS = {
+  dateSections,
+  dateField,
+  calendar,
+  combobox,
+  radioGroup,
+  stepper,
+  codeEditor,
+  typableCalendar,
+} as const
 
 export type PatternName = keyof typeof PATTERNS
 
@@ -30,10 +40,15 @@ export const controlsAt = (element: Element, value?: string): ReadonlyArray<Cont
     return control ? { name, pattern: PATTERNS[name], element: control } : []
   })
 
-/** The control that an op means by an element: that one, or else the only one in it. */
-export const controlFor = (element: Element, op: string, value: string | undefined): Control | undefined => {
-  const fits = ({ pattern, element: control }: Control): boolean =>
-    pattern.op === op || (op === "fill" && !pattern.takesText?.(control))
+/** The control that an op means by an element: that one, or else the only one in it. `guess` names one that it may be. */
+export const controlFor = (
+  element: Element,
+  op: string,
+  value: string | undefined,
+  guess?: string,
+): Control | undefined => {
+  const fits = ({ name, pattern, element: control }: Control): boolean =>
+    (!pattern.isGuess || name === guess) && (pattern.op === op || (op === "fill" && !pattern.takesText?.(control)))
   const at = (part: Element): Control | undefined => controlsAt(part, value).find(fits)
   const own = controlOf(element)
   if (at(own) || own.matches("select, :read-write")) return at(own)
@@ -44,9 +59,14 @@ export const controlFor = (element: Element, op: string, value: string | undefin
 let gestures: Gestures | undefined
 
 /** Begins to set the element that was aimed at, if it follows a pattern. Nothing is done to it yet. */
-export const beginSetting = (op: string, values: ReadonlyArray<string>, ms: number): PatternName | undefined => {
+export const beginSetting = (
+  op: string,
+  values: ReadonlyArray<string>,
+  ms: number,
+  guess?: string,
+): PatternName | undefined => {
   const element = aimedAt("target")
-  const control = element && controlFor(element, op, values[0])
+  const control = element && controlFor(element, op, values[0], guess)
   gestures = control?.pattern.set(control.element, values, now() + ms)
   return control?.name
 }

@@ -64,8 +64,8 @@ const sizeOf = (rows: ReadonlyArray<Element>, first: Element): number | undefine
   return size > 0 && siblings.length <= rows.length + headings.length ? size : undefined
 }
 
-const isSizedByScript = (element: Element): boolean =>
-  /(height|padding(-top|-bottom)?):\s*[\d.e+]+px/.test(element.getAttribute("style") ?? "")
+export const isSizedByScript = (element: Element): boolean =>
+  /(height|flex-basis|padding(-top|-bottom)?):\s*[\d.e+]+px/.test(element.getAttribute("style") ?? "")
 
 /** A list that draws only what shows keeps its full height by a tall, empty box or by a spacer. */
 const hasUndrawn = (rows: ReadonlyArray<Element>, first: Element): boolean => {

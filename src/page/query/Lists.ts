@@ -49,7 +49,7 @@ export const inShownOrder = (rows: ReadonlyArray<Element>): ReadonlyArray<Elemen
   return placed.sort((a, b) => a.box.top - b.box.top || a.box.left - b.box.left).map(({ row }) => row)
 }
 
-const rowsOf = (scan: Scan, each: Target): ReadonlyArray<Element> => inShownOrder(query(scan, each))
+export const rowsOf = (scan: Scan, each: Target): ReadonlyArray<Element> => inShownOrder(query(scan, each))
 
 const hashOf = (text: string): string => {
   let [low, high] = [0x811c9dc5, 0x1b873593]
@@ -64,6 +64,21 @@ const hashOf = (text: string): string => {
 export const identityOf = (row: Element, cells: Cells): string => {
   const links = [...row.querySelectorAll("a")].map(({ pathname }) => (pathname === location.pathname ? "" : pathname))
   return hashOf(JSON.stringify([row.textContent.replace(/\s+/g, ""), row.shadowRoot?.textContent, links, cells]))
+}
+
+export const faultIn = (
+  scan: Scan,
+  fields: ReadonlyArray<Field>,
+  element: Element,
+  row: number,
+  { field, why, matches }: FieldFault,
+): Rows => {
+  const target = fields[field]?.target
+  const near =
+    target && matches.length === 0
+      ? [sketch(scan, element, "the row"), ...nearMisses(scan, target).filter(({ note }) => note === "hidden")]
+      : []
+  return { status: "fault", row, field, why, matches: matches.slice(0, 5).map((match) => sketch(scan, match)), near }
 }
 
 /** Reads a whole list in one pass. Where rows were added to the old ones, it reads only those. */
@@ -83,16 +98,7 @@ export const readRows = ({ each, fields, continued, limit }: RowsRequest): Rows 
   const figures: Array<Element> = []
   for (const element of fresh.slice(0, limit)) {
     const found = fieldsOfRow(scan, element, fields, element === first)
-    if ("field" in found) {
-      const { field, why, matches } = found
-      const target = fields[field]?.target
-      const near =
-        target && matches.length === 0
-          ? [sketch(scan, element, "the row"), ...nearMisses(scan, target).filter(({ note }) => note === "hidden")]
-          : []
-      const listed = matches.slice(0, 5).map((match) => sketch(scan, match))
-      return { status: "fault", row: elements.indexOf(element), field, why, matches: listed, near }
-    }
+    if ("field" in found) return faultIn(scan, fields, element, elements.indexOf(element), found)
     const cells = found.map((matches, index) => {
       const texts = matches.map((own) => readCell(scan, own, fields[index] ?? {}))
       return fields[index]?.all ? texts : (texts[0] ?? null)

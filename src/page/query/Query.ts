@@ -4,6 +4,7 @@ import { readCell } from "./Cell.js"
 import { cellsUnder } from "./Columns.js"
 import { queryCss } from "./Css.js"
 import { CONTROL, closest, isElement, lineOf } from "./Dom.js"
+import { restOfRow } from "./RowParts.js"
 import type { Scan } from "./Scan.js"
 import { transform } from "./ShownText.js"
 
@@ -101,17 +102,34 @@ const hasCell = (scan: Scan, row: Element, cell: RowCell): boolean =>
   )
 
 /** The elements that a target matches, in the order of the page. Its frame is the caller's business. */
-export const query = (scan: Scan, target: Target, scope?: Element): ReadonlyArray<Element> => {
+export const query = (scan: Scan, target: Target, scope?: Element): ReadonlyArray<Element> =>
+  matchesOf(scan, target, scope, () => [])
+
+/** The elements that a `within` names. A grid's row also has the texts that its element does not show. */
+export const scopesOf = (scan: Scan, within: Target, scope?: Element): ReadonlyArray<Element> =>
+  matchesOf(scan, within, scope, (element) => restOfRow(scan, element))
+
+const matchesOf = (
+  scan: Scan,
+  target: Target,
+  scope: Element | undefined,
+  restOf: (element: Element) => ReadonlyArray<string>,
+): ReadonlyArray<Element> => {
   const { within, hasText, nth, hidden } = target
   const part = hasText === undefined ? undefined : collapse(hasText)
-  const scopes = within ? query(scan, { hidden, ...within }, scope) : [scope]
+  const scopes = within ? scopesOf(scan, { hidden, ...within }, scope) : [scope]
   const matches = [...new Set(scopes.flatMap((inner) => byWay(scan, target, inner)))].filter(
     (element) =>
       (part === undefined ||
         scan.text(element).includes(part) ||
+        restOf(element).some((text) => text.includes(part)) ||
         transform(scan.text(element), getComputedStyle(element)).includes(part)) &&
-      (target.has === undefined || has(scan, element, target.has)) &&
-      (target.cells ?? []).every((cell) => hasCell(scan, element, cell)),
+      (target.has === undefined ||
+        has(scan, element, target.has) ||
+        restOf(element).includes(collapse(target.has.text ?? target.has.name ?? ""))) &&
+      (target.cells ?? []).every(
+        (cell) => hasCell(scan, element, cell) || restOf(element).includes(collapse(cell.text)),
+      ),
   )
   return nth === undefined ? matches : [matches.at(nth)].filter((element) => element !== undefined)
 }

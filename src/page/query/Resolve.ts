@@ -3,7 +3,7 @@ import { hasWords, loosen, uncounted, words } from "../../core/domain/Text.js"
 import { addressOf, CLUES, captionOf, outlineOf } from "./Clues.js"
 import { queryCss } from "./Css.js"
 import { lineOf } from "./Dom.js"
-import { innermost, query } from "./Query.js"
+import { innermost, query, scopesOf } from "./Query.js"
 import { mayBeInRow, Neighbourhood } from "./Rows.js"
 import type { Scan } from "./Scan.js"
 
@@ -62,7 +62,7 @@ export const locate = (scan: Scan, locator: Locator, hidden: boolean): ReadonlyA
   const matches =
     own.length > 0 ? own : kindredRoles(locator).flatMap((role) => matchesOf(scan, { ...locator, role }, hidden))
   const { row, within } = locator
-  const scopes = within && new Set(query(scan, within))
+  const scopes = within && new Set(scopesOf(scan, within))
   const inScope = scopes
     ? matches.filter((element) => lineOf(element).some((ancestor) => scopes.has(ancestor)))
     : matches

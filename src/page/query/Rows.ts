@@ -2,6 +2,7 @@ import type { Row } from "../../core/domain/Locator.js"
 import type { Target } from "../../core/domain/Target.js"
 import { closest, lineOf, parentOf } from "./Dom.js"
 import { distinguishing, PASSING, worthOf } from "./RowKeys.js"
+import { restOfRow } from "./RowParts.js"
 import type { Scan } from "./Scan.js"
 
 /* Telling an element from its look-alikes by the text beside it. */
@@ -14,7 +15,8 @@ const MAX_DEPTH = 4
 export const mayBeInRow = (scan: Scan, element: Element, row: Row | undefined): boolean => {
   if (!row || row.heading || row.depth !== undefined || scan.shadowRoots.length > 0) return true
   const box = element.parentElement?.closest(ROW)
-  return Boolean(box && (box.querySelector("img[alt]") || row.texts.every((text) => scan.mayHold(box, text))))
+  if (!box || box.querySelector("img[alt]")) return Boolean(box)
+  return row.texts.every((text) => scan.mayHold(box, text) || restOfRow(scan, box).includes(text))
 }
 
 /** Among some look-alikes, finds what belongs to one of them alone. */
@@ -70,7 +72,7 @@ export class Neighbourhood {
     if (heading) return [this.headingOf(element) ?? ""].filter(Boolean)
     const box = this.boxOf(element, depth)
     const own = this.scan.pieces(element)
-    return box ? this.scan.pieces(box).filter((text) => !own.includes(text)) : []
+    return box ? [...restOfRow(this.scan, box), ...this.scan.pieces(box)].filter((text) => !own.includes(text)) : []
   }
 
   isIn(element: Element, row: Row): boolean {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { button, useCapture } from "../../support/capture.js"
-import { CALENDAR, combobox, form, SLIDER, sections } from "../../support/controls.js"
+import { CALENDAR, combobox, EDITOR, form, SLIDER, sections } from "../../support/controls.js"
 
 const { captured } = useCapture()
 
@@ -59,6 +59,15 @@ describe("gestures that leave a control with an example are recorded as that val
         await page.mouse.up()
       }),
     ).toEqual([[`fill ${VALUE}`], "/log 25"]))
+
+  it("keys over all the text of an editor that indents what is typed", async () =>
+    expect(
+      await recorded(EDITOR, ["a: 1", "a:\n  - b\nc: 2"], async (page) => {
+        await page.getByText("old").click()
+        await page.keyboard.press("Control+a")
+        await page.keyboard.type("a: 1")
+      }),
+    ).toEqual([[`fill ${VALUE}`], "/log a:\n  - b\nc: 2"]))
 
   it("a tick, for yes", async () =>
     expect(

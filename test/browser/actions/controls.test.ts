@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { button, click, fill, open, useBrowser } from "../../support/browser.js"
-import { CALENDAR, COMBOBOX, combobox, form, RADIOS, SLIDER, sections } from "../../support/controls.js"
+import { CALENDAR, COMBOBOX, combobox, EDITOR, form, RADIOS, SLIDER, sections } from "../../support/controls.js"
 
 const { task } = useBrowser()
 
@@ -56,6 +56,16 @@ describe("a day", () => {
     expect(await sent(CALENDAR, fill(FIELD, day))).toBe(wanted),
   )
 
+  it("is picked too where its field takes typing in a layout of its own, and typed where no calendar opens", async () => {
+    const sentBy = async (control) => {
+      const ops = [open, fill(FIELD, "${{ input.day }}"), click(button("Save"))]
+      const page = form(control)
+      return (await task({ before: page, after: page, ops, inputs: { day: ["2026-03-17", "2026-05-04"] } })).posts
+    }
+    expect(await sentBy(CALENDAR.replace("readonly", ""))).toEqual(["/log 2026-5-4"])
+    expect(await sentBy(`<input aria-label=Field oninput="state = value">`)).toEqual(["/log 2026-05-04"])
+  })
+
   it("that the calendar does not offer is a stop", async () =>
     expect(await sent(CALENDAR, fill(FIELD, "2026-03-13"))).toMatch(/^value_rejected.*does not offer/))
 
@@ -85,6 +95,12 @@ it("a slider is moved to a number, and stops at one between its steps", async ()
   expect(await sent(SLIDER, fill(FIELD, "0"))).toBe("0")
   expect(await sent(SLIDER, fill(FIELD, "83"))).toMatch(/^value_rejected/)
   expect(await sent(`<input type=range aria-label=Field oninput="state = value">`, fill(FIELD, "7"))).toBe("7")
+})
+
+it("an editor that draws its own text takes exactly the lines that are given", async () => {
+  const text = "hosts:\n  - alpha\n\nretries: 2"
+  expect(await sent(EDITOR, fill({ css: "#lines" }, text))).toBe(text)
+  expect(await sent(EDITOR.replace("put(text)", "put(text.trim())"), fill(FIELD, " a"))).toMatch(/^value_rejected/)
 })
 
 it("a group of radio buttons takes a label", async () => {

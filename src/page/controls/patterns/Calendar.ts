@@ -1,15 +1,18 @@
 import { isDisabled, looksDisabled } from "../../query/Aim.js"
 import { contains, lineOf } from "../../query/Dom.js"
 import { Scan } from "../../query/Scan.js"
+import { now } from "../../work/Intercept.js"
 import { type Day, daysIn, isoDay, isSameDay, monthIn, numbersIn, spelledDay } from "./Days.js"
-import { type Gestures, inAMoment, type Pattern, unfit, until } from "./Pattern.js"
+import { type Gestures, inAMoment, type Pattern, unfit, until, wrappersOf } from "./Pattern.js"
 
-/* A field that takes no typing, and opens a calendar. */
+/* A field that opens a calendar. */
 
 const OPENER = "input:is(:not([type]), [type=text]):read-only, button:is([aria-haspopup=dialog], [aria-haspopup=grid])"
 const SHORTEST_MONTH = 28
 const MOST_LEVELS = 7
 const MOST_TURNS = 300
+const MAX_DAY_LENGTH = 30
+const OPENING_MS = 300
 
 interface Month {
   /** Months since the year 0. */
@@ -91,10 +94,24 @@ const monthsFor = (field: Element, others: ReadonlySet<Element>, scan = new Scan
 
 const isForYears = (scan: Scan, arrow: Element): boolean => /year|super|double|[«»]|<<|>>/i.test(wordsOf(scan, arrow))
 
+/** The field, and then a button beside it. */
+const openersOf = (field: Element, scan = new Scan()): ReadonlyArray<Element> => [
+  field,
+  ...scan
+    .inside(wrappersOf(scan, field).at(-1) ?? field)
+    .filter((part) => part.matches("button, [role=button]") && scan.visible(part))
+    .filter((part) => /calendar|picker|choose/i.test(wordsOf(scan, part)) && !/clear|reset/i.test(wordsOf(scan, part)))
+    .slice(0, 1),
+]
+
 function* pick(field: Element, day: Day): Gestures {
   const others = new Set(field.matches(":focus, [aria-expanded=true]") ? [] : runsIn(new Scan()).flat())
   const shown = (): ReadonlyArray<Month> => monthsFor(field, others)
-  if (shown().length === 0) yield { does: "click", on: field }
+  for (const opener of openersOf(field)) {
+    if (shown().length === 0) yield { does: "click", on: opener }
+    yield* until("a calendar", () => shown()[0], now() + OPENING_MS)
+  }
+  if (field.matches(":read-write") && shown().length === 0) return { why: "plain" }
   for (let turns = 0; turns < MOST_TURNS; turns++) {
     const month = yield* until(
       "a calendar",
@@ -120,7 +137,7 @@ function* pick(field: Element, day: Day): Gestures {
       shown().every(({ count }) => count !== month.count) || (shown().length > 1 && away < 0)
     if (!(yield* until("the calendar to turn", hasTurned, inAMoment()))) break
   }
-  return unfit("its calendar does not turn to that month")
+  return field.matches(":read-write") ? { why: "plain" } : unfit("its calendar does not turn to that month")
 }
 
 const read: Pattern["read"] = (scan, field) =>
@@ -150,4 +167,16 @@ export const calendar: Pattern = {
 
   read,
   holds,
+}
+
+/** A field that also takes typing, in a layout that it does not tell. */
+export const typableCalendar: Pattern = {
+  ...calendar,
+  isGuess: true,
+  matches: (element, value) =>
+    element.matches("input:is(:not([type]), [type=text]):read-write") &&
+    (value === undefined ||
+      (value.length <= MAX_DAY_LENGTH && !value.includes(":") && daysIn(value, element).length > 0))
+      ? element
+      : undefined,
 }

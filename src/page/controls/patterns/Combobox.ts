@@ -23,6 +23,7 @@ const TYPABLE =
   "input:is(:not([type]), [type=text], [type=search]):read-write:not([aria-readonly=true], [inputmode=none])"
 const NO_VALUE =
   "[role=listbox], [aria-live], [role=status], [role=log], legend, label, [aria-hidden=true], button, svg"
+const OPTION = "[role=option], [aria-selected]:not([role])"
 const MOST_OPTIONS_TOLD = 13
 
 const partsOf = (control: Element): ReadonlyArray<Element> => [control, ...descendantsOf(control)]
@@ -43,11 +44,20 @@ const listOf = (control: Element, scan = new Scan()): Element | undefined => {
   const shown = scan.withRole("listbox").filter(scan.visible)
   const popups = popupsOf(control)
   const own = shown.find((list) => popups.some((popup) => contains(popup, list)))
-  return own ?? (popups.length > 0 ? popups.find(scan.visible) : shown.findLast((list) => !strangers.includes(list)))
+  if (own || popups.length === 0) return own ?? shown.findLast((list) => !strangers.includes(list))
+  // A list that is only for screen readers stands beside the one that is drawn.
+  const beside = popups.flatMap((popup) => (popup.checkVisibility() && popup.parentElement) || [])
+  return [...popups, ...beside.filter((box) => !contains(box, control) && box.querySelector(OPTION))].find(scan.visible)
 }
 
 const optionsIn = (scan: Scan, list: Element | undefined): ReadonlyArray<Element> =>
-  list ? scan.inside(list).filter((element) => scan.role(element) === "option" && scan.visible(element)) : []
+  list
+    ? scan
+        .inside(list)
+        .filter(
+          (part) => part.matches(OPTION) && scan.visible(part) && scan.visible(closest(part, "[role=listbox]") ?? part),
+        )
+    : []
 
 /** Of exactly that name. An option may have a second line, such as an address, which need not be given. */
 const named = (scan: Scan, options: ReadonlyArray<Element>, value: string): ReadonlyArray<Element> => {
@@ -223,6 +233,6 @@ export const combobox: Pattern = {
 /** Whether a key or a click on this element takes an option. */
 export const isChoice = (element: Element, key?: string): boolean =>
   key === undefined
-    ? closest(element, "[role=option]") !== undefined
+    ? closest(element, OPTION) !== undefined
     : /^(Enter|Space)$/.test(key) &&
       (element.matches("[role=option]") || referredBy(element, "aria-activedescendant").length > 0)

@@ -15,12 +15,16 @@ export type Gesture =
 export type Refusal =
   | { readonly why: "absent" | "twice"; readonly value: string; readonly options: ReadonlyArray<string> }
   | { readonly why: "unfit"; readonly reason: string }
+  /** It has turned out to be a plain field. */
+  | { readonly why: "plain" }
 
 export type Gestures<Result = Refusal | undefined> = Generator<Gesture, Result>
 
 export interface Pattern {
   /** The op that a Recording sets it with. The other one does too, unless the control also takes plain text. */
   readonly op: "fill" | "select"
+  /** Its markup does not tell it from a plain field, so a Run takes it for this only where recording did. */
+  readonly isGuess?: boolean
   readonly takesText?: (control: Element) => boolean
   /** The control that an element is, or is a part of. With a value, only if that is for the whole control. */
   readonly matches: (element: Element, value?: string) => Element | undefined
