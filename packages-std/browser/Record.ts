@@ -181,11 +181,14 @@ export const recordPrepared = <R>(
   driver: RecordDriver<R>,
 ): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.gen(function* () {
-    const { secrets = [], ops, requests, refusal } = yield* driver(plan)
+    const { secrets = [], optional = [], ops, requests, refusal } = yield* driver(plan)
     if (refusal) return yield* refusal
     yield* checkInputsUsed(head, ops)
     yield* checkKeys(ops)
-    const inputs = { ...head.inputs, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
+    const declared = Record.map(head.inputs, (input, name) =>
+      optional.includes(name) ? { ...input, default: input.default ?? "" } : input,
+    )
+    const inputs = { ...declared, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }
     return yield* attempt(() => recordingOf({ ...head, inputs, page: plan.page, ops, requests }))
   })
 

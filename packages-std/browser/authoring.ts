@@ -5,7 +5,7 @@
 export { Name, type Traits } from "./Definition.js"
 export { namesIn, placeholdersIn, type Values } from "./Expressions.js"
 export type { Field } from "./Field.js"
-export { type Input, specOf } from "./Inputs.js"
+export { type Input, plainTexts, specOf } from "./Inputs.js"
 export { runsAsWritten, withoutFrame } from "./Locators.js"
 export { MAX_OPS, type Operation, type OperationOf, showOp, traitsOf } from "./Operation.js"
 export { hasPlaceholder, substitute, substituteUrl, xpathString } from "./Substitution.js"

@@ -8,7 +8,7 @@ import {
   recordPrepared,
   withoutEvidence,
 } from "../../../packages-std/browser/authoring.js"
-import { showOpWithInputs } from "../../authoring/capture/Show.js"
+import { linesOf } from "../../authoring/capture/Show.js"
 import { canShowWindow, type Options as LauncherOptions } from "../../browser/launch/Launcher.js"
 import { isWebAddress } from "../../core/domain/Address.js"
 import { Diagnostic, usage, type Work, withHint } from "../../core/domain/Diagnostic.js"
@@ -30,7 +30,7 @@ export interface ByHand {
   readonly finish: Effect.Effect<AbortSignal, never, Scope.Scope>
   readonly onOpen: () => void
   /** Gets what they did, an op in words for each. */
-  readonly onDone: (ops: ReadonlyArray<string>) => void
+  readonly onDone: (ops: ReturnType<typeof linesOf>) => void
 }
 
 /** The op list that live capture starts from. Throws where it cannot start. */
@@ -72,7 +72,7 @@ export const byHand = (prepared: Prepared, { finish, onOpen, onDone }: ByHand): 
         return yield* new Diagnostic({ ...idle, hint: `browser:${name} stays as it was.` })
       yield* warn(idle)
     }
-    onDone(ops.map(showOpWithInputs))
+    onDone(linesOf(ops))
     return yield* recordPrepared(prepared, () => Effect.succeed(take)).pipe(
       Effect.mapError((failure) => keepOps(failure, { name, ops }, workspace)),
     )

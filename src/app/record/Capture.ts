@@ -109,10 +109,11 @@ export const captureIn = (
     yield* Effect.forEach(warnings, warn)
     const found = Object.fromEntries(transcript.secrets.map((name) => [name, Secret.ref(name)]))
     const values = { input: { ...Object.fromEntries(given), ...found }, output: transcript.output }
-    return {
-      ...(yield* takeOf(transcript.ops, [{ done: transcript.done, values, learned }])),
-      secrets: Object.keys(found),
-    }
+    const take = yield* takeOf(transcript.ops, [{ done: transcript.done, values, learned }])
+    const [fault] = transcript.faults.values()
+    const message = `what was shown on one row would not hold for the others. The toolbar said: "${fault?.message}".`
+    const refusal = take.refusal ?? (fault && new Diagnostic({ ...fault, message }))
+    return { ...take, refusal, secrets: Object.keys(found), optional: transcript.optional }
   })
 
 /** The driver that opens a browser window, and records what a person does in it. Its one op is the first `navigate`. */

@@ -17,10 +17,11 @@ import type { Envelope, Panel, Settings, View } from "../../page/capture/Protoco
 import type { Whereabouts } from "./Move.js"
 import { Pages } from "./Pages.js"
 import { Reader } from "./Reader.js"
-import { showOpWithInputs } from "./Show.js"
+import { Repeater } from "./Repeater.js"
+import { linesOf } from "./Show.js"
 import { Timeline } from "./Timeline.js"
 import { type Setting, Transcript } from "./Transcript.js"
-import { hoverRulesOf, learnRequests } from "./Watching.js"
+import { hoverRulesOf, learnRequests, letFinish } from "./Watching.js"
 
 const BINDING = "__browserflowCapture"
 /** The toolbar is not drawn anew for every key. */
@@ -49,6 +50,7 @@ export class Capture {
   private readonly timeline: Timeline
   private readonly pages: Pages
   private readonly reader: Reader
+  private readonly repeater: Repeater
   private readonly warnings: Array<DiagnosticData> = []
   private readonly hoverRules = new Set<string>()
   private version = 0
@@ -62,6 +64,11 @@ export class Capture {
     this.timeline = new Timeline(call.session.ledger, call.session.entered)
     this.pages = new Pages(call.session, this.timeline, this.changed, this.end)
     this.reader = new Reader(call.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
+    this.repeater = new Repeater(call.session, this.timeline, this.pages, async () => {
+      await within(LAST_SETTLING_MS, letFinish(call.session, this.ending.signal))
+      // The last wait is for the page that the row has led to.
+      this.ending.signal.throwIfAborted()
+    })
   }
 
   /** For a signal. Once the capture has ended, one cuts the wait for the page short. */
@@ -83,11 +90,21 @@ export class Capture {
     return this.written
   }
 
+  /** That of the row which is being shown. */
+  private get fault(): string | undefined {
+    const { round } = this.timeline
+    return round && this.transcript.faults.get(round.list)?.message
+  }
+
   private get panel(): Panel {
-    const ops = this.transcript.ops.map(showOpWithInputs)
+    const { offer } = this.transcript
+    const ops = linesOf(this.transcript.ops)
     // What is done from here on could not be saved.
     if (ops.length >= MAX_OPS - 10) this.ending.abort()
-    return this.ending.signal.aborted ? { ops, status: "Saving…" } : { ops, ...this.reader.panel }
+    if (this.ending.signal.aborted) return { ops, status: "Saving…" }
+    const [reading, repeating] = [this.reader.panel, this.repeater.panel(this.fault)]
+    const condition = offer && { input: offer.input, isSet: offer.moves.every(({ onlyIf }) => onlyIf) }
+    return { ops, condition, ...(this.reader.isBusy ? { ...repeating, ...reading } : { ...reading, ...repeating }) }
   }
 
   private async viewAfter(version: number, frame: Frame): Promise<View> {
@@ -99,13 +116,15 @@ export class Capture {
     return {
       version: this.version,
       mode: this.reader.mode,
+      rows: this.reader.rows,
       hoverRules,
       panel: frame.parentFrame() ? undefined : this.panel,
     }
   }
 
   private hear({ document, origin, message }: Envelope, frame: Frame): Promise<View> | undefined {
-    const { timeline, pages, reader } = this
+    const { timeline, pages, reader, repeater } = this
+    if (message.kind !== "watch") repeater.forgetComplaint()
     const where = (): Whereabouts => ({ ...pages.workIn(frame), document, origin })
     switch (message.kind) {
       case "watch":
@@ -128,6 +147,20 @@ export class Capture {
       case "arrived":
         pages.hear(message, frame)
         break
+      case "key":
+        repeater.chooseKey(message.name)
+        break
+      case "finishRow":
+        void repeater.finish(this.fault).then(this.changed)
+        break
+      case "cancelRow":
+        void repeater.cancel().then(this.changed)
+        break
+      case "onlyIf": {
+        const { moves = [], input } = this.transcript.offer ?? {}
+        timeline.setCondition(moves, moves.every(({ onlyIf }) => onlyIf) ? undefined : input)
+        break
+      }
       case "undo":
         timeline.undo()
         break
@@ -201,6 +234,7 @@ export class Capture {
       })
     }
     this.reader.complete()
+    this.timeline.closeRound()
     this.changed()
     const { transcript } = this
     const learned = await conclude(session, takenOf(transcript.ops, transcript.done), textsIn(transcript.output))

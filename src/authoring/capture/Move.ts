@@ -3,6 +3,7 @@ import type { ActionOptions } from "../../core/capability/Browser.js"
 import type { Json } from "../../core/domain/Json.js"
 import type { Proof } from "../../core/domain/Proof.js"
 import type { Gesture, Setting, Sighting } from "../../page/capture/Protocol.js"
+import type { Round, RowList } from "./Round.js"
 
 /** An `extract` whose targets have yet to get their frames. */
 export interface Reading {
@@ -20,6 +21,9 @@ export type Intent =
   | Reading
   | { readonly op: "navigate"; readonly url: string }
   | { readonly op: "close"; readonly isByItself?: boolean }
+  /** What comes between these two is to be done for each row of the list that was just read. */
+  | { readonly op: "enterRow"; readonly list: RowList }
+  | { readonly op: "leaveRow"; readonly list: RowList; readonly isAway?: boolean }
 
 export interface Whereabouts {
   /** Pages are numbered as they open, from 0. */
@@ -46,6 +50,9 @@ export interface Move extends Whereabouts {
   hasSentRequest?: boolean
   /** Where the page that it led to was too slow for the default. */
   timeout?: number
+  /** The input without which it is skipped. */
+  onlyIf?: string | undefined
+  readonly round?: Round
 }
 
 export type TextMove = Move & { readonly intent: { readonly op: "text" } }
@@ -53,6 +60,11 @@ export type TextMove = Move & { readonly intent: { readonly op: "text" } }
 export const isOneOf = (move: Move, ...ops: ReadonlyArray<Intent["op"]>): boolean => ops.includes(move.intent.op)
 
 export const isText = (move: Move | undefined): move is TextMove => move?.intent.op === "text"
+
+export const enteredBy = ({ intent }: Move): ReadonlyArray<string> => {
+  if (intent.op === "text") return [intent.value]
+  return intent.op === "select" ? intent.options.flatMap(({ label, value }) => [label, value]) : []
+}
 
 export const doubtOf = ({ intent }: Move): Gesture["doubt"] => ("doubt" in intent ? intent.doubt : undefined)
 

@@ -8,6 +8,7 @@ import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
 import { isWebAddress } from "../../core/domain/Address.js"
 import type { Message } from "../../page/capture/Protocol.js"
 import type { Move, Whereabouts } from "./Move.js"
+import type { RowList } from "./Round.js"
 import type { Timeline } from "./Timeline.js"
 
 const SLOWEST_MS = 600_000
@@ -87,6 +88,17 @@ export class Pages {
     if (openedBy && (opener || isInNewTab)) openedBy.opens ??= number
     // The person has opened a tab.
     else Object.assign(state, { openedBy: undefined, isLeaving: false })
+  }
+
+  numbered(number: number): Page | undefined {
+    return [...this.states].find(([page, state]) => state.number === number && !page.isClosed())?.[0]
+  }
+
+  /** The pages that are open because of what was done for a row. */
+  openedAfter({ where, readAt }: RowList): ReadonlyArray<Page> {
+    return [...this.states].flatMap(([page, { number, openedBy }]) =>
+      number > where.page && openedBy && openedBy.at >= readAt ? page : [],
+    )
   }
 
   /** Notes that the person does something in a frame, and says where that is. */

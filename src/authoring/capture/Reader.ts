@@ -6,11 +6,21 @@ import { isGeneric, learnFace } from "../../browser/outcome/Barrier.js"
 import { learnSources } from "../../browser/outcome/Sources.js"
 import type { Session } from "../../browser/Session.js"
 import { messageOf } from "../../core/domain/Diagnostic.js"
-import { isRecord, type Json } from "../../core/domain/Json.js"
+import { isRecord, type Json, mapValues } from "../../core/domain/Json.js"
 import type { Proof } from "../../core/domain/Proof.js"
 import type { Target } from "../../core/domain/Target.js"
 import { clip, plural } from "../../core/domain/Text.js"
-import type { Background, Command, Mode, Panel, Picked, Pointed, Source } from "../../page/capture/Protocol.js"
+import type {
+  Background,
+  Cells,
+  Command,
+  Mode,
+  Panel,
+  Picked,
+  Pointed,
+  RowsShown,
+  Source,
+} from "../../page/capture/Protocol.js"
 import type { Reading, Whereabouts } from "./Move.js"
 import { nameFrom, unused } from "./Names.js"
 import type { Timeline } from "./Timeline.js"
@@ -31,6 +41,8 @@ interface List {
   readonly count: number
   readonly where: Whereabouts
   readonly fields: Record<string, Field>
+  /** What was pointed at for each field. */
+  readonly columns: Record<string, { readonly pointed: Pointed; readonly type: ValueType }>
   next?: Reading["next"]
   proof: Proof
 }
@@ -97,6 +109,7 @@ export class Reader {
     else
       this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, where).proof =
         this.proofOf(pointed, on?.targets[0])
+    if (list) list.columns[name] = { pointed, type }
     if (list && proof && Object.values(proof).some(Boolean))
       list.proof = { ...list.proof, fields: { ...list.proof.fields, [name]: proof } }
     this.draft = undefined
@@ -112,6 +125,43 @@ export class Reader {
     this.clear()
   }
 
+  /** Adds the list, and begins what is to be done for each of its rows. */
+  private repeat(name: string): void {
+    const { list, timeline } = this
+    const { draft } = this.panel
+    if (!list || timeline.round) return
+    if (draft) this.add(draft.name, draft.type)
+    const { each, fields, columns, count, next, where } = list
+    if (Object.keys(fields).length === 0) this.complaint = "First click a field that tells the rows apart"
+    else this.addList(name)
+    if (this.list) return
+    const rows = Array.from({ length: count }, (_, index) =>
+      mapValues(columns, ({ pointed, type }) => sourceOf(pointed, type).cells?.[index] ?? null),
+    )
+    const valuesOf = (cells: Cells): Record<string, Json> =>
+      mapValues(columns, ({ pointed, type }, field) => {
+        const cell = cells[field] ?? ""
+        return Either.getOrNull(
+          parse({ ...pointed, figure: cell, text: { cell }, link: pointed.link && { cell } }, type, (text) => text),
+        )
+      })
+    const turn = typeof next === "object" ? next.on.targets[0] : undefined
+    timeline.add(
+      { op: "enterRow", list: { name, each, fields, next: turn, where, readAt: Date.now(), rows, valuesOf } },
+      where,
+    )
+  }
+
+  /** Pages know a list from its first field on, since the first click in a row may come before they hear of the round. */
+  get rows(): RowsShown | undefined {
+    const list = this.timeline.round?.list ?? this.list
+    return list && { each: list.each, fields: list.fields }
+  }
+
+  get isBusy(): boolean {
+    return Boolean(this.mode ?? this.draft ?? this.list)
+  }
+
   private clear(): void {
     this.mode = this.draft = this.list = undefined
   }
@@ -124,10 +174,11 @@ export class Reader {
     if (list) this.addList(listName ?? list.name)
   }
 
-  hear(message: Picked | Exclude<Command, { readonly kind: "undo" | "finish" }>, where: Whereabouts): void {
+  hear(message: Picked | Command, where: Whereabouts): void {
     this.complaint = undefined
     if (message.kind === "add") this.add(message.name, message.type)
     else if (message.kind === "done") this.complete(message.name)
+    else if (message.kind === "repeat") this.repeat(message.name)
     else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, where }
     else if (message.kind === "cancel") {
       if (this.list && (this.draft || this.mode === "next")) [this.draft, this.mode] = [undefined, "field"]
@@ -144,6 +195,7 @@ export class Reader {
           count: message.count,
           where,
           fields: {},
+          columns: {},
           proof: this.proofOf(message, message.each),
         }
       else if (this.list && message.kind === "next" && message.on) {

@@ -1,8 +1,17 @@
-import { namesIn, placeholdersIn, type RecordedOp, showOp } from "../../../packages-std/browser/authoring.js"
+import { namesIn, nodesOf, placeholdersIn, type RecordedOp, showOp } from "../../../packages-std/browser/authoring.js"
+import type { Line } from "../../page/capture/Protocol.js"
+import { inputOfCondition } from "./Conditions.js"
 
 /** An op in words, with the inputs that its value takes, but never a value itself. */
-export const showOpWithInputs = (operation: RecordedOp): string => {
+const showOpWithInputs = (operation: RecordedOp): string => {
   const words = showOp(operation)
-  const inputs = namesIn(operation).filter((name) => !placeholdersIn(words).includes(name))
-  return [words, ...inputs.map((name) => `← ${name}`)].join(" ").replace(/\$\{\{ ?(.*?) ?\}\}/g, "‹$1›")
+  const own = { ...operation, do: undefined, when: undefined }
+  const inputs = namesIn(own).filter((name) => !placeholdersIn(words).includes(name))
+  const condition = inputOfCondition(operation.when)
+  // These come first, since the toolbar cuts a long line short.
+  const manner = [condition && `if ${condition}:`, operation.do && "for each row:"].flatMap((part) => part || [])
+  return [...manner, words, ...inputs.map((name) => `← ${name}`)].join(" ").replace(/\$\{\{ ?(.*?) ?\}\}/g, "‹$1›")
 }
+
+export const linesOf = (ops: ReadonlyArray<RecordedOp>): ReadonlyArray<Line> =>
+  nodesOf(ops).map(({ number, operation }) => ({ number, words: showOpWithInputs(operation) }))

@@ -1,8 +1,7 @@
 import { doubtOf, elementOf, type Intent, isOneOf, isText, type Move, sightingOf } from "./Move.js"
+import { type IsCommit, withRounds } from "./Round.js"
 
 /* From all that a person did to the few moves that they would have written down. */
-
-type IsCommit = (move: Move) => boolean
 
 const isHeeded = (move: Move, isCommit: IsCommit): boolean => {
   const { intent, dialog, opens, file, hasSentRequest } = move
@@ -24,7 +23,7 @@ const isNeeded = (move: Move, before: Move | undefined, after: Move | undefined,
       after?.intent.op === "click" && !after.intent.doubt && !(isText(before) && elementOf(before) === elementOf(move))
     )
   // A field that the page takes up only when it is left. Any later action leaves it too.
-  return doubt === "idle" || (isText(before) && (!after || isOneOf(after, "extract", "navigate", "close")))
+  return doubt === "idle" || (isText(before) && (!after || isOneOf(after, "extract", "navigate", "close", "leaveRow")))
 }
 
 const withoutIdle = (moves: ReadonlyArray<Move>, isCommit: IsCommit): ReadonlyArray<Move> => {
@@ -145,5 +144,8 @@ const withPages = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
 
 export const tidy = (moves: ReadonlyArray<Move>, commits: ReadonlyArray<number>): ReadonlyArray<Move> => {
   const isCommit: IsCommit = ({ numbers }) => numbers.some((number) => commits.includes(number))
-  return withPages(withoutBoxes(withoutCorrections(withoutTurns(withoutIdle(withSettings(moves), isCommit)), isCommit)))
+  const moved = withPages(
+    withoutBoxes(withoutCorrections(withoutTurns(withoutIdle(withSettings(moves), isCommit)), isCommit)),
+  )
+  return withRounds(moved, isCommit)
 }

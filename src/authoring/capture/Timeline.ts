@@ -2,16 +2,12 @@ import type { Ledger } from "../../browser/outcome/Ledger.js"
 import type { Entered } from "../../browser/session/Entered.js"
 import { originOf } from "../../core/domain/Address.js"
 import type { Gesture, Sighting } from "../../page/capture/Protocol.js"
-import { doubtOf, type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
+import { doubtOf, enteredBy, type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
+import { Round } from "./Round.js"
 import { tidy } from "./Tidy.js"
 
 const isAside = (move: Move): boolean =>
   doubtOf(move) === "idle" ? move.intent.op === "press" && !move.intent.isHeeded : doubtOf(move) !== undefined
-
-const enteredBy = ({ intent }: Move): ReadonlyArray<string> => {
-  if (intent.op === "text") return [intent.value]
-  return intent.op === "select" ? intent.options.flatMap(({ label, value }) => [label, value]) : []
-}
 
 /** All that the person has done, in order. */
 export class Timeline {
@@ -34,10 +30,11 @@ export class Timeline {
   add(intent: Intent, where: Whereabouts): Move {
     const origin = intent.op === "navigate" ? originOf(intent.url) : where.origin
     // A request that comes while a value is being read is still the last action's.
-    const numbers = intent.op === "extract" ? [] : [this.ledger.begin(false)]
+    const numbers = /^(extract|enterRow|leaveRow)$/.test(intent.op) ? [] : [this.ledger.begin(false)]
     const move: Move = { ...where, intent, numbers, at: Date.now(), origin }
     this.moves.push(move)
     if (isText(move)) this.typed.push(move)
+    if (isOneOf(move, "navigate", "leaveRow")) this.tellEntered()
     return move
   }
 
@@ -50,24 +47,84 @@ export class Timeline {
       const { latest } = this
       if (latest) latest.numbers = [...latest.numbers, ...known.numbers]
     }
-    // Anew each time, since a text is reported again with every key.
+    this.tellEntered()
+  }
+
+  /** Anew each time, since a text is reported again with every key. A row's texts count only during its round. */
+  private tellEntered(): void {
+    const open = this.moves.slice(this.roundStart)
+    const intent = open[0]?.intent
+    // A click on a row counts as a move only once the page has answered it, by which time its request has gone.
+    const round = intent?.op === "enterRow" ? [this.round, new Round(intent.list, open.slice(-1), () => false)] : []
+    const { blanks = [], ownTexts = [] } = round.find((each) => each?.cells) ?? {}
     this.entered.texts.clear()
-    for (const text of [...this.inputs, ...this.moves.flatMap(enteredBy)]) this.entered.texts.add(text)
+    for (const text of [...this.textsOutsideRounds, ...open.flatMap(enteredBy), ...blanks, ...ownTexts])
+      this.entered.texts.add(text)
+  }
+
+  /** The inputs, and what was entered for no row in particular. */
+  get textsOutsideRounds(): ReadonlyArray<string> {
+    let isInside = false
+    const outside = this.moves.filter((move) => {
+      if (isOneOf(move, "enterRow", "leaveRow")) isInside = isOneOf(move, "enterRow")
+      return !isInside
+    })
+    return [...this.inputs, ...outside.flatMap(enteredBy)]
+  }
+
+  /** Past the last move, unless a row is being shown. */
+  private get roundStart(): number {
+    const index = this.moves.findLastIndex((move) => isOneOf(move, "enterRow", "leaveRow"))
+    return this.moves[index]?.intent.op === "enterRow" ? index : this.moves.length
+  }
+
+  /** Of the row that is being shown. */
+  get round(): Round | undefined {
+    return this.roundStart < this.moves.length ? this.tidied.findLast(({ round }) => round)?.round : undefined
+  }
+
+  dropRound(): void {
+    this.moves.length = this.roundStart
+  }
+
+  /** For the end of the capture. A round that has come to no row is none, and its moves stay as they were done. */
+  closeRound(): void {
+    const { round } = this
+    if (round?.cells) this.add({ op: "leaveRow", list: round.list }, round.list.where)
+    else if (round) this.moves.splice(this.roundStart, 1)
+    this.tellEntered()
+  }
+
+  isLast(move: Move): boolean {
+    return this.moves.at(-1) === move
+  }
+
+  readonly isCommit = ({ numbers }: Move): boolean => this.ledger.commits.some((number) => numbers.includes(number))
+
+  /** Makes tidied moves depend on an input, or on none. */
+  setCondition(tidied: ReadonlyArray<Move>, input: string | undefined): void {
+    const isPart = (move: Move, { intent, numbers }: Move): boolean =>
+      move.intent === intent ||
+      (move.numbers.some((number) => numbers.includes(number)) &&
+        (!doubtOf(move) || ("partOf" in move.intent && move.intent.partOf !== undefined)))
+    for (const move of this.moves) if (tidied.some((whole) => isPart(move, whole))) move.onlyIf = input
   }
 
   /** The move that what happens now is put down to. */
   get latest(): Move | undefined {
-    return this.moves.findLast(({ intent }) => intent.op !== "extract")
+    return this.moves.findLast(({ numbers }) => numbers.length > 0)
   }
 
   /** That, but for a move which only went into a field or out of one, or a key that the page took no notice of. */
   get cause(): Move | undefined {
-    return this.moves.findLast((move) => !isOneOf(move, "extract", "close") && !isAside(move))
+    return this.moves.findLast((move) => move.numbers.length > 0 && !isOneOf(move, "close") && !isAside(move))
   }
 
   /** The names of what has been read. */
   get outputs(): ReadonlyArray<string> {
-    return this.tidied.flatMap(({ intent }) => (intent.op === "extract" ? intent.operation.as : []))
+    const read = this.tidied.flatMap(({ intent }) => (intent.op === "extract" ? intent.operation.as : []))
+    // What a round reads joins its row.
+    return [...read, ...Object.keys(this.round?.list.fields ?? {})]
   }
 
   get tidied(): ReadonlyArray<Move> {
@@ -78,6 +135,7 @@ export class Timeline {
   undo(): void {
     const { length } = this.tidied
     while (length > 1 && this.tidied.length >= length) this.moves.pop()
+    this.tellEntered()
     this.ledger.begin(false)
   }
 }

@@ -1,5 +1,6 @@
 import {
   type Done,
+  namesIn,
   type Operation,
   runsAsWritten,
   type Sighting as Seen,
@@ -9,8 +10,12 @@ import { type Json, mapValues } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
-import { elementOf, type Intent, isText, type Move, sightingOf, type TextMove } from "./Move.js"
+import { Conditions, conditionOn } from "./Conditions.js"
+import { elementOf, enteredBy, type Intent, isText, type Move, sightingOf, type TextMove } from "./Move.js"
 import { unused } from "./Names.js"
+import { leadsToList, type Round } from "./Round.js"
+import { goesToShownRow, warningsOf } from "./RowChecks.js"
+import { fieldsOf, forAnyRow } from "./RowWording.js"
 import type { Timeline } from "./Timeline.js"
 import { input, type Known, Wording } from "./Wording.js"
 
@@ -27,6 +32,13 @@ export class Transcript {
   readonly output: Record<string, Json> = {}
   readonly warnings: Array<DiagnosticData> = []
   readonly wording: Wording
+  /** Why what was shown on a row would not hold for the others. */
+  readonly faults = new Map<Round["list"], DiagnosticData>()
+  /** The inputs that may be empty. */
+  readonly optional: ReadonlyArray<string>
+  readonly offer: Conditions["offer"]
+  /** The row that is being gone through: its round, and the `do` of its list. */
+  private inner: { readonly round: Round; readonly ops: Array<Operation> } | undefined
   /** How many boxes and switches the person has set. */
   private readonly boxes: number
   private readonly seeds = new Set<string>()
@@ -38,7 +50,32 @@ export class Transcript {
     const moves = timeline.tidied
     this.wording = new Wording(setting, moves.filter(isText), timeline.typed, timeline.promptedPasswords)
     this.boxes = moves.filter(({ intent }) => intent.op === "check" && intent.names).length
-    for (const move of moves) this.transcribe(move)
+    const written = new Map(moves.map((move) => [move, this.transcribe(move)]))
+    const inputsOf = (move: Move): ReadonlyArray<string> => {
+      const names = namesIn(
+        written.get(move)?.map(({ block, index }) => ({ ...block[index], do: undefined, when: undefined })),
+      )
+      return Object.keys(setting.examples).filter(
+        (name) => names.includes(`input.${name}`) && !this.wording.secrets.includes(name),
+      )
+    }
+    const conditions = new Conditions(moves, inputsOf, timeline.isCommit)
+    const { all } = conditions
+    this.offer = conditions.offer
+    this.optional = [...new Set(all.values())]
+    for (const [move, name] of all) {
+      for (const { block, index } of written.get(move) ?? []) {
+        const operation = block[index]
+        // What has been scrolled into the page may be needed by a later op too.
+        if (operation && operation.op !== "scroll") block[index] = { ...operation, when: conditionOn(name) }
+      }
+    }
+  }
+
+  /** Where the next op will stand. */
+  private get place(): { readonly op: number; readonly nested?: string } {
+    const { length } = this.ops
+    return this.inner ? { op: length, nested: `${length}.${this.inner.ops.length + 1}` } : { op: length + 1 }
   }
 
   /** The secret inputs that the ops use. */
@@ -52,7 +89,7 @@ export class Transcript {
   }
 
   private warn(warning: DiagnosticData): void {
-    this.warnings.push({ ...warning, op: this.ops.length + 1 })
+    this.warnings.push({ ...warning, ...this.place })
   }
 
   /** For a target that runs as written. Of any other, the choice of locators warns. */
@@ -71,11 +108,14 @@ export class Transcript {
   }
 
   /** With its frames, and by a target that gives no secret away. */
-  private locate({ targets, evidence }: Sighting, document: string | undefined, side: Seen["side"] = "target"): Seen {
+  private locate(sighting: Sighting, document: string | undefined, side: Seen["side"] = "target"): Seen {
+    const round = this.inner?.round
+    const { targets, evidence } = round ? forAnyRow(sighting, round) : sighting
     const { value: scrub } = this.wording.scrubber
     const isClean = (target: unknown): boolean => JSON.stringify(scrub(target)) === JSON.stringify(target)
     const target = targets.find(isClean) ?? scrub(targets[0] ?? {})
-    const frame = this.frameOf(document)
+    // The row has the frame of its list.
+    const frame = round?.isOwn(sighting.inRow) ? undefined : this.frameOf(document)
     return {
       side,
       target: frame ? { ...target, frame: frame.target } : target,
@@ -90,21 +130,32 @@ export class Transcript {
       typeof dialog === "object"
         ? { text: this.wording.example(dialog.text) ?? this.wording.plain(dialog.text) }
         : dialog
+    const { round, ops = this.ops } = this.inner ?? {}
+    const on = sightingOf(move)
     const observed = {
       numbers,
-      proof: this.wording.scrubber.value({ ...proof, pagedBy: sightingOf(move)?.pagedBy }),
+      proof: this.wording.scrubber.value({ ...proof, pagedBy: round?.isOwn(on?.inRow) ? undefined : on?.pagedBy }),
       element: elementOf(move),
       opensPage: opens !== undefined && operation.op !== "download",
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,
       status,
+      values: round && [...this.timeline.textsOutsideRounds, ...round.blanks, ...round.moves.flatMap(enteredBy)],
     }
-    for (const { target } of sightings) if (runsAsWritten(target)) this.warnOfPosition("this element", target)
-    this.done.push({ number: `${this.ops.length + 1}`, sightings, observed })
-    this.ops.push({ ...operation, dialog: answer, timeout })
+    for (const { target } of sightings) if (round || runsAsWritten(target)) this.warnOfPosition("this element", target)
+    const { op, nested = `${op}` } = this.place
+    this.done.push({
+      number: nested,
+      sightings,
+      observed,
+      values: round && { input: {}, output: {}, row: round.values },
+    })
+    ops.push({ ...operation, dialog: answer, timeout })
   }
 
   private approach(on: Sighting, { document }: Move): Seen {
-    for (let count = 0; count < (on.scrolls ?? 0) && !this.timeline.frames.has(document ?? ""); count++)
+    // A Run brings each row into the page by itself.
+    const scrolls = this.inner?.round.isOwn(on.inRow) ? 0 : (on.scrolls ?? 0)
+    for (let count = 0; count < scrolls && !this.timeline.frames.has(document ?? ""); count++)
       this.push({ op: "scroll" }, [])
     for (const opener of on.hovers ?? []) {
       const seen = this.locate(opener, document)
@@ -167,7 +218,7 @@ export class Transcript {
 
   private operationOf(
     move: Move,
-    intent: Exclude<Intent, { readonly op: "text" }>,
+    intent: Exclude<Intent, { readonly op: "text" | "enterRow" | "leaveRow" }>,
     [on, to]: ReadonlyArray<Seen>,
   ): Operation {
     const { wording } = this
@@ -178,6 +229,8 @@ export class Transcript {
       case "navigate": {
         const { start } = this.setting
         const url = this.ops.length === 0 && start.includes("${{") ? start : wording.address(intent.url)
+        if (this.inner && goesToShownRow(move, url, this.inner.round))
+          this.fault("That address is this row's alone. Undo it, and go by the page's links")
         return move.file === undefined ? { op: "navigate", url } : { op: "download", url, as: this.fileName(move) }
       }
       case "close":
@@ -232,8 +285,36 @@ export class Transcript {
     }
   }
 
-  private transcribe(move: Move): void {
-    const { intent, document } = move
+  /** What follows goes into the `do` of the list that was just read. */
+  private enter(round: Round): void {
+    const list = this.ops.at(-1)
+    if (list?.op !== "extract" || !round.cells) return
+    this.inner = { round, ops: [] }
+    this.ops[this.ops.length - 1] = { ...list, key: round.key, do: this.inner.ops }
+    if (round.hasOtherRow) this.fault("That was another row, and one is enough. Undo it")
+  }
+
+  private fault(message: string): void {
+    const list = this.inner?.round.list
+    if (list && !this.faults.has(list)) this.faults.set(list, { code: "record.invalid", message, ...this.place })
+  }
+
+  /** Gives the places of the ops that it has added. */
+  private transcribe(move: Move): ReadonlyArray<{ readonly block: Array<Operation>; readonly index: number }> {
+    const { intent, round } = move
+    if (intent.op === "leaveRow") this.inner = undefined
+    if (intent.op === "enterRow" && round) this.enter(round)
+    const { inner } = this
+    const block = inner?.ops ?? this.ops
+    const { length } = block
+    this.wording.row = inner && !leadsToList(move, inner.round.list) ? fieldsOf(inner.round) : []
+    for (const warning of inner ? warningsOf(move, inner.round) : []) this.warn(warning)
+    if (intent.op !== "enterRow" && intent.op !== "leaveRow") this.addOps(move, intent)
+    return block.slice(length).map((_, offset) => ({ block, index: length + offset }))
+  }
+
+  private addOps(move: Move, intent: Exclude<Intent, { readonly op: "enterRow" | "leaveRow" }>): void {
+    const { document } = move
     const seen = [
       ...("on" in intent && intent.on ? [this.approach(intent.on, move)] : []),
       ...(intent.op === "drag" ? [this.locate(intent.to, document, "to")] : []),

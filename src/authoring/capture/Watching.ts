@@ -9,6 +9,17 @@ import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 
 const REST_MS = 100
 
+const settleForGood = async (call: Call): Promise<void> => {
+  await nextTurn(call)
+  await settle(call, async () => undefined)
+  await awaitLateWrite(call)
+  await awaitLateAnswer(call)
+}
+
+/** Waits for what the last move has set going, before the page is left. How that ends is judged with all the rest. */
+export const letFinish = (session: Session, interrupt: AbortSignal): Promise<void> =>
+  settleForGood(new Call(session, {}, interrupt)).catch(() => undefined)
+
 /**
  * Settles the page again and again, as a driver does after each op, which teaches the Session the requests that fail
  * or never end. Once `ending` is aborted it does so once more, for what the last move has set going.
@@ -23,9 +34,7 @@ export const learnRequests = async (
     isLast = ending.aborted
     const call = new Call(session, {}, interrupt)
     try {
-      if (isLast) await nextTurn(call)
-      await settle(call, async () => undefined)
-      if (isLast) await awaitLateWrite(call).then(() => awaitLateAnswer(call))
+      await (isLast ? settleForGood(call) : settle(call, async () => undefined))
       checkResults(call, { op: "close" })
     } catch {
       // What would stop a Run, such as a page that does not load, the person has seen and dealt with.

@@ -3,10 +3,11 @@ import { generatorOf } from "../../browser/logins/Totp.js"
 import { decodePercent } from "../../core/domain/Address.js"
 import { booleanOf } from "../../core/domain/Booleans.js"
 import { placeholder } from "../../core/domain/Secret.js"
-import { escapeRegExp, words } from "../../core/domain/Text.js"
+import { words } from "../../core/domain/Text.js"
 import { Scrubber } from "../../host/secrets/Scrubber.js"
 import type { TextMove } from "./Move.js"
 import { nameFrom, unused } from "./Names.js"
+import { type RowField, wholeWords } from "./RowWording.js"
 
 export interface Known {
   readonly examples: Readonly<Record<string, string>>
@@ -47,6 +48,8 @@ const decoded = (part: string): ReadonlyArray<string> => [part.replaceAll("+", "
 /** Puts inputs and secrets in the place of what a person typed. */
 export class Wording {
   readonly scrubber = new Scrubber()
+  /** The fields of the row whose round is being worded. */
+  row: ReadonlyArray<RowField> = []
   /** The name of each secret, by its value. */
   private readonly names = new Map<string, string>()
   private readonly usedInputs = new Set<string>()
@@ -93,13 +96,16 @@ export class Wording {
     return source ?? (isAssumed ? unused("totp", Object.keys(this.known.examples)) : undefined)
   }
 
-  /** Of several inputs with one example, each is taken in turn. */
+  /** Of several inputs with one example, each is taken in turn, and then a field of the row. */
   example(...texts: ReadonlyArray<string | undefined>): string | undefined {
     const { examples } = this.known
     const names = Object.keys(examples).filter(
       (name) => examples[name] !== "" && texts.includes(examples[name]) && !this.secrets.includes(name),
     )
-    const name = names.find((each) => !this.usedInputs.has(each)) ?? names[0]
+    const fresh = names.find((each) => !this.usedInputs.has(each))
+    const field = this.row.find(({ text }) => texts.includes(text))
+    if (fresh === undefined && field) return field.expression
+    const name = fresh ?? names[0]
     if (name !== undefined) this.usedInputs.add(name)
     return name && input(name)
   }
@@ -123,12 +129,11 @@ export class Wording {
 
   /** Where examples stand in a longer text as whole words, the longest first. */
   private withExamples(text: string): string {
-    const examples = Object.values(this.known.examples)
-      .filter((example) => example.length >= SHORTEST_INNER_EXAMPLE)
-      .sort((a, b) => b.length - a.length)
-    if (examples.length === 0) return text
-    const pattern = `\\[secret:.*?\\]|(?<![\\p{L}\\p{N}]|\\d[.,])(?:${examples.map(escapeRegExp).join("|")})(?![\\p{L}\\p{N}]|[.,]\\d)`
-    return text.replace(new RegExp(pattern, "gu"), (found) => this.example(found) ?? found)
+    const examples = [
+      ...Object.values(this.known.examples).filter((example) => example.length >= SHORTEST_INNER_EXAMPLE),
+      ...this.row.flatMap((field) => (field.isTelling ? field.text : [])),
+    ]
+    return text.replace(wholeWords(examples), (found) => this.example(found) ?? found)
   }
 
   /** The input that a box was ticked for: one of its name or, where nothing else could be meant, the only yes or no. */
@@ -149,10 +154,10 @@ export class Wording {
   }
 
   address(url: string): string {
-    const { examples } = this.known
+    const examples = [...Object.values(this.known.examples), ...this.row.map(({ text }) => text)]
     const isBase = (example: string): boolean =>
       /^https?:\/\//i.test(example) && url.startsWith(example) && /^$|^[/?#]/.test(url.slice(example.length))
-    const base = Object.values(examples).find(isBase)
+    const base = examples.find(isBase)
     const start = base ?? /^[^/]*\/\/[^/?#]*/.exec(url)?.[0] ?? ""
     const rest = url
       .slice(start.length)

@@ -76,7 +76,8 @@ const wayOf = (given: Values<typeof OPTIONS>): RecordRequest["way"] => {
     url,
     finish: finishSignal,
     onOpen: () => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it."),
-    onDone: (done) => say(done.map((op, index) => `${`${index + 1}`.padStart(3)}  ${op}`).join("\n")),
+    onDone: (done) =>
+      say(done.map(({ number, words }) => `${number.replace(/^\d+/, (op) => op.padStart(3))}  ${words}`).join("\n")),
   }
 }
 

@@ -46,6 +46,7 @@ export const CODES = {
     "no_evidence",
     "nothing_done",
     "refused",
+    "row_unlike",
     "totp_assumed",
     "upload_outside",
   ],

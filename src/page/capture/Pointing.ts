@@ -12,6 +12,7 @@ import { isSlugOf } from "../query/Slugs.js"
 import { announceFrame, approach } from "./Approach.js"
 import { controlAt } from "./Controls.js"
 import { isOnToolbar, layer, make, mount, withoutToolbar } from "./Host.js"
+import { cellOf } from "./InRow.js"
 import { elementOf, listen, runtime, send } from "./Link.js"
 import { isPageNumber, pageAfterCurrent } from "./Pager.js"
 import type { Background, Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
@@ -76,8 +77,9 @@ const inRow = (
   element: Element,
   row: Element,
   { attribute }: Reading,
-): Pick<Source, "target" | "optional" | "proof"> => {
-  if (element === row) return {}
+): Pick<Source, "target" | "optional" | "proof" | "cells"> => {
+  const cellsOf = (target?: Target): Source["cells"] => rows.map((each) => cellOf(scan, each, target, { attribute }))
+  if (element === row) return { cells: cellsOf() }
   const counts = (target: Target): ReadonlyArray<number> => rows.map((each) => query(scan, target, each).length)
   const fits = (target: Target): boolean => {
     const found = counts(target)
@@ -99,7 +101,12 @@ const inRow = (
   const target =
     column?.cell === element ? column.target : (coded.map((own) => ({ ...own, within })).find(fits) ?? place)
   const optional = counts(target).includes(0)
-  return { target, optional: optional || undefined, proof: learnField(scan, rows, target, optional) }
+  return {
+    target,
+    optional: optional || undefined,
+    proof: learnField(scan, rows, target, optional),
+    cells: cellsOf(target),
+  }
 }
 
 const backgroundOf = (elements: ReadonlyArray<Element>): Background => ({

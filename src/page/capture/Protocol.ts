@@ -15,6 +15,36 @@ export interface Settings {
   readonly examples: Readonly<Record<string, string>>
 }
 
+/** What each field of a row reads. */
+export type Cells = Readonly<Record<string, string | null>>
+
+/** The list whose rows are being gone through. */
+export interface RowsShown {
+  readonly each: Target
+  readonly fields: Readonly<
+    Record<
+      string,
+      {
+        readonly target?: Target | undefined
+        readonly attribute?: string | undefined
+        readonly optional?: boolean | undefined
+      }
+    >
+  >
+}
+
+/** The row of that list which an element is in. */
+export interface InRow {
+  readonly element: string
+  readonly cells: Cells
+  /** Its texts, and the parts of its addresses, that no other row has. */
+  readonly texts: ReadonlyArray<string>
+  /** For the element, and its like in any other row. */
+  readonly target: Target
+  /** How many other rows have no such element, or several. */
+  readonly lacking: number
+}
+
 /** An element, as it was before the site could answer what was done to it. */
 export interface Sighting {
   /** The same for every sighting of one element. */
@@ -22,6 +52,11 @@ export interface Sighting {
   /** Best first. The later ones use none of the page's words, which may hold a secret. */
   readonly targets: ReadonlyArray<Target>
   readonly evidence: Evidence
+  readonly inRow?: InRow | undefined
+  /** The address that it leads to. */
+  readonly link?: string | undefined
+  /** It says that it opens a list or a menu. */
+  readonly isOpener?: boolean
   /** What had to be hovered over for it to show, outermost first. */
   readonly hovers?: ReadonlyArray<Sighting>
   /** How often the page had to be scrolled to its end for it to load. */
@@ -97,6 +132,8 @@ export interface Source {
   readonly optional?: boolean | undefined
   readonly proof?: FieldProof | undefined
   readonly cell: string
+  /** In a list: what it reads in each row. */
+  readonly cells?: ReadonlyArray<string | null> | undefined
 }
 
 /** Where what was pointed at came from, and the page that it is on. */
@@ -120,8 +157,13 @@ export interface Pointed extends Background {
 export type Command =
   | { readonly kind: "point"; readonly mode: Mode }
   | { readonly kind: "add"; readonly name: string; readonly type: string }
-  | { readonly kind: "done"; readonly name: string }
-  | { readonly kind: "scrolls" | "cancel" | "undo" | "finish" }
+  | { readonly kind: "done" | "repeat"; readonly name: string }
+  | { readonly kind: "scrolls" | "cancel" }
+
+/** What the toolbar asks for, other than a reading. */
+export type Order =
+  | { readonly kind: "key"; readonly name: string }
+  | { readonly kind: "finishRow" | "cancelRow" | "onlyIf" | "undo" | "finish" }
 
 export type Picked =
   | { readonly kind: "pointed"; readonly pointed: Pointed }
@@ -143,6 +185,7 @@ export type Message =
   | { readonly kind: "watch"; readonly version: number }
   | Picked
   | Command
+  | Order
 
 export interface Envelope {
   readonly token: string
@@ -151,9 +194,16 @@ export interface Envelope {
   readonly message: Message
 }
 
+/** An op in words. */
+export interface Line {
+  /** Such as `3`, or `3.2` for an op of a row. */
+  readonly number: string
+  readonly words: string
+}
+
 /** What the toolbar shows. */
 export interface Panel {
-  readonly ops: ReadonlyArray<string>
+  readonly ops: ReadonlyArray<Line>
   readonly status: string
   /** A value or a field that is yet to be named, with what it gives as each type. */
   readonly draft?:
@@ -165,11 +215,23 @@ export interface Panel {
       }
     | undefined
   readonly list?: { readonly name: string; readonly summary: string } | undefined
+  /** A row is being shown. It has a `key` once it commits. */
+  readonly round?:
+    | {
+        readonly name: string
+        readonly note: string | undefined
+        readonly key: string | undefined
+        readonly keys: ReadonlyArray<string>
+      }
+    | undefined
+  /** The input that the last op uses, and whether the op is done only if that is not empty. */
+  readonly condition?: { readonly input: string; readonly isSet: boolean } | undefined
 }
 
 export interface View {
   readonly version: number
   readonly mode: Mode | undefined
+  readonly rows: RowsShown | undefined
   /** The `:hover` rules of style sheets that a page may not read. */
   readonly hoverRules: string
   /** Absent for a frame. */

@@ -22,7 +22,12 @@ export const STYLE = `
 p, ol { margin: 0; padding: 0 }
 .status { font-weight: 600 }
 .status::before { content: ""; display: inline-block; width: 8px; height: 8px; margin-right: 7px; border-radius: 50%; background: #f87171 }
-ol { list-style: decimal inside; color: #c4c4cc; font-size: 12px }
+ol { list-style: none; color: #c4c4cc; font-size: 12px }
+li::before { content: attr(data-number) ". " } li[data-number*="."] { padding-left: 14px }
+.note { color: #fcd34d } .fill { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+label { display: flex; gap: 6px; align-items: center; font-size: 12px } label select { flex: 1; min-width: 0 }
+[role=switch] { justify-self: start; max-width: 100%; overflow: hidden; text-overflow: ellipsis }
+[role=switch]::before { content: "☐ " / "" } [role=switch][aria-checked=true]::before { content: "☑ " / "" }
 li, output { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
 output { color: #86efac } output.invalid { color: #fca5a5; white-space: normal }
 button, input, select {
@@ -32,7 +37,7 @@ button, input, select {
 input { flex: 1; min-width: 0; background: #09090b }
 button { cursor: pointer } button:hover { background: #45454d } button:disabled { opacity: .45; cursor: default }
 .main { margin-left: auto; border-color: #2563eb; background: #2563eb; font-weight: 600 } .main:hover { background: #1d4ed8 }
-[aria-pressed=true] { border-color: #93c5fd; color: #bfdbfe }
+[aria-pressed=true], [aria-checked=true] { border-color: #93c5fd; color: #bfdbfe }
 :focus-visible { outline: 2px solid #93c5fd }
 @media print { .layer { display: none !important } }
 `

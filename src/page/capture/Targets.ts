@@ -11,6 +11,7 @@ import { query } from "../query/Query.js"
 import { Scan } from "../query/Scan.js"
 import { EXAMPLES, holdsExample, rowsOfExamples, speaksOfRow } from "./Examples.js"
 import { withoutToolbar } from "./Host.js"
+import { inRowOf } from "./InRow.js"
 import { runtime } from "./Link.js"
 import type { Sighting } from "./Protocol.js"
 import { codeTargets, pathTo, stepTo } from "./Selectors.js"
@@ -20,6 +21,7 @@ import { codeTargets, pathTo, stepTo } from "./Selectors.js"
 const MAX_WORDS_LENGTH = 80
 const NAMED_BY_ALL_IT_HOLDS = /^(row|cell|gridcell|listitem|paragraph|)$/
 const PLACE = /^(dialog|alertdialog|form|search|navigation|main|banner|contentinfo|region|group|menu|listbox|tabpanel)$/
+const OPENER = "[role=combobox], [aria-expanded], [aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])"
 
 interface Subject {
   readonly scan: Scan
@@ -143,5 +145,8 @@ export const sight = (element: Element, op: string, reads?: Reading): Sighting =
       element: runtime.idOf(element),
       targets: [withInputs(best ?? path, subject), ...codeTargets(scan, element, read).filter(finds), path, whole],
       evidence: describe(scan, element, best ?? path, reads),
+      inRow: inRowOf(scan, element, reads ? [] : wordedTargets(subject)),
+      link: element instanceof HTMLAnchorElement && element.getAttribute("href") !== "#" ? element.href : undefined,
+      isOpener: element.closest(OPENER) !== null,
     }
   })

@@ -4,7 +4,7 @@ import { after, elementOf, listen, send } from "./Link.js"
 import { Note } from "./Note.js"
 import { keepClear, moveOn } from "./Placement.js"
 import { beginPointing, setMode } from "./Pointing.js"
-import type { Command, Mode, Panel } from "./Protocol.js"
+import type { Command, Mode, Order, Panel } from "./Protocol.js"
 import { isFromPerson } from "./Site.js"
 import { endEntry } from "./Typing.js"
 
@@ -19,11 +19,13 @@ const button = (label: string, action: () => void, more: Partial<HTMLButtonEleme
   return element
 }
 
-const command = (message: Command): void => {
+const command = (message: Command | Order): void => {
   Note.latest = undefined
   endEntry()
   const endsPointing =
-    message.kind === "done" || (!shown?.list && (message.kind === "add" || message.kind === "cancel"))
+    message.kind === "done" ||
+    message.kind === "repeat" ||
+    (!shown?.list && (message.kind === "add" || message.kind === "cancel"))
   // At once, since the person's next click may come before the answer.
   if (message.kind === "point") beginPointing(message.mode)
   else {
@@ -51,7 +53,19 @@ const summary = make("p")
 const next = pointer("Point at Next", "next")
 const scrolls = button("Scroll for more", () => command({ kind: "scrolls" }))
 const done = button("Done", () => command({ kind: "done", name: listName.value.trim() }), { className: "main" })
-const listForm = make("div", { className: "controls" }, summary, row(listName, done), row(next, scrolls))
+const repeat = button("For each row…", () => command({ kind: "repeat", name: listName.value.trim() }))
+const listForm = make("div", { className: "controls" }, summary, row(listName, done), row(next, scrolls, repeat))
+
+const roundName = make("p", { className: "fill" })
+const roundNote = make("p", { className: "note" })
+const key = make("select", { ariaLabel: "Key" })
+const keyLabel = make("label", {}, "Tell the rows apart by", key)
+const cancelRow = button("Cancel", () => command({ kind: "cancelRow" }))
+const finishRow = button("Row finished", () => command({ kind: "finishRow" }), { className: "main" })
+const roundForm = make("div", { className: "controls" }, roundNote, keyLabel, row(roundName, cancelRow, finishRow))
+
+const onlyIf = button("", () => command({ kind: "onlyIf" }), { role: "switch" })
+const conditionForm = make("div", { className: "controls" }, onlyIf)
 
 const [readValue, readList] = [pointer("Read a value", "value"), pointer("Read a list", "row")]
 const undo = button("Undo", () => command({ kind: "undo" }))
@@ -83,13 +97,40 @@ const showPreview = (): void => {
   add.disabled = !isValid
 }
 
+const showRound = ({ name, note, key: chosen, keys }: NonNullable<Panel["round"]>): void => {
+  roundName.textContent = `For each row of ${name}`
+  roundNote.textContent = note ?? ""
+  roundNote.hidden = !note
+  keyLabel.hidden = chosen === undefined
+  // An open list of options closes when they are replaced.
+  if (`${[...key.options].map(({ value }) => value)}` !== `${keys}`)
+    key.replaceChildren(...keys.map((each) => make("option", {}, each)))
+  key.value = chosen ?? ""
+}
+
+const lineOf = ({ number, words }: Panel["ops"][number]): HTMLElement => {
+  const line = make("li", {}, words)
+  line.dataset.number = number
+  return line
+}
+
+/** A form is out of the page while unused, where it would match the locators of a program that plays the person. */
+const showForms = (forms: ReadonlyArray<readonly [HTMLElement, unknown]>): boolean => {
+  const changed = forms.filter(([form, isUsed]) => Boolean(isUsed) !== Boolean(form.parentNode))
+  for (const [index, [form, isUsed]] of forms.entries()) {
+    if (!isUsed) form.remove()
+    else if (!form.parentNode) (forms.slice(index + 1).find(([later]) => later.parentNode)?.[0] ?? bar).before(form)
+  }
+  return changed.length > 0
+}
+
 export const show = (now: Panel, mode: Mode | undefined): void => {
-  const { draft, list } = now
+  const { draft, list, round, condition } = now
+  const hadFocus = panel.matches(":focus-within") && panel.querySelector("button:focus-visible") !== null
   const before = shown
   shown = now
   status.textContent = now.status
-  ops.start = Math.max(0, now.ops.length - OPS_SHOWN) + 1
-  ops.replaceChildren(...now.ops.slice(-OPS_SHOWN).map((text) => make("li", {}, text)))
+  ops.replaceChildren(...now.ops.slice(-OPS_SHOWN).map(lineOf))
   const isReading = Boolean(mode ?? draft ?? list)
   ops.hidden = Boolean(draft ?? list)
   undo.hidden = isReading
@@ -98,15 +139,22 @@ export const show = (now: Panel, mode: Mode | undefined): void => {
   readValue.ariaPressed = `${mode === "value"}`
   readList.ariaPressed = `${mode === "row" || list !== undefined}`
   next.ariaPressed = `${mode === "next"}`
-  // Out of the page while unused, where they would match the locators of a program that plays the person.
-  if (!list) listForm.remove()
-  else if (!listForm.parentNode) controls.prepend(listForm)
-  if (!draft) draftForm.remove()
-  else if (!draftForm.parentNode) bar.before(draftForm)
+  repeat.hidden = round !== undefined
+  if (round) showRound(round)
+  onlyIf.textContent = `Only if ${condition?.input} is not empty`
+  onlyIf.ariaChecked = `${condition?.isSet}`
+  const hasOtherForms = showForms([
+    [conditionForm, !isReading && condition],
+    [roundForm, !isReading && round],
+    [listForm, list],
+    [draftForm, draft],
+  ])
+  // The button that was pressed by a key may have gone with its form.
+  if (hadFocus && !panel.matches(":focus-within")) (finishRow.isConnected ? finishRow : readValue).focus()
   summary.textContent = list?.summary ?? ""
   if (list && !before?.list) listName.value = list.name
   if (!before) layer.append(panel)
-  if (!before || !draft !== !before.draft || !list !== !before.list) place()
+  if (!before || hasOtherForms) place()
   if (draft && draft.id !== before?.draft?.id) {
     type.replaceChildren(...Object.keys(draft.previews).map((each) => make("option", {}, each)))
     type.value = draft.type
@@ -122,6 +170,7 @@ const handle = (event: Event): void => {
   // A button that took the focus would close the site's suggestions and menus.
   if (event.type === "mousedown" && actions.has(element)) event.preventDefault()
   if (event.type === "input") showPreview()
+  if (event.type === "input" && element === key) command({ kind: "key", name: key.value })
   if (!event.isTrusted || !isFromPerson(event)) return
   if (event.type === "click") actions.get(element)?.()
   if (event.type === "keydown" && event instanceof KeyboardEvent) {

@@ -3,6 +3,7 @@ import { watchApproach } from "./Approach.js"
 import { observe } from "./Changes.js"
 import { watchForms } from "./Forms.js"
 import { root } from "./Host.js"
+import { setList } from "./InRow.js"
 import { watchKeys } from "./Keys.js"
 import { after, send, startListening } from "./Link.js"
 import { foreignRules, watchMenus } from "./Menus.js"
@@ -24,6 +25,7 @@ const follow = async (version: number): Promise<void> => {
   const view = await send({ kind: "watch", version })
   if (!view) return after(RETRY_MS, () => follow(version))
   setMode(view.mode)
+  setList(view.rows)
   foreignRules.replaceSync(view.hoverRules)
   if (view.panel) show(view.panel, view.mode)
   void follow(view.version)
