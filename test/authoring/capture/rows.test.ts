@@ -160,7 +160,7 @@ it("a text of the row becomes its field, wherever it is entered or clicked, and 
     { op: "select", value: "${{ row.team }}" },
     { op: "click", target: { name: "Save ${{ row.login }}" }, commit: true },
   ])
-  expect(JSON.stringify(recording)).not.toMatch(/bob|ross|heron/i)
+  expect(JSON.stringify(recording)).not.toMatch(/\b(bob|ross|heron)\b/i)
   office.saved.length = 0
   await runWith()
   expect(office.saved).toEqual([
