@@ -14,7 +14,8 @@ export const commonEvidence = (a: Evidence | undefined, b: Evidence): Evidence |
     b.clues.some((other) => isSame(clue, other)) &&
     (clue.unique !== "row" || isSameRow) &&
     (clue.by !== "path" || a.outline === b.outline)
-  return { ...a, clues: a.clues.filter(holds), row: isSameRow ? a.row : undefined, frame }
+  const varying = isSame(a.varying, b.varying) ? a.varying : undefined
+  return { ...a, clues: a.clues.filter(holds), row: isSameRow ? a.row : undefined, varying, frame }
 }
 
 /** A key with a blank for the one part of its path in which another differs, as a record's own name does. */

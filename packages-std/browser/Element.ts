@@ -1,6 +1,15 @@
 import type { Target } from "browserflow"
-import { type By, type Clue, type Evidence, hasWords, type Located, type Locator, placeholder } from "browserflow/pack"
-import { chooseLocators, runsAsWritten, type Use } from "./Locators.js"
+import {
+  type By,
+  type Clue,
+  type Evidence,
+  hasWords,
+  type Located,
+  type Locator,
+  looksGenerated,
+  placeholder,
+} from "browserflow/pack"
+import { chooseLocators, isCodedAddress, runsAsWritten, type Use } from "./Locators.js"
 import type { RecordedElement } from "./Recording.js"
 
 /** What says the same of "the first result" whichever result that is. */
@@ -15,7 +24,7 @@ const withoutEchoes = (evidence: Evidence, echoes: ReadonlyArray<string>, target
   if (FIELD.test(evidence.tag)) return evidence
   const hasEchoingRow = evidence.row?.texts.some(isEcho) && !evidence.repeated
   const clues = evidence.clues
-    .filter(({ by, value }) => by === "kind" || by === "path" || !isEcho(value))
+    .filter(({ by, value }) => by === "kind" || by === "path" || by === "hasText" || !isEcho(value))
     .map((clue): Clue => (hasEchoingRow && clue.unique === "row" ? { ...clue, unique: "no" } : clue))
   const quiet = { ...evidence, clues, row: hasEchoingRow ? undefined : evidence.row }
   const isFirm = ({ by, value }: Locator): boolean =>
@@ -33,15 +42,18 @@ const withoutUnused = (evidence: Evidence, { locators, frame }: Located): Eviden
       .filter(({ by }) => by !== "path" || usesPath)
       .map((clue) => (clue.unique === "row" && !usesRow ? { ...clue, unique: "no" } : clue)),
     row: usesRow ? evidence.row : undefined,
+    varying: locators.some(({ varying }) => varying) ? evidence.varying : undefined,
     outline: usesPath ? evidence.outline : undefined,
     frame: evidence.frame && frame && "locators" in frame ? withoutUnused(evidence.frame, frame) : undefined,
   }
 }
 
+const isScrubbed = (text = ""): boolean => text.includes(placeholder("").slice(0, -1))
+
 /** A clue that a secret was scrubbed from matches nothing. A weak password, such as "password", spoils many. */
 const withoutScrubbed = (evidence: Evidence): Evidence => ({
   ...evidence,
-  clues: evidence.clues.filter(({ value }) => !value?.includes(placeholder("").slice(0, -1))),
+  clues: evidence.clues.filter(({ value }) => !isScrubbed(value)),
 })
 
 /** What is kept of an element that Runs find by its op's own target. */
@@ -51,14 +63,28 @@ export const asWritten = (evidence: Evidence): RecordedElement => {
   return { evidence: { tag, role, byRole, clues: lasting } }
 }
 
+/** On a page that an input or a commit led to, a code in an address is likely that of today's example. */
+const withoutTodaysAddress = (evidence: Evidence, echoes: ReadonlyArray<string>, isFixedPage: boolean): Evidence => {
+  const { address = "" } = evidence.varying ?? {}
+  const isTodays =
+    (!isFixedPage && looksGenerated(address)) || isScrubbed(address) || echoes.some((echo) => hasWords(address, echo))
+  return {
+    ...evidence,
+    clues: evidence.clues.filter((clue) => isFixedPage || !isCodedAddress(clue)),
+    varying: isTodays ? undefined : evidence.varying,
+    frame: evidence.frame && withoutTodaysAddress(evidence.frame, echoes, isFixedPage),
+  }
+}
+
 /** What a Recording keeps of an element: the evidence that will hold tomorrow, and the locators chosen from it. */
 export const recordElement = (
   described: Evidence,
   target: Target,
   use: Use,
   echoes: ReadonlyArray<string>,
+  isFixedPage = false,
 ): RecordedElement => {
-  const seen = withoutScrubbed(described)
+  const seen = withoutTodaysAddress(withoutScrubbed(described), echoes, isFixedPage)
   if (runsAsWritten(target)) return asWritten(seen)
   const evidence = withoutEchoes(seen, echoes, target, use)
   const finder = chooseLocators(evidence, target, use)

@@ -21,6 +21,7 @@ import { hasPlaceholder } from "./Substitution.js"
 const REASONS: ReadonlyMap<By, string> = new Map([
   ["name", "its role and name are what a person knows it by"],
   ["text", "it shows this text"],
+  ["hasText", "its text holds the author's words"],
   ["label", "it has this label"],
   ["placeholder", "it shows this placeholder"],
   ["caption", "this caption stands before it"],
@@ -48,11 +49,28 @@ const isGenerated = (target: Target, pattern: RegExp): boolean =>
 const ID_OR_CLASS = /(?:[#.]|[[@](?:id|class)\s*[~^*,]?=?\s*["'])((?:\\.|[\w-])+)/g
 const ATTRIBUTE_VALUE = /=\s*["']?([\w-]+)/g
 
-/** "The first result" and "the row of this input" are the author's meaning. Any other target only says which element. */
+const WORDS = ["name", "label", "placeholder", "text", "hasText"] as const
+
+/** "Save, or else Update" speaks of a page that recording did not see. A name and its selectors are one element's. */
+const offersOtherWords = ({ anyOf = [] }: Target): boolean => {
+  const differ = (texts: ReadonlyArray<string | undefined>): boolean => new Set(texts.filter(Boolean)).size > 1
+  const words = anyOf.map((one) => WORDS.map((key) => one[key]).find(Boolean))
+  // An imported step may give one text twice, once cut short.
+  const isWhole = (text: string | undefined, _: number, all: ReadonlyArray<string | undefined>): boolean =>
+    !all.some((other) => other !== text && other?.includes(text ?? ""))
+  const kinds = WORDS.map((key) => anyOf.map((one) => one[key]).filter(key === "text" ? isWhole : Boolean))
+  return (words.every(Boolean) && differ(words)) || kinds.some(differ)
+}
+
+/**
+ * "The first result", "the row of this input" and "either of these names" are the author's meaning. Any other target only
+ * says which element.
+ */
 export const runsAsWritten = (target: Target): boolean => {
   const frame = frameOf(target)
   return (
     hasPlaceholder(target) ||
+    offersOtherWords(target) ||
     partsOf(target).some(({ nth }) => nth !== undefined) ||
     (frame !== undefined && runsAsWritten(frame))
   )
@@ -82,11 +100,15 @@ const speaks = (target: Target): boolean =>
 /** The text that an op reads must not be what finds its element. */
 export type Use = Pick<Traits, "readsText">
 
+/** A code in an address may be a product's, which lasts, or that of today's report, which does not. */
+export const isCodedAddress = ({ by, value = "" }: Clue): boolean => by === "destination" && looksGenerated(value)
+
 const locatorsOf = (evidence: Evidence, written: Target, { readsText = false }: Use): ReadonlyArray<Locator> => {
   const target = withoutFrame(written)
   const { role, row, byRole } = evidence
   const name = evidence.clues.find(({ by }) => by === "name" || by === "caption")?.value
-  const usable = evidence.clues.filter(({ unique }) => unique !== "no")
+  const telling = evidence.clues.filter(({ unique }) => unique !== "no")
+  const usable = telling.filter((clue) => !isCodedAddress(clue))
   const hasDigit = ({ value }: Clue): boolean => /\d/.test(value ?? selectorsOf(target).replace(/\bh[1-6]\b/g, ""))
 
   const holdsValue = readsText && (target.text !== undefined || target.name !== undefined)
@@ -96,7 +118,7 @@ const locatorsOf = (evidence: Evidence, written: Target, { readsText = false }: 
 
   // A value with a name of its own needs no row: its neighbours may well be values too.
   const standsAlone = (clue: Clue): boolean =>
-    clue.unique === "page" && !hasDigit(clue) && (readsText || clue.by === "destination")
+    clue.unique === "page" && (isCodedAddress(clue) || !hasDigit(clue)) && (readsText || clue.by === "destination")
   // The only row of today may be one of many, or another one, tomorrow.
   const isPickedByRow =
     isPositional(target) && !readsText && role !== "link" && row?.depth === undefined && !row?.heading
@@ -117,11 +139,13 @@ const locatorsOf = (evidence: Evidence, written: Target, { readsText = false }: 
       by,
       value,
       role: byRole ? role : undefined,
-      tag: !byRole && (by === "caption" || by === "column") ? evidence.tag : undefined,
+      tag: !byRole && (by === "caption" || by === "column" || by === "hasText") ? evidence.tag : undefined,
       row: needsRow ? row : undefined,
       within: by === "target" ? undefined : scope,
       whileNamed: needsName && !(evidence.looseCaption && readsText) ? name : undefined,
       outline: by === "path" ? evidence.outline : undefined,
+      varying: by === "name" ? evidence.varying : undefined,
+      reserve: isCodedAddress(clue) || undefined,
       why: needsRow
         ? `${why}, and ${row.heading ? "its heading" : "the text beside it"} tells it from its look-alikes`
         : why,
@@ -133,8 +157,11 @@ const locatorsOf = (evidence: Evidence, written: Target, { readsText = false }: 
     [...REASONS.keys()].indexOf(by) +
     ((by === "caption" && evidence.looseCaption) || (readsText && unique === "row") ? REASONS.size : 0)
   const needed = readsText && solid.some(standsAlone) ? solid.filter(({ unique }) => unique === "page") : solid
-  if (needed.length > 0)
-    return needed.toSorted((a, b) => rank(a) - rank(b)).map((clue) => toLocator(clue, REASONS.get(clue.by) ?? ""))
+  const reserves = telling.filter(isCodedAddress).map((clue) => toLocator(clue, "it leads here, if that code lasts"))
+  if (needed.length > 0) {
+    const best = needed.toSorted((a, b) => rank(a) - rank(b))
+    return [...best.map((clue) => toLocator(clue, REASONS.get(clue.by) ?? "")), ...reserves]
+  }
 
   const lastResorts: ReadonlyArray<readonly [By, string, boolean]> = [
     ["target", "nothing else identifies it but the author's target", isSoundTarget],
@@ -146,6 +173,7 @@ const locatorsOf = (evidence: Evidence, written: Target, { readsText = false }: 
       usable.filter((clue) => isAllowed && clue.by === by).map((clue) => toLocator(clue, why)),
     )
     .slice(0, 1)
+    .concat(reserves)
 }
 
 /** Independent locators for the element that a target found, each with the reason for it. */
@@ -155,5 +183,7 @@ export const chooseLocators = (evidence: Evidence, target: Target, use: Use): Lo
     locators: locatorsOf(evidence, target, use),
     frame: frame && evidence.frame && chooseLocators(evidence.frame, frame, {}),
     hidden: target.hidden || undefined,
+    hasText: evidence.clues.find(({ by }) => by === "hasText")?.value,
+    inDialog: evidence.inDialog,
   }
 }

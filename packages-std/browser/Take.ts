@@ -11,7 +11,7 @@ import { plainTexts } from "./Inputs.js"
 import { type Operation, traitsOf } from "./Operation.js"
 import { NO_REQUESTS, type Take } from "./RecordDriver.js"
 import { mergeProofs, type RecordedElement, type RecordedOp } from "./Recording.js"
-import { substitute } from "./Substitution.js"
+import { hasPlaceholder, substitute } from "./Substitution.js"
 import { mapOps, nodesOf, placeOf } from "./Tree.js"
 
 /* From what was seen to what is recorded, whether a driver did the ops or a person did. */
@@ -76,16 +76,18 @@ interface Hindsight {
   readonly echoes: ReadonlyArray<string>
   readonly isInLoop: boolean
   readonly isOriginFixed: boolean
+  /** No earlier op has used a value or made a commit, so every Run comes to the same page. */
+  readonly isFixedPage: boolean
 }
 
 const elementOf = (
   operation: Operation,
   first: Sighting,
   others: ReadonlyArray<Sighting>,
-  { echoes, isInLoop }: Hindsight,
+  { echoes, isInLoop, isFixedPage }: Hindsight,
 ): RecordedElement => {
   const record = (evidence: Evidence): RecordedElement =>
-    recordElement(evidence, first.target, traitsOf(operation), echoes)
+    recordElement(evidence, first.target, traitsOf(operation), echoes, isFixedPage)
   // One round cannot tell what belongs to the page from what belongs to its row.
   if (others.length === 0) return isInLoop ? asWritten(first.evidence) : record(first.evidence)
   const common = others.map(({ evidence }) => evidence).reduce<Evidence | undefined>(commonEvidence, first.evidence)
@@ -168,15 +170,24 @@ export const takeOf = (ops: ReadonlyArray<Operation>, passes: ReadonlyArray<Pass
     const inputs = passes.flatMap(({ values }) => [...textsIn(values), ...plainTexts(values.input)])
     const loops = new Set(nodesOf(ops).flatMap(({ number, loops }) => (loops.length > 0 ? number : [])))
     let isOriginFixed = true
+    let isFixedPage = true
     const recorded = mapOps<RecordedOp>(ops, (operation, number) => {
       const { address } = traitsOf(operation)
       if (address) isOriginFixed = !takesOriginFromInput(address)
       const all = byNumber[number]
+      const wasFixed = isFixedPage && !loops.has(number)
+      if (hasPlaceholder(operation) || operation.commit || all?.some(({ lesson }) => lesson?.commits))
+        isFixedPage = false
       if (!all) return operation
       const ofRounds = all.flatMap(({ sightings, values }) =>
         sightings.length > 0 && values ? textsIn({ ...values, rowTarget: undefined }) : [],
       )
-      const hindsight = { echoes: [...inputs, ...ofRounds], isOriginFixed, isInLoop: loops.has(number) }
+      const hindsight = {
+        echoes: [...inputs, ...ofRounds],
+        isOriginFixed,
+        isFixedPage: wasFixed,
+        isInLoop: loops.has(number),
+      }
       return withEvidence(operation, all, hindsight)
     })
     let refusal: Diagnostic | undefined

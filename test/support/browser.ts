@@ -68,7 +68,18 @@ export const useBrowser = (options = {}) => {
    * Records on `before`, unless that is left out, and then runs on `after`. An input is `[example, value]`, or one value
    * for both. Those that the ops declare get their values from `typed`.
    */
-  const task = async ({ before, after, ops, inputs = {}, typed = [], secrets = {}, files, page, dryRun }) => {
+  const task = async ({
+    before,
+    after,
+    ops,
+    inputs = {},
+    typed = [],
+    secrets = {},
+    files,
+    page,
+    dryRun,
+    edit = (same) => same,
+  }) => {
     const site = await serve(before ?? after)
     const space = workspace(files)
     const setting = { folder: space.folder, site, secrets }
@@ -95,7 +106,7 @@ export const useBrowser = (options = {}) => {
     if (after === undefined) return { ...context, posts: site.posts }
     Object.assign(site, { pages: after, posts: [], requests: [] })
     const refs = Object.fromEntries(Object.keys(secrets).map((name) => [name, Secret.ref(name)]))
-    const ran = await live(Tool.call(browser.tool(recorded.output), { ...valuesAt(-1), ...refs }), setting)
+    const ran = await live(Tool.call(browser.tool(edit(recorded.output)), { ...valuesAt(-1), ...refs }), setting)
     return { ...context, ...ran, value: ran.output?.value, posts: site.posts }
   }
 

@@ -55,7 +55,7 @@ export const wantedFrom = (element: RecordedElement | undefined, target: Target)
   return { tag, role, facts, row: row?.texts, isRepeated: repeated }
 }
 
-const SAID: ReadonlyArray<By> = ["name", "label", "text", "placeholder"]
+const SAID: ReadonlyArray<By> = ["name", "label", "text", "hasText", "placeholder"]
 const CAPTIONS: ReadonlyArray<By> = ["column", "caption"]
 
 const IDENTIFIERS = ["testId", "id", "nameAttribute", "destination"] as const

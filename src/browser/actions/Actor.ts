@@ -64,7 +64,8 @@ export class Actor {
 
   async aim(finder: Finder, slot: Slot = "target"): Promise<Aim> {
     const { call } = this
-    const named = slot === "target" && "locators" in finder ? { ...finder, named: call.known.name } : finder
+    const isCommit = "commit" in this.action && this.action.commit
+    const named = slot === "target" && "locators" in finder ? { ...finder, named: call.known.name, isCommit } : finder
     const found = await find(
       call,
       named,

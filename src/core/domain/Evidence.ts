@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { By, Row } from "./Locator.js"
+import { By, Row, Varying } from "./Locator.js"
 
 /** One fact about an element, and how far it singles the element out. */
 export const Clue = Schema.Struct({
@@ -22,6 +22,9 @@ const fields = {
   repeated: Schema.optional(Schema.Boolean),
   /** A loose piece of text before the element, rather than a `dt`, a `th` or a text with a colon, is its caption. */
   looseCaption: Schema.optional(Schema.Boolean),
+  /** It is in a dialog that keeps the page, or a look-alike, out of reach. */
+  inDialog: Schema.optional(Schema.Boolean),
+  varying: Schema.optional(Varying),
   /** The elements around it, for a locator that has only its path to go by. */
   outline: Schema.optional(Schema.String),
 }

@@ -6,6 +6,7 @@ import { TargetSchema } from "./TargetSchema.js"
 export const By = Schema.Literal(
   "name",
   "text",
+  "hasText",
   "label",
   "placeholder",
   "caption",
@@ -30,6 +31,15 @@ export const Row = Schema.Struct({
 })
 export type Row = typeof Row.Type
 
+/** What stays of a name with figures in it, where no other element differed from it only in figures. */
+export const Varying = Schema.Struct({
+  /** The name without its counts, if it has any. */
+  stem: Schema.optional(Schema.String),
+  /** Where it led, with a `*` for each part that may not last. */
+  address: Schema.optional(Schema.String),
+})
+export type Varying = typeof Varying.Type
+
 /** One exact rule that finds an element. */
 export const Locator = Schema.Struct({
   by: By,
@@ -45,6 +55,10 @@ export const Locator = Schema.Struct({
   whileNamed: Schema.optional(Schema.String),
   /** A path counts only while the elements around it are still these. */
   outline: Schema.optional(Schema.String),
+  /** Where nothing has this name, its figures may have changed. */
+  varying: Schema.optional(Varying),
+  /** It stands last, and is asked only where the others find no single element. */
+  reserve: Schema.optional(Schema.Boolean),
   why: Schema.optional(Schema.String),
 })
 export type Locator = typeof Locator.Type
@@ -54,8 +68,14 @@ export interface Located {
   readonly locators: ReadonlyArray<Locator>
   readonly frame?: Finder | undefined
   readonly hidden?: boolean | undefined
+  /** The author's words, which the element's text must hold whichever locator finds it. */
+  readonly hasText?: string | undefined
+  /** It was in a modal dialog, and nothing outside a dialog is taken for it. */
+  readonly inDialog?: boolean | undefined
   /** The name that the element must have, apart from figures. No Recording holds it here. */
   readonly named?: string | undefined
+  /** Then its figures count too. No Recording holds this either. */
+  readonly isCommit?: boolean | undefined
 }
 
 export type Finder = Target | Located
@@ -69,10 +89,13 @@ export const Located: Schema.Schema<Located> = Schema.Struct({
     ),
   ),
   hidden: Schema.optional(Schema.Boolean),
+  hasText: Schema.optional(Schema.String),
+  inDialog: Schema.optional(Schema.Boolean),
 })
 
 export const showLocator = ({ by, value, role, row, within }: Locator): string => {
-  const subject = by === "name" && role ? role : role ? `${role} with ${by}` : by
+  const way = by === "hasText" ? "text containing" : by
+  const subject = by === "name" && role ? role : role ? `${role} with ${way}` : way
   const base = typeof value === "string" ? `${subject} ${JSON.stringify(value)}` : showTarget(value)
   if (!row) return within ? `${base} in ${showTarget(within)}` : base
   return `${base} ${row.heading ? "under" : "beside"} ${row.texts.map((text) => JSON.stringify(text)).join(" and ")}`

@@ -3,10 +3,11 @@ import { hasTrait } from "../../core/capability/Traits.js"
 import { mapTexts } from "../../core/domain/Json.js"
 import type { Target } from "../../core/domain/Target.js"
 import { resolveFor } from "../query/Aim.js"
-import { CLUES, captionOf } from "../query/Clues.js"
+import { CLUES, captionOf, seenPieces } from "../query/Clues.js"
 import { describe } from "../query/Describe.js"
 import { CONTROL, lineOf } from "../query/Dom.js"
 import { columnIn } from "../query/Fields.js"
+import { dialogOf } from "../query/Layers.js"
 import { query } from "../query/Query.js"
 import { Scan } from "../query/Scan.js"
 import { EXAMPLES, holdsExample, rowsOfExamples, speaksOfRow } from "./Examples.js"
@@ -72,8 +73,9 @@ function* inRowOfExample(subject: Subject, row: Element, within: Target): Genera
 
 /** As XPath, where the recorder is left free: a `within` would tie every locator to the box's classes. */
 function* besideText({ scan, element }: Subject, text: string | undefined): Generator<Target> {
-  const box = lineOf(element).find((ancestor) => text !== undefined && scan.pieces(ancestor).includes(text))
-  const holder = box && scan.inside(box).findLast((inner) => scan.text(inner) === text)
+  const box = lineOf(element).find((ancestor) => text !== undefined && seenPieces(scan, ancestor).includes(text))
+  const isSeen = (inner: Element): boolean => scan.visible(inner) && !lineOf(inner).some(scan.concealed)
+  const holder = box && scan.inside(box).findLast((inner) => scan.text(inner) === text && isSeen(inner))
   if (
     !box ||
     !holder ||
@@ -129,7 +131,9 @@ export const sight = (element: Element, op: string, reads?: Reading): Sighting =
     const finds = (target: Target): boolean => {
       if (JSON.stringify(target).includes("${{")) return false
       const found = resolveFor(scan, target, op)
-      return found.status === "found" && found.element === element
+      if (found.status !== "found" || found.element !== element) return false
+      // Until its dialog has opened, such a target would find the twin behind it.
+      return !dialogOf(element) || query(scan, target).every((match) => dialogOf(match) === dialogOf(element))
     }
     const whole = { css: CLUES.path(scan, element), hidden: !scan.visible(element) || undefined }
     const path = [{ css: pathTo(element, undefined, read) }, whole].find(finds) ?? {

@@ -1,9 +1,9 @@
-import { destinationOf } from "../../core/domain/Address.js"
 import { looksGenerated } from "../../core/domain/Generated.js"
 import type { By } from "../../core/domain/Locator.js"
 import { collapse } from "../../core/domain/Text.js"
+import { addressOf } from "./Addresses.js"
 import { placeOf } from "./Columns.js"
-import { isElement, isText, lineOf, ownerOf } from "./Dom.js"
+import { childrenOf, isElement, isText, lineOf, ownerOf } from "./Dom.js"
 import { testIdOf } from "./Query.js"
 import type { Scan } from "./Scan.js"
 
@@ -19,8 +19,22 @@ const CAPTION_TAG = "dt, th, label, legend"
 const MAX_CAPTION_LENGTH = 60
 const MAX_CAPTION_DISTANCE = 3
 
+/** The pieces of an element's text that a person sees. */
+export const seenPieces = (scan: Scan, element: Element): ReadonlyArray<string> => {
+  const pieces = [...scan.pieces(element)]
+  if (pieces.length === 0 || scan.concealed(element)) return []
+  const dropUnseen = (box: Element): void => {
+    for (const child of childrenOf(box).filter((inner) => scan.pieces(inner).length > 0)) {
+      if (!scan.concealed(child)) dropUnseen(child)
+      else for (const text of scan.pieces(child)) if (pieces.includes(text)) pieces.splice(pieces.indexOf(text), 1)
+    }
+  }
+  dropUnseen(element)
+  return pieces
+}
+
 const textsOf = (scan: Scan, node: Node): ReadonlyArray<string> =>
-  isElement(node) ? scan.pieces(node) : isText(node) ? [collapse(node.data)].filter(Boolean) : []
+  isElement(node) ? seenPieces(scan, node) : isText(node) ? [collapse(node.data)].filter(Boolean) : []
 
 /** The nearest node with text, on one side of an element. */
 const neighbourOf = (scan: Scan, element: Element, side: "previousSibling" | "nextSibling"): Node | undefined => {
@@ -48,11 +62,6 @@ export const captionOf = (scan: Scan, element: Element): Caption | undefined => 
     return isDoubtful || text.length > MAX_CAPTION_LENGTH || !/\p{L}/u.test(text) ? undefined : { text, loose }
   }
   return undefined
-}
-
-export const addressOf = (element: Element): string | undefined => {
-  const address = element.getAttribute(element.matches("iframe, frame") ? "src" : "href")
-  return address === null ? undefined : destinationOf(address, document.baseURI)
 }
 
 const nameAttributeOf = (element: Element): string | undefined => {
@@ -98,7 +107,9 @@ export const outlineOf = (element: Element): string =>
     .join(" < ")
     .replace(/(?<![\w-])([\w-]+)(?:\+\1(?![\w-]))+/g, (run, tag) => `${tag}*${run.split("+").length}`)
 
-export const CLUES: Readonly<Record<Exclude<By, "target">, (scan: Scan, element: Element) => string | undefined>> = {
+export const CLUES: Readonly<
+  Record<Exclude<By, "target" | "hasText">, (scan: Scan, element: Element) => string | undefined>
+> = {
   name: (scan, element) => scan.name(element),
   text: (scan, element) => scan.text(element),
   label: (scan, element) => scan.labels(element)[0],

@@ -62,4 +62,25 @@ export const isVisible = (element: Element): boolean => {
   return [...childNodesOf(element)].some((child) => (isElement(child) ? isVisible(child) : hasDrawnText(child)))
 }
 
+/** Moved off the page, and not merely scrolled out of view. */
+const isOffPage = (element: Element): boolean =>
+  element instanceof HTMLElement &&
+  Math.min(element.offsetLeft + element.offsetWidth, element.offsetTop + element.offsetHeight) < -500
+
+/** It has a box, and yet its own style keeps it from the eye, as with a text for screen readers. */
+export const isConcealed = (element: Element): boolean => {
+  const { opacity, clip, clipPath, overflow, position, display } = getComputedStyle(element)
+  if (display === "contents") return false
+  const { width, height } = element.getBoundingClientRect()
+  const isPlaced = position === "absolute" || position === "fixed"
+  return (
+    opacity === "0" ||
+    (overflow !== "visible" && (width <= 1 || height <= 1)) ||
+    /^inset\((50|100)%\)$/.test(clipPath) ||
+    (isPlaced && (/^rect\(([01]px,? ?){4}\)$/.test(clip) || isOffPage(element)))
+  )
+}
+
+export const DIALOG = "dialog, [role=dialog], [role=alertdialog]"
+
 export const CONTROL = "a[href], button, input, select, textarea, [role=button], [role=link]"

@@ -146,13 +146,14 @@ export const nearElements = (scan: Scan, finder: Finder): ReadonlyArray<NearMiss
     const note = (elements: ReadonlyArray<Element>, text?: string): void => {
       for (const element of elements) if (!notes.has(element)) notes.set(element, text)
     }
-    if (whileNamed !== undefined) note(locate(scan, locator, false), `no longer named ${JSON.stringify(whileNamed)}`)
+    if (whileNamed !== undefined) note(locate(scan, locator, {}), `no longer named ${JSON.stringify(whileNamed)}`)
+    if (finder.inDialog) note(locate(scan, locator, { hasText: finder.hasText }), "not in a dialog")
+    if (finder.hasText) note(locate(scan, locator, {}), `without ${JSON.stringify(finder.hasText)}`)
     if (locator.outline !== undefined)
-      note(locate(scan, { ...locator, outline: undefined }, false), "in its place, but among other elements")
-    if (row)
-      note(locate(scan, { ...locator, row: undefined }, false), `not with ${JSON.stringify(row.texts.join(", "))}`)
-    if (within) note(locate(scan, { ...locator, within: undefined }, false), `not in ${showTarget(within)}`)
-    note(locate(scan, locator, true), "hidden")
+      note(locate(scan, { ...locator, outline: undefined }, {}), "in its place, but among other elements")
+    if (row) note(locate(scan, { ...locator, row: undefined }, {}), `not with ${JSON.stringify(row.texts.join(", "))}`)
+    if (within) note(locate(scan, { ...locator, within: undefined }, {}), `not in ${showTarget(within)}`)
+    note(locate(scan, locator, { hidden: true }), "hidden")
     if (notes.size === 0 && typeof value === "string" && /^(name|text|label|caption|column)$/.test(by)) {
       note(byWords(scan, role && by !== "caption" ? { role, name: value } : { text: value }))
     }

@@ -6,7 +6,7 @@ import { queryCss } from "./Css.js"
 import { CONTROL, closest, isElement, lineOf } from "./Dom.js"
 import { restOfRow } from "./RowParts.js"
 import type { Scan } from "./Scan.js"
-import { transform } from "./ShownText.js"
+import { TextReader, transform } from "./ShownText.js"
 
 /* Targets, exactly as they are written. */
 
@@ -17,7 +17,11 @@ export const testIdOf = (element: Element): string | undefined =>
 
 /** An author copies a text from the markup or from the screen, where a style may have changed its case. */
 const reads = (element: Element, text: string, wanted: string): boolean =>
-  text === wanted || (text.length === wanted.length && transform(text, getComputedStyle(element)) === wanted)
+  text === wanted ||
+  (text.length === wanted.length &&
+    text.toLowerCase() === wanted.toLowerCase() &&
+    (transform(text, getComputedStyle(element)) === wanted ||
+      collapse(new TextReader({ transformed: true }).read(element)) === wanted))
 
 /** Without the elements that only wrap another of them. */
 export const innermost = (elements: ReadonlyArray<Element>): ReadonlyArray<Element> => {
@@ -85,6 +89,14 @@ const byWay = (scan: Scan, target: Target, scope: Element | undefined): Readonly
   )
 }
 
+const byEitherName = (scan: Scan, target: Target, scope: Element | undefined): ReadonlyArray<Element> => {
+  const found = byWay(scan, target, scope)
+  return found.length > 0 || (target.name ?? target.label) === undefined ? found : byWay(scan.former, target, scope)
+}
+
+export const holdsText = (scan: Scan, element: Element, part: string): boolean =>
+  scan.text(element).includes(part) || transform(scan.text(element), getComputedStyle(element)).includes(part)
+
 /** In `<li>Washer <button>Delete</button></li>`, no element holds "Washer" alone, and yet the item has that text. */
 const has = (scan: Scan, element: Element, inner: Target): boolean => {
   if (query(scan, inner, element).length > 0) return true
@@ -118,12 +130,9 @@ const matchesOf = (
   const { within, hasText, nth, hidden } = target
   const part = hasText === undefined ? undefined : collapse(hasText)
   const scopes = within ? scopesOf(scan, { hidden, ...within }, scope) : [scope]
-  const matches = [...new Set(scopes.flatMap((inner) => byWay(scan, target, inner)))].filter(
+  const matches = [...new Set(scopes.flatMap((inner) => byEitherName(scan, target, inner)))].filter(
     (element) =>
-      (part === undefined ||
-        scan.text(element).includes(part) ||
-        restOf(element).some((text) => text.includes(part)) ||
-        transform(scan.text(element), getComputedStyle(element)).includes(part)) &&
+      (part === undefined || holdsText(scan, element, part) || restOf(element).some((text) => text.includes(part))) &&
       (target.has === undefined ||
         has(scan, element, target.has) ||
         restOf(element).includes(collapse(target.has.text ?? target.has.name ?? ""))) &&

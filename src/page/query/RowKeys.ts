@@ -40,6 +40,7 @@ export const worthOf = (scan: Scan, text: string, box: Element | undefined, targ
   if (FIGURE.test(text)) return USELESS
   const holder = box && scan.inside(box).findLast((element) => scan.pieces(element).includes(text))
   const line = holder && box ? lineOf(holder).slice(0, lineOf(holder).indexOf(box)) : []
+  if (line.some(scan.concealed)) return USELESS
   const marks = [
     holder && CLUES.column(scan, holder),
     ...line.slice(0, 2).map((element) => element.getAttribute("class")),

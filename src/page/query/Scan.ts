@@ -1,6 +1,8 @@
 import { computeAccessibleName, getRole } from "dom-accessibility-api"
 import { collapse, words } from "../../core/domain/Text.js"
-import { CONTROL, childNodesOf, descendantsOf, isElement, isText, isVisible } from "./Dom.js"
+import { addressOf } from "./Addresses.js"
+import { CONTROL, childNodesOf, DIALOG, descendantsOf, isConcealed, isElement, isText, isVisible } from "./Dom.js"
+import { accessibleName } from "./Names.js"
 import { isInline, TextReader } from "./ShownText.js"
 
 const memo = <Key, Value>(compute: (key: Key) => Value): ((key: Key) => Value) => {
@@ -49,13 +51,12 @@ const NAMED_OTHERWISE = "[aria-label], [aria-labelledby], input, select, textare
 /** These show their value, which is no text in the markup. */
 const INPUT_BUTTON = "input[value]"
 
-const isDecorated = (element: Element): boolean =>
-  ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none")
-
 /** One look at the page. Everything is worked out when first asked for, and once. */
 export class Scan {
   private readonly reader = new TextReader()
   private labelsByControl: ReadonlyMap<Element | null, ReadonlyArray<Element>> | undefined
+  private open: ReadonlyArray<Element> | undefined
+  private linksByAddress: ReadonlyMap<string | undefined, ReadonlyArray<Element>> | undefined
   private cached: { elements: ReadonlyArray<Element>; roots: ReadonlyArray<ShadowRoot> } | undefined
 
   private get tree(): NonNullable<Scan["cached"]> {
@@ -80,6 +81,37 @@ export class Scan {
   private readonly descendants = memo((scope: Element) => descendantsOf(scope))
 
   readonly visible = memo(isVisible)
+
+  readonly concealed = memo(isConcealed)
+
+  /** Those that are open. */
+  get dialogs(): ReadonlyArray<Element> {
+    this.open ??= [document, ...this.shadowRoots]
+      .flatMap((root) => [...root.querySelectorAll(DIALOG)])
+      .filter(this.visible)
+    return this.open
+  }
+
+  /** The links in table rows, by their addresses. */
+  private get rowLinks(): ReadonlyMap<string | undefined, ReadonlyArray<Element>> {
+    this.linksByAddress ??= Map.groupBy(
+      this.inside().filter((element) => element.matches("tr a[href]")),
+      addressOf,
+    )
+    return this.linksByAddress
+  }
+
+  /**
+   * Plain links to one destination count as one element. A link that a script handles may do anything, and so may one
+   * that another table row has too, under the same name.
+   */
+  readonly identity = memo((element: Element): Element | string => {
+    const isPlainLink = element.matches("a:not([onclick], [data-method], [data-id], [role=button], [href^='#'])")
+    const address = isPlainLink ? addressOf(element) : undefined
+    const row = element.closest("tr")
+    const repeats = (other: Element): boolean => other.closest("tr") !== row && this.name(other) === this.name(element)
+    return !address || (row && this.rowLinks.get(address)?.some(repeats)) ? element : address
+  })
 
   readonly role = memo(roleOf)
 
@@ -143,27 +175,32 @@ export class Scan {
     )
   }
 
-  readonly name = memo((element: Element) => {
-    const isPlainText =
-      element.childElementCount === 0 &&
-      !element.shadowRoot &&
-      this.takesNameFromContent(element) &&
-      !isDecorated(element)
-    const text = isPlainText ? readable(element.textContent ?? "") : ""
-    if (text) return text
+  labelsOf(element: Element): ReadonlyArray<Element> {
+    return this.labelled.get(element) ?? []
+  }
+
+  readonly name = memo((element: Element) => readable(accessibleName(this, element)))
+
+  /** The name that release 1 gave it, which stored Recordings hold: "Savedraft" for `Save<b> draft</b>`. */
+  private readonly formerName = memo((element: Element) => {
     const hidden = !this.visible(element) || element.closest("[aria-hidden=true]") !== null
     const name = computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden })
-    const title = element instanceof SVGElement ? element.querySelector(":scope > title")?.textContent : undefined
-    return readable(name) || readable(title ?? element.getAttribute("placeholder") ?? "")
+    return readable(name) || readable(element.getAttribute("placeholder") ?? "")
   })
 
+  /** This look, with names and captions as release 1 had them. It is asked only where today's match nothing. */
+  get former(): Scan {
+    const labels = (element: Element): ReadonlyArray<string> => this.labelTexts(element, this.formerName)
+    return Object.assign(Object.create(this), { name: this.formerName, labels, concealed: () => false })
+  }
+
   /** What names a field from outside: its labels, or its ARIA label. */
-  readonly labels = memo((element: Element): ReadonlyArray<string> => {
+  readonly labels = memo((element: Element) => this.labelTexts(element, this.name))
+
+  private labelTexts(element: Element, nameOf: (element: Element) => string): ReadonlyArray<string> {
     const hasAria = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby")
-    return [...(this.labelled.get(element) ?? []).map(this.text), ...(hasAria ? [this.name(element)] : [])].filter(
-      Boolean,
-    )
-  })
+    return [...this.labelsOf(element).map(this.text), ...(hasAria ? [nameOf(element)] : [])].filter(Boolean)
+  }
 
   /** The separate texts in an element. A word with a bold part is one; a cell, a link or a button starts another. */
   readonly pieces: (element: Element) => ReadonlyArray<string> = memo((element: Element) => {

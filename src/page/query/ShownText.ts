@@ -27,6 +27,20 @@ export const transform = (text: string, { textTransform }: CSSStyleDeclaration):
     : text
 }
 
+/** The strings of a `content`. Those behind a slash are what a screen reader says in their place. */
+export const contentOf = ({ content }: CSSStyleDeclaration): { shown: string; spoken: string | undefined } => {
+  const sides = [""]
+  for (const [token, string = ""] of content.matchAll(/[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//gs))
+    sides.push(token === "/" ? "" : sides.pop() + string)
+  const [shown = "", spoken] = sides.map((side) =>
+    side.replace(
+      /\\(?:([0-9a-f]{1,6}) ?|(.))/gi,
+      (_, hex, char) => char ?? String.fromCodePoint(Number.parseInt(hex, 16)),
+    ),
+  )
+  return { shown, spoken }
+}
+
 const settle = (text: string): string =>
   text.replace(/[\uf8f0\uf8f1]+/g, (run: string, index: number) => {
     if (index === 0 || index + run.length === text.length) return ""
@@ -91,21 +105,13 @@ export class TextReader {
     return text + this.drawn(element, "::after") + edge
   }
 
-  /** The strings of a `content`, but for what stands behind a slash, which only a screen reader says, and for icons. */
+  /** The text that a style sheet draws, but for icons. */
   private drawn(element: Element, part: "::before" | "::after"): string {
     if (!this.options.transformed) return ""
     const style = getComputedStyle(element, part)
     if (!style.content.includes('"') || style.display === "none" || style.visibility !== "visible") return ""
     if (style.opacity === "0" || style.fontSize === "0px") return ""
-    const parts = [...style.content.matchAll(/\w+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\/.*/gs)]
-    const text = parts
-      .map(([, string = ""]) => string)
-      .join("")
-      .replace(
-        /\\(?:([0-9a-f]{1,6}) ?|(.))/gi,
-        (_, hex, char) => char ?? String.fromCodePoint(Number.parseInt(hex, 16)),
-      )
-      .replace(/\p{Co}/gu, "")
+    const text = contentOf(style).shown.replace(/\p{Co}/gu, "")
     const edge = isInline(style) ? "" : SPACE
     return text.trim() === "" ? "" : edge + this.written(text, style) + edge
   }

@@ -206,6 +206,21 @@ describe("--format playwright", () => {
     expect(await run()).toMatchObject(stop("The secret token shows"))
   })
 
+  test("a part of a text, and a dialog's button with a twin behind it", async () => {
+    const site = await serve({
+      "/": `<button onclick="this.nextSibling.showModal()">Drop 3 rows</button><dialog><button
+        onclick="this.parentNode.close(); document.querySelector('h1').append('Dropped')">Sure</button></dialog>
+        <button>Sure</button><h1></h1>`,
+    })
+    const { space } = await recorded([
+      { op: "navigate", url: site.origin },
+      { op: "click", target: { role: "button", hasText: "Drop" } },
+      click("Sure"),
+      read("title", "h1"),
+    ])
+    expect((await compare(space)).output).toEqual({ title: "Dropped" })
+  })
+
   const orderDesk = async () => {
     const site = await serve({
       "/": `<input aria-label="Item"><button>Order</button><p role="status"></p><script>

@@ -32,6 +32,11 @@ describe("a target finds", () => {
       { text: "SALE" },
     ],
     [
+      "a name in the letter case of the screen",
+      `<button id="it"><span style="text-transform:uppercase">Save</span></button>`,
+      button("SAVE"),
+    ],
+    [
       "a name beside an icon font's glyph",
       `<style>button::before{content:"\\e901"}</style><button id="it">Save</button>`,
       button("Save"),

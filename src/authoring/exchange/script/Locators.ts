@@ -77,6 +77,7 @@ const PREFERRED: ReadonlyArray<By> = [
   "label",
   "placeholder",
   "text",
+  "hasText",
   "testId",
   "id",
   "nameAttribute",
@@ -104,6 +105,7 @@ const clueOf = ({ by, value, role }: Locator, evidence: Evidence | undefined, sc
     label: call(`${root}.getByLabel`, text, EXACT),
     placeholder: call(`${root}.getByPlaceholder`, text, EXACT),
     text: call(`${root}.getByText`, text, EXACT),
+    hasText: `${role ? byRole(scope, literal(role), undefined) : select(tag)}.filter({ hasText: ${call("containing", text)} })`,
     testId: call("byTestId", root, text),
     id: select(/^[a-z][\w-]*$/i.test(value) ? `#${value}` : `[id=${cssString(value)}]`),
     nameAttribute: select(`${tag}[name=${cssString(name)}]${choice ? `[value=${cssString(choice)}]` : ""}`),
@@ -123,7 +125,8 @@ const fromFinder = (finder: Finder, evidence: Evidence | undefined, written: Tar
   const frame =
     finder.frame && fromFinder(finder.frame, evidence?.frame, frameOf(written) ?? {}, { ...outer, hidden: false })
   const page = frame ? `${frame}.contentFrame()` : outer.root
-  const root = best.within ? fromTarget(best.within, { ...outer, root: page }) : page
+  const scope = best.within ?? (finder.inDialog ? { css: "dialog, [role=dialog], [role=alertdialog]" } : undefined)
+  const root = scope ? fromTarget(scope, { ...outer, root: page }) : page
   const at = (inside: string): string =>
     clueOf(best, evidence, { ...outer, root: inside, hidden: finder.hidden ?? outer.hidden })
   const { row } = best
@@ -137,7 +140,7 @@ const fromFinder = (finder: Finder, evidence: Evidence | undefined, written: Tar
   const inRow =
     row.depth === undefined ? at(call("rowWith", page, ...texts)) : call("beside", page, at("page"), ...texts)
   // What the author named may hold the row, or be it.
-  return best.within ? `${inRow}.and(${at(root)})` : inRow
+  return scope ? `${inRow}.and(${at(root)})` : inRow
 }
 
 /** By the best recorded locator that Playwright can express or, with no evidence, as it was written. */
