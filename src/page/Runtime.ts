@@ -11,7 +11,7 @@ import {
   readBack,
   watchEntries,
 } from "./controls/Entries.js"
-import { losesFocus, placeCaret, restoreFocus, watchFocus } from "./controls/Focus.js"
+import { losesFocus, placeCaret, placeCaretAt, restoreFocus, watchFocus } from "./controls/Focus.js"
 import { hasMissed, pointAt, screenPresses, selectText } from "./controls/Ready.js"
 import { beginSetting, controlFor, nextGesture } from "./controls/Setting.js"
 import { answer, lookIfDue, unwatch, type Watch, watch, watchAnswers } from "./outcome/Answer.js"
@@ -147,6 +147,7 @@ const runtime = {
   selectText,
   losesFocus,
   placeCaret,
+  placeCaretAt,
   restoreFocus,
   beginSeeking,
   seekOn,

@@ -11,6 +11,7 @@ import { variableFor } from "../../core/domain/Secret.js"
 import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
 import { Conditions, conditionOn } from "./Conditions.js"
+import { insertionIn } from "./Insertion.js"
 import { elementOf, enteredBy, type Intent, isText, type Move, sightingOf, type TextMove } from "./Move.js"
 import { unused } from "./Names.js"
 import { leadsToList, type Round } from "./Round.js"
@@ -186,10 +187,14 @@ export class Transcript {
       this.push({ op: "fill", target, totp: input(seed) }, [seen], move)
       return
     }
-    if (move.intent.isAddition) {
-      const value = move.intent.value.slice(before.length)
+    const examples = Object.values(this.setting.examples)
+    const insertion = move.intent.isAddition ? insertionIn(before, move.intent.value, examples) : undefined
+    const { text: value = "", ...place } = insertion ?? {}
+    // Words beside it that hold a secret cannot be written down, nor can several parts keep one place.
+    const words = JSON.stringify(place)
+    if (insertion && (words === "{}" || (this.wording.scrubber.text(words) === words && !value.includes("${{")))) {
       for (const [index, part] of this.wording.typed({ ...move, intent: { ...move.intent, value } }, false).entries())
-        this.push({ op: "type", target, value: part }, [seen], index === 0 ? move : undefined, move.origin)
+        this.push({ op: "type", target, value: part, ...place }, [seen], index === 0 ? move : undefined, move.origin)
       return
     }
     const byKeys = needsKeys === true || (needsKeys === "ifHeeded" && (isHeeded || move.hasSentRequest))

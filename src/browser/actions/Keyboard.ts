@@ -77,6 +77,32 @@ export const fill = async (actor: Actor, action: ActionOf<"fill" | "type">): Pro
   })
 }
 
+const insert = async (
+  actor: Actor,
+  aim: Aim,
+  action: ActionOf<"fill" | "type">,
+  text: string,
+  anchor: string,
+): Promise<void> => {
+  const { call } = actor
+  const { target, value, after } = action
+  const held = ((await call.ask(aim.frame, "held")) ?? "").replaceAll("\u00a0", " ")
+  const parts = held.split(anchor)
+  if (parts.length !== 2)
+    throw failure(
+      "value_rejected",
+      `${showFinder(target)} holds ${call.session.quote(anchor)} ${parts.length - 1} times, so there is no one place to type.`,
+    )
+  await call.ask(aim.frame, "placeCaretAt", anchor, after ? "after" : "before")
+  // An editor hears of the caret's move a moment later.
+  await nextTurn(call)
+  await actor.begin()
+  await call.bounded(call.session.page.keyboard.type(text), text.length * KEY_MS)
+  call.restart()
+  const isSecret = typeof value !== "string" || call.session.scrubber.text(held) !== held
+  await readBack(call, aim, target, { text: parts.join(after ? anchor + text : text + anchor), before: held, isSecret })
+}
+
 /** A mask or a list of suggestions sets itself up on focus, and would lose the keys that came sooner. */
 export const type = async (actor: Actor, action: ActionOf<"fill" | "type">): Promise<void> => {
   const { call } = actor
@@ -87,6 +113,8 @@ export const type = async (actor: Actor, action: ActionOf<"fill" | "type">): Pro
   await nextTurn(call)
   const aim = await actor.focus(target)
   const text = await textFor(actor, aim, action)
+  const anchor = action.after ?? action.before
+  if (anchor !== undefined) return insert(actor, aim, action, text, anchor)
   await call.ask(aim.frame, "placeCaret")
   const held = isDateField ? "" : ((await call.ask(aim.frame, "held")) ?? "")
   await actor.begin()

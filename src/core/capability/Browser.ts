@@ -151,6 +151,9 @@ export type Action = ActionOptions &
         readonly target: Finder
         readonly value: Text
         readonly totp?: boolean | undefined
+        /** For `type`: a text of the field's, beside which to type. */
+        readonly after?: string | undefined
+        readonly before?: string | undefined
       }
     | { readonly op: "press"; readonly key: string; readonly target?: Finder | undefined }
     | {

@@ -1,3 +1,4 @@
+import { faceOf } from "../query/Aim.js"
 import { lineOf } from "../query/Dom.js"
 import { TextReader } from "../query/ShownText.js"
 
@@ -35,7 +36,11 @@ export const controlAt = (element: Element): Element => {
   const line = lineOf(element)
   const control = fieldOf(element) ?? line.find((box) => box.matches(PRESSABLE))
   if (control instanceof HTMLLabelElement) return control.control ?? control
-  return control ?? line.find(isLabelledShape) ?? line.findLast((box) => box.localName === "svg") ?? element
+  const toggle = line
+    .slice(0, 3)
+    .map((box) => box.previousElementSibling)
+    .find((before) => before && faceOf(before))
+  return control ?? toggle ?? line.find(isLabelledShape) ?? line.findLast((box) => box.localName === "svg") ?? element
 }
 
 /** Undefined for what is no checkbox, radio button or switch. */

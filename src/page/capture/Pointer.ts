@@ -1,10 +1,11 @@
+import { faceOf } from "../query/Aim.js"
 import { CONTROL, closest, contains, isVisible, lineOf } from "../query/Dom.js"
 import { Scan } from "../query/Scan.js"
 import { approach, notePointer } from "./Approach.js"
 import { controlAt, fieldOf, isChecked, PRESSABLE } from "./Controls.js"
 import { host } from "./Host.js"
 import { modifiersOf } from "./Keys.js"
-import { after, elementOf, listen, listenOnce } from "./Link.js"
+import { after, elementOf, listen, listenOnce, runtime } from "./Link.js"
 import { Note } from "./Note.js"
 import type { Gesture } from "./Protocol.js"
 import { listensTo } from "./Site.js"
@@ -110,6 +111,8 @@ const onDown = (event: PointerEvent): void => {
   }
   if (gesture && !gesture.doubt) notePointer(element)
   if (press) retractIfBlocked(press)
+  // A script ticks that box, so it tells of no input.
+  if (gesture?.op === "check" && faceOf(element)) runtime.noteEntry(element, { text: `${gesture.checked}`, before: "" })
   if (press && gesture?.doubt === "leaves") noteClosing(press)
 }
 

@@ -71,7 +71,7 @@ export interface Typed {
   readonly value: string
   /** The keys themselves, where a mask has made something else of them. */
   readonly keys?: string | undefined
-  /** The person has only added to the end of a longer text, which a Run must leave as it finds it. */
+  /** The person has only added to a longer text, which a Run must leave as it finds it. */
   readonly isAddition: boolean
   readonly needsKeys: boolean | "ifHeeded"
   readonly holds: "text" | "password" | "code"
@@ -91,7 +91,8 @@ export interface ChosenFile {
 export interface Setting {
   readonly op: "set"
   readonly by: "fill" | "select"
-  readonly control: string
+  /** Absent where a Run enters it as into any field. */
+  readonly control: string | undefined
   readonly on: Sighting
   readonly values: ReadonlyArray<string>
 }

@@ -1,10 +1,11 @@
-import { isChoice } from "../controls/patterns/Combobox.js"
+import { holdsTyping, isChoice, offers } from "../controls/patterns/Combobox.js"
 import { wrappersOf } from "../controls/patterns/Pattern.js"
 import { type Control, controlsAt } from "../controls/Setting.js"
 import { contains, lineOf } from "../query/Dom.js"
 import { Scan } from "../query/Scan.js"
 import { approach } from "./Approach.js"
 import { onChange } from "./Changes.js"
+import { fieldOf } from "./Controls.js"
 import { after, examples, listen, runtime } from "./Link.js"
 import { Note } from "./Note.js"
 import type { Setting, Sighting } from "./Protocol.js"
@@ -22,7 +23,7 @@ const controlsAround = (scan: Scan, element: Element): ReadonlyArray<Control> =>
     const found = parts
       .flatMap((part) => controlsAt(part))
       .filter(({ name, element: control }) => name !== "radioGroup" && !control.matches("[role=listbox]"))
-      // Most fields are plain, and need no watching unless an example is a day.
+      // Most fields are plain, and need no watching unless an example fits them.
       .filter(
         ({ pattern, element: control }) =>
           !pattern.isGuess || Object.values(examples).some((text) => pattern.matches(control, text)),
@@ -48,8 +49,10 @@ class Handling {
   private seen: string
   /** Without that, the text in a combobox is only a search. */
   private hasChosen = false
-  /** Without that, a day in a field that takes typing is only a text. */
-  private hasPickedDay = false
+  /** A key may have taken an option that nothing marked as the next. It has, if the search is gone. */
+  private mayHaveChosen = false
+  /** Without that, a day or a number in a field that takes typing is only a text. */
+  private hasClickedPart = false
 
   constructor(private readonly controls: ReadonlyArray<Control>) {
     this.sightings = new Map(controls.map((control) => [control, approach(control.element, control.pattern.op)]))
@@ -59,7 +62,8 @@ class Handling {
   private state(scan: Scan): string {
     return JSON.stringify([
       this.hasChosen,
-      this.hasPickedDay,
+      this.mayHaveChosen,
+      this.hasClickedPart,
       this.controls.map(({ pattern, element }) => pattern.read(scan, element)),
     ])
   }
@@ -74,13 +78,18 @@ class Handling {
 
   add(note: Note, { gesture, element }: Note = note): void {
     this.notes.push(note)
-    this.hasPickedDay ||= gesture.op === "click" && /^\s*\d\d?\s*$/.test(element?.textContent ?? "")
+    this.hasClickedPart ||= gesture.op === "click" && !fieldOf(element)
+    this.mayHaveChosen ||=
+      gesture.op === "press" &&
+      /^(Enter|Tab)$/.test(gesture.key) &&
+      this.controls.some((control) => Object.values(examples).some((text) => offers(new Scan(), control.element, text)))
     this.hasChosen ||= element !== undefined && isChoice(element, gesture.op === "press" ? gesture.key : undefined)
   }
 
   private settingOf(scan: Scan, control: Control): Setting | undefined {
     const { name, pattern, element } = control
-    if ((name === "combobox" && !this.hasChosen) || (pattern.isGuess && !this.hasPickedDay)) return undefined
+    const hasChosen = this.hasChosen || (this.mayHaveChosen && !holdsTyping(element))
+    if ((name === "combobox" && !hasChosen) || (pattern.isGuess && !this.hasClickedPart)) return undefined
     const all = Object.values(examples).filter(Boolean)
     const several = pattern.read(scan, element).flatMap((text) => (all.includes(text) ? text : text.split(", ")))
     const values = [...all.map((example) => [example]), several.filter((text) => all.includes(text))].find(
@@ -89,7 +98,7 @@ class Handling {
     const on = this.sightings.get(control)
     if (!values || !on) return undefined
     runtime.noteEntry(element, { text: values.join("\n"), before: "", pattern: name })
-    return { op: "set", by: pattern.op, control: name, on, values }
+    return { op: "set", by: pattern.op, control: name === "spinField" ? undefined : name, on, values }
   }
 
   /** A gesture that changes nothing of the value, such as an Enter that sends the form, stays one of its own. */

@@ -100,7 +100,7 @@ class Entry {
     if (!this.isOpen || (bySite && (value === this.value || (value === "" && !this.keys)))) return
     this.value = value
     this.isRewritten ||= bySite
-    this.isAddition &&= value.startsWith(this.before)
+    this.isAddition &&= value.length >= this.before.length
     const { on, before, nature, field, isAddition } = this
     const isMask = this.isRewritten && !field.isContentEditable
     const takesKeys = this.hasKeys && !field.matches("[type^=date], [type=time], [type=month], [type=week]")

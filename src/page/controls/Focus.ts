@@ -47,6 +47,27 @@ export const placeCaretIn = (element: Element | undefined): void => {
 
 export const placeCaret = (): void => placeCaretIn(aimedAt("target"))
 
+/** Puts the caret beside a text that the field holds. */
+export const placeCaretAt = (anchor: string, side: "after" | "before"): void => {
+  const control = aimedControl()
+  const offsetIn = (text: string): number =>
+    text.replaceAll("\u00a0", " ").indexOf(anchor) + (side === "after" ? anchor.length : 0)
+  if (control instanceof HTMLTextAreaElement || control instanceof HTMLInputElement) {
+    control.setSelectionRange(offsetIn(control.value), offsetIn(control.value))
+    return
+  }
+  const walker = control && document.createTreeWalker(control, NodeFilter.SHOW_TEXT)
+  let left = offsetIn(control?.textContent ?? "")
+  for (let node = walker?.nextNode(); node instanceof Text; node = walker?.nextNode()) {
+    // The end of one line and the start of the next are the same place in the text.
+    if (left < node.length || (left === node.length && side === "after")) {
+      getSelection()?.collapse(node, left)
+      return
+    }
+    left -= node.length
+  }
+}
+
 const focused: Array<HTMLElement> = []
 
 export const watchFocus = (): void =>

@@ -8,6 +8,7 @@ import { dateField } from "./patterns/DateField.js"
 import { dateSections } from "./patterns/DateSections.js"
 import type { Gesture, Gestures, Pattern, Refusal } from "./patterns/Pattern.js"
 import { radioGroup } from "./patterns/RadioGroup.js"
+import { spinField } from "./patterns/SpinField.js"
 import { stepper } from "./patterns/Stepper.js"
 
 /* Which pattern a control follows, and the gestures that give it a value, one at a time. */
@@ -21,6 +22,7 @@ export const PATTERNS = {
   stepper,
   codeEditor,
   typableCalendar,
+  spinField,
 } as const
 
 export type PatternName = keyof typeof PATTERNS

@@ -1,6 +1,6 @@
 import { hasTrait } from "../../core/capability/Traits.js"
 import type { Finder } from "../../core/domain/Locator.js"
-import { childrenOf, closest, contains, hasBox, isVisible, lineOf } from "./Dom.js"
+import { CONTROL, childrenOf, closest, contains, hasBox, isVisible, lineOf } from "./Dom.js"
 import { type Resolution, resolve, single } from "./Resolve.js"
 import { Scan } from "./Scan.js"
 
@@ -8,8 +8,20 @@ import { Scan } from "./Scan.js"
 
 export type Slot = "target" | "to" | "banner" | "frame" | "part"
 
+/** As much as "Off". */
+const MAX_FACE_LENGTH = 8
+
+/** What is drawn in the place of a checkbox that is hidden: a blank thing beside it that invites a click. */
+export const faceOf = (toggle: Element): Element | undefined => {
+  const face = toggle.nextElementSibling
+  const isFace = face && isToggle(toggle) && !isVisible(toggle) && isVisible(face) && !face.matches(`${CONTROL}, label`)
+  return isFace && face.textContent.trim().length <= MAX_FACE_LENGTH && getComputedStyle(face).cursor === "pointer"
+    ? face
+    : undefined
+}
+
 const labelOf = (element: Element): Element | undefined =>
-  element instanceof HTMLInputElement ? [...(element.labels ?? [])].find(isVisible) : undefined
+  element instanceof HTMLInputElement ? ([...(element.labels ?? [])].find(isVisible) ?? faceOf(element)) : undefined
 
 const isToggle = (element: Element): boolean => element.matches("input[type=checkbox], input[type=radio]")
 
@@ -19,7 +31,7 @@ export const resolveFor = (scan: Scan, finder: Finder, op: string | undefined): 
   // A list often has its Next above it and below it.
   const twin = op === "turn" && shown.status === "ambiguous" && single(scan, shown.matches)
   if (twin) return { status: "found", element: twin, abstained: [] }
-  if (shown.status !== "missing" || (op !== "upload" && op !== "check")) return shown
+  if (shown.status !== "missing" || (op !== "upload" && op !== "check" && op !== "fill")) return shown
   const hidden = resolve(scan, { ...finder, hidden: true })
   const isUsable = (element: Element): boolean =>
     op === "upload" ? element.matches("input[type=file]") : isToggle(element) && labelOf(element) !== undefined
@@ -43,7 +55,7 @@ const firstBox = (element: Element): Element => {
 
 /** What a pointer must be on in order to act on the element. */
 const surfaceOf = (element: Element, op: string): Element => {
-  if (!hasTrait(op, "points")) return element
+  if (!hasTrait(op, "points") && !(op === "fill" && isToggle(element))) return element
   const label = isToggle(element) ? labelOf(element) : undefined
   return firstBox(label && (!isVisible(element) || hitAt(element) !== element) ? label : element)
 }

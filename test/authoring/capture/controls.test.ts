@@ -69,6 +69,44 @@ describe("gestures that leave a control with an example are recorded as that val
       }),
     ).toEqual([[`fill ${VALUE}`], "/log a:\n  - b\nc: 2"]))
 
+  it("clicks on the buttons of a number", async () => {
+    const stepper = `<div><input type=number id=n aria-label=Field value=1 oninput="state = value"><button onclick="state = ++n.value">+</button></div>`
+    const byHand = async (page) => {
+      await button(page, "+").click()
+      await button(page, "+").click()
+    }
+    expect(await recorded(stepper, ["3", "12"], byHand)).toEqual([[`fill ${VALUE}`], "/log 12"])
+  })
+
+  it("Enter in a list that does not say which option is highlighted", async () => {
+    const control = combobox({ searches: true, chosen: [] }).replace("aria-activedescendant", "data-next")
+    const byHand = (page) => page.getByLabel("Field").pressSequentially("Firm 42\n")
+    expect(await recorded(control, ["Firm 42", "Marlow Foods"], byHand)).toEqual([
+      [`select ${VALUE}`],
+      "/log Marlow Foods",
+    ])
+  })
+
+  it.each([
+    ["End", "<p>Dear Sir,Li</p><p><b>Regards</b></p>"],
+    ["Home", "<p>LiDear Sir,</p><p><b>Regards</b></p>"],
+  ])("a word that is put into an editor's text, at the %s of a line", async (key, html) => {
+    const editor = `<div contenteditable oninput="state = innerHTML"><p>Dear Sir,</p><p><b>Regards</b></p></div>`
+    const byHand = async (page) => {
+      await page.getByText("Sir").click()
+      await page.keyboard.press(key)
+      await page.keyboard.type("Dana")
+    }
+    expect(await recorded(editor, ["Dana", "Li"], byHand)).toEqual([[`type ${VALUE}`], `/log ${html}`])
+  })
+
+  it("a click on the face of a switch whose box is hidden", async () => {
+    const control = `<input type=checkbox id=box aria-label=VIP hidden><div id=face onclick="state = box.checked = !box.checked"
+      style="cursor: pointer; width: 40px; height: 20px"></div>`
+    const byHand = (page) => page.locator("#face").click()
+    expect(await recorded(control, ["true", "yes"], byHand)).toEqual([[`fill ${VALUE}`], "/log true"])
+  })
+
   it("a tick, for yes", async () =>
     expect(
       await recorded(`<label><input type=checkbox onchange="state = checked"> VIP</label>`, ["true", "no"], (page) =>

@@ -121,6 +121,7 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
       return call(tag === "select" ? `${it}.selectOption` : `${it}.fill`, value)
     }
     case "type":
+      if (op.after ?? op.before) refuse(op, "it types in the middle of a text")
       return call("typeInto", it, strings.text(op.value))
     case "press":
       return call(op.target ? `${it}.press` : "page.keyboard.press", strings.text(op.key))

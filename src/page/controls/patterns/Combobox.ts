@@ -72,7 +72,10 @@ const isChosen = ({ ariaSelected, ariaChecked }: Element): boolean => (ariaCheck
 const takesSeveral = (list: Element): boolean => partsOf(list).some((part) => part.ariaMultiSelectable === "true")
 
 const textsIn = (scan: Scan, box: Element): ReadonlyArray<string> => {
-  const aside = scan.inside(box).filter((part) => part.matches(NO_VALUE))
+  // Its choices may be marked up as a list of their own.
+  const isValue = (part: Element): boolean =>
+    part.matches("[role=listbox]") && !isExpanded(box) && optionsIn(scan, part).every(isChosen)
+  const aside = scan.inside(box).filter((part) => part.matches(NO_VALUE) && !isValue(part))
   const others = aside.filter((part) => !aside.some((outer) => outer !== part && contains(outer, part)))
   const texts = [...scan.pieces(box)]
   for (const text of others.flatMap(scan.pieces)) if (texts.includes(text)) texts.splice(texts.lastIndexOf(text), 1)
@@ -229,6 +232,11 @@ export const combobox: Pattern = {
   read,
   holds,
 }
+
+export const offers = (scan: Scan, control: Element, value: string): boolean =>
+  named(scan, optionsIn(scan, listOf(control, scan)), value).length > 0
+
+export const holdsTyping = (control: Element): boolean => Boolean(typableIn(control)?.value)
 
 /** Whether a key or a click on this element takes an option. */
 export const isChoice = (element: Element, key?: string): boolean =>
