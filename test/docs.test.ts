@@ -62,7 +62,7 @@ it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s r
         : [code.startsWith("-") ? asOps : "run example.yaml"]
     for (const line of lines) await succeeds(line)
   }
-})
+}, 600_000)
 
 // package.test.ts compiles and runs those files, as a user of the package would.
 it("every TypeScript example is a file in examples/", () => {

@@ -1,4 +1,4 @@
-import { canonical, type Evidence, type Proof } from "browserflow/pack"
+import { canonical, type Confirmation, type Evidence, type Proof } from "browserflow/pack"
 
 /* An op that was done several times, in a loop or for several examples, keeps what held each time. */
 
@@ -30,8 +30,7 @@ const blanked = (key: string, others: ReadonlyArray<string | undefined>): string
   return parts.map((part, index) => (index === differences[0] ? "*" : part)).join("/")
 }
 
-const commonConfirmation = (a: Proof["confirmation"], b: Proof["confirmation"]): Proof["confirmation"] => {
-  if (!a || !b) return a ?? b
+const commonConfirmation = (a: Confirmation, b: Confirmation): Confirmation => {
   const shows = a.shows.filter((text) => b.shows.includes(text))
   return {
     ...a,
@@ -42,14 +41,34 @@ const commonConfirmation = (a: Proof["confirmation"], b: Proof["confirmation"]):
   }
 }
 
-export const commonProof = (a: Proof, b: Proof): Proof => {
+const commonProof = (a: Proof, b: Proof): Proof => {
   const theirs = b.sources?.map(({ at }) => at) ?? []
   const marks = b.marks && a.marks?.filter((mark) => b.marks?.includes(mark))
   return {
     ...b,
     ...a,
-    confirmation: commonConfirmation(a.confirmation, b.confirmation),
+    asks: a.asks && b.asks ? [...new Set([...a.asks, ...b.asks])] : (a.asks ?? b.asks),
     sources: a.sources?.map((source) => ({ ...source, at: source.at && blanked(source.at, theirs) })) ?? b.sources,
     marks: marks ?? a.marks ?? b.marks,
   }
+}
+
+interface Way {
+  readonly way: string
+  readonly confirmation?: Confirmation | undefined
+}
+
+/** "Saved" may say one thing where a record was added and another where it was changed, so each way keeps its own. */
+export const agreeOn = (
+  all: ReadonlyArray<Proof & { readonly way: string }>,
+): Proof & { readonly ways: ReadonlyArray<Way> | undefined } => {
+  const byWay = new Map<string, Confirmation>()
+  for (const { way, confirmation } of all) {
+    const earlier = byWay.get(way)
+    if (confirmation) byWay.set(way, earlier ? commonConfirmation(earlier, confirmation) : confirmation)
+  }
+  const [confirmation] = byWay.values()
+  const ways = [...byWay].map(([way, own]) => ({ way, confirmation: isSame(own, confirmation) ? undefined : own }))
+  const proof = all.map(({ way: _, ...each }): Proof => each).reduce(commonProof)
+  return { ...proof, confirmation, ways: ways.some(({ way }) => way !== "") ? ways : undefined }
 }

@@ -28,7 +28,7 @@ export const observe = ({ ops, examples, page, dryRun }: Plan): Effect.Effect<Pa
     const sighted = new Map<string, number>()
     const walker = new Walker(browser, input, {
       proofOf: () => undefined,
-      around: (operation, { number, values, place }, play) =>
+      around: (operation, { number, values, place, way }, play) =>
         Effect.gen(function* () {
           const times = sighted.get(number) ?? 0
           const sightings = yield* Effect.catchIf(
@@ -36,7 +36,7 @@ export const observe = ({ ops, examples, page, dryRun }: Plan): Effect.Effect<Pa
             (failure) => isExcused(operation, failure),
             () => Effect.succeed(undefined),
           )
-          const seen = sightings && { number, sightings, values: place.round === undefined ? undefined : values }
+          const seen = sightings && { number, way, sightings, values: place.round === undefined ? undefined : values }
           const index = seen ? done.push(seen) - 1 : -1
           if (dryRun && operation.commit) return "stop"
           if (!seen) return "skip"

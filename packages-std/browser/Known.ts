@@ -52,16 +52,21 @@ export interface Position {
   /** Such as `3`, or `3.2` for a nested op. */
   readonly number: string
   readonly place: Place
+  /** The decisions that have led to it, such as `2 update, 4`: the cases that were taken, and the actions whose `when` held. */
+  readonly way: string
 }
 
 export const knownOf = (operation: RecordedOp, position: Position): Known => {
   const { recorded, optional, commit } = operation
+  const seen = recorded?.ways?.find(({ way }) => way === position.way)
   const following = position.ops[position.index + 1]
   const empty = following && traitsOf(following).list?.empty
   const { reads, list } = traitsOf(operation)
   const hasNext = list?.next !== undefined
   return {
     ...recorded?.proof,
+    confirmation: seen?.confirmation ?? recorded?.proof?.confirmation,
+    isNewWay: !seen && (recorded?.ways !== undefined || position.way !== ""),
     isRecorded: recorded !== undefined,
     isOptional: optional,
     // A list's pager may well turn by POST.

@@ -1,4 +1,5 @@
 import {
+  Confirmation,
   decode,
   Evidence,
   fromValue,
@@ -35,6 +36,8 @@ const Recorded = Schema.Struct({
   /** The only origin that may get its secrets. */
   origin: optional(Schema.String),
   proof: optional(Proof),
+  /** For a commit after a decision: each way that recording came by, and how it then ended, unless as `proof` says. */
+  ways: optional(Schema.Array(Schema.Struct({ way: Schema.String, confirmation: optional(Confirmation) }))),
 })
 
 export type RecordedOp = Nested<RecordedOp> & Flat & { readonly recorded?: typeof Recorded.Type | undefined }

@@ -3,7 +3,7 @@ import { attempt, type Evidence, type Learned, type Observed, placeholder, type 
 import { groupBy } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { isRecord } from "effect/Predicate"
-import { commonEvidence, commonProof } from "./Agreement.js"
+import { agreeOn, commonEvidence } from "./Agreement.js"
 import type { Side } from "./Definition.js"
 import { asWritten, recordElement } from "./Element.js"
 import type { Values } from "./Expressions.js"
@@ -50,6 +50,7 @@ export interface Done {
   readonly sightings: ReadonlyArray<Sighting>
   /** Absent where the op was not performed. */
   readonly observed?: Observed | undefined
+  readonly way?: string | undefined
   /** In a loop: those of its round. */
   readonly values?: Values | undefined
 }
@@ -105,8 +106,9 @@ const withEvidence = (operation: Operation, all: ReadonlyArray<Seen>, hindsight:
   const { observed } = all.find((each) => each.observed) ?? {}
   // Only its author may allow a commit an error.
   const status = commits ? undefined : observed?.status
-  const proofs = all.map((each) => mergeProofs(each.observed?.proof, each.lesson?.proof))
-  const proof = mergeProofs(proofs.reduce(commonProof))
+  const proofs = all.map(({ observed, lesson, way = "" }) => ({ ...mergeProofs(observed?.proof, lesson?.proof), way }))
+  const { ways, ...common } = agreeOn(proofs)
+  const proof = mergeProofs(common)
   return {
     ...operation,
     commit: operation.commit ?? (commits || undefined),
@@ -116,6 +118,7 @@ const withEvidence = (operation: Operation, all: ReadonlyArray<Seen>, hindsight:
       opensPage: observed?.opensPage || undefined,
       origin: hindsight.isOriginFixed ? observed?.origin : undefined,
       proof: Object.keys(proof).length > 0 ? proof : undefined,
+      ways,
     },
   }
 }

@@ -39,6 +39,8 @@ interface Frame {
   readonly parent: string
   readonly values: Values & { readonly output: Record<string, Json> }
   readonly round?: Pick<Round, "key" | "name">
+  /** It grows with each decision. A round's own end with it. */
+  readonly way: Array<string>
   /** A commit after them may build on what they do. */
   readonly isBuiltOn: boolean
 }
@@ -46,6 +48,9 @@ interface Frame {
 const commitsOutsideLoops = (operation: RecordedOp): boolean =>
   commits(operation) ||
   (!traitsOf(operation).repeats && blocksOf(operation).some(({ ops }) => ops.some(commitsOutsideLoops)))
+
+const mayLeadElsewhere = (operation: RecordedOp): boolean =>
+  operation.op === "navigate" || traitsOf(operation).inForm === "submits"
 
 /** Does ops in the current step's context, and keeps what they read for those after them. */
 export class Walker {
@@ -73,7 +78,7 @@ export class Walker {
   /** Does the ops in turn. Gives the number of the op at which a hook stopped. */
   walk(ops: ReadonlyArray<RecordedOp>): Effect.Effect<string | undefined, Diagnostic> {
     this.total = ops.length
-    const frame = { parent: "", values: this.values, isBuiltOn: false }
+    const frame = { parent: "", values: this.values, way: [], isBuiltOn: false }
     return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, frame), () => this.stoppedAt)
   }
 
@@ -84,7 +89,7 @@ export class Walker {
         if (this.stoppedAt !== undefined) return
         const number = numberOf(parent, offset + index)
         const place = placeOf(operation, number, this.total, round?.name)
-        const visit = this.visit(operation, { ops, index, values, number, place }, frame)
+        const visit = this.visit(operation, { ops, index, values, number, place, way: frame.way.join(", ") }, frame)
         yield* Effect.mapError(visit, (failure) => failure.within(place))
       }
     })
@@ -104,13 +109,17 @@ export class Walker {
         browser,
         trail,
         proof: hooks.proofOf(op),
-        enter: (at) => Effect.forEach(blocksOf(op).slice(at, at + 1), (block) => this.walkBlock(block, inner())),
+        enter: (at) => {
+          frame.way.push(`${number} ${op.cases?.[at]?.name}`)
+          return Effect.forEach(blocksOf(op).slice(at, at + 1), (block) => this.walkBlock(block, inner()))
+        },
         loop: () => this.loopOf(op.do ?? [], inner(), frame.parent === "" && index === ops.length - 1),
       })
     return Effect.gen(this, function* () {
       for (const name of Object.keys(outputsOf(operation))) output[name] = null
       if (!(yield* attempt(() => isTrue(operation.when ?? true, frame.values)))) return
       const result = yield* hooks.around(operation, position, perform)
+      if (operation.when !== undefined && mayLeadElsewhere(operation)) frame.way.push(number)
       if (result === "stop") this.stoppedAt = number
       else if (result !== "skip" && "as" in operation && operation.as) output[operation.as] = result.value ?? null
     })
@@ -124,7 +133,7 @@ export class Walker {
     const play = ({ key: own, name, ...variables }: Round): Effect.Effect<JsonObject, Diagnostic> => {
       const values = { ...frame.values, ...variables, output: { ...frame.values.output } }
       const round = { key: `${key} ${own}`, name: fullName(name) }
-      return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, { ...frame, values, round }), () =>
+      return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, { ...frame, values, round, way: [...frame.way] }), () =>
         Record.map(blank, (_, as) => values.output[as] ?? null),
       )
     }

@@ -121,6 +121,30 @@ describe("record --rows", () => {
     expect(site.posts).toEqual(Array(2).fill(["/save tags=a%2Bb", "/save tags="]).flat())
   })
 
+  it("keeps how a commit after the branch ends for each case, and takes less for a case that it has not seen", async () => {
+    const says = { old: "The customer was changed.", new: "The customer was added.", odd: "The customer is on hold." }
+    const site = await serve({
+      "/": ({ query }) => `<p>${query.get("id") === "old" ? "Known" : "Unknown"}</p><form method=post action="/save?${query}"><button>Save</button></form>`,
+      "/save": ({ query }) => `<p role=status>${says[query.get("id")]}</p>`,
+    })
+    const ops = [
+      { op: "navigate", url: `${site.origin}/?id=\${{ input.id }}` },
+      { op: "branch", cases: ["Known", "Unknown"].map((text) => ({ name: text, shows: { text }, do: [] })) },
+      { op: "click", target: { text: "Save" }, timeout: 2000 },
+    ]
+    const space = workspace({ "ops.json": ops, "two.csv": "id\nold\nnew", "all.csv": "id\nold\nnew\nodd" })
+    const statuses = async (name) => {
+      await space.cli(`run ${name} --rows all.csv --out ${name}.jsonl`)
+      return space.read(`${name}.jsonl`).trim().split("\n").map((line) => JSON.parse(line).status)
+    }
+    const { stdout } = await space.cli("record both --ops ops.json --input id --rows two.csv")
+    expect(stdout).toMatch(/after op 2 Unknown: .*"the customer was added" shows/)
+    await space.cli("record one --ops ops.json --input id=old")
+    for (const name of ["both", "one"]) expect(await statuses(name)).toEqual(["succeeded", "succeeded", "failed"])
+    says.new = says.old
+    expect((await space.json("run both --input id=new")).diagnostic.code).toBe("tool.browser.not_confirmed")
+  })
+
   it("says which ops no example came to", async () => {
     const { space } = await crm()
     const { stdout } = await space.cli("record save --ops ops.json --input id=old --input tags=a")

@@ -16,9 +16,7 @@ const showSigns = ({ shows, at, closes, removes, namesEntry }: Confirmation): Re
   ...(namesEntry ? ["a heading has what was entered"] : []),
 ]
 
-/** What Runs will take as proof that a commit was done, in a line. */
-export const showConfirmation = ({ expect, recorded }: RecordedOp): string => {
-  const confirmation = recorded?.proof?.confirmation
+const showOne = ({ expect }: RecordedOp, confirmation: Confirmation | undefined): string => {
   const expected = expect ? [`${showTarget(expect)} shows`] : undefined
   if (!confirmation)
     return expected
@@ -33,4 +31,13 @@ export const showConfirmation = ({ expect, recorded }: RecordedOp): string => {
     !confirmation.removes
   if (signs.length === 0) return `nothing was seen to confirm it. ${ADD_EXPECT}`
   return `confirmed when ${signs.join(" and ")}${isSilent ? ". The page said nothing, so add expect if it has another sign." : ""}`
+}
+
+/** What Runs will take as proof that a commit was done: a line, and one more for each way by which it ends otherwise. */
+export const showConfirmation = (operation: RecordedOp): string => {
+  const { proof, ways = [] } = operation.recorded ?? {}
+  const others = ways.flatMap(({ way, confirmation }) =>
+    confirmation ? `after ${way ? `op ${way}` : "none of those"}: ${showOne(operation, confirmation)}` : [],
+  )
+  return [showOne(operation, proof?.confirmation), ...others].join("\n")
 }
