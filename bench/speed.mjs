@@ -1,17 +1,15 @@
 // The price search beside a hand-written Playwright script and puppeteer/replay, in alternating rounds on one browser binary.
 // node bench/speed.mjs [cold] [batch] [memory] [--rounds N]
-import { execFileSync, spawn } from "node:child_process"
-import { once } from "node:events"
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { execFileSync } from "node:child_process"
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { cpus, tmpdir } from "node:os"
 import { join } from "node:path"
-import { text } from "node:stream/consumers"
 import { fileURLToPath } from "node:url"
 import { parseArgs } from "node:util"
 import { PORT, startShop } from "../examples/shop.mjs"
+import { CLI, runNode } from "./process.mjs"
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
-const CLI = here("../dist/cli.js")
 const PRICES = { keyboard: "$42.50", mouse: "$24.99", lamp: "$61.00", monitor: "$1,249.00" }
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { rounds: { type: "string" } } })
@@ -22,34 +20,13 @@ const [, version, browser] = /^(.*) at (.*?)(;|$)/.exec(checks.find(({ name }) =
 const shop = await startShop(0)
 const workspace = mkdtempSync(join(tmpdir(), "browserflow-bench-"))
 
-const childrenOf = (pid) =>
-  readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
-  )
-
-/** The proportional set size of a process and all its descendants, in MiB: what they share is counted once. */
-const memoryOf = (pid) => {
-  try {
-    const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]) / 1024
-    return childrenOf(pid).reduce((sum, child) => sum + memoryOf(child), own)
-  } catch {
-    return 0
-  }
-}
-
 /** Runs a process to its end, and checks that it printed the price of every query. */
-const measure = async (args, queries, watchesMemory = false) => {
-  const began = performance.now()
-  const child = spawn(process.execPath, args, { cwd: workspace, env: { ...process.env, BROWSERFLOW_BROWSER: browser } })
-  let peak = 0
-  const watch = watchesMemory && setInterval(() => (peak = Math.max(peak, memoryOf(child.pid))), 500)
-  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")])
-  const seconds = (performance.now() - began) / 1000
-  clearInterval(watch)
+const measure = async (args, queries, watchesMemory) => {
+  const env = { ...process.env, BROWSERFLOW_BROWSER: browser }
+  const { stdout, ...figures } = await runNode(args, { cwd: workspace, env, watchesMemory })
   const wanted = queries.map((query) => PRICES[query]).sort()
-  if (status !== 0 || `${(stdout.match(/\$[\d,.]+/g) ?? []).sort()}` !== `${wanted}`)
-    throw new Error(`${args[0]}: ${stderr.slice(-2000)}`)
-  return { seconds, peak }
+  if (`${(stdout.match(/\$[\d,.]+/g) ?? []).sort()}` !== `${wanted}`) throw new Error(`${args[0]} printed other prices`)
+  return figures
 }
 
 const queriesFor = (count) => Array.from({ length: count }, (_, index) => Object.keys(PRICES)[index % 4])

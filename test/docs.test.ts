@@ -19,50 +19,54 @@ const blocksOf = (page, languages = ["sh", "yaml"]) =>
     .map(([, language, code]) => ({ language, code }))
     .filter(({ language }) => languages.includes(language))
 
-it.each(PAGES.filter((page) => blocksOf(page).length > 0))("the examples of %s run", async (page) => {
-  const shop = await startShop(0)
-  onTestFinished(shop.close)
-  const portal = await startPortal(0)
-  onTestFinished(portal.close)
-  const here = (text) =>
-    text.replaceAll(PORT, new URL(shop.origin).port).replaceAll(PORTAL_PORT, new URL(portal.origin).port)
-  const space = workspace()
-  cpSync(join(ROOT, "examples"), space.folder, {
-    recursive: true,
-    filter: (path) => !path.endsWith("recordings") && (page.includes("tools") || !path.endsWith(".config.ts")),
-  })
-  for (const file of space.list("ops")) space.write(`ops/${file}`, here(space.read(`ops/${file}`)))
-  const env = {
-    ...SECRETS,
-    BROWSERFLOW_SECRET_WEBHOOK: `${shop.origin}/hooks/key-12345678`,
-    BROWSERFLOW_SECRET_TOKEN: "a-long-token",
-  }
-  const succeeds = async (line) => {
-    const { exit, stderr } = await space.cli(
-      line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', "")),
-      { env },
-    )
-    expect(exit, `${line}\n${stderr}`).toBe(0)
-  }
-  await succeeds("record search-price --ops ops/search-price.ops.json --input query")
-  await succeeds(`run http:get --input url=${shop.origin}`)
+it.each(PAGES.filter((page) => blocksOf(page).length > 0))(
+  "the examples of %s run",
+  async (page) => {
+    const shop = await startShop(0)
+    onTestFinished(shop.close)
+    const portal = await startPortal(0)
+    onTestFinished(portal.close)
+    const here = (text) =>
+      text.replaceAll(PORT, new URL(shop.origin).port).replaceAll(PORTAL_PORT, new URL(portal.origin).port)
+    const space = workspace()
+    cpSync(join(ROOT, "examples"), space.folder, {
+      recursive: true,
+      filter: (path) => !path.endsWith("recordings") && (page.includes("tools") || !path.endsWith(".config.ts")),
+    })
+    for (const file of space.list("ops")) space.write(`ops/${file}`, here(space.read(`ops/${file}`)))
+    const env = {
+      ...SECRETS,
+      BROWSERFLOW_SECRET_WEBHOOK: `${shop.origin}/hooks/key-12345678`,
+      BROWSERFLOW_SECRET_TOKEN: "a-long-token",
+    }
+    const succeeds = async (line) => {
+      const { exit, stderr } = await space.cli(
+        line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', "")),
+        { env },
+      )
+      expect(exit, `${line}\n${stderr}`).toBe(0)
+    }
+    await succeeds("record search-price --ops ops/search-price.ops.json --input query")
+    await succeeds(`run http:get --input url=${shop.origin}`)
 
-  // The commands beside such a file run it.
-  const files = readdirSync(join(ROOT, "examples/ops")).map((name) => textOf(`examples/ops/${name}`))
-  for (const { language, code } of blocksOf(page).filter(({ code }) => !files.includes(code))) {
-    space.write("example.yaml", here(code))
-    const flags = Object.entries({ query: " --input query=keyboard", token: " --secret token" })
-    const asOps = `record example --ops example.yaml${flags.map(([name, flag]) => (code.includes(`input.${name}`) ? flag : "")).join("")}`
-    const lines =
-      language === "sh"
-        ? here(code)
-            .trim()
-            .replace(/^browserflow /gm, "")
-            .split("\n")
-        : [code.startsWith("-") ? asOps : "run example.yaml"]
-    for (const line of lines) await succeeds(line)
-  }
-}, 600_000)
+    // The commands beside such a file run it.
+    const files = readdirSync(join(ROOT, "examples/ops")).map((name) => textOf(`examples/ops/${name}`))
+    for (const { language, code } of blocksOf(page).filter(({ code }) => !files.includes(code))) {
+      space.write("example.yaml", here(code))
+      const flags = Object.entries({ query: " --input query=keyboard", token: " --secret token" })
+      const asOps = `record example --ops example.yaml${flags.map(([name, flag]) => (code.includes(`input.${name}`) ? flag : "")).join("")}`
+      const lines =
+        language === "sh"
+          ? here(code)
+              .trim()
+              .replace(/^browserflow /gm, "")
+              .split("\n")
+          : [code.startsWith("-") ? asOps : "run example.yaml"]
+      for (const line of lines) await succeeds(line)
+    }
+  },
+  600_000,
+)
 
 // package.test.ts compiles and runs those files, as a user of the package would.
 it("every TypeScript example is a file in examples/", () => {

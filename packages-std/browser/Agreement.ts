@@ -1,4 +1,4 @@
-import { canonical, type Confirmation, type Evidence, type Proof } from "browserflow/pack"
+import { type Confirmation, canonical, type Evidence, type Proof } from "browserflow/pack"
 
 /* An op that was done several times, in a loop or for several examples, keeps what held each time. */
 

@@ -133,8 +133,9 @@ export class Walker {
     const play = ({ key: own, name, ...variables }: Round): Effect.Effect<JsonObject, Diagnostic> => {
       const values = { ...frame.values, ...variables, output: { ...frame.values.output } }
       const round = { key: `${key} ${own}`, name: fullName(name) }
-      return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, { ...frame, values, round, way: [...frame.way] }), () =>
-        Record.map(blank, (_, as) => values.output[as] ?? null),
+      return Effect.map(
+        this.walkBlock({ ops, path: [], offset: 0 }, { ...frame, values, round, way: [...frame.way] }),
+        () => Record.map(blank, (_, as) => values.output[as] ?? null),
       )
     }
     const goesOn = (): boolean => this.stoppedAt === undefined && this.hooks.goesOn(parent)

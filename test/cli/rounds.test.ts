@@ -124,7 +124,8 @@ describe("record --rows", () => {
   it("keeps how a commit after the branch ends for each case, and takes less for a case that it has not seen", async () => {
     const says = { old: "The customer was changed.", new: "The customer was added.", odd: "The customer is on hold." }
     const site = await serve({
-      "/": ({ query }) => `<p>${query.get("id") === "old" ? "Known" : "Unknown"}</p><form method=post action="/save?${query}"><button>Save</button></form>`,
+      "/": ({ query }) =>
+        `<p>${query.get("id") === "old" ? "Known" : "Unknown"}</p><form method=post action="/save?${query}"><button>Save</button></form>`,
       "/save": ({ query }) => `<p role=status>${says[query.get("id")]}</p>`,
     })
     const ops = [
@@ -135,7 +136,11 @@ describe("record --rows", () => {
     const space = workspace({ "ops.json": ops, "two.csv": "id\nold\nnew", "all.csv": "id\nold\nnew\nodd" })
     const statuses = async (name) => {
       await space.cli(`run ${name} --rows all.csv --out ${name}.jsonl`)
-      return space.read(`${name}.jsonl`).trim().split("\n").map((line) => JSON.parse(line).status)
+      return space
+        .read(`${name}.jsonl`)
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line).status)
     }
     const { stdout } = await space.cli("record both --ops ops.json --input id --rows two.csv")
     expect(stdout).toMatch(/after op 2 Unknown: .*"the customer was added" shows/)

@@ -89,7 +89,9 @@ const showRecorded = (name: string, recorded: Recorded): string => {
   return [
     `✓ ${contract.ref} ${isNew ? "is recorded in" : "is unchanged in"} ${path}`,
     showContract(contract),
-    ...commits.map(({ op, words, confirmation }) => `  commit  op ${op}: ${words}\n${confirmation.replace(/^/gm, " ".repeat(10))}`),
+    ...commits.map(
+      ({ op, words, confirmation }) => `  commit  op ${op}: ${words}\n${confirmation.replace(/^/gm, " ".repeat(10))}`,
+    ),
     ...untried.map(({ op, words }) => `  untried op ${op}: ${words}`),
     ...(untried.length > 0
       ? ["          They run as written. For evidence, record with --rows and an example that comes to them."]
