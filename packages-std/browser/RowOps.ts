@@ -120,7 +120,8 @@ export const doRows = (operation: ListOp, stage: Stage): Effect.Effect<Result, D
     if (!progress) yield* checkMatches(list, operation)
     const rows = yield* attempt(() => rowsOf(operation, list, stage))
     if (!progress) yield* loop.begin(rows.map(({ key }) => key))
-    const all = progress ? yield* rowsLeft(operation, progress, rows, rows.length !== limit) : rows
+    const isWhole = operation.limit === undefined || rows.length < operation.limit
+    const all = progress ? yield* rowsLeft(operation, progress, rows, isWhole) : rows
     const toDo = new Set<unknown>(rows)
     const finder = new RowFinder(operation, stage, { start, list, hasCommits: loop.setting.hasCommits })
     const value = yield* inTurn(operation, all, (row): row is Row => toDo.has(row), finder, loop, stage)

@@ -12,7 +12,8 @@ import type { Runtime } from "../page/Runtime.js"
 import { failure, isTransient, summaryOf } from "./Failures.js"
 import type { Pass } from "./logins/Account.js"
 import { type Answer, callPage, type Method } from "./PageScript.js"
-import type { Alarm, Session } from "./Session.js"
+import type { Session } from "./Session.js"
+import type { Alarm } from "./session/Lookouts.js"
 
 /** What Playwright gets to act in, however little of the op's time is left. */
 const GRACE_MS = 1000

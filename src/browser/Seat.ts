@@ -67,6 +67,7 @@ export class Seat {
       const session = await this.session
       const call = new Call(session, request, signal, this.pass, hooks)
       session.tabs.forgetNews()
+      session.guards.turnTo(request.round)
       session.entered.turnTo(request.round, request.known?.inputs)
       session.dialogs.answerWith(undefined)
       session.writes.open(call)

@@ -2,7 +2,6 @@ import type { BrowserContext, Frame, Page } from "playwright-core"
 import type { ActionOf } from "../core/capability/Browser.js"
 import { originOf } from "../core/domain/Address.js"
 import type { Diagnostic } from "../core/domain/Diagnostic.js"
-import type { Target } from "../core/domain/Target.js"
 import { quote } from "../core/domain/Text.js"
 import type { Scrubber } from "../host/secrets/Scrubber.js"
 import { REPORT, type Report, RUNTIME, type Settings } from "../page/Protocol.js"
@@ -23,12 +22,11 @@ import { Writes } from "./outcome/Writes.js"
 import { pageScript } from "./PageScript.js"
 import { Dialogs } from "./session/Dialogs.js"
 import { Entered } from "./session/Entered.js"
+import { Lookouts } from "./session/Lookouts.js"
 import { ServiceWorkers } from "./session/ServiceWorkers.js"
 import { Tabs } from "./session/Tabs.js"
 
 export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe" | "known">
-
-export type Alarm = Pick<ActionOf<"failIf">, "target" | "rejected">
 
 /** The browser context of one attempt at a step. Each of its parts keeps its own state. */
 export class Session {
@@ -43,8 +41,7 @@ export class Session {
   readonly writes = new Writes(this)
   readonly gate: Gate
   private readonly serviceWorkers: ServiceWorkers
-  /** The targets of `dismiss` and `failIf`, which are looked for before every op. */
-  readonly guards = { banners: [] as Target[], alarms: [] as Alarm[] }
+  readonly guards = new Lookouts()
   private fault: unknown
 
   private constructor(

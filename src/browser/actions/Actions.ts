@@ -75,10 +75,8 @@ const perform = async (actor: Actor, action: PageAction): Promise<Yield> => {
     case "leaveRow":
       return { isThere: await leaveRow(actor, action) }
     case "dismiss":
-      call.session.guards.banners.push(action.target)
-      return prepare(call)
     case "failIf":
-      call.session.guards.alarms.push(action)
+      call.session.guards.add(action)
       return prepare(call)
     case "close":
       return close(actor)

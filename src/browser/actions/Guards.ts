@@ -101,7 +101,7 @@ const dismiss = async (call: Call, target: Target): Promise<boolean> => {
 /** What comes before every op: the page has settled, no `failIf` shows, and no banner. */
 export const prepare = async (call: Call): Promise<void> => {
   await settleWatchfully(call)
-  for (const target of call.session.guards.banners) {
+  for (const { target } of call.session.guards.banners) {
     // A button that stays is clicked once for each op, not for ever.
     if (call.dismissed.has(target) || !(await dismiss(call, target))) continue
     call.dismissed.add(target)

@@ -42,6 +42,16 @@ export const controlsAt = (element: Element, value?: string): ReadonlyArray<Cont
     return control ? { name, pattern: PATTERNS[name], element: control } : []
   })
 
+/** A page may keep a `<select>` for its form and its label, and draw a combobox after it for people. */
+const standInFor = (control: Element): Element =>
+  (control.matches("select[aria-hidden=true]:has(+ * [role=combobox], + [role=combobox])") &&
+    control.nextElementSibling) ||
+  control
+
+const hasOptions = (control: Element, values: ReadonlyArray<string>): boolean =>
+  control instanceof HTMLSelectElement &&
+  values.every((wanted) => [...control.options].some(({ label, value }) => label === wanted || value === wanted))
+
 /** The control that an op means by an element: that one, or else the only one in it. `guess` names one that it may be. */
 export const controlFor = (
   element: Element,
@@ -52,7 +62,7 @@ export const controlFor = (
   const fits = ({ name, pattern, element: control }: Control): boolean =>
     (!pattern.isGuess || name === guess) && (pattern.op === op || (op === "fill" && !pattern.takesText?.(control)))
   const at = (part: Element): Control | undefined => controlsAt(part, value).find(fits)
-  const own = controlOf(element)
+  const own = standInFor(controlOf(element))
   if (at(own) || own.matches("select, :read-write")) return at(own)
   const inner = descendantsOf(own).flatMap((part) => (part.matches("[role=listbox]") ? [] : (at(part) ?? [])))
   return new Set(inner.map((control) => control.element)).size === 1 ? inner[0] : undefined
@@ -68,7 +78,8 @@ export const beginSetting = (
   guess?: string,
 ): PatternName | undefined => {
   const element = aimedAt("target")
-  const control = element && controlFor(element, op, values[0], guess)
+  const control =
+    element && !hasOptions(controlOf(element), values) ? controlFor(element, op, values[0], guess) : undefined
   gestures = control?.pattern.set(control.element, values, now() + ms)
   return control?.name
 }

@@ -30,6 +30,12 @@ describe("a combobox takes the option of exactly that name", () => {
     expect(await sent(combobox(kind), select("Marlow Foods"), names)).toBe("Marlow Foods")
   })
 
+  it("that stands in for a hidden select, which lacks the options", async () => {
+    const page = `<label for=kept>Field</label><select id=kept aria-hidden=true style="width: 1px"><option></select>
+      ${combobox({ searches: true }).replace("aria-label=Field", "")}`
+    expect(await sent(page, select("Marlow Foods"))).toBe("Marlow Foods")
+  })
+
   it("also by fill, unless it takes plain text", async () => {
     expect(await sent(combobox({}), fill(FIELD, "Marlow Foods"))).toBe("Marlow Foods")
     expect(await sent(combobox({ searches: true }), fill(FIELD, "Marlow Foods"))).toBe("")

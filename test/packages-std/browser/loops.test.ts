@@ -207,6 +207,17 @@ describe("forEach", () => {
     expect(ran).toMatchObject({ code: "value_missing", nested: "2.2", round: "item 2", posts: [] })
   })
 
+  it("has a failIf hold only for its round", async () => {
+    const page = `<p>Start</p><button onclick="this.before(Object.assign(document.createElement('p'), { innerText: 'b' }))">Go</button>`
+    const loop = (items) => ({
+      op: "forEach",
+      items,
+      do: [{ op: "failIf", target: { text: "${{ item }}" } }, click(button("Go"), { when: "${{ item != 'b' }}" })],
+    })
+    expect((await on(page, loop(["b", "a"]), read({ text: "Start" }))).value).toBe("Start")
+    expect(await on(page, loop(["a", "b"]))).toMatchObject({ code: "page_error", round: "item 2" })
+  })
+
   it("refuses too many rounds before the first", async () => {
     const ran = await task({ before: ORDER, after: ORDER, ops, typed: [lines("a"), lines(...Array(20_001).fill("a"))] })
     expect([ran.code, ran.posts]).toEqual(["list_too_long", []])
