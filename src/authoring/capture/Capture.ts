@@ -182,6 +182,8 @@ export class Capture {
       this.dialog = dialog
     })
     context.on("close", this.end)
+    // A row's round needs a key from its first commit on.
+    context.on("response", (response) => response.request().method() !== "GET" && this.changed())
     context.on("response", async (response) => {
       const request = response.request()
       if (

@@ -2,7 +2,7 @@ import type { OperationOf } from "../../../packages-std/browser/authoring.js"
 import type { ActionOptions } from "../../core/capability/Browser.js"
 import type { Json } from "../../core/domain/Json.js"
 import type { Proof } from "../../core/domain/Proof.js"
-import type { Gesture, Setting, Sighting } from "../../page/capture/Protocol.js"
+import type { Gesture, InRow, Setting, Sighting } from "../../page/capture/Protocol.js"
 import type { Round, RowList } from "./Round.js"
 
 /** An `extract` whose targets have yet to get their frames. */
@@ -12,6 +12,8 @@ export interface Reading {
   readonly on?: Sighting | undefined
   readonly next?: { readonly on: Sighting; readonly document: string | undefined } | "scroll" | undefined
   readonly value: Json
+  /** For a list inside a row of another. */
+  readonly inRow?: InRow | undefined
 }
 
 /** What the person did: a gesture in a page, a reading on the toolbar, or something to the browser itself. */

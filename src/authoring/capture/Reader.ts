@@ -14,6 +14,7 @@ import type {
   Background,
   Cells,
   Command,
+  InRow,
   Mode,
   Panel,
   Picked,
@@ -39,6 +40,7 @@ const PROMPTS: Readonly<Record<Mode, string>> = {
 interface List {
   readonly each: Target
   readonly count: number
+  readonly inRow: InRow | undefined
   readonly where: Whereabouts
   readonly fields: Record<string, Field>
   /** What was pointed at for each field. */
@@ -118,10 +120,10 @@ export class Reader {
 
   private addList(as: string): void {
     if (!this.list || !this.accepts(as, this.timeline.outputs)) return
-    const { each, fields, next, where, proof } = this.list
+    const { each, fields, next, where, proof, inRow } = this.list
     // With no field, a row is read whole.
     const operation = { as, each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
-    this.timeline.add({ op: "extract", operation, next, value: [] }, where).proof = proof
+    this.timeline.add({ op: "extract", operation, next, inRow, value: [] }, where).proof = proof
     this.clear()
   }
 
@@ -132,7 +134,8 @@ export class Reader {
     if (!list || timeline.round) return
     if (draft) this.add(draft.name, draft.type)
     const { each, fields, columns, count, next, where } = list
-    if (Object.keys(fields).length === 0) this.complaint = "First click a field that tells the rows apart"
+    if (this.mode === "next") this.complaint = "First click what turns the page, or Cancel"
+    else if (Object.keys(fields).length === 0) this.complaint = "First click a field that tells the rows apart"
     else this.addList(name)
     if (this.list) return
     const rows = Array.from({ length: count }, (_, index) =>
@@ -193,6 +196,7 @@ export class Reader {
         this.list = {
           each: message.each,
           count: message.count,
+          inRow: message.inRow,
           where,
           fields: {},
           columns: {},

@@ -46,7 +46,8 @@ const sightingsOf = ({ intent }: Move): ReadonlyArray<Sighting> => [
   ...(intent.op === "drag" ? [intent.to] : []),
 ]
 
-const rowsTouchedBy = (move: Move): ReadonlyArray<InRow> => sightingsOf(move).flatMap(({ inRow }) => inRow ?? [])
+const rowsTouchedBy = (move: Move): ReadonlyArray<InRow> =>
+  [...sightingsOf(move), ...(move.intent.op === "extract" ? [move.intent] : [])].flatMap(({ inRow }) => inRow ?? [])
 
 /** An address's page, and the parameters that it has. A part after `#` counts where an application keeps its route there. */
 const partsOf = (address = ""): readonly [string, ReadonlyArray<string>] => {

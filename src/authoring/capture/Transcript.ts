@@ -272,7 +272,8 @@ export class Transcript {
       case "upload":
         return { op: "upload", target, files: oneOrAll(intent.files.map((file) => this.pathOf(file))) }
       case "extract": {
-        const { operation, next, value } = intent
+        const { operation, next, value, inRow } = intent
+        const inner = this.inner?.round.isOwn(inRow) ? inRow?.target : undefined
         this.output[operation.as] = wording.scrubber.value(value)
         for (const [name, field] of Object.entries(operation.fields ?? {}))
           this.warnOfPosition(`the field "${name}"`, field.target)
@@ -283,7 +284,7 @@ export class Transcript {
             operation.fields &&
             mapValues(operation.fields, (field) => ({ ...field, target: wording.scrubber.value(field.target) })),
           target: on?.target,
-          each: operation.each && { ...operation.each, frame: this.frameOf(move.document)?.target },
+          each: inner ?? (operation.each && { ...operation.each, frame: this.frameOf(move.document)?.target }),
           next: typeof next === "object" ? this.locate(next.on, next.document).target : next,
         }
       }
@@ -296,6 +297,8 @@ export class Transcript {
     if (list?.op !== "extract" || !round.cells) return
     this.inner = { round, ops: [] }
     this.ops[this.ops.length - 1] = { ...list, key: round.key, do: this.inner.ops }
+    if (round.commits && round.key === undefined)
+      this.fault("No field tells the rows apart, and a commit needs one. Cancel, and read the list again")
     if (round.hasOtherRow) this.fault("That was another row, and one is enough. Undo it")
   }
 

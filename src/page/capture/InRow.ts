@@ -108,6 +108,19 @@ const likeInEachRow = (subject: Subject): Pick<InRow, "target" | "lacking"> => {
   return { target: inside(best), lacking: lackingOf(best) }
 }
 
+/** A list that stands inside a row, as its tags do, with the target for its items in any row. */
+export const listInRow = (scan: Scan, items: ReadonlyArray<Element>): InRow | undefined => {
+  const [first] = items
+  const box = first?.parentElement
+  const inRow = box ? inRowOf(scan, box, []) : undefined
+  if (!first || !box || !inRow) return undefined
+  const tag = `:scope > ${CSS.escape(first.localName)}`
+  const shared = [...first.classList].filter((name) => items.every(({ classList }) => classList.contains(name)))
+  const selectors = [tag, ...shared.map((name) => `${tag}.${CSS.escape(name)}`), `${tag}:has(> td)`]
+  const css = selectors.find((each) => query(scan, { css: each }, box).length === items.length) ?? tag
+  return { ...inRow, target: { css, within: inRow.target } }
+}
+
 /** Undefined outside the rows of the list that is being gone through. */
 export const inRowOf = (scan: Scan, element: Element, worded: ReadonlyArray<Target>): InRow | undefined => {
   const rows = list ? query(scan, list.each) : []

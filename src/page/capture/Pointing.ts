@@ -12,7 +12,7 @@ import { isSlugOf } from "../query/Slugs.js"
 import { announceFrame, approach } from "./Approach.js"
 import { controlAt } from "./Controls.js"
 import { isOnToolbar, layer, make, mount, withoutToolbar } from "./Host.js"
-import { cellOf } from "./InRow.js"
+import { cellOf, listInRow } from "./InRow.js"
 import { elementOf, listen, runtime, send } from "./Link.js"
 import { isPageNumber, pageAfterCurrent } from "./Pager.js"
 import type { Background, Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
@@ -159,7 +159,7 @@ const pick = (element: Element): Picked | undefined => {
     const each = targetOfRows(scan, row)
     rows = query(scan, each)
     mode = "field"
-    return { kind: "rows", each, count: rows.length, ...backgroundOf(rows) }
+    return { kind: "rows", each, count: rows.length, inRow: listInRow(scan, rows), ...backgroundOf(rows) }
   }
   const row = mode === "field" ? rowOf(element) : undefined
   if ((mode === "field" && !row) || element.matches("[type=password]")) return undefined

@@ -168,7 +168,12 @@ export type Order =
 
 export type Picked =
   | { readonly kind: "pointed"; readonly pointed: Pointed }
-  | ({ readonly kind: "rows"; readonly each: Target; readonly count: number } & Background)
+  | ({
+      readonly kind: "rows"
+      readonly each: Target
+      readonly count: number
+      readonly inRow: InRow | undefined
+    } & Background)
   /** Without a sighting, it was a page's number that cannot stand for the next page. */
   | { readonly kind: "next"; readonly on: Sighting | undefined; readonly pager: Proof["pager"] }
 

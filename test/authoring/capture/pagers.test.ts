@@ -31,6 +31,7 @@ const paged = (pager, text, then = () => undefined) =>
 
 it.each([
   ["is bare text", plain, "2"],
+  ["stands before a link to all rows", (now) => `<p class=pages>${plain(now)} <a href="?all">Show all</a>`, "2"],
   ["is bold, in two pagers", (now) => `<p class=pages>${numbers((page) => `<b>${page}</b>`)(now)}</p>`.repeat(2), "2"],
   ["has aria-current", (now) => `<nav>${numbers((page) => link(page, "aria-current=page"))(now)}</nav>`, "2"],
   [

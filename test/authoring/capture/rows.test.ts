@@ -270,6 +270,72 @@ it("knows the row by a field that is typed, and keeps as it was done what depend
   })
 })
 
+/** Cards that open a dialog, which asks before it sends. */
+const board = () => {
+  const state = { cards: { fern: ["red", "tall"], moss: ["soft"], reed: ["wet", "thin", "long"] }, filed: [] }
+  const cardOf = ([name, tags]) =>
+    `<div class=card onclick="current = '${name}'; sheet.showModal()"><b class=name>${name}</b>
+    <ul>${tags.map((tag) => `<li>${tag}`).join("")}</ul></div>`
+  state.pages = {
+    "/": () => `<main>${Object.entries(state.cards).map(cardOf).join("")}</main><p role=status id=news></p>
+      <dialog id=sheet><button onclick="file()">File</button></dialog><script>
+      async function file() {
+        if (!confirm("Put " + current + " away?")) return
+        await fetch("/file/" + current, { method: "POST", body: current })
+        sheet.close()
+        news.textContent = "The card " + current + " was stored."
+      }</script>`,
+  }
+  for (const name of [...Object.keys(state.cards), "sage", "vine"])
+    state.pages[`/file/${name}`] = () => `${state.filed.push(name)}`
+  return state
+}
+
+it("reads a list inside the row, clicks the row itself, and knows the question and the answer for other rows", async () => {
+  const state = board()
+  const { ops, recording, runWith } = await captured(
+    state.pages,
+    async (page) => {
+      page.on("dialog", (dialog) => dialog.accept())
+      await forEachRow(page, { name: page.getByText("moss") })
+      await button(page, "Read a list").click()
+      await page.getByText("thin").click()
+      await toolbar(page).getByLabel("List name").fill("tags")
+      await button(page, "Done").click()
+      await says(page, "Show the rest")
+      await page.getByText("reed").click()
+      await button(page, "File").click()
+      await page.getByText("was stored").waitFor()
+      await toolbar(page).getByLabel("Key").waitFor()
+      await finishRow(page)
+    },
+    once,
+  )
+  expect(ops[0].do.map(({ op }) => op)).toEqual(["extract", "click", "click"])
+  expect(JSON.stringify(recording)).not.toMatch(/\b(reed|thin)\b/)
+  Object.assign(state, { cards: { sage: ["grey"], vine: ["green", "wild"] }, filed: [] })
+  expect((await runWith()).output.items).toEqual([
+    { name: "sage", tags: [{ text: "grey" }] },
+    { name: "vine", tags: [{ text: "green" }, { text: "wild" }] },
+  ])
+  expect(state.filed).toEqual(["sage", "vine"])
+})
+
+it("goes by a button's name where another row has another in its place, and warns of that row", async () => {
+  const rows = ["A1 Pay", "A2 Refund"].map((row) => row.replace(/(.*) (.*)/, "<tr><td>$1<td><button>$2</button>"))
+  const { ops, warnings } = await captured(
+    { "/": `<table><tr><th>No.<th>Action${rows.join("")}</table>` },
+    async (page) => {
+      await forEachRow(page, { id: cell(page, "A1") })
+      await button(page, "Pay").click()
+      await finishRow(page)
+    },
+    once,
+  )
+  expect(ops[0].do).toMatchObject([{ op: "click", target: { role: "button", name: "Pay", within: ROW } }])
+  expect(warnings).toEqual(["record.row_unlike"])
+})
+
 const FORM = {
   "/": `<form method=post action=/save><label>Name <input name=name></label><label>Email <input name=email value=old></label>
     <input type=hidden name=tier value=none><button type=button aria-haspopup=menu onclick="menu.hidden = false">Tier</button>
