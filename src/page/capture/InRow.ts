@@ -60,6 +60,7 @@ const namesRow = ({ scan, element, row, others, cells }: Subject, said: string, 
   const holdsField = Object.values(cells).some((cell) => cell !== null && hasWords(said, cell))
   const likes = [element, ...others.flatMap((other) => query(scan, { ...place, hidden: true }, other))]
   const { size } = new Set(likes.map((like) => scan.name(like) || scan.text(like)))
+  if (isButton && !holdsField) return false
   if (holdsField && !isButton && (size > 1 || likes.length === 1)) return true
   const isTitle =
     !isButton && (scan.pieces(row)[0] === said || closest(element, "h1, h2, h3, h4, h5, h6") !== undefined)

@@ -322,7 +322,9 @@ it("reads a list inside the row, clicks the row itself, and knows the question a
 })
 
 it("goes by a button's name where another row has another in its place, and warns of that row", async () => {
-  const rows = ["A1 Pay", "A2 Refund"].map((row) => row.replace(/(.*) (.*)/, "<tr><td>$1<td><button>$2</button>"))
+  const rows = ["A1 Pay", "A2 Refund", "A3 Void"].map((row) =>
+    row.replace(/(.*) (.*)/, "<tr><td>$1<td><button>$2</button>"),
+  )
   const { ops, warnings } = await captured(
     { "/": `<table><tr><th>No.<th>Action${rows.join("")}</table>` },
     async (page) => {
