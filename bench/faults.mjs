@@ -67,6 +67,10 @@ const figures = { rows: 0, faults: 0, doubled: 0, lost: 0, "in doubt": 0, "faile
 const seen = {}
 const count = (what) => Object.assign(seen, { [what]: (seen[what] ?? 0) + 1 })
 
+/** How long each process took to end its first row. */
+const startUps = []
+const untilFirstRow = () => startUps.toSorted((a, b) => a - b)[startUps.length >> 1] ?? 0
+
 /** Each says whether it was dealt. */
 const DEAL = {
   command: async (command) => command.kill() && (await command.ended) === null,
@@ -85,7 +89,7 @@ const DEAL = {
 /** Runs one batch to its end. A fault is due once the batch has come to a seeded row, and falls a seeded time after. */
 const runBatch = async (faults) => {
   const marks = Array.from({ length: faults }, () => random() * ROWS * 0.8).sort((a, b) => a - b)
-  let [command, batchId, began, reached, untilFirstRow] = [undefined, undefined, 0, 0, 0]
+  let [command, batchId, reached] = [undefined, undefined, 0]
   const rowsSaid = () => [...command.said.matchAll(/^✓ row (\d+)/gm)].map(([, row]) => Number(row))
   const progress = () => (reached = Math.max(reached, ...rowsSaid()))
   const takeLeave = async () => {
@@ -99,7 +103,8 @@ const runBatch = async (faults) => {
   }
   const goOn = () => {
     command = start(batchId ? `resume ${batchId}` : "run flow.yaml --rows rows.jsonl --out out.jsonl", { cwd, env })
-    began = Date.now()
+    const began = Date.now()
+    command.until(() => rowsSaid().length > 0).then((hasOne) => hasOne && startUps.push(Date.now() - began))
   }
 
   goOn()
@@ -109,12 +114,11 @@ const runBatch = async (faults) => {
       if ((await takeLeave()) === 0) return
       goOn()
     }
-    // A fault that is overdue falls anywhere from the start of a process to some time after its first row.
+    // One that is overdue falls between the start of a process and its first row. No delay lets the batch run away.
     const isOverdue = progress() > mark
-    if (!isOverdue && rowsSaid().length === 0 && (await command.until(() => rowsSaid().length > 0)))
-      untilFirstRow = Date.now() - began
     await command.until(() => progress() > mark)
-    await Promise.race([command.ended, sleep(delay * untilFirstRow * (isOverdue ? 1.2 : 0.3))])
+    const [rowsBefore, dueAt] = [rowsSaid().length, Date.now() + delay * untilFirstRow() * (isOverdue ? 1.2 : 0.3)]
+    await command.until(() => Date.now() > dueAt || rowsSaid().length > rowsBefore + (isOverdue ? 0 : 2))
     if (command.isOver || !(await DEAL[kind](command, share))) continue
     figures.faults++
     count(`fault: ${kind}`)
