@@ -57,14 +57,19 @@ const fromJson = (text: string, file: string): Storage => {
   return { cookies, origins }
 }
 
-/** Editors turn its tabs into spaces. A session's cookie has the date 0, or none. */
+/** A session's cookie has the date 0, or none. */
 const COOKIE_LINE =
-  /^(#HttpOnly_)?\.?(\S+?)(?::\d+)?\s+(TRUE|FALSE)\s+(\/.*?)\s+(TRUE|FALSE)(?:\t\t|\s+(-?[\d.]+)\s+)(\S+)\s*(.*)$/i
-const LONGEST_LINE = 8192
+  /^(#HttpOnly_)?\.?([^\s:]+|\[\S+\])(?::\d+)?\t(TRUE|FALSE)\t(\/[^\t]*)\t(TRUE|FALSE)\t(-?\d+(?:\.\d+)?|)\t([^\t]+)(?:\t([^\t]*))?$/i
+
+/** Editors and terminals turn tabs into spaces. */
+const withTabs = (line: string): string => {
+  const words = line.split(/ +/)
+  return line.includes("\t") ? line : [...words.slice(0, 6), words.slice(6).join(" ")].join("\t")
+}
 
 const cookieIn = (line: string, fault: () => Diagnostic): Cookie => {
-  const [, httpOnly, host, isWide, path = "/", isSecure, date = 0, name, value = ""] =
-    (line.length <= LONGEST_LINE && COOKIE_LINE.exec(line)) || []
+  const [, httpOnly, host, isWide, path = "/", isSecure, date, name, value = ""] =
+    COOKIE_LINE.exec(withTabs(line)) ?? []
   if (name === undefined) throw fault()
   const secure = isSecure?.toUpperCase() === "TRUE"
   return {

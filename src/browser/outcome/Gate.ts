@@ -132,7 +132,9 @@ export class Gate {
   }
 
   private async enable(cdp: Post | undefined): Promise<void> {
-    const patterns = this.headers.size > 0 ? [{}] : RESOURCE_TYPES.map((resourceType) => ({ resourceType }))
+    // A picture may ask for a password too, and a prompt that is left open would swallow every click.
+    const seesAll = this.headers.size > 0 || this.passwords.all.length > 0
+    const patterns = seesAll ? [{}] : RESOURCE_TYPES.map((resourceType) => ({ resourceType }))
     // To a worker, a document is a fetch like any other.
     const replies = this.screenAt(cdp) ? [this.workers.has(cdp) ? REPLIES : DOCUMENT_REPLIES] : []
     await cdp?.send("Fetch.enable", {

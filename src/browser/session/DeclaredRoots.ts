@@ -42,10 +42,13 @@ export const revealRoots = async (frame: Frame): Promise<boolean> => {
 }
 
 const looks = new WeakMap<Frame, Promise<boolean | undefined>>()
+const haveLooked = new WeakSet<Call>()
 
 /** That reads the whole document, so a Run does it only where recording met such a root, or an op is kept waiting. */
 export const revealIfDue = async (call: Call, frame: Frame): Promise<void> => {
-  if (!call.session.mode.seesAll && !call.known.hasClosedRoots && call.elapsed < IDLE_MS) return
+  const isIdle = haveLooked.has(call) && call.elapsed >= IDLE_MS
+  haveLooked.add(call)
+  if (!call.session.mode.seesAll && !call.known.hasClosedRoots && !isIdle) return
   if (!looks.has(frame)) {
     looks.set(frame, ifInTime(call.remaining, revealRoots(frame)))
     const forget = (navigated: Frame): void => {

@@ -82,6 +82,7 @@ describe("a file", () => {
     ['{\n"cookies": hunter2 }', /^f(:2)?: this is not valid JSON\.$/],
     ['{ "cookies": [{ "name": "a", "value": "b" }] }', /cookies\[0\].*"domain" is missing/],
     ["a.test\tTRUE\t/\tTRUE\t1000\told\t1", /all its cookies have expired/],
+    [LINE.replace("\t0\t", "\t4 102 444 800\t"), /^f:1: this line is no cookie/],
     ["", /holds no cookie/],
   ])("%j is refused", (content, message) => expect(() => cookiesIn(content)).toThrow(message))
 })

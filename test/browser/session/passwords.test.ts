@@ -1,10 +1,12 @@
 import { expect, it } from "vitest"
+import { findExecutable } from "../../../src/browser/launch/Executable.js"
 import { button, click, read, useBrowser } from "../../support/browser.js"
 import { useCapture } from "../../support/capture.js"
 import { serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
 
-const { task } = useBrowser()
+/** The headless shell has no prompt for a password, and a full Chrome must not be left waiting at one. */
+const { task } = useBrowser({ browser: findExecutable(true) })
 const { captured } = useCapture()
 
 const PASSWORD = "p@ss: wörd/1234"
@@ -42,8 +44,8 @@ it("it goes to no other origin, though a redirect, a frame or a picture leads th
     "/app/": guarded(`<iframe src=${elsewhere.origin}></iframe><img src=${elsewhere.origin}><a href=/away>Go</a>`),
     "/away": guarded({ status: 302, headers: { location: elsewhere.origin } }),
   }
-  const { status } = await task({ after, secrets, ops: [enter, click({ text: "Go" })] })
-  expect(status).toBe(401)
+  const { status, message } = await task({ after, secrets, ops: [enter, click({ text: "Go" })] })
+  expect(status, message).toBe(401)
   expect(new Set(elsewhere.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]))
 })
 

@@ -6,6 +6,7 @@ import { createServer } from "node:https"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
+import { findExecutable } from "../../../src/browser/launch/Executable.js"
 import { readCertificates } from "../../../src/host/net/Certificates.js"
 import { startRelay } from "../../../src/host/net/Relay.js"
 import { cdpBrowser } from "../../support/browsers.js"
@@ -101,6 +102,12 @@ describe("an authority of one's own", () => {
     const options = `${CA} --browser ${(await cdpBrowser()).ws}`
     expect(await visit(`${(await secureSite()).origin}/plain`, options)).toEqual(both("a guest"))
     expect(await visit((await secureSite("stranger")).origin, options)).toEqual(both(/not from an authority/))
+  })
+
+  it("holds in a full Chrome", async () => {
+    const [{ origin }, browser] = [await secureSite(), `--browser ${findExecutable(true)}`]
+    expect(await visit(origin, browser)).toEqual(both(/--ca FILE/))
+    expect(await visit(origin, `${CA} ${browser}`)).toEqual(both("a guest"))
   })
 
   it("holds behind HTTPS_PROXY", async () => {
