@@ -72,7 +72,7 @@ export class Gate {
     private readonly writes: Writes,
     private readonly proxy: Route["proxy"],
   ) {
-    this.passwords = new Passwords(context, () => this.renew())
+    this.passwords = new Passwords(() => this.renew())
   }
 
   /** It lasts as long as the context. */

@@ -1,4 +1,3 @@
-import type { BrowserContext } from "playwright-core"
 import { decodePercent, withoutPassword } from "../../core/domain/Address.js"
 
 export interface Password {
@@ -7,14 +6,14 @@ export interface Password {
   readonly password: string
 }
 
-/** What a person would type where the browser asks for a user and a password. Each is for one origin. */
+/**
+ * What a person would type where the browser asks for a user and a password. Each is for one origin. The Gate answers,
+ * and the browser remembers that for where the Gate cannot, as for a pop-up's first request.
+ */
 export class Passwords {
   private readonly byOrigin = new Map<string, Password>()
 
-  constructor(
-    private readonly context: BrowserContext,
-    private readonly onChange: () => Promise<void>,
-  ) {}
+  constructor(private readonly onChange: () => Promise<void>) {}
 
   get all(): ReadonlyArray<Password> {
     return [...this.byOrigin.values()]
@@ -27,8 +26,6 @@ export class Passwords {
   async add(...passwords: ReadonlyArray<Password>): Promise<void> {
     if (passwords.length === 0) return
     for (const password of passwords) this.byOrigin.set(password.origin, password)
-    // Playwright answers where the Gate cannot, as for a pop-up's first request.
-    await this.context.setHTTPCredentials([...this.all])
     await this.onChange()
   }
 
