@@ -55,8 +55,8 @@ const awaitRows = async (call: Call, frame: Frame, request: RowsRequest): Promis
 }
 
 /** A list that draws only what is in view is scrolled through. */
-const readWhole = async (call: Call, frame: Frame, request: RowsRequest): Promise<Rows | undefined> => {
-  const { scrolls = false, limit = MOST_SCROLLED } = call.known
+const readWhole = async (call: Call, frame: Frame, request: RowsRequest, read: RowsRead): Promise<Rows | undefined> => {
+  const { scrolls = false, limit = read.limit ?? MOST_SCROLLED } = call.known
   const goesOn = scrolls && request.continued === true
   if (!(await call.ask(frame, "beginSweep", { ...request, limit }, goesOn, call.timeout)))
     return call.ask(frame, "readRows", request)
@@ -142,11 +142,16 @@ export const readRows = async (call: Call, read: RowsRead): Promise<ReadOutcome>
     }
     const { shown, provenance } = await awaitRows(call, frame, request)
     const learned = await session.mode.onRows?.(call, frame, request, provenance)
-    const list = await readWhole(call, frame, {
-      ...request,
-      fields: fields.map((field, index) => ({ ...field, target: learned?.[index]?.target ?? field.target })),
-      limit: known.hasNext ? read.limit : (shown ?? read.limit),
-    })
+    const list = await readWhole(
+      call,
+      frame,
+      {
+        ...request,
+        fields: fields.map((field, index) => ({ ...field, target: learned?.[index]?.target ?? field.target })),
+        limit: known.hasNext ? read.limit : (shown ?? read.limit),
+      },
+      read,
+    )
     const { language = "", base = session.url } = (await call.ask(frame, "surroundings")) ?? {}
     if (list?.status === "busy") {
       if (!call.isOutOfPatience) continue

@@ -98,15 +98,14 @@ export class Search {
     return !seen.has(await this.place(pager))
   }
 
-  /** To the last page, and then to the first, unless it began there and the Run is about to stop anyway. */
+  /** To the last page, and then to the first, where a row that is only late will show. */
   private async leaf(pager: number): Promise<void> {
-    const frame = await this.frame()
-    const hasEarlier = frame && (await this.call.ask(frame, "aimAtPager", pager, "back"))
     for (const seen = new Set<undefined>(); await this.turn(pager, "on", seen); this.pages++)
       if (await this.scroll()) return
-    let known = this.pages - 1
-    for (const seen = new Set<undefined>(); hasEarlier || this.call.known.isOptional; ) {
-      if (!(await this.turn(pager, "back", seen)) || (known-- <= 0 && this.pages++ && (await this.scroll()))) return
+    const later = this.pages - 1
+    for (let back = 1, seen = new Set<undefined>(); await this.turn(pager, "back", seen); back++) {
+      if (back > later) this.pages++
+      if (back >= later && (await this.scroll())) return
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Finder } from "../../core/domain/Locator.js"
-import { pin, resolveFor } from "./Aim.js"
+import { pin, resolveFor, traitsOf } from "./Aim.js"
+import { contains } from "./Dom.js"
 import { pagerFor, pagersIn, turnerIn, type Way } from "./Paging.js"
 import { ROW } from "./Rows.js"
 import { Scan } from "./Scan.js"
@@ -97,8 +98,15 @@ export const aimAtPager = (number: number, way: Way): boolean => {
   const scan = new Scan()
   const pager = pagersIn(scan)[number - 1]
   const turner = pager && turnerIn(scan, pager, way)
-  if (turner) pin("part", turner)
-  return turner !== undefined
+  // A list behind a dialog is not where the element is to be.
+  if (
+    !turner ||
+    traitsOf(turner, "click").inert ||
+    scan.inside().some((box) => box.ariaModal === "true" && scan.visible(box) && !contains(box, turner))
+  )
+    return false
+  pin("part", turner)
+  return true
 }
 
 /** Something that tells one page of a list from another. */

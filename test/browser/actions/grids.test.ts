@@ -42,6 +42,16 @@ describe("a target that is not drawn yet is looked for", () => {
     expect((await task({ before: grid({ columns: 9 }), after, ops })).value).toBe("n5")
   })
 
+  it("and is waited for on the first page again, where a new row shows late", async () => {
+    const before = grid({ rows: 20, perPage: 10 })
+    // Its first row becomes another once the last page has been seen.
+    const after = before
+      .replace(`"R" + number :`, `"R" + (number || (window.hasTurned ? 99 : 0)) :`)
+      .replace("page += target", "window.hasTurned = true; page += target")
+    const ops = [open, click(cell("Note"))]
+    expect((await task({ before, after, ops, inputs: { code: ["R1", "R99"] } })).posts).toEqual(["/log R0 Note"])
+  })
+
   it("and is missing once all pages have been seen", async () =>
     expect(await clicked(grid({ perPage: 20 }), ["R1", "R99"], { timeout: 1000 })).toMatch(
       /^locator_missing: nothing on the 3 pages/,
