@@ -84,7 +84,15 @@ await Promise.all([
   build({
     ...forCommand,
     entryPoints: { command: "src/cli/Main.ts" },
-    external: ["playwright-core", "jiti", "graphile-worker", "pg", "write-excel-file", "*-proxy-agent"],
+    external: [
+      "playwright-core",
+      "jiti",
+      "graphile-worker",
+      "pg",
+      "write-excel-file",
+      "*-proxy-agent",
+      "@modelcontextprotocol/*",
+    ],
     plugins: [leaveOut],
     supported: { "dynamic-import": false },
     mainFields: ["module", "main"],

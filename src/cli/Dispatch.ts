@@ -27,6 +27,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   export: async () => (await import("./commands/export.js")).exportCommand,
   login: async () => (await import("./commands/login.js")).login,
   rider: async () => (await import("./commands/rider.js")).rider,
+  mcp: async () => (await import("./commands/mcp.js")).mcp(version),
   once: async () => (await import("./commands/once.js")).once,
   prune: async () => (await import("./commands/prune.js")).prune,
   doctor: async () => (await import("./commands/doctor.js")).doctor,
