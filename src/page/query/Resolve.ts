@@ -3,7 +3,7 @@ import { hasWords, loosen } from "../../core/domain/Text.js"
 import { CLUES, captionOf, outlineOf } from "./Clues.js"
 import { queryCss } from "./Css.js"
 import { lineOf } from "./Dom.js"
-import { hasOtherFigures, withoutAmounts, wordingOf } from "./Figures.js"
+import { hasOtherFigures, stemOf, withoutAmounts, wordingOf } from "./Figures.js"
 import { dialogOf, inReach, withoutIdleTwins } from "./Layers.js"
 import { holdsText, innermost, query, scopesOf } from "./Query.js"
 import { mayBeInRow, Neighbourhood } from "./Rows.js"
@@ -116,10 +116,13 @@ const namesOf = (scan: Scan, element: Element): ReadonlyArray<string> =>
 const isStillNamed = (scan: Scan, element: Element, name: string): boolean =>
   namesOf(scan, element).some((own) => own === name || hasWords(withoutAmounts(own), withoutAmounts(name)))
 
-const hasName = (scan: Scan, element: Element, name: string, isCommit: boolean): boolean =>
-  [...namesOf(scan, element), scan.text(element), ...scan.labels(element)].some(
-    (own) => wordingOf(own, isCommit) === wordingOf(name, isCommit),
+const hasName = (scan: Scan, element: Element, name: string, isCommit: boolean): boolean => {
+  // A figure in a badge is a count, though no word says so.
+  const keepsFigures = isCommit && !/^\D+$/.test(stemOf(scan, element) ?? "")
+  return [...namesOf(scan, element), scan.text(element), ...scan.labels(element)].some(
+    (own) => wordingOf(own, keepsFigures) === wordingOf(name, keepsFigures),
   )
+}
 
 export type Resolution =
   | { readonly status: "found"; readonly element: Element; readonly abstained: ReadonlyArray<number> }

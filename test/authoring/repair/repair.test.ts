@@ -265,13 +265,13 @@ describe("commits", () => {
       click(button("Place order")),
       read("p"),
     ])
-    expect(mended).toMatchObject({ stoppedAt: 2, targets: [button("Place your order now")], site: { posts: [] } })
+    expect(mended).toMatchObject({ stoppedAt: "2", targets: [button("Place your order now")], site: { posts: [] } })
     expect(mended.recording.ops[1].commit).toBe(true)
   })
 
   test("a click without evidence is mended, not done, and gets none", async () => {
     const mended = await mend(undefined, order("Log in"), [click(button("Sign in"))])
-    expect(mended).toMatchObject({ stoppedAt: 2, targets: [button("Log in")], site: { posts: [] } })
+    expect(mended).toMatchObject({ stoppedAt: "2", targets: [button("Log in")], site: { posts: [] } })
     expect(mended.recording.ops[1].recorded).toBeUndefined()
   })
 

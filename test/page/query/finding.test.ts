@@ -192,6 +192,7 @@ describe("a name whose figure has changed", () => {
     ["Delete 3", "Delete 30", "", "locator_missing"],
     ["Delete (3)", "Delete (30)", "", "locator_missing"],
     ["Delete 3", "Delete 30", `id="delete"`, "locator_missing"],
+    ["Order 3", "Order <b class=badge>4</b>", `id="order"`, "it"],
     ["Pay $3", "Pay $30", `id="pay"`, "it"],
     ["Send 1 entry", "Send 30 entries", `id="send"`, "it"],
   ])("in a commit: %j, now %j, with %j gives %s", async (before, after, id, wanted) =>
