@@ -81,6 +81,16 @@ const withRowTargets = (value: unknown): unknown => {
   })
 }
 
+/** The other way round, for a file that a person will edit. */
+export const withRowWords = (value: unknown): unknown => {
+  if (Array.isArray(value)) return value.map((item) => withRowWords(item))
+  if (typeof value !== "object" || value === null) return value
+  return Record.map({ ...value } as Record<string, unknown>, (item, key) => {
+    if (key === "items") return item
+    return TARGET_KEYS.has(key) && JSON.stringify(item) === '{"row":true}' ? "row" : withRowWords(item)
+  })
+}
+
 /** Checks a list of ops. Throws a Diagnostic with the place of the first mistake. */
 export const validateOps = (source: Source, inputs: Inputs): ReadonlyArray<Operation> => {
   const checkCount = (count: number): void => {

@@ -10,7 +10,7 @@ export { runsAsWritten, withoutFrame } from "./Locators.js"
 export { MAX_OPS, type Operation, type OperationOf, showOp, traitsOf } from "./Operation.js"
 export { hasPlaceholder, substitute, substituteUrl, xpathString } from "./Substitution.js"
 export { allOps, blocksOf, mapOps, type Node, nodesOf, type Place, placeOf } from "./Tree.js"
-export { TEXT_KEYS, validateOps } from "./Validate.js"
+export { TEXT_KEYS, validateOps, withRowWords } from "./Validate.js"
 
 /* Recordings, and playing them. */
 

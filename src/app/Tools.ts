@@ -13,7 +13,7 @@ import { promised } from "../host/Promises.js"
 import { toolboxOf } from "../host/workspace/Toolbox.js"
 import { Workspace } from "../host/workspace/Workspace.js"
 
-export { showShape } from "../core/tool/Shape.js"
+export { showConventions, showShape } from "../core/tool/Shape.js"
 export type { Contract }
 
 export const CONFIG_FILE = "browserflow.config.ts"

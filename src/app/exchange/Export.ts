@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
-import type { Recording } from "../../../packages-std/browser/authoring.js"
+import { allOps, type Recording, specOf } from "../../../packages-std/browser/authoring.js"
 import { recipeOf } from "../../authoring/exchange/Ops.js"
 import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
+import { canonical } from "../../core/domain/Digest.js"
 import { isObject, type JsonObject, own } from "../../core/domain/Json.js"
 import { suggest } from "../../core/domain/Suggestion.js"
+import { parseInput, typeOf } from "../../core/flow/Inputs.js"
 import { Store } from "../../core/journal/Store.js"
 import { nameOf } from "../../core/tool/Ref.js"
 import { promised } from "../../host/Promises.js"
@@ -43,6 +45,19 @@ const lastInputs = (store: Store, ref: string): Effect.Effect<JsonObject> =>
     return {}
   })
 
+/** Each as it would be typed. An input that is as its default needs none. */
+const examplesOf = ({ inputs }: Recording, given: OpsFile["examples"], last: JsonObject): OpsFile["examples"] =>
+  Object.fromEntries(
+    Object.entries(inputs).flatMap(([name, input]) => {
+      const [spec, text, past] = [specOf(input), own(given, name), own(last, name)]
+      if (text !== undefined) parseInput(name, spec, text)
+      const value = past !== undefined && typeOf(past) === spec.type ? past : spec.default
+      const isDefault = spec.default !== undefined && canonical(value) === canonical(spec.default)
+      if (spec.secret || (text === undefined && isDefault)) return []
+      return [[name, text ?? (typeof value === "string" || value === undefined ? value : JSON.stringify(value))]]
+    }),
+  )
+
 const open = ({ name, examples: given, out }: ExportRequest): Work<[Recording, Omit<Exported, "content">], Home> =>
   Effect.gen(function* () {
     const { folder } = yield* Workspace
@@ -54,25 +69,29 @@ const open = ({ name, examples: given, out }: ExportRequest): Work<[Recording, O
     const stray = Object.keys(given).find((key) => !plain.includes(key))
     if (stray !== undefined) return yield* usage(`${ref} takes no example for "${stray}".`, suggest(stray, plain))
     const last = plain.every((key) => own(given, key)) ? {} : yield* lastInputs(yield* Store, ref)
-    const examples = Object.fromEntries(
-      plain.map((key) => [key, [own(given, key), own(last, key)].find((value) => typeof value === "string")]),
-    )
+    const examples = yield* attempt(() => examplesOf(recording, given, last))
     return [recording, { ref, name: recording.name, examples, secrets }]
   })
 
-/** `commits` has the numbers of the ops that are marked so. */
-export const exportOps = (
-  request: ExportRequest,
-): Work<Exported & OpsFile & { readonly commits: ReadonlyArray<number> }, Home> =>
+export interface ExportedOps extends Exported, OpsFile {
+  /** The numbers of the ops that are marked so. */
+  readonly commits: ReadonlyArray<string>
+  /** One example may not come to all of its ops. */
+  readonly decides: boolean
+}
+
+export const exportOps = (request: ExportRequest): Work<ExportedOps, Home> =>
   Effect.gen(function* () {
     const [recording, exported] = yield* open(request)
     const { task, page, login } = recording
-    const { ops, mode } = recipeOf(recording)
+    const { file, mode, commits } = recipeOf(recording)
+    const ops = allOps(recording.ops)
     return {
       ...exported,
-      content: yield* writeOps(ops, request.out),
+      content: yield* writeOps(file, request.out),
       ops: ops.length,
-      commits: ops.flatMap(({ commit }, index) => (commit ? index + 1 : [])),
+      commits,
+      decides: ops.some(({ cases, when }) => cases || when !== undefined),
       task,
       mode,
       page: unusual(page),

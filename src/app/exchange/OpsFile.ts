@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import * as Effect from "effect/Effect"
 import { stringify } from "yaml"
-import type { Operation } from "../../../packages-std/browser/authoring.js"
 import type { Recipe } from "../../authoring/exchange/Ops.js"
 import { DEFAULT_PAGE_SETTINGS, type PageSettings } from "../../core/capability/Browser.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
@@ -18,7 +17,7 @@ export interface OpsFile {
   readonly ops: number
   readonly name: string
   readonly task: string
-  /** For each input that is no secret, where one is known. */
+  /** For each input that is no secret, where one is known. One that is left to its default has no entry. */
   readonly examples: Readonly<Record<string, string | undefined>>
   readonly secrets: ReadonlyArray<string>
   /** Only those that are not the default. */
@@ -33,7 +32,7 @@ export const unusual = (page: SomeSettings): SomeSettings =>
   )
 
 /** Gives the text: YAML where the file's name asks for it, and otherwise JSON, which is right under either name. */
-export const writeOps = (ops: ReadonlyArray<Operation>, out: string | undefined): Work<string> => {
+export const writeOps = (ops: unknown, out: string | undefined): Work<string> => {
   const content = /\.ya?ml$/i.test(out ?? "") ? stringify(toJson(ops), { lineWidth: 0 }) : indented(ops)
   return Effect.as(writeOut(out, content), content)
 }

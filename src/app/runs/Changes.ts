@@ -2,12 +2,14 @@ import type { Change, OpView, RecordingView } from "./Views.js"
 
 /* What differs between two versions of a Recording. */
 
-const factsOf = ({ title, commit, fields, elements }: OpView): ReadonlyArray<string> => [
+const factsOf = ({ number, case: inCase, title, commit, fields, elements }: OpView): ReadonlyArray<string> => [
   title,
+  ...(number.includes(".") ? [`nested ${number.split(".").length - 1} deep`] : []),
+  ...(inCase === undefined ? [] : [`in the case ${inCase}`]),
   ...(commit ? ["commit"] : []),
   ...Object.entries(fields).map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
   ...elements.flatMap(({ side, target, locators, evidence }) => [
-    ...(side === "to" ? [`to ${target}`] : []),
+    ...(side === "target" ? [] : [side === "to" ? `to ${target}` : `${side} shows ${target}`]),
     ...locators.map(({ text }, index) => `locator ${index + 1}: ${text}`),
     ...(evidence ? [`element: <${evidence.tag}>`] : []),
     ...(evidence?.clues ?? []).flatMap(({ by, value, unique, chosen }) =>
@@ -55,7 +57,7 @@ export const changesBetween = (before: RecordingView, after: RecordingView): Rea
     ...changed("Contract and settings", settings(before), settings(after)),
     ...align(before.ops, after.ops).flatMap(([a, b]) => {
       const [old, next] = [before.ops[a], after.ops[b]]
-      const title = next ? `Op ${b + 1}: ${next.title}` : `Op ${a + 1} of ${before.version}: ${old?.title}`
+      const title = next ? `Op ${next.number}: ${next.title}` : `Op ${old?.number} of ${before.version}: ${old?.title}`
       return changed(title, old ? factsOf(old) : [], next ? factsOf(next) : [])
     }),
   ]

@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import {
   commits,
+  nodesOf,
   type RecordedElement,
   type RecordedOp,
   Recording,
@@ -11,7 +12,7 @@ import {
 import { isObject, type Json, toJson } from "../../core/domain/Json.js"
 import { showLocator } from "../../core/domain/Locator.js"
 import { showTarget, type Target } from "../../core/domain/Target.js"
-import { showShape } from "../../core/tool/Shape.js"
+import { showConventions, showShape } from "../../core/tool/Shape.js"
 import type { ElementView, OpView, RecordingView } from "./Views.js"
 
 const elementView = (side: string, target: Target, recorded: RecordedElement | undefined): ElementView => {
@@ -30,12 +31,16 @@ const elementView = (side: string, target: Target, recorded: RecordedElement | u
   }
 }
 
-const opView = (operation: RecordedOp): OpView => {
-  const { recorded } = operation
-  const { list, target = list?.each, to } = traitsOf(operation)
+const opView = (operation: RecordedOp, number: string, inCase: string | undefined): OpView => {
+  const { recorded, cases } = operation
+  const { list, target = list?.each, to, repeats } = traitsOf(operation)
   const { target: _, to: __, ...learned } = recorded ?? {}
-  const shownApart = ["op", "recorded", "target", "each", "commit", to && "to"]
+  const shownApart = ["op", "recorded", "target", "each", "commit", "do", "cases", to && "to"]
   return {
+    number,
+    case: inCase,
+    cases: cases?.map(({ name }) => name),
+    repeats,
     title: showOp(operation),
     commit: commits(operation),
     fields: Object.fromEntries(
@@ -46,8 +51,16 @@ const opView = (operation: RecordedOp): OpView => {
     elements: [
       ...(target ? [elementView("target", target, recorded?.target)] : []),
       ...(to ? [elementView("to", to, recorded?.to)] : []),
+      ...(cases ?? []).map(({ name, shows }) => elementView(`case ${name}`, shows, undefined)),
     ],
   }
+}
+
+const opViews = (ops: ReadonlyArray<RecordedOp>): ReadonlyArray<OpView> => {
+  const nodes = nodesOf(ops)
+  const cases = nodes.flatMap(({ operation }) => operation.cases ?? [])
+  const caseOf = new Map(cases.flatMap(({ name, do: inner }) => inner.map((each) => [each, name] as const)))
+  return nodes.map(({ operation, number }) => opView(operation, number, caseOf.get(operation)))
 }
 
 /** A login is shown by what names it, since it may hold a whole Recording. */
@@ -61,6 +74,7 @@ const showSetting = (value: Json): string => {
 export const recordingView = (recording: Recording, version: string): RecordingView => {
   const { format: _, inputs: __, name, task, page, requests, ops, ...others } = recording
   const { contract } = toTool(recording, version).implementation
+  const conventions = showConventions(contract.input).join("\n")
   const lists = Object.entries(requests).filter(([, keys]) => keys.length > 0)
   return {
     name,
@@ -69,13 +83,14 @@ export const recordingView = (recording: Recording, version: string): RecordingV
     digest: contract.provenance.source_digest,
     facts: {
       input: showShape(contract.input),
+      ...(conventions && { "input rules": conventions }),
       output: showShape(contract.output),
       needs: contract.capabilities.join(", "),
       page: `${page.locale}, ${page.timezone}, ${page.viewport.width}×${page.viewport.height}${page.userAgent ? `, ${page.userAgent}` : ""}`,
       ...Object.fromEntries(lists.map(([kind, keys]) => [`${kind} requests`, keys.join("\n")])),
       ...Object.fromEntries(Object.entries(others).map(([key, value]) => [key, showSetting(toJson(value))])),
     },
-    ops: ops.map(opView),
+    ops: opViews(ops),
   }
 }
 

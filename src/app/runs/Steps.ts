@@ -1,8 +1,11 @@
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
-import { isList, isObject, type Json, own } from "../../core/domain/Json.js"
+import { isList, type Json, own } from "../../core/domain/Json.js"
+import { showTarget, type Target } from "../../core/domain/Target.js"
 import { showEffect } from "../../core/journal/Doubt.js"
 import { type Entry, type EntryOf, isRejection } from "../../core/journal/Entry.js"
+import { History } from "../../core/journal/History.js"
 import { parentPath } from "../../core/tool/Run.js"
+import { fieldOf, type JournaledRound, opParts } from "./Parts.js"
 import { shortened } from "./Values.js"
 import type { EffectView, PartView, RecordingView, Span, StepView, Value } from "./Views.js"
 
@@ -15,10 +18,24 @@ interface Call {
   committed?: boolean
 }
 
+interface Round {
+  readonly start: EntryOf<"round.start">
+  readonly outer: Round | undefined
+  end?: EntryOf<"round.end">
+  /** The user has said that it was not done. */
+  isCleared?: boolean
+}
+
 interface Attempt {
   readonly path: string
   readonly first: Entry
   readonly calls: Map<number, Call>
+  /** Its calls and its rounds, in the order in which they began. */
+  readonly events: Array<Call | Round>
+  /** The rounds that it does not do again. */
+  earlier: ReadonlyArray<Round>
+  /** The innermost that has not ended. */
+  open?: Round | undefined
   readonly warnings: Array<DiagnosticData>
   last: Entry
   end?: EntryOf<"step.end">
@@ -47,17 +64,44 @@ const verdictOn = ({ first, end, verdict }: Attempt): string | undefined => {
   return endedWell ? `Its verify ${said}.` : `It was in doubt, and its verify ${said}.`
 }
 
+/** `ended` has the latest round of each step and key. */
+const noteRound = (attempt: Attempt, entry: Entry, ended: Map<string, Round>): void => {
+  const { open, path } = attempt
+  // One without a name is only a loop's plan.
+  if (entry.kind === "round.start" && entry.name) {
+    attempt.open = { start: entry, outer: open }
+    attempt.events.push(attempt.open)
+  }
+  if (entry.kind === "step.cleared" && open) open.isCleared = true
+  if (entry.kind !== "round.end") return
+  let round = open
+  while (round && round.start.round !== entry.round) round = round.outer
+  if (!round) return
+  round.end = entry
+  attempt.open = round.outer
+  ended.set(`${path} ${entry.round}`, round)
+}
+
+const noteOn = ({ end, isCleared }: Round, isEarlier: boolean): string | undefined => {
+  if (end?.isAssumed) return UNRUN.assumed
+  if (isCleared) return "It was in doubt, and was then assumed not done."
+  return isEarlier ? `It was done in attempt ${end?.attempt}.` : undefined
+}
+
 const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
   const all: Array<Attempt> = []
   const latest = new Map<string, Attempt>()
+  const history = new History()
+  const ended = new Map<string, Round>()
   const begin = (path: string, first: Entry): Attempt => {
-    const attempt: Attempt = { path, first, last: first, calls: new Map(), warnings: [] }
+    const attempt: Attempt = { path, first, last: first, calls: new Map(), events: [], earlier: [], warnings: [] }
     Object.assign(latest.get(path) ?? {}, { retried: true })
     latest.set(path, attempt)
     all.push(attempt)
     return attempt
   }
   for (const entry of entries) {
+    history.add(entry)
     if (entry.kind === "warning") latest.get(entry.diagnostic.step ?? "")?.warnings.push(entry.diagnostic)
     if (!("step" in entry)) continue
     // Resuming skips again what was skipped before.
@@ -66,11 +110,21 @@ const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
     // A program's own effects, and those whose start is damaged, have no start.
     const attempt = (!isNew && latest.get(entry.step)) || begin(entry.step, entry)
     const call = "call" in entry ? attempt.calls.get(entry.call) : undefined
+    if (entry.kind === "step.start")
+      attempt.earlier = [...(history.steps.get(entry.step)?.rounds.before(entry.attempt) ?? [])].flatMap(
+        ([key, { hasCommitted }]) => (hasCommitted && ended.get(`${entry.step} ${key}`)) || [],
+      )
+    noteRound(attempt, entry, ended)
     if (entry.kind === "step.verdict") attempt.verdict = entry.verdict
     if (entry.kind === "step.end") attempt.end = entry
     // A verdict may come days after its step was cut off.
-    if (!/^step\.(cleared|verdict)$/.test(entry.kind) && !attempt.end?.unrun) attempt.last = entry
-    if (entry.kind === "intent") attempt.calls.set(entry.call, { intent: entry, snapshots: [] })
+    const isVerdict = /^step\.(cleared|verdict)$/.test(entry.kind) || "isAssumed" in entry
+    if (!isVerdict && !attempt.end?.unrun) attempt.last = entry
+    if (entry.kind === "intent") {
+      const begun = { intent: entry, snapshots: [] }
+      attempt.calls.set(entry.call, begun)
+      attempt.events.push(begun)
+    }
     if (call && entry.kind === "outcome") call.outcome = entry
     if (call && entry.kind === "commit") call.committed = true
     if (call && isRejection(entry)) call.committed = false
@@ -79,14 +133,18 @@ const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
   return all
 }
 
-const fieldOf = (value: Json | undefined, name: string): Json | undefined =>
-  isObject(value) ? own(value, name) : undefined
-
 const titleOf = ({ effect, request }: EntryOf<"intent">): string => {
   try {
     const secret = fieldOf(request, "$secret")
     const target = fieldOf(request, "each") ?? fieldOf(request, "target")
     if (typeof secret === "string") return `${effect} ${secret}`
+    const op = effect === "browser.act" && fieldOf(request, "op")
+    const targets = fieldOf(request, "targets")
+    // The Browser's own types wrote these requests.
+    if (op === "choose" && isList(targets))
+      return `look for ${targets.map((each) => showTarget(each as Target)).join(" or ")}`
+    if (op === "enterRow") return `find the row: ${showTarget(fieldOf(request, "row") as Target)}`
+    if (op === "leaveRow") return "return to the list"
     if (effect === "browser.read") return showEffect({ effect, request: { op: "read", target: target ?? null } })
     return showEffect({ effect, request })
   } catch {
@@ -97,8 +155,8 @@ const titleOf = ({ effect, request }: EntryOf<"intent">): string => {
 
 /** A reply with an error status is no failure of its effect. But where the step fails right after it, it is the cause. */
 const partOf = (effect: EffectView, failure: DiagnosticData | undefined): PartView => {
-  const { title, status, from, to, diagnostic, output } = effect
-  const part = { title, status, from, to, diagnostic, warnings: [], effects: [effect] }
+  const { title, status, from, to, diagnostic, output, committed } = effect
+  const part = { title, status, from, to, diagnostic, committed, warnings: [], effects: [effect] }
   const isRefused = effect.effect === "net.request" && Number(fieldOf(output?.json, "status")) >= 400
   return failure && isRefused ? { ...part, status: "failed", diagnostic: failure } : part
 }
@@ -128,47 +186,22 @@ export const stepViews = ({ entries, recordings, isRunning }: Setting): Readonly
     })),
   })
 
-  const opViews = (
-    { end, warnings }: Attempt,
-    effects: ReadonlyArray<EffectView>,
-    { ops }: RecordingView,
-  ): ReadonlyArray<PartView> => {
-    const groups: Array<{ readonly op: number; readonly effects: Array<EffectView> }> = []
-    for (const effect of effects) {
-      const op = Number(fieldOf(effect.request.json, "place"))
-      if (groups.at(-1)?.op === op) groups.at(-1)?.effects.push(effect)
-      else if (op) groups.push({ op, effects: [effect] })
-    }
-    const reached = groups.length
-    if (!end || end.diagnostic)
-      for (let op = (groups.at(-1)?.op ?? 0) + 1; op <= ops.length; op++) groups.push({ op, effects: [] })
-    const failed = groups.findLastIndex(({ op }, index) => op === end?.diagnostic?.op && index <= reached)
-    return groups.map(({ op, effects: own }, index): PartView => {
-      const last = own.at(-1)
-      const abstained = fieldOf(last?.output?.json, "abstained")
-      // An op that failed and did not stop its step is an optional one.
-      const passed =
-        last?.status === "failed" ? (index < reached - 1 || !end?.diagnostic ? "skipped" : "failed") : last?.status
-      const to = last?.to ?? effects.at(-1)?.to ?? 0
-      return {
-        op,
-        title: ops[op - 1]?.title ?? last?.title ?? "",
-        status: index === failed ? "failed" : (passed ?? "unreached"),
-        from: own[0]?.from ?? to,
-        to,
-        abstained: last?.output && (isList(abstained) ? abstained.map(Number) : []),
-        diagnostic: index === failed ? end?.diagnostic : last?.diagnostic,
-        warnings: warnings.filter((warning) => warning.op === op),
-        effects: own,
-      }
-    })
-  }
+  const roundView = (round: Round, isEarlier: boolean): JournaledRound => ({
+    key: round.start.round,
+    name: round.start.name,
+    outer: round.outer?.start.round,
+    output: valueIn(round.end, round.end?.output),
+    note: noteOn(round, isEarlier),
+  })
 
   const stepView = (attempt: Attempt): StepView => {
-    const { path, first, last, end, calls, warnings, retried = false } = attempt
+    const { path, first, last, end, warnings, retried = false } = attempt
     const start = first.kind === "step.start" ? first : undefined
     const recording = own(recordings, start?.tool ?? "")
-    const effects = [...calls.values()].map((call) => effectView(call, retried))
+    const events = attempt.events.map((event) =>
+      "intent" in event ? effectView(event, retried) : roundView(event, false),
+    )
+    const effects = events.filter((event) => "effect" in event)
     const isSkipped =
       first.kind === "step.skip" || (end?.unrun !== undefined && end.unrun !== "verified" && !end.diagnostic)
     const isUnverified = start?.verify && end && !end.diagnostic && !end.unrun && attempt.verdict !== "done"
@@ -190,7 +223,14 @@ export const stepViews = ({ entries, recordings, isRunning }: Setting): Readonly
       setup: recording ? effects.filter(({ request }) => !fieldOf(request.json, "place")) : [],
       parts:
         recording && (effects.length > 0 || !end?.unrun)
-          ? opViews(attempt, effects, recording)
+          ? opParts(recording.ops, {
+              events,
+              path,
+              earlier: attempt.earlier.map((round) => roundView(round, true)),
+              status: end?.unrun ? "interrupted" : statusOf(end, retried),
+              diagnostic: end?.diagnostic,
+              warnings,
+            })
           : effects.map((effect) => partOf(effect, effect === effects.at(-1) ? end?.diagnostic : undefined)),
     }
   }

@@ -34,11 +34,22 @@ export interface EffectView extends Span {
   readonly snapshots: ReadonlyArray<{ readonly digest: string; readonly moment: Moment }>
 }
 
-/** An op of a Recording with the effects that it had, or one effect of another Tool. */
+/** An op of a Recording with the effects that it had, a case or a round of one, or one effect of another Tool. */
 export interface PartView extends Span {
   readonly title: string
-  /** From 1. */
-  readonly op?: number | undefined
+  /** The number of an op, such as `3` or `3.2`. */
+  readonly op?: string | undefined
+  /** Set in a Recording. The deeper parts that follow one are inside it. */
+  readonly depth?: number | undefined
+  /** The round that it is, or is in, with those around that: `row M5, item 2`. */
+  readonly round?: string | undefined
+  readonly isRound?: boolean | undefined
+  /** What a round gave, where that is journaled. */
+  readonly output?: Value | undefined
+  /** Why it was not done, or what became of it later. */
+  readonly note?: string | undefined
+  /** By it, or by a part inside it. */
+  readonly committed?: boolean | undefined
   /** The indexes of the locators that matched nothing, where an element was found. */
   readonly abstained?: ReadonlyArray<number> | undefined
   readonly diagnostic?: DiagnosticData | undefined
@@ -113,9 +124,16 @@ export interface ElementView {
 }
 
 export interface OpView {
+  /** Such as `3`, or `3.2` for one inside that. */
+  readonly number: string
+  /** The name of the case that it is in. */
+  readonly case?: string | undefined
+  /** The names of a branch's cases. */
+  readonly cases?: ReadonlyArray<string> | undefined
+  readonly repeats?: "item" | "row" | undefined
   readonly title: string
   readonly commit: boolean
-  /** All that it says besides its kind and its elements. */
+  /** All that it says besides its kind, its elements and the ops inside it. */
   readonly fields: JsonObject
   readonly elements: ReadonlyArray<ElementView>
 }
@@ -127,6 +145,7 @@ export interface RecordingView {
   readonly task: string
   /** Its contract and its settings, by name. */
   readonly facts: Readonly<Record<string, string>>
+  /** Each before those inside it. */
   readonly ops: ReadonlyArray<OpView>
 }
 

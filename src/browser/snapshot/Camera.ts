@@ -27,6 +27,8 @@ const pathTo = (finder: Finder): ReadonlyArray<Finder> => {
 
 const findersOf = (request: Action | Read): ReadonlyArray<Finder> => {
   if (request.op === "rows") return [request.each]
+  if (request.op === "choose") return request.targets
+  if (request.op === "enterRow") return [request.row]
   if (request.op === "drag") return [request.target, request.to]
   if (request.op === "turn") return request.next === "scroll" ? [] : [request.next]
   return "target" in request && request.target ? [request.target] : []
@@ -38,7 +40,7 @@ const subjectsOf = ({ request, call, failure }: Watched, moment: Moment): Readon
   if (failure?.code === "tool.browser.page_error")
     return call?.session.guards.alarms.map(({ target }) => ({ path: pathTo(target), op: "failIf" })) ?? []
   // After an action, its locators may find something on the next page that it never touched.
-  if (moment === "after" && !isRead(request) && request.op !== "waitFor") return []
+  if (moment === "after" && !isRead(request) && !/^(waitFor|choose|enterRow)$/.test(request.op)) return []
   const fields = request.op === "rows" ? request.fields : undefined
   return findersOf(request).map((finder) => ({ path: pathTo(finder), op: request.op, fields }))
 }
@@ -109,7 +111,9 @@ export class Camera {
     return takeSnapshot(active, this.resources, session.scrubber, {
       moment,
       subjects: subjectsOf(watched, moment),
-      nearMisses: hasCode(watched.failure, ...LOCATOR_CODES),
+      // The Pack, and not the Browser, fails where no case shows.
+      nearMisses:
+        hasCode(watched.failure, ...LOCATOR_CODES) || (moment === "failure" && watched.request.op === "choose"),
       pictures: !this.isPrivate,
     })
   }

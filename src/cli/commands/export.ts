@@ -8,9 +8,12 @@ import { delivered, exampleVariable, howToRecord, secretsNote } from "../Exchang
 import { argument, choice, file, names } from "../Options.js"
 import { shellWord } from "../Shell.js"
 
+const SEVERAL =
+  "Only the ops that an example comes to get evidence. To give several, put --rows FILE in place of --input."
+
 const asOps = (request: ExportRequest, workspace: string | undefined): Work<Result, Home> =>
   Effect.map(exportOps(request), (exported) => {
-    const { ref, name, content, ops, commits, examples, secrets, mode } = exported
+    const { ref, name, content, ops, commits, examples, secrets, mode, decides } = exported
     const { out } = request
     const saved = out ?? `${name}.ops.json`
     const lacking = Object.keys(examples)
@@ -18,7 +21,7 @@ const asOps = (request: ExportRequest, workspace: string | undefined): Work<Resu
       .map((key) => `No Run has an example of "${key}": set ${exampleVariable(key)}, or write one in its place.`)
     const risk =
       mode === "dry-run"
-        ? `. With --dry-run, nothing is done from op ${commits[0]} on`
+        ? `. With --dry-run, nothing is done from op ${decides ? commits.join(" or ") : commits[0]} on`
         : mode === "live" && commits.length > 0
           ? `. That really commits, at op ${commits.join(", ")}`
           : ""
@@ -27,7 +30,7 @@ const asOps = (request: ExportRequest, workspace: string | undefined): Work<Resu
       content,
       summary: `${plural(ops, "op")} of ${ref}`,
       notes: [
-        ...(mode === "offline" ? [] : [...lacking, ...secretsNote(secrets)]),
+        ...(mode === "offline" ? [] : [...lacking, ...(decides ? [SEVERAL] : []), ...secretsNote(secrets)]),
         `${out ? "Record" : `Save the ops as ${saved}, and record`} them again${risk}:`,
       ],
       command: howToRecord(exported, saved, workspace),

@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
-import { type Contract, listTools, showShape } from "../../app/Tools.js"
+import { type Contract, listTools, showConventions, showShape } from "../../app/Tools.js"
 import { define, succeeded } from "../Command.js"
 import { showDiagnostic, table } from "../Terminal.js"
 
 export const showContract = ({ input, output, capabilities, provenance }: Contract): string =>
   table([
     ["  input", showShape(input)],
+    ...showConventions(input).map((line) => ["", line]),
     ["  output", showShape(output)],
     ["  needs", capabilities.join(", ") || "nothing"],
     ["  digest", provenance.source_digest],

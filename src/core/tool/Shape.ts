@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
 import { type Json, own } from "../domain/Json.js"
 import { REF_IDENTIFIER } from "../domain/Secret.js"
+import { quote } from "../domain/Text.js"
 
 /** The outline of a Tool's input or output, as JSON: what the compiler checks and `tools` shows. */
 export type Shape =
@@ -117,3 +118,13 @@ export const showShape = (shape: Shape): string => {
       return shape.type
   }
 }
+
+/** A line for each field that has a default or a separator. */
+export const showConventions = (shape: Shape): ReadonlyArray<string> =>
+  Object.entries((shape.type === "object" && shape.conventions) || {}).map(([name, { default: value, separator }]) => {
+    const said = [
+      value !== undefined && `default ${quote(value)}`,
+      separator !== undefined && `items separated by ${quote(separator)}`,
+    ]
+    return `${name}: ${said.filter(Boolean).join(", ")}`
+  })

@@ -135,16 +135,18 @@ const Step = ({ runId, run, step }: StepProps & { readonly runId: string }): VNo
 
 const Part = ({ run, step, part }: StepProps & { readonly part: PartView }): VNode => {
   const ops = own(run.recordings, step.tool ?? "")?.ops
-  const op = ops?.[(part.op ?? 0) - 1]
+  const op = ops?.find(({ number }) => number === part.op)
+  const total = ops?.filter(({ number }) => !number.includes(".")).length
   const last = part.effects.at(-1)
   const [request, outcome] = [last?.request, last?.output].map((value) => (isObject(value?.json) ? value.json : {}))
   const [row] = request?.op === "value" && isList(outcome?.rows) ? outcome.rows : []
   const given = request?.value ?? request?.values ?? request?.files ?? request?.url
-  const result = isObject(step.output?.json) ? own(step.output.json, `${op?.fields.as}`) : undefined
+  const result = !part.round && isObject(step.output?.json) ? own(step.output.json, `${op?.fields.as}`) : undefined
   const where = [
     nameOf(step),
-    op ? `op ${part.op} of ${ops?.length}` : last?.effect,
-    last && showDuration(part.to - part.from),
+    op ? `op ${op.number}${op.number.includes(".") ? "" : ` of ${total}`}` : !ops && last?.effect,
+    part.round !== part.title && part.round,
+    (last || part.to > part.from) && showDuration(part.to - part.from),
   ]
   const leaf = (json: typeof given): VNode | undefined =>
     json === undefined ? undefined : (
@@ -157,6 +159,7 @@ const Part = ({ run, step, part }: StepProps & { readonly part: PartView }): VNo
         <Badge tone={part.status} />
         <p class="dim">{where.filter(Boolean).join(" · ")}</p>
       </header>
+      {part.note && <p class="note">{part.note}</p>}
       <Fault run={run} of={part} />
       <Warnings warnings={part.warnings.map(({ code, message }) => ({ code, message }))} />
       {op && (
@@ -174,10 +177,11 @@ const Part = ({ run, step, part }: StepProps & { readonly part: PartView }): VNo
         <RecordedElement
           key={element.side}
           element={element}
-          part={op.elements.length === 1 || (part.abstained && element.side === "to") ? part : undefined}
+          part={!op.cases && (op.elements.length === 1 || (part.abstained && element.side === "to")) ? part : undefined}
         />
       ))}
-      {op ? <Effects title="Effects" effects={part.effects} /> : last && <Exchange effect={last} />}
+      <Shown title="Output" value={part.output} />
+      {ops ? <Effects title="Effects" effects={part.effects} /> : last && <Exchange effect={last} />}
       {part.status === "failed" && !run.input && <Shown title="Input of the step" value={step.input} />}
     </>
   )

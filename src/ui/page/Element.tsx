@@ -27,6 +27,12 @@ interface Props {
 
 /** An element as it was recorded: the locators that were chosen, why, and what they were chosen from. */
 export const RecordedElement = ({ element: { side, target, locators, evidence }, part }: Props): VNode => {
+  if (side.startsWith("case "))
+    return (
+      <Section title={`The ${side} is taken where this shows`}>
+        <code>{target}</code>
+      </Section>
+    )
   const why = evidence
     ? "it says which element is meant, so it runs as written"
     : "it was never recorded, so it runs as written"

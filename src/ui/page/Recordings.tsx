@@ -7,14 +7,17 @@ import { changed, link, type Route, useTitle } from "./Route.js"
 import { ValueTree } from "./Value.js"
 import { Choice, Command, Commit, Empty, Facts, List, Section, useFirst } from "./Widgets.js"
 
-const Op = ({ op, number, route }: { readonly op: OpView; readonly number: number; readonly route: Route }): VNode => {
-  const isOpen = route.query.get("op") === `${number}`
+const Op = ({ op, route }: { readonly op: OpView; readonly route: Route }): VNode => {
+  const { number } = op
+  const isOpen = route.query.get("op") === number
   const count = op.elements.flatMap(({ locators }) => locators).length
   return (
-    <li>
+    <li style={{ "--depth": number.split(".").length - 1 }}>
       <a class="op" href={changed(route, { op: isOpen ? undefined : number })} aria-expanded={isOpen}>
         <span class="rank">{number}</span>
+        {op.case !== undefined && <span class="tag">case {op.case}</span>}
         <span class="name">{op.title}</span>
+        {op.fields.when !== undefined && <span class="tag">when</span>}
         {op.commit && <Commit />}
         <span class="took">{count > 0 ? showCount(count, "locator") : op.elements.length > 0 && "as written"}</span>
       </a>
@@ -47,7 +50,7 @@ export const Recording = ({
   changes,
 }: Props): VNode => {
   const [shown, more] = useFirst(ops, 200)
-  const commits = ops.flatMap(({ commit, title }, index) => (commit ? `op ${index + 1}: ${title}` : []))
+  const commits = ops.flatMap(({ commit, title, number }) => (commit ? `op ${number}: ${title}` : []))
   const all = {
     ref: `browser:${name}@${version}`,
     ...facts,
@@ -70,8 +73,8 @@ export const Recording = ({
       <section class="card">
         <h2>{showCount(ops.length, "op")}</h2>
         <ol class="ops">
-          {shown.map((op, index) => (
-            <Op key={index} op={op} number={index + 1} route={route} />
+          {shown.map((op) => (
+            <Op key={op.number} op={op} route={route} />
           ))}
         </ol>
         {more}

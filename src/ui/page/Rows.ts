@@ -6,6 +6,10 @@ export interface Row {
   readonly href: string
   readonly step?: StepView
   readonly part?: PartView
+  /** The rounds that it is in. */
+  readonly rounds?: ReadonlyArray<PartView>
+  /** Other parts are inside it. */
+  readonly isParent?: boolean
 }
 
 export const rowsOf = (runId: string, { steps }: RunView): ReadonlyArray<Row> => {
@@ -18,7 +22,14 @@ export const rowsOf = (runId: string, { steps }: RunView): ReadonlyArray<Row> =>
       const count = (seen.get(step.path) ?? 0) + 1
       seen.set(step.path, count)
       const query = { step: step.path, attempt: count > 1 ? count : undefined }
-      const parts = step.parts.map((part, index) => ({ href: link(path, { ...query, op: index + 1 }), step, part }))
+      let open: ReadonlyArray<PartView> = []
+      const parts = step.parts.map((part, index) => {
+        const { depth = 0, isRound } = part
+        const rounds = open.filter((round) => (round.depth ?? 0) < depth)
+        open = isRound ? [...rounds, part] : rounds
+        const isParent = (step.parts[index + 1]?.depth ?? 0) > depth
+        return { href: link(path, { ...query, op: index + 1 }), step, part, rounds, isParent }
+      })
       return [{ href: link(path, query), step }, ...parts]
     }),
   ]

@@ -62,7 +62,7 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
     code: "",
     message: "This Run was stopped before its end.",
     step: cause?.step?.path,
-    at: cause?.part?.title,
+    at: [cause?.part?.op && cause.part.round, cause?.part?.title].filter(Boolean).join(", "),
   }
   const warning = warnings.find(({ code }) => code === "tool.browser.locator_drifted") ?? warnings[0]
   const said = damage ?? diagnostic ?? (status === "interrupted" ? stopped : warning)
@@ -76,7 +76,9 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
       ]
   const label = where.filter(Boolean).join(", ")
   const scene =
-    said === warning ? rows.find(({ step, part }) => step?.path === said.step && part?.op === warning.op) : cause
+    said === warning
+      ? rows.find(({ step, part }) => step?.path === said.step && part?.warnings.some(({ at }) => at === said.at))
+      : cause
   // A hint that lists the same commands would say them twice.
   const isRepeated = remedies.some(({ command }) => "hint" in said && said.hint?.includes(command))
   return (

@@ -15,14 +15,20 @@ type Shots = EffectView["snapshots"]
 const MOMENTS = { before: "Before", after: "After", failure: "At the failure" }
 const KINDS: Readonly<Record<MarkKind, string>> = { element: "Found", match: "Matches", near: "Near miss" }
 
+const lastShotOf = (step: Row["step"]): Shots =>
+  (step?.parts ?? [])
+    .flatMap(({ effects }) => effects.filter(({ snapshots }) => snapshots.length > 0))
+    .toSorted((a, b) => a.from - b.from)
+    .flatMap(({ snapshots }) => snapshots)
+    .slice(-1)
+
 /** A step shows the page as it left it. So does an op that failed before it could ask anything of the browser. */
 export const shotsOf = ({ step, part }: Row): Shots => {
   const own = part?.effects.flatMap(({ snapshots }) => snapshots) ?? []
   const hasFailed = (part ?? step)?.status === "failed"
-  const all =
-    own.length > 0 || (part && !hasFailed)
-      ? own
-      : (step?.parts ?? []).flatMap(({ effects }) => effects.flatMap(({ snapshots }) => snapshots)).slice(-1)
+  // What has failed inside a loop or a branch is shown with the page of that failure.
+  const isOwn = part && (!hasFailed || (own.length > 0 && part.diagnostic))
+  const all = isOwn ? own : lastShotOf(step)
   return all.map((shot, index) => (hasFailed && index === all.length - 1 ? { ...shot, moment: "failure" } : shot))
 }
 

@@ -23,7 +23,8 @@ const barsOf = (rows: ReadonlyArray<Row>, duration: number): ReadonlyArray<Bar> 
   let lane = 0
   for (const row of rows) {
     const { step, part } = row
-    if (!step || (part ?? step).status === "unreached") continue
+    if (!step || (part ?? step).status === "unreached" || row.isParent || (part?.note && part.from === part.to))
+      continue
     if (!part) {
       const free = [...busyUntil, 0].findIndex((until) => until <= step.from)
       lane = Math.min(MOST_LANES - 1, free)

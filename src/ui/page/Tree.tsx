@@ -1,12 +1,12 @@
 import type { VNode } from "preact"
 import { useLayoutEffect, useRef } from "preact/hooks"
-import type { RunView } from "../../app/runs/Views.js"
+import type { PartView, RunView } from "../../app/runs/Views.js"
 import { showDuration } from "./Format.js"
 import { currentRoute } from "./Route.js"
 import { nameOf, type Row, selectedIn } from "./Rows.js"
 import { Commit, Icon } from "./Widgets.js"
 
-/** With more rows than this, only the selected step shows its ops. */
+/** With more rows than this, only the selected step and the selected round show their ops. */
 const MOST_OPEN = 60
 const PAGE = 200
 
@@ -28,14 +28,16 @@ const rowAfter = (key: string, rows: ReadonlyArray<Row>, selected: Row, isInList
 
 const Label = ({ run, row: { step, part } }: { readonly run: RunView; readonly row: Row }): VNode => {
   const item = part ?? step
-  const hasRun = item?.status !== "unreached" && !step?.note
+  const hasRun = item?.status !== "unreached" && !step?.note && !(part?.note && part.status === "skipped")
   const [verb, ...rest] = part?.title.split(" ") ?? []
   const isRepeat = step && (step.retried || step.attempt > 1)
   return (
     <>
       <Icon tone={item?.status === "succeeded" && item.warnings.length > 0 ? "warning" : (item ?? run).status} />
       <span class="name" title={part?.title ?? step?.tool}>
-        {part ? (
+        {part?.isRound ? (
+          <b>{part.title}</b>
+        ) : part ? (
           <>
             {verb} <span class="dim">{rest.join(" ")}</span>
           </>
@@ -44,11 +46,11 @@ const Label = ({ run, row: { step, part } }: { readonly run: RunView; readonly r
         )}
         {!part && isRepeat && <span class="dim"> attempt {step.attempt}</span>}
       </span>
-      {part?.effects.some(({ committed }) => committed) && <Commit />}
+      {part?.committed && <Commit />}
       <span class="took">
         {hasRun
           ? showDuration(item ? item.to - item.from : run.duration)
-          : !part && step?.status === "skipped" && "skipped"}
+          : item?.status === "skipped" && (part?.isRound ? "earlier" : "skipped")}
       </span>
     </>
   )
@@ -87,8 +89,11 @@ export const Tree = ({ run, rows, selected }: Props): VNode => {
     )
   }, [selected.href])
 
+  const isShort = rows.length <= MOST_OPEN
+  const isUnfolded = (round: PartView): boolean => round === selected.part || selected.rounds?.includes(round) === true
   const open = rows.filter(
-    ({ step, part }) => !part || step === selected.step || (rows.length <= MOST_OPEN && !step?.retried),
+    ({ step, part, rounds = [] }) =>
+      !part || (step === selected.step ? isShort || rounds.every(isUnfolded) : isShort && !step?.retried),
   )
   const start = Math.max(0, Math.floor(open.indexOf(selected) / PAGE) * PAGE - PAGE / 4)
   const end = start + PAGE * 1.5
@@ -111,7 +116,7 @@ export const Tree = ({ run, rows, selected }: Props): VNode => {
               class={(row.part ?? row.step)?.status}
               aria-current={row === selected}
               tabIndex={row === selected ? 0 : -1}
-              style={{ "--depth": (row.step?.path.split("/").length ?? 1) - (row.part ? 0 : 1) }}
+              style={{ "--depth": (row.step?.path.split("/").length ?? 1) + (row.part ? (row.part.depth ?? 0) : -1) }}
             >
               <Label run={run} row={row} />
             </a>
