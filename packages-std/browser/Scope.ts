@@ -48,7 +48,7 @@ const plainerFault = (source: string, scope: Scope): Fault | undefined => {
 }
 
 /** The shape of an expression's value, as far as it is known, or what is wrong with it. */
-const shapeIn = (source: string, { inputs, outputs, item, row }: Scope): Shape | Fault => {
+export const shapeIn = (source: string, { inputs, outputs, item, row }: Scope): Shape | Fault => {
   const [root, ...fields] = fieldsOf(source) ?? []
   const expression = root === undefined ? source : [root, ...fields.map((field) => `["${field}"]`)].join("")
   const variables = {

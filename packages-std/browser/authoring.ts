@@ -3,13 +3,15 @@
 /* Ops, and the texts in them. */
 
 export { Name, type Traits } from "./Definition.js"
-export { namesIn, placeholdersIn, type Values } from "./Expressions.js"
+export { fieldsOf, namesIn, piecesOf, placeholdersIn, type Values, wholeOf } from "./Expressions.js"
 export type { Field } from "./Field.js"
 export { type Input, plainTexts, specOf } from "./Inputs.js"
 export { runsAsWritten, withoutFrame } from "./Locators.js"
 export { MAX_OPS, type Operation, type OperationOf, showOp, traitsOf } from "./Operation.js"
+export { outputsOf, outputsOfAll } from "./Outputs.js"
+export { type Scope, scopeInside, shapeIn } from "./Scope.js"
 export { hasPlaceholder, substitute, substituteUrl, xpathString } from "./Substitution.js"
-export { allOps, blocksOf, mapOps, type Node, nodesOf, type Place, placeOf } from "./Tree.js"
+export { allOps, type Block, blocksOf, mapOps, type Node, nodesOf, numberOf, type Place, placeOf } from "./Tree.js"
 export { TEXT_KEYS, validateOps, withRowWords } from "./Validate.js"
 
 /* Recordings, and playing them. */
@@ -33,7 +35,7 @@ export { type Hooks, Walker } from "./Walker.js"
 /* Making one, and what a driver needs for that. */
 
 export { chromium, observe } from "./ChromiumDriver.js"
-export { recordElement } from "./Element.js"
+export { asWritten, recordElement } from "./Element.js"
 export { checkInputsUsed, type Prepared, prepare, recordPrepared } from "./Record.js"
 export { type Plan, type RecordDriver, scripted, type Take } from "./RecordDriver.js"
 export { type Done, type Pass, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"

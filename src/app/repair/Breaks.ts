@@ -19,6 +19,9 @@ export interface CandidateView {
 
 export interface BreakView {
   readonly op: number | undefined
+  /** For an op inside that one: its number, such as `3.2`, and its round. */
+  readonly nested: string | undefined
+  readonly round: string | undefined
   readonly part: string
   readonly old: string
   /** Whether the first candidate clearly wins. */
@@ -76,11 +79,13 @@ export const chooser = (
   { name, onBreak, ask }: Judge,
 ): Pick<Request, "choose"> & { readonly breaks: ReadonlyArray<BreakView> } => {
   const breaks: Array<BreakView> = []
-  const choose: Request["choose"] = (broken, { op, at }) =>
+  const choose: Request["choose"] = (broken, { op, nested, round, at }) =>
     Effect.gen(function* () {
       const { part, proposals, isClear, obstacle, status, url } = broken
       const view = {
         op,
+        nested,
+        round,
         part: part.key,
         old: stateOf(broken),
         clear: isClear,
@@ -91,7 +96,7 @@ export const chooser = (
       const index = ask && proposals.length > 0 ? yield* ask(view) : isClear ? 0 : undefined
       const chosen = index === undefined ? undefined : proposals[index]
       if (chosen) return chosen
-      const edit = byHand(recording, `${part.key} in op ${op}`)
+      const edit = byHand(recording, `${part.key} in op ${nested ?? op}`)
       const [why, hint] =
         proposals.length === 0
           ? [obstacle, `If these inputs find nothing, give others with --input. Or: ${edit}.`]

@@ -4,7 +4,7 @@ import { lastFailedRun } from "../../authoring/repair/FailedRun.js"
 import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
 import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type DiagnosticData, type Work, withHint } from "../../core/domain/Diagnostic.js"
-import { plural } from "../../core/domain/Text.js"
+import { clip, plural } from "../../core/domain/Text.js"
 import { Store } from "../../core/journal/Store.js"
 import { warn } from "../../core/tool/Call.js"
 import { type Saved, saveRecording } from "../../host/workspace/Save.js"
@@ -36,7 +36,7 @@ export interface Mended extends Saved {
   /** The numbers of those ops. */
   readonly commits: ReadonlyArray<number>
   /** The commit after which ops went unchecked. */
-  readonly checkedUpTo: number | undefined
+  readonly checkedUpTo: string | undefined
   /** The Recordings that have an older version of this one as their login. */
   readonly leftBehind: ReadonlyArray<string>
 }
@@ -50,9 +50,10 @@ type Attempt = { readonly breaks: ReadonlyArray<BreakView> } & (
 const numberOf = ({ op, nested }: DiagnosticData): string | undefined => nested ?? op?.toString()
 
 /** The ops that come after the one at which a repair stopped. */
-const opsAfter = ({ recording: { ops }, stoppedAt }: Repaired): ReadonlyArray<string> => {
+const opsAfter = ({ recording: { ops }, stoppedAt, unchecked }: Repaired): ReadonlyArray<string> => {
   const numbers = nodesOf(ops).map(({ number }) => number)
-  return stoppedAt === undefined ? [] : numbers.slice(numbers.indexOf(stoppedAt) + 1)
+  const later = new Set(stoppedAt === undefined ? [] : numbers.slice(numbers.indexOf(stoppedAt) + 1))
+  return unchecked.filter((number) => later.has(number))
 }
 
 const uncheckedWarning = (repaired: Repaired): DiagnosticData | undefined => {
@@ -68,15 +69,37 @@ const uncheckedWarning = (repaired: Repaired): DiagnosticData | undefined => {
   }
 }
 
-/** A Run that lost its element behind a commit is not mended by finding nothing wrong before it. */
+/** Those in a case that was not taken, behind a `when` that was false, or in a loop without rounds. */
+const passedByWarning = (repaired: Repaired): DiagnosticData | undefined => {
+  const later = new Set(opsAfter(repaired))
+  const passed = repaired.unchecked.filter((number) => !later.has(number))
+  if (passed.length === 0) return undefined
+  return {
+    code: "repair.unchecked",
+    message: `these inputs do not come to ${passed.length > 1 ? "ops" : "op"} ${clip(passed.join(", "), 200)}.`,
+    hint: `To check ${passed.length > 1 ? "them" : "it"} too, repair again with an --input that does.`,
+  }
+}
+
+/** A Run that lost its element where a repair does not get is not mended by finding nothing wrong before it. */
 const checkReach = (repaired: Repaired, failure: DiagnosticData | undefined): Work<void> => {
   const { recording, stoppedAt } = repaired
   const op = failure && numberOf(failure)
-  if (!op || !opsAfter(repaired).includes(op) || !hasCode(failure, ...LOCATOR_CODES, "tool.browser.extract_invalid"))
+  if (!op || !hasCode(failure, ...LOCATOR_CODES, "tool.browser.extract_invalid", "tool.browser.case_missing"))
     return Effect.void
+  const isInLaterRound = stoppedAt !== undefined && failure.round !== undefined && !repaired.hasBeenAtFailure
+  if (!opsAfter(repaired).includes(op) && !isInLaterRound) return Effect.void
   const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.\nIf op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
+
+const withCaseHint = (fault: Diagnostic, { name }: Recording): Diagnostic =>
+  hasCode(fault, "tool.browser.case_missing")
+    ? withHint(
+        fault,
+        `Only a person can say which case this page is. Nothing was saved.\nChoose on a terminal, with: browserflow repair ${name}\nOr: ${byHand(name, `the cases of op ${numberOf(fault)}`)}.`,
+      )
+    : fault
 
 const inLogin = (fault: Diagnostic, { name, login }: Recording): Diagnostic =>
   hasCode(fault, ...LOCATOR_CODES)
@@ -107,9 +130,11 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
     const mend = Effect.gen(function* () {
       yield* Effect.mapError(logInTo(recording.login, input), (fault) => inLogin(fault, recording))
       const { browser } = world.servicesFor()
-      const repaired = yield* repair({ browser, recording, input, failedOp: failure && numberOf(failure), choose })
+      const repaired = yield* Effect.mapError(repair({ browser, recording, input, failed: failure, choose }), (fault) =>
+        withCaseHint(fault, recording),
+      )
       const unchecked = uncheckedWarning(repaired)
-      if (unchecked) yield* warn(unchecked)
+      for (const warning of [passedByWarning(repaired), unchecked]) if (warning) yield* warn(warning)
 
       const isSaved = repaired.changes.length > 0 || newerLogin !== undefined
       if (!isSaved) yield* checkReach(repaired, failure)
@@ -120,7 +145,7 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
         changes: repaired.changes,
         login: newerLogin,
         commits: recording.ops.flatMap((op, index) => (hasCommits([op]) ? index + 1 : [])),
-        checkedUpTo: unchecked && Number.parseInt(`${repaired.stoppedAt}`, 10),
+        checkedUpTo: unchecked && repaired.stoppedAt,
         leftBehind: leftBehind(folder, recording.name),
       }
     })

@@ -1,4 +1,6 @@
 import {
+  asWritten,
+  plainTexts,
   type RecordedElement,
   type RecordedOp,
   recordElement,
@@ -12,10 +14,25 @@ import { hasWords } from "../../core/domain/Text.js"
 
 /* A repair runs on someone's real inputs. Neither they nor what it reads may end up in a file that is committed. */
 
+const numbersIn = (value: unknown): ReadonlyArray<string> => {
+  if (typeof value === "number") return [`${value}`]
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(numbersIn) : []
+}
+
+const echoesOf = ({ input, output, item = null, row = {}, rowTarget }: Values): ReadonlyArray<string> => [
+  ...new Set([
+    ...textsIn({ input, output }),
+    ...plainTexts(input),
+    ...plainTexts([item, row]),
+    ...numbersIn([input, item]),
+    ...(rowTarget?.cells ?? []).map(({ text }) => text),
+  ]),
+]
+
 /** Whether a text repeats a value. One that the op held before is a part of the site that a value happens to equal. */
 export const echoTest = (values: Values, before: unknown): ((text: string | undefined) => boolean) => {
   const known = JSON.stringify(before, (key, value) => (key === "why" ? undefined : value))
-  const echoes = textsIn(values).filter((echo) => !hasWords(known, echo))
+  const echoes = echoesOf(values).filter((echo) => !hasWords(known, echo))
   return (text) => text !== undefined && echoes.some((echo) => hasWords(text, echo))
 }
 
@@ -23,9 +40,10 @@ const isStructural = ({ finder }: RecordedElement): boolean => finder?.locators[
 
 /** What `record` would keep of an element. Undefined where nothing but a value would identify it. */
 export const elementOf = (
-  { target, evidence }: Sighting,
+  { side, target, evidence }: Sighting,
   before: RecordedOp,
   values: Values,
+  isInLoop: boolean,
 ): RecordedElement | undefined => {
   const isEcho = echoTest(values, before)
   const use = traitsOf(before)
@@ -33,7 +51,9 @@ export const elementOf = (
   const clues = evidence.clues
     .filter(({ by, value }) => by === "kind" || by === "path" || !isEcho(value))
     .map((clue): Clue => (!row && clue.unique === "row" ? { ...clue, unique: "no" } : clue))
-  const quiet = recordElement({ ...evidence, row, clues }, target, use, textsIn(values))
+  // One round cannot tell what belongs to the page from what belongs to its row, nor one example what several have shown.
+  if (isInLoop || !before.recorded?.[side]?.finder) return asWritten({ ...evidence, clues })
+  const quiet = recordElement({ ...evidence, row, clues }, target, use, echoesOf(values))
   const lostItsRow = evidence.repeated && evidence.row && !row && quiet.finder && !use.readsText
   return lostItsRow || (isStructural(quiet) && !isStructural(recordElement(evidence, target, use, [])))
     ? undefined

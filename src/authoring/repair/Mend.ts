@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { substitute, type Values, withoutFrame } from "../../../packages-std/browser/authoring.js"
+import { plainTexts, substitute, type Values, withoutFrame } from "../../../packages-std/browser/authoring.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
@@ -36,6 +36,8 @@ export interface Job {
   /** The elements of other ops. */
   readonly taken: ReadonlyArray<Finder>
   readonly isKnownToHaveChanged: boolean
+  /** What it is mended to must then hold in every round. */
+  readonly isInLoop: boolean
   readonly isEcho: (text: string) => boolean
   /** Gives the candidate to go on with, or fails. */
   readonly choose: (broken: Break) => Work<Proposal>
@@ -64,12 +66,24 @@ const questionFor = ({ use, target, element, isMeant, field, each, fields }: Par
   return substitute(question, job.values)
 }
 
+/** In a loop, an id or a class may well be made of the row's key. */
+const hasEcho = (target: Target, { isEcho, isInLoop }: Job): boolean => wordsIn(target, isInLoop).some(isEcho)
+
+/** Whether a target rests on what only this round's page may have: its paths, or a text beside the element. */
+const isOfOneRound = ({ css, within }: Target, old: Target, { row }: Question): boolean => {
+  const text = within?.has?.text
+  return (
+    css?.includes(":nth-of-type") === true ||
+    (text !== undefined && text !== old.within?.has?.text && !row?.texts.includes(text))
+  )
+}
+
 /** The ways of writing a candidate that keep what the author meant. One without any is no candidate. */
 const rewritable = (part: Part, job: Job, candidates: ReadonlyArray<Candidate>): ReadonlyArray<Candidate> =>
   candidates.flatMap((candidate) => {
     const rewrites = candidate.rewrites?.flatMap((rewrite) => {
       const target = withPlaceholders(rewrite.target, withoutFrame(part.target), job.values)
-      return target && !wordsIn(target).some(job.isEcho) ? { ...rewrite, target } : []
+      return target && !hasEcho(target, job) ? { ...rewrite, target } : []
     })
     return rewrites?.length === 0 ? [] : { ...candidate, rewrites }
   })
@@ -81,7 +95,9 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
     const [filled, inFrame, question] = yield* attempt(
       () => [substitute(written, values), substitute(iframe, values), questionFor(part, job)] as const,
     )
-    const surveyor = new Surveyor(browser, { taken: job.taken, ...question }, inFrame, timeout)
+    // A row is in the frame of its list.
+    const rowFrame = frameOf(question.each ?? filled)
+    const surveyor = new Surveyor(browser, { taken: job.taken, ...question }, inFrame ?? rowFrame, timeout)
     const finder = part.element?.finder ?? filled
     const wanted: Wanted = {
       ...wantedFrom(part.element, filled),
@@ -91,7 +107,7 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
       meant: part.isMeant ? { ...written, within: written.within ?? part.each } : undefined,
       takesSecret: job.takesSecret,
       type: part.field?.type,
-      inputs: Object.values(values.input).filter((value) => typeof value === "string"),
+      inputs: plainTexts(values.input),
     }
     const as = (state: Mended["state"], target = written): Mended => ({ state, target })
 
@@ -100,7 +116,10 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
       Effect.map(surveyor.targets(id, filled), (targets) =>
         targets.find(
           (target) =>
-            !wordsIn(target).some(job.isEcho) && (part.element?.finder || !target.css?.includes(":nth-of-type")),
+            !hasEcho(target, job) &&
+            (job.isInLoop
+              ? !isOfOneRound(target, filled, question)
+              : part.element?.finder || !target.css?.includes(":nth-of-type")),
         ),
       )
 

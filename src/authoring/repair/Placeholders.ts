@@ -1,6 +1,7 @@
 import { placeholdersIn, substitute, type Values } from "../../../packages-std/browser/authoring.js"
+import { canonical } from "../../core/domain/Digest.js"
 import { mapStrings, mapTexts, toJson } from "../../core/domain/Json.js"
-import type { Target } from "../../core/domain/Target.js"
+import { partsOf, type Target } from "../../core/domain/Target.js"
 import { escapeRegExp } from "../../core/domain/Text.js"
 
 /* The page sees a target with its values filled in. A Recording must get it back with `${{ }}` in their place. */
@@ -30,7 +31,8 @@ const restoreText = (text: string, key: string, [oldKey, old]: Written, values: 
   }
   // "Lamp shade" is no new name for the input "Lamp", but "Remove Lamp" is one for "Delete Lamp".
   if (isCode(key) || /^\$\{\{[^}]*\}\}$/.test(old)) return text
-  return (old.match(/\$\{\{.*?\}\}/gs) ?? []).reduce(
+  const placeholders = (old.match(/\$\{\{.*?\}\}/gs) ?? []).filter((placeholder) => fill(placeholder) !== "")
+  return placeholders.reduce(
     (now, placeholder) =>
       now.replace(
         new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(fill(placeholder))}(?![\\p{L}\\p{N}])`, "u"),
@@ -40,17 +42,33 @@ const restoreText = (text: string, key: string, [oldKey, old]: Written, values: 
   )
 }
 
-/** Undefined where the new target has no place for one of the old one's placeholders, and so means something else. */
+const rowsIn = (target: Target): ReadonlyArray<Target> => partsOf(target).filter(({ row }) => row)
+
+/** The page gets the list's `each` with the row's own texts, where an op says `row`. */
+const withRow = (filled: Target, old: Target, values: Values): Target => {
+  const rows = new Map(rowsIn(old).map((row) => [canonical(substitute(row, values)), row]))
+  const restore = (target: Target): Target => {
+    const { within, has } = target
+    const inner = { ...(within && { within: restore(within) }), ...(has && { has: restore(has) }) }
+    return rows.get(canonical(target)) ?? { ...target, ...inner }
+  }
+  return restore(filled)
+}
+
+/** Undefined where the new target has no place for the old one's row or one of its placeholders, and so means something else. */
 export const withPlaceholders = (filled: Target, old: Target, values: Values): Target | undefined => {
   const written = stringsIn(old).filter(([, text]) => text.includes("${{"))
-  const target = mapTexts(filled, (text, path) =>
+  const target = mapTexts(withRow(filled, old, values), (text, path) =>
     path.at(-1) === "role"
       ? text
       : written.reduce((now, each) => restoreText(now, `${path.at(-1)}`, each, values), text),
   )
-  return namesIn(target) === namesIn(old) ? target : undefined
+  const keepsRow = rowsIn(target).length === rowsIn(old).length && !partsOf(target).some(({ cells }) => cells)
+  return keepsRow && namesIn(target) === namesIn(old) ? target : undefined
 }
 
-/** The texts of a target that a person would read, as opposed to selectors. */
-export const wordsIn = (target: Target): ReadonlyArray<string> =>
-  stringsIn(target).flatMap(([key, text]) => (/^(css|xpath|role)$/.test(key) ? [] : text))
+/** The texts of a target that a person would read, and perhaps its selectors too. */
+export const wordsIn = (target: Target, withSelectors: boolean): ReadonlyArray<string> =>
+  stringsIn(target).flatMap(([key, text]) =>
+    key === "role" || (!withSelectors && /^(css|xpath)$/.test(key)) ? [] : text,
+  )

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import {
+  blocksOf,
   commits,
   type Hooks,
   mapOps,
   namesIn,
-  nodesOf,
   type Place,
   type Position,
   type RecordedOp,
@@ -19,13 +19,16 @@ import {
 import { failure } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { pageScript } from "../../browser/PageScript.js"
-import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
+import { attempt, Diagnostic, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import type { Target } from "../../core/domain/Target.js"
+import { mendCases } from "./Cases.js"
 import { echoTest, elementOf } from "./Echoes.js"
 import { Fence } from "./Fence.js"
 import { type Break, type Job, mend } from "./Mend.js"
-import { partsIn, withoutProofOf, withPart } from "./Parts.js"
+import { type Part, partsIn, withoutProofOf, withPart } from "./Parts.js"
+import { Progress } from "./Progress.js"
 import type { Proposal } from "./Rank.js"
 
 /** How many ops on each side are asked whether a candidate is theirs. */
@@ -35,8 +38,8 @@ export interface Request {
   readonly browser: LiveBrowser
   readonly recording: Recording
   readonly input: Values["input"]
-  /** The number of the op at which a Run failed. That Run has waited for its element already. */
-  readonly failedOp?: string | undefined
+  /** Where a Run failed. That Run has waited for its element already. */
+  readonly failed?: Place | undefined
   /** Gives the candidate to go on with, or fails. */
   readonly choose: (broken: Break, place: Place) => Work<Proposal>
 }
@@ -53,6 +56,10 @@ export interface Repaired {
   readonly changes: ReadonlyArray<Change>
   /** The commit at which the repair ended, by its number. It was looked at and not done. */
   readonly stoppedAt?: string | undefined
+  /** The numbers of the ops that it has not come to. */
+  readonly unchecked: ReadonlyArray<string>
+  /** It has come to the nested op at which a Run failed, and in the same round. */
+  readonly hasBeenAtFailure: boolean
 }
 
 /** The elements of the ops nearby, but for those that have this op's own. */
@@ -64,15 +71,23 @@ const takenBy = (ops: ReadonlyArray<RecordedOp>, index: number): ReadonlyArray<F
     .flatMap(({ recorded }) => recorded?.target?.finder ?? [])
 }
 
+/** The ops inside an op are mended as they come. */
+const alone = (operation: RecordedOp): unknown => ({
+  ...operation,
+  do: undefined,
+  cases: operation.cases?.map(({ shows }) => shows),
+})
+
 interface Checked {
   readonly before: RecordedOp
   /** With targets that find today's elements. */
   readonly written: RecordedOp
   readonly sightings: ReadonlyArray<Sighting>
+  readonly isInLoop: boolean
 }
 
-const withEvidence = ({ before, written, sightings }: Checked, values: Values): RecordedOp | undefined => {
-  const elements = sightings.map((sighting) => [sighting.side, elementOf(sighting, before, values)] as const)
+const withEvidence = ({ before, written, sightings, isInLoop }: Checked, values: Values): RecordedOp | undefined => {
+  const elements = sightings.map((sighting) => [sighting.side, elementOf(sighting, before, values, isInLoop)] as const)
   if (elements.some(([, element]) => !element)) return undefined
   return { ...written, recorded: written.recorded && { ...written.recorded, ...Object.fromEntries(elements) } }
 }
@@ -89,21 +104,33 @@ const blocked = (what: string): Diagnostic =>
     hint: "If that changes nothing, as a search does not, mark the op commit: false, and otherwise commit: true.",
   })
 
+/** A target that is mended for this round would be lost to those before it. */
+const unlike = (fault: Diagnostic, number: string, first: string): Diagnostic =>
+  withHint(
+    fault,
+    `Op ${number} finds its element for ${first}, so no one new target would serve both. Nothing was saved.\nExport the ops, give this one anyOf, optional or a branch, and record them again.`,
+  )
+
 /** Does a Recording's ops up to its first commit, and mends each that has broken before it is done. */
 export const repair = (request: Request): Work<Repaired> =>
   Effect.gen(function* () {
-    const { browser, recording, input, failedOp } = request
+    const { browser, recording, input, failed } = request
     /** By number, the ops whose elements were found, each as it is to be played. */
     const sound = new Map<string, RecordedOp>()
     const checked = new Map<string, Checked>()
     const changes: Array<Change> = []
+    /** By number: the round in which an op was first found sound, and the cases of a branch that have shown. */
+    const firstRounds = new Map<string, string | undefined>()
+    const shown = new Map<string, Set<string>>()
+    const progress = new Progress(recording.ops, failed)
     const fence = new Fence()
     let actor: Place = {}
 
     /** Gives an op as it finds its elements, or nothing where they are not there. */
     const check = (before: RecordedOp, { ops, index, values, number, place }: Position): Work<RecordedOp | undefined> =>
       Effect.gen(function* () {
-        const used = namesIn(before)
+        const used = namesIn(alone(before))
+        const isInLoop = place.round !== undefined
         const job = (): Job => ({
           browser,
           values,
@@ -113,12 +140,24 @@ export const repair = (request: Request): Work<Repaired> =>
           ),
           empty: traitsOf(before).list?.empty,
           taken: takenBy(ops, index),
-          isKnownToHaveChanged: changes.length > 0 || failedOp === number,
-          isEcho: echoTest(values, before),
+          isKnownToHaveChanged: changes.length > 0 || (failed?.nested ?? `${failed?.op}`) === number,
+          isInLoop,
+          isEcho: echoTest(values, alone(before)),
           choose: (broken) => (fence.stopped ? blocked(fence.stopped) : request.choose(broken, place)),
         })
+        const noteChange = ({ key, target: old }: Part, target: Target): void => {
+          changes.push({ op: place.op, nested: place.nested, part: key, before: old, after: target })
+          progress.noteMended(number)
+        }
+        if (before.op === "branch") {
+          const names = shown.get(number) ?? new Set()
+          shown.set(number, names)
+          const mended = yield* mendCases(before.cases, names, job())
+          if (mended) noteChange(mended.part, mended.target)
+          return mended ? { ...before, cases: mended.cases } : before
+        }
         const known = changes.length
-        let written = before
+        let written: RecordedOp = before
         let isFleeting = false
         for (const at of partsIn(before).keys()) {
           // A field is looked for in the rows as they have just been mended.
@@ -127,8 +166,7 @@ export const repair = (request: Request): Work<Repaired> =>
           const { state, target } = yield* mend(part, job())
           if (state === "absent") return undefined
           isFleeting ||= state === "fleeting"
-          if (state === "mended")
-            changes.push({ op: place.op, nested: place.nested, part: part.key, before: part.target, after: target })
+          if (state === "mended") noteChange(part, target)
           written = withPart(state === "mended" ? withoutProofOf(written, part) : written, part, target)
         }
         const isMended = changes.length > known
@@ -136,8 +174,8 @@ export const repair = (request: Request): Work<Repaired> =>
         const seeing = before.recorded?.target ? sight(browser, { ...written, timeout: 0 }, values) : Effect.succeed([])
         // Fresh evidence is a must only for what was mended.
         const now = isFleeting ? undefined : yield* isMended ? seeing : Effect.orElseSucceed(seeing, () => undefined)
-        const seen = now && { before, written, sightings: now }
-        if (seen && place.round === undefined) checked.set(number, seen)
+        const seen = now && { before, written, sightings: now, isInLoop }
+        if (seen && !isInLoop) checked.set(number, seen)
         if (!isMended) return before
         if (!seen) return yield* failure("locator_missing", "the page kept changing while this op was mended.")
         const mended = withEvidence(seen, values)
@@ -150,34 +188,50 @@ export const repair = (request: Request): Work<Repaired> =>
         return mended
       })
 
+    const setFence = (operation: RecordedOp, number: string, place: Place): void => {
+      const own = changes.filter(({ op, nested }) => (nested ?? `${op}`) === number)
+      fence.set({ isOpen: isHarmless(operation, own), isNew: own.length > 0 })
+      actor = place
+    }
+    /** By number, what makes a list the op under way again. */
+    const lists = new Map<string, () => void>()
+
     const mendAndPlay: Hooks["around"] = (before, position, play) =>
       Effect.gen(function* () {
         const { number, place } = position
+        progress.visit(number, place)
+        const known = sound.get(number)
+        // Each round may come to another case.
         const operation =
-          sound.get(number) ??
+          (!before.cases && known) ||
           (yield* Effect.catchIf(
-            check(before, position),
+            check(known ?? before, position),
             ({ code }) => before.optional === true && code === "tool.browser.value_missing",
             () => Effect.succeed(undefined),
           ))
         if (!operation || fence.stopped) return "skip"
         sound.set(number, operation)
+        if (!known) firstRounds.set(number, place.round)
         if (commits(operation)) return "stop"
         // What an action has set going may be sent while a later op only looks.
-        if (!traitsOf(operation).onlyLooks) {
-          const own = changes.filter(({ op, nested }) => (nested ?? `${op}`) === number)
-          fence.set({ isOpen: isHarmless(operation, own), isNew: own.length > 0 })
-          actor = place
-        }
+        const { onlyLooks, list } = traitsOf(operation)
+        if (!onlyLooks && (list?.next !== undefined || blocksOf(operation).length === 0))
+          setFence(operation, number, place)
+        if (list) lists.set(number, () => setFence(operation, number, place))
         // A file that is only fetched to get on does not belong among the user's own.
-        return yield* play(
-          operation.op === "download" || operation.op === "print" ? { ...operation, to: undefined } : operation,
+        const isFile = operation.op === "download" || operation.op === "print"
+        const first = known && firstRounds.get(number)
+        return yield* Effect.mapError(play(isFile ? { ...operation, to: undefined } : operation), (fault) =>
+          first && fault.nested === number && hasCode(fault, ...LOCATOR_CODES) ? unlike(fault, number, first) : fault,
         )
       })
 
-    const numbers = nodesOf(recording.ops).map(({ number }) => number)
     const walker = new Walker(browser, input, {
-      goesOn: (loop) => numbers.some((number) => number.startsWith(`${loop}.`) && !sound.has(number)),
+      goesOn: (loop) => {
+        // The way to its next row may be by its pager, or by the search that led to it.
+        if (!fence.stopped && actor.nested?.startsWith(`${loop}.`)) lists.get(loop)?.()
+        return progress.goesOn(loop)
+      },
       around: (...args) =>
         Effect.flatMap(Effect.either(mendAndPlay(...args)), (result) =>
           fence.stopped ? Effect.fail(blocked(fence.stopped).within(actor)) : result,
@@ -190,11 +244,12 @@ export const repair = (request: Request): Work<Repaired> =>
       await fence.raise(session)
     })
     const stoppedAt = yield* walker.walk(recording.ops)
-    if (changes.length === 0) return { recording, changes, stoppedAt }
+    const reach = { changes, stoppedAt, unchecked: progress.unvisited, hasBeenAtFailure: progress.hasBeenAtFailure }
+    if (changes.length === 0) return { recording, ...reach }
     // As in recording, all evidence is today's, and is weighed once all values are known.
     const fresh = mapOps(recording.ops, (operation, number) => {
       const seen = checked.get(number)
       return (seen && withEvidence(seen, walker.values)) ?? sound.get(number) ?? operation
     })
-    return { recording: yield* attempt(() => recordingOf({ ...recording, ops: fresh })), changes, stoppedAt }
+    return { recording: yield* attempt(() => recordingOf({ ...recording, ops: fresh })), ...reach }
   })

@@ -44,9 +44,9 @@ const ask = ({ candidates, clear }: BreakView): Effect.Effect<number | undefined
     (reader) => Effect.sync(() => reader.close()),
   )
 
-const showChange = ({ op, part, before, after }: Change): string => {
+const showChange = ({ op, nested, part, before, after }: Change): string => {
   const [old, now] = [showTarget(before), showTarget(after)]
-  return `  op ${op}${part === "target" ? "" : ` ${part}`}  ${old === now ? `${old}, with new locators` : `${old} → ${now}`}`
+  return `  op ${nested ?? op}${part === "target" ? "" : ` ${part}`}  ${old === now ? `${old}, with new locators` : `${old} → ${now}`}`
 }
 
 const showMended = ({

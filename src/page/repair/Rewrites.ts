@@ -18,6 +18,9 @@ const meaningOf = ({ hasText, has, within, nth, hidden }: Target): Target => ({ 
 
 const wordsOf = ({ name, text, label, placeholder }: Target): string => name ?? text ?? label ?? placeholder ?? ""
 
+/** The row of a list's `do` that a target is in. */
+const rowAround = ({ within }: Target): Target | undefined => (!within || within.cells ? within : rowAround(within))
+
 /** Changes how a target that runs as written finds its element, and keeps what its author meant. */
 export class Rewriter {
   private readonly known = new Map<string, ReadonlyArray<Element>>()
@@ -113,6 +116,17 @@ export class Rewriter {
     return matches[0] === element && (matches.length === 1 || hasTrait(use, "takesMany"))
   }
 
+  /** What finds an element in the row that a list is at must find its like in another, or it is made of this row's own texts. */
+  private holdsInOtherRows(target: Target): boolean {
+    const { cells, nth: _, ...rows } = rowAround(target) ?? {}
+    if (!cells) return true
+    // With no row to compare with, words may stand only where the author had words.
+    if (this.all(rows).length < 2) return wordsOf(target) === "" || wordsOf(this.old) !== ""
+    const inAny = (inner: Target): Target =>
+      inner.cells ? rows : { ...inner, within: inner.within && inAny(inner.within) }
+    return this.all(inAny({ ...target, nth: undefined })).length > this.all({ ...target, nth: undefined }).length
+  }
+
   /** Whether "the third" is still in the third row, and how many rows the target has too many or too few. */
   private turnOf({ nth, ...target }: Target, element: Element): { isOut: boolean; surplus: number } {
     const { scan, question } = this
@@ -132,7 +146,7 @@ export class Rewriter {
           movedFrom: way.movedFrom ?? scope?.movedFrom,
         })),
       )
-      .filter(({ target }) => this.finds(target, element))
+      .filter(({ target }) => this.finds(target, element) && this.holdsInOtherRows(target))
       .map((rewrite) => ({ rewrite, ...this.turnOf(rewrite.target, element) }))
       .sort((a, b) => a.surplus - b.surplus)
       .slice(0, MOST)

@@ -1,5 +1,4 @@
-import type { Recording } from "../../../../packages-std/browser/authoring.js"
-import { isList } from "../../../core/domain/Json.js"
+import { isList, isObject, type Json, mapValues } from "../../../core/domain/Json.js"
 
 /* Text as JavaScript source. Whatever it holds, it stays inside its string or its comment. */
 
@@ -48,56 +47,12 @@ export const object = (entries: Entries): string | undefined => {
   return line.length > LONGEST_OBJECT || line.includes("\n") ? block(...parts.map((part) => `${part},`)) : `{ ${line} }`
 }
 
-const inTemplate = (text: string): string => visible(text.toWellFormed().replace(/[\\`]|\$(?=\{)/g, "\\$&"))
+export const inTemplate = (text: string): string => visible(text.toWellFormed().replace(/[\\`]|\$(?=\{)/g, "\\$&"))
 
-const PLACEHOLDER = /\$\{\{\s*(.*?)\s*\}\}/s
-
-/** Writes an op's strings, with their `${{ }}` as expressions. Each value is escaped as the Tool escapes it. */
-export class Strings {
-  constructor(private readonly ops: Recording["ops"]) {}
-
-  private valueOf(placeholder: string): string {
-    const [root = "", name = "", field] = placeholder.split(".")
-    const value = member(root, name)
-    const origin = root === "output" ? this.ops.find((op) => "as" in op && op.as === name) : undefined
-    const type = origin?.op === "extract" ? origin.type : undefined
-    const part =
-      field ?? (origin?.op === "download" || origin?.op === "print" ? "path" : type === "money" ? "text" : undefined)
-    const whole = part === undefined ? value : member(value, part)
-    return type === "number" || part === "amount" || part === "size" ? `String(${whole})` : whole
-  }
-
-  text(text: string, encode: (value: string, isFirst: boolean) => string = (value) => value): string {
-    const parts = text.split(PLACEHOLDER)
-    if (parts.length === 1) return literal(text)
-    const valueAt = (index: number): string => encode(this.valueOf(parts[index] ?? ""), index === 1 && parts[0] === "")
-    if (parts.length === 3 && parts[0] === "" && parts[2] === "") return valueAt(1)
-    return `\`${parts.map((part, index) => (index % 2 === 0 ? inTemplate(part) : `\${${valueAt(index)}}`)).join("")}\``
-  }
-
-  list(texts: string | ReadonlyArray<string>): string {
-    return isList(texts) ? array(texts.map((text) => this.text(text))) : this.text(texts)
-  }
-
-  url(url: string): string {
-    return this.text(url, (value, isFirst) => (isFirst ? value : `encodeURIComponent(${value})`))
-  }
-
-  css(css: string): string {
-    return this.text(css, (value) => `escapeCss(${value})`)
-  }
-
-  pattern(pattern: string): string {
-    return this.text(pattern, (value) => `"(?:" + escapeRegExp(${value}) + ")"`)
-  }
-
-  /** XPath has no escapes, so each string that holds a value is written anew. A bare value may be a position. */
-  xpath(xpath: string): string {
-    const tokens = `xpath=${xpath}`.split(/("[^"]*"|'[^']*'|\$\{\{.*?\}\})/s)
-    const pieceOf = (token: string): string => {
-      if (!PLACEHOLDER.test(token)) return inTemplate(token)
-      return `\${${token.startsWith("$") ? call("xpathValue", this.text(token)) : call("xpathString", this.text(token.slice(1, -1)))}}`
-    }
-    return PLACEHOLDER.test(xpath) ? `\`${tokens.map(pieceOf).join("")}\`` : literal(tokens.join(""))
-  }
+/** JSON as source. `text` writes each string, and gets the key that it stands under. */
+export const json = (value: Json, text: (text: string, key: string) => string = literal, under = ""): string => {
+  if (typeof value === "string") return text(value, under)
+  if (isList(value)) return array(value.map((item) => json(item, text)))
+  if (!isObject(value)) return `${value}`
+  return object(mapValues(value, (item, name) => json(item, text, name))) ?? "{}"
 }

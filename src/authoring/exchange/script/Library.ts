@@ -1,7 +1,9 @@
 import { createRequire } from "node:module"
 import actions from "./helpers/actions.mjs" with { type: "text" }
 import commits from "./helpers/commits.mjs" with { type: "text" }
+import expressions from "./helpers/expressions.mjs" with { type: "text" }
 import locators from "./helpers/locators.mjs" with { type: "text" }
+import loops from "./helpers/loops.mjs" with { type: "text" }
 import main from "./helpers/main.mjs" with { type: "text" }
 import reads from "./helpers/reads.mjs" with { type: "text" }
 import waits from "./helpers/waits.mjs" with { type: "text" }
@@ -10,7 +12,7 @@ import waits from "./helpers/waits.mjs" with { type: "text" }
 
 /** Each declaration in `helpers/`, with its comment, by its name. */
 const HELPERS: ReadonlyMap<string, string> = new Map(
-  [main, commits, reads, actions, locators, waits]
+  [main, loops, expressions, commits, reads, actions, locators, waits]
     .flatMap((file) =>
       file
         .replace(/^export /gm, "")

@@ -3,7 +3,8 @@ import type { Evidence } from "../../../core/domain/Evidence.js"
 import type { By, Finder, Locator } from "../../../core/domain/Locator.js"
 import type { Target } from "../../../core/domain/Target.js"
 import { frameOf } from "../../../core/domain/Target.js"
-import { call, indent, literal, object, type Strings } from "./Code.js"
+import { call, indent, literal, object } from "./Code.js"
+import type { Strings } from "./Strings.js"
 
 /* Targets and recorded locators as Playwright locators. */
 
@@ -34,6 +35,7 @@ const byRole = ({ root, hidden }: Scope, role: string, name: string | undefined)
 const wayOf = (target: Target, scope: Scope): string => {
   const { role, name, label, placeholder, text, testId, column, css, xpath = "", anyOf } = target
   const { strings, root } = scope
+  if (target.row) return "(await theRow())"
   if (anyOf) {
     const alternatives = anyOf.map((alternative) => fromTarget(alternative, scope))
     return scope.isNow

@@ -1,10 +1,20 @@
-import type { Field, RecordedOp, Recording } from "../../../../packages-std/browser/authoring.js"
+import {
+  allOps,
+  blocksOf,
+  type Field,
+  outputsOfAll,
+  type RecordedOp,
+  type Recording,
+  specOf,
+} from "../../../../packages-std/browser/authoring.js"
 import { usage } from "../../../core/domain/Diagnostic.js"
+import { mapValues, toJson } from "../../../core/domain/Json.js"
 import { variableFor } from "../../../core/domain/Secret.js"
 import { timezoneId } from "../../../core/domain/Timezone.js"
-import { array, block, comment, literal, object } from "./Code.js"
+import { bodyOf } from "./Blocks.js"
+import { array, block, comment, json, literal, member, object } from "./Code.js"
 import { libraryFor } from "./Library.js"
-import { bodyOf, outputsUsedBy } from "./Statements.js"
+import { outputsUsedBy } from "./Statements.js"
 
 const DEFAULT_TIMEOUT = 10_000
 
@@ -23,7 +33,8 @@ const loginOps = ({ login }: Recording): ReadonlyArray<RecordedOp> => {
   if (!("recording" in login)) throw usage(`a script cannot use the login "${login.name}", which was made by hand.`)
   const { ops } = login.recording
   const used = outputsUsedBy(ops)
-  return ops.filter((op) => ("as" in op && op.as ? used.includes(op.as) : op.op !== "failIf"))
+  const isNeeded = (op: RecordedOp): boolean => ("as" in op && op.as ? used.includes(op.as) : op.op !== "failIf")
+  return ops.filter((op) => blocksOf(op).length > 0 || isNeeded(op))
 }
 
 const typesOf = (ops: ReadonlyArray<RecordedOp>): string | undefined => {
@@ -34,13 +45,17 @@ const typesOf = (ops: ReadonlyArray<RecordedOp>): string | undefined => {
 /** A Playwright script that does what a Recording does, and prints the same output. */
 export const scriptOf = (recording: Recording, ref: string): string => {
   const { name, task, inputs, page, requests, login } = recording
-  const ops = [...loginOps(recording), ...recording.ops]
+  const ofLogin = loginOps(recording)
+  const ops = allOps([...ofLogin, ...recording.ops])
   const secrets = Object.keys(inputs).filter((input) => inputs[input]?.secret)
-  const plain = Object.keys(inputs).filter((input) => !secrets.includes(input))
+  const plain = Object.entries(mapValues(inputs, specOf)).filter(([, { secret }]) => !secret)
   const synopsis = [
     ...secrets.map((secret) => `${variableFor(secret)}=…`),
     `node ${name}.mjs`,
-    ...plain.map((input) => `--${input} TEXT`),
+    ...plain.map(([input, { type, default: value }]) => {
+      const option = `--${input} ${type === "string" ? "TEXT" : type.toUpperCase()}`
+      return value === undefined ? option : `[${option}]`
+    }),
   ]
   const head = [
     ...(task ? [...task.split("\n"), ""] : []),
@@ -52,7 +67,7 @@ export const scriptOf = (recording: Recording, ref: string): string => {
     array([...new Set(known.flatMap((each) => kinds.flatMap((kind) => each[kind] ?? [])))].map(literal))
   const types = typesOf(ops)
   const settings = [
-    `const INPUTS = ${array(plain.map(literal))}`,
+    `const INPUTS = ${json(toJson(Object.fromEntries(plain)))}`,
     `const SECRETS = ${object(Object.fromEntries(secrets.map((secret) => [secret, literal(variableFor(secret))]))) ?? "{}"}`,
     `const PAGE = ${object({ locale: literal(page.locale), timezoneId: literal(timezoneId(page.timezone)), viewport: object(page.viewport), userAgent: page.userAgent && literal(page.userAgent) })}`,
     `const TIMEOUT = ${ops.reduce((most, { timeout = 0 }) => Math.max(most, timeout), DEFAULT_TIMEOUT)}`,
@@ -60,7 +75,14 @@ export const scriptOf = (recording: Recording, ref: string): string => {
     `const REQUESTS = ${object({ awaited: keys("awaited"), background: keys("background"), mayFail: keys("aside", "failing") })}`,
     ...(types ? [`const TYPES = ${types}`] : []),
   ].join("\n")
-  const run = `async function run(page, input) ${block("const output = {}", ...bodyOf(ops), "return output")}`
+  const body = [
+    "const output = {}",
+    ...bodyOf(ofLogin, inputs, true),
+    ...Object.keys(outputsOfAll(ofLogin)).map((name) => `delete ${member("output", name)}`),
+    ...bodyOf(recording.ops, inputs, false),
+    "return output",
+  ]
+  const run = `async function run(page, input) ${block(...body)}`
   const start = run.includes("inColumn(") ? "main(columnInPage)" : "main()"
   const { helpers, bundled } = libraryFor([run, types, start].join("\n"))
   const generated = ["// Built from browserflow's own modules, and not meant to be edited.", ...bundled]

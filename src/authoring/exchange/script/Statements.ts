@@ -4,42 +4,37 @@ import {
   namesIn,
   type OperationOf,
   type RecordedOp,
-  showOp,
   traitsOf,
 } from "../../../../packages-std/browser/authoring.js"
-import { usage } from "../../../core/domain/Diagnostic.js"
 import { own } from "../../../core/domain/Json.js"
 import type { Confirmation, Source } from "../../../core/domain/Proof.js"
 import type { Target } from "../../../core/domain/Target.js"
-import { array, block, call, literal, member, object, Strings } from "./Code.js"
+import { array, block, call, literal, member, object } from "./Code.js"
 import { fromTarget, locatorOf, namesOption } from "./Locators.js"
+import type { Strings } from "./Strings.js"
 
 /* Each op as a statement or two. */
 
-type Lines = ReadonlyArray<string>
-type Read = RecordedOp & OperationOf<"extract">
+export type Lines = ReadonlyArray<string>
+export type Read = RecordedOp & OperationOf<"extract">
 type Plain = Exclude<RecordedOp, { readonly op: "branch" | "forEach" }>
 type Action = Exclude<Plain, { readonly op: "extract" | "print" | "waitFor" | "dismiss" | "failIf" | `set${string}` }>
 
-interface Setting {
+export interface Setting {
   readonly strings: Strings
-  /** The ops before this one. */
+  /** The ops before this one that were surely done, and whose values it sees. */
   readonly earlier: ReadonlyArray<RecordedOp>
   /** The active page is a pop-up, which this op may make close itself. */
   readonly mayClose: boolean
 }
 
-const later = (target: Target, { strings }: Setting): string => fromTarget(target, { strings, root: "page" })
+export const later = (target: Target, { strings }: Setting): string => fromTarget(target, { strings, root: "page" })
 
 const allowOf = ({ allowStatus }: RecordedOp): string | undefined =>
   allowStatus === undefined ? undefined : array([allowStatus].flat())
 
-const refuse = (op: RecordedOp, reason: string): never => {
-  throw usage(
-    `a script cannot do the op ${showOp(op)}: ${reason}.`,
-    "Give the op an expect that shows once the page has its answer, and record the ops again.",
-  )
-}
+const refuse = (strings: Strings, reason: string): never =>
+  strings.refuse(reason, "Give the op an expect that shows once the page has its answer, and record the ops again.")
 
 /* Reads */
 
@@ -60,7 +55,8 @@ const readOf = (
     }),
   )}`
 
-const listOf = (op: Read, rows: string, setting: Setting): string => {
+/** How a list is read. A list with `do` is told how to read its key alone. */
+export const listOptions = (op: Read, setting: Setting): Parameters<typeof object>[0] => {
   const { next, empty, limit, key, locale, recorded } = op
   const { fields = {} } = traitsOf(op).list ?? {}
   const needed = Object.entries(fields).flatMap(([name, { all, optional }]) => (all && !optional ? literal(name) : []))
@@ -68,29 +64,36 @@ const listOf = (op: Read, rows: string, setting: Setting): string => {
   const cells = Object.entries(fields).map(([name, field]) => {
     // A field that counts cells keeps to the header that it had.
     const target = own(recorded?.proof?.fields, name)?.target ?? field.target
-    const cell = target ? fromTarget(target, { strings: setting.strings, root: "row" }) : "row"
+    const cell = target ? fromTarget(target, { strings: setting.strings, root: "element" }) : "element"
     return [name, readOf({ locale, ...field }, cell, setting)]
   })
   const allowing = object({ allow: allowOf(op) })
-  const options = object({
-    fields: `async (row) => (${object(Object.fromEntries(cells)) ?? "{}"})`,
+  const keyCell = op.do && cells.find(([name]) => name === key)?.[1]
+  return {
+    fields: `async (element) => (${object(Object.fromEntries(cells)) ?? "{}"})`,
     next: next === "scroll" ? call("scrollOn", allowing) : next && call("clickOn", later(next, setting), allowing),
     empty: empty && later(empty, setting),
     limit,
     key: key && literal(key),
     end: end && literal(end),
     total: total && literal(total),
-  })
-  const list = `await ${call("readList", rows, options)}`
+    keyOf: keyCell && `async (element) => ${keyCell}`,
+    needed: needed.length > 0 ? array(needed) : undefined,
+  }
+}
+
+const listOf = (op: Read, rows: string, setting: Setting): string => {
+  const { needed, ...options } = listOptions(op, setting)
+  const list = `await ${call("readList", rows, object(options))}`
   if (op.all) return call("valuesOf", list)
-  return needed.length > 0 ? call("withMatches", list, array(needed)) : list
+  return needed ? call("withMatches", list, `${needed}`) : list
 }
 
 /** The waits for the work that brought a value while it was recorded. */
-const waitsFor = (op: RecordedOp, it: string): Lines => {
+export const waitsFor = (op: RecordedOp, it: string, { strings }: Setting): Lines => {
   const { sources = [], pace } = op.recorded?.proof ?? {}
   const isBy = (...kinds: ReadonlyArray<Source["by"]>): boolean => sources.some(({ by }) => kinds.includes(by))
-  if (isBy("channel") && !op.expect) refuse(op, "its value comes from a socket, a worker or an open stream")
+  if (isBy("channel") && !op.expect) refuse(strings, "its value comes from a socket, a worker or an open stream")
   const replies = sources.flatMap(({ by, at, isAnswer }) =>
     at?.includes("/") && (by === "request" || by === "stream")
       ? `await ${call("waitForSource", it, literal(at), object({ anew: isAnswer }))}`
@@ -108,7 +111,7 @@ const addressOf = (url: string, strings: Strings): string =>
 /** The expression that does an action to the element `it`. */
 const actionOf = (op: Action, it: string, { strings }: Setting): string => {
   if (op.recorded?.proof?.control)
-    refuse(op, "its control is one that the page builds itself, such as a combobox or a calendar")
+    refuse(strings, "its control is one that the page builds itself, such as a combobox or a calendar")
   switch (op.op) {
     case "navigate":
       return call("page.goto", addressOf(op.url, strings), '{ waitUntil: "commit" }')
@@ -130,12 +133,12 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
       const options = {
         button: button && literal(button),
         clickCount: count,
-        modifiers: modifiers && strings.list(modifiers),
+        modifiers: modifiers && array(modifiers.map(literal)),
       }
       return call(`${it}.click`, object(options))
     }
     case "check":
-      return call("setChecked", it, `${op.checked ?? true}`)
+      return call("setChecked", it, strings.condition(op.checked ?? true, true))
     case "select":
       return call(`${it}.selectOption`, strings.list(op.value))
     case "hover":
@@ -161,19 +164,19 @@ const deferred = (expression: string): string => `${expression.includes("await "
 
 const isMessage = (write: string): boolean => write.startsWith("SEND ")
 
-/** The inputs, and what else the ops have entered. A site's answer may repeat them. */
+/** The inputs, the round's values, and what else the ops have entered. A site's answer may repeat them. */
 const enteredBy = (ops: ReadonlyArray<RecordedOp>, strings: Strings): string => {
   const values = ops.flatMap((op) => ("value" in op && "target" in op && !op.optional ? (op.value ?? []) : []))
-  const others = values.filter((value) => !/^(\$\{\{\s*input\.[^}]*\}\})?$/.test(value))
-  const inputs = "Object.values(input)"
-  return others.length === 0 ? inputs : array([`...${inputs}`, ...new Set(others.map((value) => strings.text(value)))])
+  const others = values.filter((value) => !/^(\$\{\{\s*(input|item|row)[\w.-]*\s*\}\})?$/.test(value))
+  const ofRound = (["item", "row"] as const).filter((name) => strings.scope[name])
+  return array(["input", ...ofRound, ...new Set(others.map((value) => strings.list(value)))])
 }
 
 const confirmationOf = (op: Action, setting: Setting): string | undefined => {
   const recorded: Partial<Confirmation> = op.recorded?.proof?.confirmation ?? {}
   const { writes = [], shows = [], at, noise = [], stays, isQuiet, closes, namesEntry, removes } = recorded
   if (writes.some(isMessage) && shows.length === 0 && !op.expect)
-    refuse(op, "it commits through a socket, and no text on the page confirms that")
+    refuse(setting.strings, "it commits through a socket, and no text on the page confirms that")
   const list = (texts: Lines): string | undefined => (texts.length > 0 ? array(texts.map(literal)) : undefined)
   const signs = { shows: list(shows), at: at && literal(at), noise: list(noise) }
   const answer = op.expect ? undefined : object({ ...signs, stays, isQuiet, closes, namesEntry, removes })
@@ -186,7 +189,7 @@ const confirmationOf = (op: Action, setting: Setting): string | undefined => {
   })
 }
 
-const expectation = ({ expect }: RecordedOp, setting: Setting): Lines =>
+export const expectation = ({ expect }: RecordedOp, setting: Setting): Lines =>
   expect ? [`await ${later(expect, setting)}.first().waitFor()`] : []
 
 const actionLines = (op: Action, it: string, setting: Setting): Lines => {
@@ -265,46 +268,24 @@ const linesOf = (op: Plain, it: string, setting: Setting): Lines => {
 export const outputsUsedBy = (ops: RecordedOp | ReadonlyArray<RecordedOp>): ReadonlyArray<string> =>
   namesIn(ops).flatMap((placeholder) => /^output\.([^.]+)/.exec(placeholder)?.[1] ?? [])
 
-const statementsOf = (op: Plain, setting: Setting): Lines => {
-  const { strings, earlier } = setting
+/** What an op does, apart from its `when` and from the ops inside it. */
+export const statementsOf = (op: Plain, setting: Setting, linesFor = linesOf): Lines => {
+  const { strings } = setting
   const { points, awaits, list, target = list?.each } = traitsOf(op)
   const isCondition = !points && !list
   // Sites hide the real file input, and the real checkbox behind its label.
   const hidden = op.op === "upload" || op.op === "check" || undefined
   const it = target && locatorOf(target, op.recorded?.target, { strings, root: "page", hidden, isNow: !isCondition })
-  const waits = op.op === "extract" && it ? waitsFor(op, it) : []
-  const lines = linesOf(op, it ?? "", setting)
-
-  const used = outputsUsedBy(op)
-  const mayBeNull = earlier.flatMap((other) =>
-    "as" in other && other.optional && other.as && used.includes(other.as) ? other.as : [],
-  )
-  const demand = (name: string): string =>
-    `if (${member("output", name)} === null) throw new Error(${literal(`No ${name} was found.`)})`
-  if (!op.optional) return [...mayBeNull.map(demand), ...waits, ...lines]
+  const waits = op.op === "extract" && it ? waitsFor(op, it, setting) : []
+  const lines = linesFor(op, it ?? "", setting)
+  if (!op.optional) return [...waits, ...lines]
 
   const mayLack = it && (!isCondition || awaits)
   const awaited = op.op === "extract" && op.empty ? `${it}.or(${later(op.empty, setting)})` : it
   const conditions = [
-    ...mayBeNull.map((name) => `${member("output", name)} !== null`),
+    ...strings.mayLack.map((value) => `${value} != null`),
     ...(mayLack ? [`(await ${call("appears", awaited, op.timeout?.toString())})`] : []),
   ]
-  const condition = conditions.join(" && ").replace(/^\((.*)\)$/s, "$1")
-  return [
-    ...("as" in op ? [`${member("output", op.as)} = null`] : []),
-    ...(condition ? [`if (${condition}) ${block(...waits, ...lines)}`] : lines),
-  ]
-}
-
-/** The statements of all the ops. */
-export const bodyOf = (ops: ReadonlyArray<RecordedOp>): Lines => {
-  const strings = new Strings(ops)
-  let popups = 0
-  return ops.flatMap((op, index) => {
-    if (op.op === "branch" || op.op === "forEach" || op.do || op.when !== undefined)
-      throw usage(`a script cannot do the op ${showOp(op)}, which decides or repeats.`)
-    const mayClose = popups > 0 && ops[index + 1]?.op !== "close"
-    popups += op.recorded?.opensPage ? 1 : op.op === "close" ? -1 : 0
-    return statementsOf(op, { strings, earlier: ops.slice(0, index), mayClose })
-  })
+  const condition = conditions.join(" && ").replace(/^\((await appears.*)\)$/s, "$1")
+  return condition ? [`if (${condition}) ${block(...waits, ...lines)}`] : lines
 }

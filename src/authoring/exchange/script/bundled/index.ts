@@ -19,6 +19,7 @@ export { doubtAbout, xpathString } from "../../../../../packages-std/browser/aut
 export { faultOfFile, kindOfFile } from "../../../../browser/actions/FileKind.js"
 export { booleanOf } from "../../../../core/domain/Booleans.js"
 export { escapeRegExp } from "../../../../core/domain/Text.js"
+export { valueOfText } from "../../../../core/flow/Inputs.js"
 export { placeCaretIn } from "../../../../page/controls/Focus.js"
 export { doubtAboutAnswer, newAnswers } from "./Answer.js"
 export { cellInPage, columnInPage, listInPage, nextInPage, sceneInPage, scrollInPage } from "./InPage.js"

@@ -12,6 +12,7 @@ export async function commit(page, act, { writes = [], expect, answer, entered =
     for (const alert of dialogs.alerts) answers.noteAlert(0, alert)
   }
   const { action } = seen
+  seen.commits.add(action)
   // Where recording has not seen the writes, another site's may be the one that counts.
   const mayWrite = ({ method, isNeeded, isBackground }) =>
     method !== "GET" && !isBackground && (isNeeded || writes.length === 0)
@@ -34,10 +35,16 @@ export async function commit(page, act, { writes = [], expect, answer, entered =
     if (expect) return !hasShown && `${expect} has not shown`
     // After an error that is allowed, the page says something else than it does for a success.
     const isAccepted = sent.every(({ status }) => status > 0 && status < 400)
-    return answer && isAccepted && doubtAboutAnswer(answer, answers.to([0]), entered, PAGE.locale)
+    return answer && isAccepted && doubtAboutAnswer(answer, answers.to([0]), textsIn(entered), PAGE.locale)
   }).catch((error) => {
     throw new Error(`${error.message} The change is not confirmed, and may or may not have been made.`)
   })
   await settle(page, { allow })
   return result
+}
+
+/** The texts and numbers anywhere in a value. */
+export function textsIn(value) {
+  if (typeof value === "object") return Object.values(value ?? {}).flatMap(textsIn)
+  return typeof value === "boolean" ? [] : [`${value}`]
 }

@@ -41,9 +41,14 @@ export function openShadowRoots() {
 
 export async function readInput() {
   const { parseArgs } = await import("node:util")
-  const options = Object.fromEntries(INPUTS.map((name) => [name, { type: "string" }]))
-  const input = { ...parseArgs({ options }).values }
-  for (const name of INPUTS) if (!Object.hasOwn(input, name)) throw new Error(`Give --${name} TEXT.`)
+  const options = Object.fromEntries(Object.keys(INPUTS).map((name) => [name, { type: "string" }]))
+  const given = parseArgs({ options }).values
+  const input = {}
+  for (const [name, spec] of Object.entries(INPUTS)) {
+    input[name] = given[name] === undefined ? spec.default : valueOfText(spec, given[name])
+    if (input[name] === undefined)
+      throw new Error(`Give --${name} ${spec.type === "string" ? "TEXT" : spec.type.toUpperCase()}.`)
+  }
   for (const [name, variable] of Object.entries(SECRETS)) {
     input[name] = process.env[variable]
     if (!input[name]) throw new Error(`Set ${variable}.`)

@@ -10,7 +10,7 @@ export async function until(doubt) {
 }
 
 /** What has happened so far. Each request notes the number of the action that it followed. */
-export const seen = { action: 0, requests: new Map(), guards: [], problem: undefined }
+export const seen = { action: 0, requests: new Map(), commits: new Set(), guards: [], problem: undefined }
 
 /** The answer to this action's confirm or prompt (true, false or a text), and the alerts that it has brought. */
 export const dialogs = { answer: undefined, alerts: [] }
@@ -42,6 +42,7 @@ export async function watch(context) {
     if (isByWorker && method === "GET" && type !== "script") return
     const entry = { isByWorker, method, url, type, body: request.postData(), action: seen.action, sentAt: Date.now() }
     entry.isPage = type === "document" && !isInFrame(request)
+    entry.isRedirected = request.redirectedFrom() !== null
     const isOwn = context.pages().some((page) => siteOf(new URL(page.url() || "about:blank")) === siteOf(url))
     entry.isNeeded = entry.isPage || isOwn || isAmong(REQUESTS.awaited, entry)
     entry.isBackground = type === "eventsource" || type === "ping" || isAmong(REQUESTS.background, entry)
