@@ -77,7 +77,9 @@ it("every example runs", async () => {
 it("the examples compile, and an undeclared capability or a wrong input does not", async () => {
   const space = project(["@types/node", "@effect/vitest"])
   addExamples(space)
-  cpSync(join(ROOT, "test/types/contracts.ts"), space.path("contracts.ts"))
+  for (const file of ["contracts.ts", "nested.ts", "nested.ops.yaml"])
+    cpSync(join(ROOT, "test/types", file), space.path(file))
+  await space.browserflow("record", "orders", "--ops", "nested.ops.yaml", "--offline")
   space.write("tsconfig.json", {
     compilerOptions: {
       strict: true,

@@ -20,21 +20,25 @@ import * as Schema from "effect/Schema"
 import { Name } from "./Definition.js"
 import { namesIn } from "./Expressions.js"
 import { type Input, type Inputs, specOf } from "./Inputs.js"
-import { type Flat, type Nested, type Operation, traitsOf } from "./Operation.js"
+import { type Flat, type Operation, traitsOf } from "./Operation.js"
 import type { Plan, RecordDriver } from "./RecordDriver.js"
 import { hasCommits, Page, type RecordedLogin, type RecordedOp, type Recording, recordingOf } from "./Recording.js"
 import { needsKey } from "./RowOps.js"
 import { allOps, nodesOf, placeOf, sourceAt } from "./Tree.js"
 import { validateOps } from "./Validate.js"
 
-/** A target as an author writes it, where the word `row` may stand for one. */
-type WrittenTarget = "row" | (Omit<Target, "within"> & { readonly within?: WrittenTarget | undefined })
+/** A target as an author writes it, which may be within the `row`. */
+type WrittenTarget = Omit<Target, "within"> & { readonly within?: WrittenTarget | "row" | undefined }
 
 type WithWrittenTargets<Op> = {
-  readonly [Key in keyof Op]: NonNullable<Op[Key]> extends Target ? WrittenTarget | Op[Key] : Op[Key]
+  readonly [Key in keyof Op]: Key extends "cases"
+    ? ReadonlyArray<{ readonly name: string; readonly shows: WrittenTarget; readonly do: ReadonlyArray<Written> }>
+    : NonNullable<Op[Key]> extends Target
+      ? Op[Key] | WrittenTarget | (Key extends "target" | "to" ? "row" : never)
+      : Op[Key]
 }
 
-type Written = Nested<Written> & WithWrittenTargets<Flat>
+type Written = { readonly do?: ReadonlyArray<Written> | undefined } & WithWrittenTargets<Flat>
 
 export interface RecordRequest {
   readonly name: string

@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from "vitest"
 import { DEFAULT_PAGE_SETTINGS } from "../../src/core/capability/Browser.js"
 import { sha256 } from "../../src/core/domain/Digest.js"
 import { useBrowser } from "../support/browser.js"
+import { eachClaim, OPEN_CLAIM } from "../support/claims.js"
 import { serve } from "../support/site.js"
 import { workspace } from "../support/workspace.js"
 import { css, inspect, MISSING, PIXEL, shoot, writeRun } from "./support.js"
@@ -235,4 +236,27 @@ it("lists, filters and charts Runs, and shows what is left of a damaged one and 
   await page.locator(".tree [aria-current=true]").press("End")
   await shows(".tree :focus", [/a\[4999\]/])
   expect(await page.locator("*").count()).toBeLessThan(5000)
+})
+
+it("a long loop opens at the round that failed, with the others folded and its row's element outlined", async () => {
+  const rows = Array.from(
+    { length: 12 },
+    (_, at) => `<tr><td class=id>M${at + 1}<td class=state>open<td><button>Go</button>`,
+  )
+  const site = await serve(`<table>${rows.join("")}</table>`)
+  const hover = { op: "hover", target: { role: "button", within: "row" } }
+  const never = { ...OPEN_CLAIM, when: false, commit: false }
+  const unreadable = { op: "extract", as: "n", type: "money", target: { css: ".state", within: "row" } }
+  const inner = [hover, never, never, never, { ...unreadable, when: "${{ row.id == 'M11' }}" }]
+  const space = workspace({ "ops.json": [{ op: "navigate", url: site.origin }, eachClaim(inner, { next: undefined })] })
+  await space.cli("record task --ops ops.json --offline")
+  expect((await space.json("run task")).diagnostic).toMatchObject({ nested: "2.5", round: "row M11" })
+  const { page, shows, snapshot } = await exported(space)
+  await shows(".details header p", [/op 2\.5 · row M11/])
+  await shows(".tree a.skipped", [/click/, /click/, /click/])
+  await shows(".marks li", [/Found.*open/s])
+  expect(await snapshot.locator("tr").count()).toBe(12)
+  await page.locator(".tree").getByText("row M2", { exact: true }).click()
+  await shows(".details .effect .name", [/find the row: css "tr" that reads "M2"/, /return to the list/])
+  await shows(".tree a.skipped", [/click/, /click/, /click/, /extract/])
 })

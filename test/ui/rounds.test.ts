@@ -27,27 +27,36 @@ const call = (place, round, request = {}, output = {}) => [
   { kind: "outcome", call: calls, output },
 ]
 const start = (attempt = 1) => ({ kind: "step.start", tool: TOOL, input: {}, attempt })
-const enter = (text) =>
-  call(1, undefined, { op: "enterRow", row: { css: "tr", cells: [{ text }] } }, { isThere: true })
+const enter = (text) => call(1, undefined, { op: "enterRow", row: { css: "tr", cells: [{ text }] } }, { isThere: true })
 const leave = () => call(1, undefined, { op: "leaveRow" })
 const commit = (id) => {
+  const found = enter(id)
   const [intent, outcome] = call("1.1", `row ${id}`)
   const opening = { kind: "round.start", round: `1 "${id}"`, name: `row ${id}`, assumed: null }
-  return [enter(id), opening, intent, { kind: "commit", call: intent.call }, outcome]
+  return [found, opening, intent, { kind: "commit", call: intent.call }, outcome]
 }
 const end = (id, more) => ({ kind: "round.end", round: `1 "${id}"`, output: { id }, ...more })
 
 const stepsOf = (ops, ...events) => {
+  // Each attempt counts its calls from 1.
+  let [first, isNew] = [0, true]
+  const counted = (event) => {
+    isNew ||= event.kind === "step.start"
+    if (isNew && event.call) [first, isNew] = [event.call, false]
+    return event.call ? { ...event, call: event.call - first + 1 } : event
+  }
   const entries = [{ kind: "source", ref: TOOL, source: recordingOf(ops) }, ...events.flat(3)].map((event, index) => ({
     at: new Date(index).toISOString(),
     step: "a",
     attempt: 1,
-    ...event,
+    ...counted(event),
   }))
   return runView({ location: "", entries }).steps.filter(({ tool }) => tool)
 }
 const outline = ({ parts }) =>
-  parts.map(({ depth, op, title, status, note }) => `${" ".repeat(depth)}${op ?? title} ${status} ${note ?? ""}`.trimEnd())
+  parts.map(({ depth, op, title, status, note }) =>
+    `${" ".repeat(depth)}${op ?? title} ${status} ${note ?? ""}`.trimEnd(),
+  )
 
 describe("a Run's view", () => {
   it("has the cases of a branch, and the ops that were passed by", () => {
@@ -118,7 +127,8 @@ describe("a Run's view", () => {
 })
 
 it("two versions differ by their nested ops, and by what a case shows", () => {
-  const view = (ops, version) => recordingView(decodeRecording({ value: recordingOf(ops), locate: () => ({}) }), version)
+  const view = (ops, version) =>
+    recordingView(decodeRecording({ value: recordingOf(ops), locate: () => ({}) }), version)
   const after = branch([hover("x")], [hover("y"), { op: "close" }])
   after.cases[0].shows = { text: "New" }
   expect(changesBetween(view([branch([hover("x")], [hover("y")])], "1.0.0"), view([after], "1.1.0"))).toMatchObject([

@@ -1,4 +1,4 @@
-import { WAYS } from "../../core/domain/Target.js"
+import { partsOf, WAYS } from "../../core/domain/Target.js"
 import { hasWords, quote } from "../../core/domain/Text.js"
 import type { Candidate } from "../../page/repair/Protocol.js"
 import { likeness, spelledAlike, termsOf, termsOfCode, without } from "./Vocabulary.js"
@@ -80,11 +80,14 @@ const byWords = (wanted: Wanted, { facts }: Candidate): ReadonlyArray<Sign> =>
 
 const byCode = (wanted: Wanted, { facts }: Candidate): ReadonlyArray<Sign> => {
   const isNameless = isRead(wanted) || wanted.purpose === "region" || wanted.use === "frame"
-  const weight = isNameless ? WEIGHTS.codeOfValue : WEIGHTS.codeOfControl
+  // A row's link has that row's words, so its code is all that is known of it. Only the very same terms vouch for it.
+  const isOfRow = namesOf(wanted, wanted.facts).length === 0 && partsOf(wanted.meant ?? {}).some(({ row }) => row)
+  const weigh = (share: number): number =>
+    share * (isNameless || (isOfRow && share === 1) ? WEIGHTS.codeOfValue : WEIGHTS.codeOfControl)
   return best(
     codesOf(wanted.facts).filter((code) => code.startsWith(".") || !codesOf(facts).includes(code)),
     codesOf(facts),
-    (old, now) => weight * likeness(termsOfCode(old), termsOfCode(now)),
+    (old, now) => weigh(likeness(termsOfCode(old), termsOfCode(now))),
     (old, now) => (old === now ? `still has ${old}` : `${quote(now, 40)} in its markup is like ${quote(old, 40)}`),
   )
 }

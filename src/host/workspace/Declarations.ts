@@ -8,7 +8,9 @@ export const declarationsOf = (contracts: ReadonlyArray<Contract>): string => {
   const members = new Map<string, string>()
   for (const { ref, input, output, capabilities } of contracts) {
     const { name, range: version } = parseRef(ref)
-    const inputType = showShape(input).replace(/^\{\}$/, "Record<string, never>")
+    const inputType = showShape(input)
+      .replaceAll("Array<", "ReadonlyArray<")
+      .replace(/^\{\}$/, "Record<string, never>")
     const declared = capabilities.map((capability) => `"${capability}"`).join(" | ")
     members.set(
       `${name}@${version}`,

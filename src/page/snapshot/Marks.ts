@@ -1,5 +1,6 @@
 import type { Finder } from "../../core/domain/Locator.js"
 import type { MarkKind } from "../../core/domain/Snapshot.js"
+import { partsOf } from "../../core/domain/Target.js"
 import { resolveFor } from "../query/Aim.js"
 import { nearElements, type Sketch, sketch } from "../query/NearMisses.js"
 import { query } from "../query/Query.js"
@@ -44,9 +45,13 @@ const marksFor = (scan: Scan, finder: Finder, { op, fields }: Subject, order: Or
   if (found.status === "found") return mark("element", [found.element])
   if (found.status === "ambiguous") return mark("match", found.matches)
   if (found.status === "disputed") return mark("match", found.votes.flat())
-  return order.nearMisses
-    ? nearElements(scan, finder).flatMap(({ element, note }) => mark("near", [element], note))
-    : []
+  if (!order.nearMisses) return []
+  // What a list's `do` has not found in its row, it has looked for there.
+  const row = "locators" in finder ? undefined : partsOf(finder).find(({ cells }) => cells)
+  return [
+    ...mark("near", row ? query(scan, row) : [], "the row"),
+    ...nearElements(scan, finder).flatMap(({ element, note }) => mark("near", [element], note)),
+  ]
 }
 
 /** The elements to outline. */

@@ -29,7 +29,7 @@ interface Props {
 export const RecordedElement = ({ element: { side, target, locators, evidence }, part }: Props): VNode => {
   if (side.startsWith("case "))
     return (
-      <Section title={`The ${side} is taken where this shows`}>
+      <Section title={`${side}: taken where this shows`}>
         <code>{target}</code>
       </Section>
     )

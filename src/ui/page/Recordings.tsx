@@ -26,9 +26,11 @@ const Op = ({ op, route }: { readonly op: OpView; readonly route: Route }): VNod
           {op.elements.map((element) => (
             <RecordedElement key={element.side} element={element} />
           ))}
-          <Section title="Fields">
-            <ValueTree value={{ json: op.fields }} />
-          </Section>
+          {Object.keys(op.fields).length > 0 && (
+            <Section title="Fields">
+              <ValueTree value={{ json: op.fields }} />
+            </Section>
+          )}
         </div>
       )}
     </li>

@@ -90,7 +90,10 @@ describe("--format ops", () => {
 
   test("writes a row as row, and no evidence", async () => {
     const site = await serve(claims({ count: 2 }).pages)
-    const ops = [{ op: "navigate", url: site.origin }, eachClaim([{ op: "hover", target: "row" }, OPEN_CLAIM, READ_OWNER])]
+    const ops = [
+      { op: "navigate", url: site.origin },
+      eachClaim([{ op: "hover", target: "row" }, OPEN_CLAIM, READ_OWNER]),
+    ]
     const { space, digest } = await recorded(ops)
     const { command } = await space.json("export task --out again.json")
     expect(JSON.parse(space.read("again.json"))).toEqual(ops)
@@ -115,8 +118,14 @@ describe("--format playwright", () => {
       echoes: [{ value: "A X2" }, { value: "B X0.5" }],
       said: null,
     })
-    expect(await script(space, "--code C2 --tags ''")).toEqual({ way: "none", echoes: null, said: "No customers found." })
-    expect(await script(space, `--code C1 --tags a --lines '[{"name":"a","count":"1"}]'`)).toMatch(/^For item 1: .*number/)
+    expect(await script(space, "--code C2 --tags ''")).toEqual({
+      way: "none",
+      echoes: null,
+      said: "No customers found.",
+    })
+    expect(await script(space, `--code C1 --tags a --lines '[{"name":"a","count":"1"}]'`)).toMatch(
+      /^For item 1: .*number/,
+    )
     expect(await script(space, "--code C1 --tags a --vip maybe")).toContain("Give --vip BOOLEAN")
     expect(site.posts).toEqual(["/save note=hi&vip=on&tags=b&tags=c"])
   })

@@ -28,20 +28,23 @@ const changesIn = ({ changes, diagnostic }) =>
 
 describe("in a list's do", () => {
   test("the list's parts and the ops of a row are mended, and keep nothing of one row", async () => {
-    const open = click({ css: "a.open", within: "row" })
+    const open = click({ css: "a.details", within: "row" })
     const { pages } = claims({ count: 3 })
-    const classed = { ...pages, "/": (request) => pages["/"](request).replaceAll('<a href="/claim', '<a class=open href="/claim') }
+    const classed = {
+      "/claim": (request) => pages["/claim"](request).replace("<dt>Owner</dt>", ""),
+      "/": (request) => pages["/"](request).replaceAll('<a href="/claim', '<a class=details href="/claim'),
+    }
     const { space, redesign, saved } = await recorded(classed, [quick(eachClaim([open, READ_OWNER].map(quick)))])
     redesign((html) =>
       html
-        .replaceAll("class=open", "class=open-link")
+        .replaceAll("class=details", "class=details-link")
         .replaceAll("class=state", "class=claim-state")
         .replace(/class=owner>Owner of (\w+)/, "id=owner-$1 class=claim-owner>Owner of $1"),
     )
     const repaired = await space.json("repair task --yes")
     expect(changesIn(repaired)).toEqual([
       [2, "fields.state", { css: ".claim-state" }],
-      ["2.1", "target", { css: ".open-link", within: { row: true } }],
+      ["2.1", "target", { css: ".details-link", within: { row: true } }],
       ["2.2", "target", { css: ".claim-owner" }],
     ])
     expect(repaired.breaks[1]).toMatchObject({ op: 2, nested: "2.1", round: "row M1" })
@@ -67,7 +70,11 @@ describe("in a list's do", () => {
 
   test("what breaks in a later row alone is not mended at the cost of the others", async () => {
     const { space, redesign } = await recorded(claims({ count: 3 }).pages, [eachClaim([OPEN_CLAIM, quick(READ_OWNER)])])
-    redesign((html) => html.replace("class=owner>Owner of M3", "class=claim-owner>Owner of M3").replace(/Owner(?=<\/dt><dd class=claim)/, "Held by"))
+    redesign((html) =>
+      html
+        .replace("class=owner>Owner of M3", "class=claim-owner>Owner of M3")
+        .replace(/Owner(?=<\/dt><dd class=claim)/, "Held by"),
+    )
     expect((await space.json("run task")).diagnostic).toMatchObject({ nested: "2.2", round: "row M3" })
     expect((await space.json("repair task --yes")).diagnostic).toMatchObject({
       nested: "2.2",
@@ -93,9 +100,16 @@ describe("in a branch", () => {
       {
         name: "update",
         shows: { role: "link", name: "${{ input.code }}" },
-        do: [click({ role: "link", name: "${{ input.code }}" }), { op: "forEach", items: "${{ input.tags }}", do: [tag] }],
+        do: [
+          click({ role: "link", name: "${{ input.code }}" }),
+          { op: "forEach", items: "${{ input.tags }}", do: [tag] },
+        ],
       },
-      { name: "create", shows: { text: "No customers found." }, do: [click({ role: "link", name: "Add" }), read("h1")] },
+      {
+        name: "create",
+        shows: { text: "No customers found." },
+        do: [click({ role: "link", name: "Add" }), read("h1")],
+      },
     ],
   })
   const setting = { inputs, flags: ["--input", "code=C1", "--input", "tags=red;blue"] }
@@ -113,7 +127,10 @@ describe("in a branch", () => {
     const { space, redesign } = await recorded(pages, [branch], setting)
     redesign((html) => html.replace("No customers found.", "Customers found"))
     const refused = await space.json("repair task --yes --input code=C2")
-    expect(refused.diagnostic).toMatchObject({ code: "tool.browser.case_missing", hint: expect.stringContaining("Only a person") })
+    expect(refused.diagnostic).toMatchObject({
+      code: "tool.browser.case_missing",
+      hint: expect.stringContaining("Only a person"),
+    })
     expect(refused.breaks).toMatchObject([{ part: "cases.create.shows", clear: false }])
     redesign((html) => html.replace("No customers found.", "No Customers Found"))
     expect(changesIn(await space.json("repair task --yes --input code=C2"))).toEqual([

@@ -66,7 +66,6 @@ export async function eachRow(rows, list, output, round) {
     return true
   }
   const startAgain = async () => {
-    from = 0
     if (again) await again()
     else if (!(await reopen(page, start))) throw new Error(`There is no safe way back to the list at ${start}.`)
   }
