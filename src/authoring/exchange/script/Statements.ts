@@ -124,7 +124,7 @@ const actionOf = (op: Action, it: string, { strings }: Setting): string => {
       return call(tag === "select" ? `${it}.selectOption` : `${it}.fill`, value)
     }
     case "type":
-      if (op.after ?? op.before) refuse(op, "it types in the middle of a text")
+      if (op.after ?? op.before) refuse(strings, "it types in the middle of a text")
       return call("typeInto", it, strings.text(op.value))
     case "press":
       return call(op.target ? `${it}.press` : "page.keyboard.press", strings.text(op.key))
@@ -239,7 +239,7 @@ const linesOf = (op: Plain, it: string, setting: Setting): Lines => {
     case "print":
       return [
         ...expected,
-        ...waitsFor(op, 'page.locator("body")'),
+        ...waitsFor(op, 'page.locator("body")', setting),
         `${member("output", op.as)} = await ${call("printPage", "page", literal(op.as), op.to && strings.text(op.to))}`,
       ]
     case "waitFor":
