@@ -21,7 +21,7 @@ export const faceOf = (toggle: Element): Element | undefined => {
 }
 
 const labelOf = (element: Element): Element | undefined =>
-  element instanceof HTMLInputElement ? ([...(element.labels ?? [])].find(isVisible) ?? faceOf(element)) : undefined
+  element instanceof HTMLInputElement ? (faceOf(element) ?? [...(element.labels ?? [])].find(isVisible)) : undefined
 
 const isToggle = (element: Element): boolean => element.matches("input[type=checkbox], input[type=radio]")
 
