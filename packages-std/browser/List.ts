@@ -30,13 +30,16 @@ export interface List extends Result {
   readonly cells: ReadonlyArray<Row>
   /** How often it was turned. */
   readonly turns: number
+  /** An item whose key came again, in a row that read otherwise. */
+  readonly clash: JsonObject | undefined
 }
 
 /** The rows as the op gives them: typed, and each key once. */
 class Items {
   readonly all: Array<JsonObject> = []
   readonly cells: Array<Row> = []
-  private readonly keys = new Set<string>()
+  clash: JsonObject | undefined
+  private readonly keys = new Map<string, JsonObject>()
 
   constructor(private readonly operation: ListOp) {}
 
@@ -55,8 +58,10 @@ class Items {
       ])
       const item = Object.fromEntries(entries)
       const identity = key === undefined || item[key] === null ? undefined : JSON.stringify(item[key])
-      if (identity !== undefined && this.keys.has(identity)) continue
-      if (identity !== undefined) this.keys.add(identity)
+      const twin = identity === undefined ? undefined : this.keys.get(identity)
+      if (twin && JSON.stringify(twin) !== JSON.stringify(item)) this.clash ??= twin
+      if (twin) continue
+      if (identity !== undefined) this.keys.set(identity, item)
       this.all.push(item)
       this.cells.push(row)
     }
@@ -79,7 +84,7 @@ export const readList = (
     const items = new Items(operation)
     let progress: Progress | undefined
     let turns = 0
-    const whole = (): List => ({ value: items.all, items: items.all, cells: items.cells, turns })
+    const whole = (): List => ({ value: items.all, items: items.all, cells: items.cells, turns, clash: items.clash })
 
     const end = (ending: Ending): Effect.Effect<List, Diagnostic> => {
       // The Journals of format 1 hold nothing of a page but its rows.

@@ -1,8 +1,10 @@
 import { Diagnostic, type Json } from "browserflow"
-import { earlierRounds, isList, type JsonObject, plural, round } from "browserflow/pack"
+import { earlierRounds, isList, type JsonObject, plural, quote, round } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import { isRecord } from "effect/Predicate"
 import type { Values } from "./Expressions.js"
+import type { RecordedOp } from "./Recording.js"
+import { type Node, nodesOf } from "./Tree.js"
 
 export const MAX_ROUNDS = 20_000
 
@@ -36,6 +38,29 @@ export interface Progress {
   /** What a round gave, where it has committed. */
   readonly resultOf: (key: string) => JsonObject | undefined
 }
+
+export const keyOfLoop = (number: string, outer: Pick<Round, "key"> | undefined): string =>
+  outer ? `${outer.key} ${number}` : number
+
+/** A loop's own rounds may make the page show another case, whose loop would know nothing of them. */
+export const checkSameCase = (
+  branch: RecordedOp,
+  taken: number,
+  number: string,
+  outer: Pick<Round, "key"> | undefined,
+): Effect.Effect<void, Diagnostic> =>
+  Effect.flatMap(earlierRounds, (rounds) => {
+    const hasBegun = ({ number: own, path }: Node<RecordedOp>): boolean =>
+      path.length > 1 && path[2] !== taken && rounds.has(keyOfLoop(own.replace(/^1/, number), outer))
+    const begun = rounds.size > 0 ? nodesOf([branch]).find(hasBegun) : undefined
+    if (!begun) return Effect.void
+    const [before, now] = [Number(begun.path[2]), taken].map((index) => quote(branch.cases?.[index]?.name))
+    return new Diagnostic({
+      code: "tool.browser.case_ambiguous",
+      message: `this Run had begun the loop of the case ${before}, and now the case ${now} shows, which might repeat its rounds.`,
+      hint: "Look at the site, and start a new Run for what is left. A loop that stands after the branch can be resumed.",
+    })
+  })
 
 const asObject = (value: Json | undefined): JsonObject => (isRecord(value) ? (value as JsonObject) : {})
 

@@ -12,7 +12,7 @@ import type { Result, Stage } from "./Definition.js"
 import type { Values } from "./Expressions.js"
 import { knownOf, type Position } from "./Known.js"
 import { definitionOf, type Operation, traitsOf } from "./Operation.js"
-import { commits, markOf, mergeProofs, type RecordedOp } from "./Recording.js"
+import { markOf, mergeProofs, type RecordedOp } from "./Recording.js"
 import { substitute } from "./Substitution.js"
 
 export type Played = Pick<Result, "value"> & { readonly observed?: Observed | undefined }
@@ -70,7 +70,9 @@ export const play = (operation: RecordedOp, position: Position, means: Means): E
   }
   const noteAction = (action: Action, outcome: ActionOutcome): Effect.Effect<unknown, Diagnostic> => {
     // While recording, only what was sent tells a commit.
-    const isCommit = outcome.observed ? (operation.commit ?? outcome.observed.hasWritten === true) : commits(operation)
+    const isCommit = outcome.observed
+      ? (operation.commit ?? outcome.observed.hasWritten === true)
+      : outcome.hasCommitted === true
     trail.note(action, outcome, isCommit && action.op !== "turn")
     return note(outcome)
   }

@@ -1,4 +1,4 @@
-import type { Diagnostic, Target } from "browserflow"
+import type { Action, Diagnostic, Target } from "browserflow"
 import * as Effect from "effect/Effect"
 import type { Stage } from "./Definition.js"
 import type { List, ListOp } from "./List.js"
@@ -19,6 +19,7 @@ export class RowFinder {
   /** The rows that are left may be on later pages; the list has been read to its last page; or the place is lost. */
   private state: "within" | "at its end" | "lost" = "at its end"
   private wayToRow: Way | undefined
+  private readonly needless = new Set<Action>()
 
   constructor(
     private readonly operation: ListOp,
@@ -50,10 +51,19 @@ export class RowFinder {
     })
   }
 
+  /** What was clicked away once, as a banner is, may not come again. */
+  private repeat(action: Action): Effect.Effect<unknown, Diagnostic> {
+    return Effect.catchIf(
+      this.stage.again(action),
+      ({ code }) => code === "tool.browser.locator_missing" && action.op === "click" && !action.opensPage,
+      () => Effect.sync(() => this.needless.add(action)),
+    )
+  }
+
   private startAgain(): Effect.Effect<void, Diagnostic> {
     const { start } = this.setting
     return Effect.gen(this, function* () {
-      for (const action of actionsOf(start)) yield* this.stage.again(action)
+      for (const action of actionsOf(start)) if (!this.needless.has(action)) yield* this.repeat(action)
       this.stage.trail.way = start
       this.state = "within"
     })

@@ -24,19 +24,24 @@ export const needsKey = (as: string): Pick<Diagnostic, "message" | "hint"> => ({
   hint: "Name the field that tells its rows apart, as in key: id. If those ops change nothing, mark them commit: false.",
 })
 
-const rowsOf = (operation: ListOp, { items, cells, turns }: List, { proof }: Stage): ReadonlyArray<Row> => {
+const rowsOf = (operation: ListOp, { items, cells, turns, clash }: List, { proof }: Stage): ReadonlyArray<Row> => {
   const { as, each, fields = {}, key } = operation
   const counts = new Map<string, number>()
   return items.map((row, index) => {
     const telling = Object.entries(fields).flatMap(([name, field], column) => {
       const text = cells[index]?.[column]
       const target = own(proof?.fields, name)?.target ?? field.target
-      const tells = typeof text === "string" && (key === undefined || name === key)
+      const tells = (text === null || typeof text === "string") && (key === undefined || name === key)
       return tells ? { target, attribute: field.attribute, figure: isFigure(field), text } : []
     })
     const rowTarget = { ...each, cells: telling }
     if (key !== undefined) {
       const value = own(row, key) ?? null
+      if (row === clash)
+        throw refuse(
+          `two different rows of the list "${as}" have the ${key} ${quote(value)}, so nothing was done with any.`,
+          "Choose a key that tells all rows apart.",
+        )
       if (value === null || value === "")
         throw refuse(`row ${index + 1} of the list "${as}" has no ${key}.`, "Narrow each, or choose another key.")
       const name = isRecord(value) ? value.text : value
@@ -73,6 +78,12 @@ const rowsLeft = (
   return Effect.map(Effect.forEach(plan, current), (all) => all.flat())
 }
 
+/** An `optional` list may be absent, but not once its rounds have begun. */
+const unexcused = (failure: Diagnostic): Diagnostic =>
+  failure.code === "tool.browser.locator_missing" && failure.nested === undefined
+    ? new Diagnostic({ ...failure.toJSON(), code: "tool.browser.row_gone" })
+    : failure
+
 const inTurn = (
   operation: ListOp,
   rows: ReadonlyArray<Row | JsonObject>,
@@ -103,7 +114,7 @@ const inTurn = (
     }
     if (!loop.setting.isLast) yield* finder.showList()
     return results
-  })
+  }).pipe(Effect.mapError(unexcused))
 
 /** Reads a list, and does its ops for each row. */
 export const doRows = (operation: ListOp, stage: Stage): Effect.Effect<Result, Diagnostic> =>
@@ -116,7 +127,8 @@ export const doRows = (operation: ListOp, stage: Stage): Effect.Effect<Result, D
     if (done.length === progress?.plan.length) return { value: done }
     const start = trail.way
     const limit = operation.limit && operation.limit + done.length
-    const list = yield* readList(browser, { ...operation, limit }, proof)
+    const reading = readList(browser, { ...operation, limit }, proof)
+    const list = yield* progress ? Effect.mapError(reading, unexcused) : reading
     if (!progress) yield* checkMatches(list, operation)
     const rows = yield* attempt(() => rowsOf(operation, list, stage))
     if (!progress) yield* loop.begin(rows.map(({ key }) => key))

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import type { Values } from "./Expressions.js"
 import { configurationOf, type Position } from "./Known.js"
-import { Loop, type Round } from "./Loop.js"
+import { checkSameCase, keyOfLoop, Loop, type Round } from "./Loop.js"
 import { traitsOf } from "./Operation.js"
 import { outputsOf, outputsOfAll } from "./Outputs.js"
 import { type Played, play } from "./Player.js"
@@ -43,6 +43,8 @@ interface Frame {
   readonly way: Array<string>
   /** A commit after them may build on what they do. */
   readonly isBuiltOn: boolean
+  /** They may build on a commit before them, as an order's lines do on the order. */
+  readonly followsCommit: boolean
 }
 
 const commitsOutsideLoops = (operation: RecordedOp): boolean =>
@@ -78,7 +80,7 @@ export class Walker {
   /** Does the ops in turn. Gives the number of the op at which a hook stopped. */
   walk(ops: ReadonlyArray<RecordedOp>): Effect.Effect<string | undefined, Diagnostic> {
     this.total = ops.length
-    const frame = { parent: "", values: this.values, way: [], isBuiltOn: false }
+    const frame = { parent: "", values: this.values, way: [], isBuiltOn: false, followsCommit: false }
     return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, frame), () => this.stoppedAt)
   }
 
@@ -103,6 +105,7 @@ export class Walker {
       ...frame,
       parent: number,
       isBuiltOn: frame.isBuiltOn || ops.slice(index + 1).some(commitsOutsideLoops),
+      followsCommit: frame.followsCommit || ops.slice(0, index).some(commitsOutsideLoops),
     })
     const perform = (op: RecordedOp): Effect.Effect<Played, Diagnostic> =>
       play(op, position, {
@@ -111,9 +114,10 @@ export class Walker {
         proof: hooks.proofOf(op),
         enter: (at) => {
           frame.way.push(`${number} ${op.cases?.[at]?.name}`)
-          return Effect.forEach(blocksOf(op).slice(at, at + 1), (block) => this.walkBlock(block, inner()))
+          const walk = Effect.forEach(blocksOf(op).slice(at, at + 1), (block) => this.walkBlock(block, inner()))
+          return Effect.andThen(checkSameCase(op, at, number, frame.round), walk)
         },
-        loop: () => this.loopOf(op.do ?? [], inner(), frame.parent === "" && index === ops.length - 1),
+        loop: () => this.loopOf(op, inner(), frame.parent === "" && index === ops.length - 1),
       })
     return Effect.gen(this, function* () {
       for (const name of Object.keys(outputsOf(operation))) output[name] = null
@@ -125,9 +129,10 @@ export class Walker {
     })
   }
 
-  private loopOf(ops: ReadonlyArray<RecordedOp>, frame: Frame, isLast: boolean): Loop {
-    const { parent, round: outer, isBuiltOn } = frame
-    const key = outer ? `${outer.key} ${parent}` : parent
+  private loopOf(operation: RecordedOp, frame: Frame, isLast: boolean): Loop {
+    const { parent, round: outer, isBuiltOn, followsCommit } = frame
+    const ops = operation.do ?? []
+    const key = keyOfLoop(parent, outer)
     const blank = Record.map(outputsOfAll(ops), () => null)
     const fullName = (name: string): string => (outer ? `${outer.name}, ${name}` : name)
     const play = ({ key: own, name, ...variables }: Round): Effect.Effect<JsonObject, Diagnostic> => {
@@ -140,7 +145,8 @@ export class Walker {
     }
     const goesOn = (): boolean => this.stoppedAt === undefined && this.hooks.goesOn(parent)
     const mayCommit = hasCommits(ops)
-    const standsAlone = mayCommit && !isBuiltOn
+    // A list's rows are the site's own, whatever came before.
+    const standsAlone = mayCommit && !isBuiltOn && !(followsCommit && traitsOf(operation).repeats === "item")
     return new Loop({ key, hasCommits: mayCommit, standsAlone, isLast, blank, play, fullName, goesOn })
   }
 }

@@ -21,7 +21,7 @@ const inputSchemaOf = ({ type, default: fallback, description }: InputSpec): Jso
   ...(description !== undefined && { description }),
 })
 
-/** Where `isExact` is false, anything may be null: a Flow's step may have been skipped. */
+/** Where `isExact` is false, anything may be null: a step may have been skipped, or assumed done. */
 const schemaOf = (shape: Shape, isExact: boolean): JsonObject => {
   const typed = (type: string): JsonObject => ({ type: isExact || type === "null" ? type : [type, "null"] })
   switch (shape.type) {
@@ -46,8 +46,8 @@ const schemaOf = (shape: Shape, isExact: boolean): JsonObject => {
 /** Structured content is an object, so any other output stands under `result`. */
 export const contentOf = (output: Json): JsonObject => (isObject(output) ? output : { result: output })
 
-const outputSchemaOf = ({ isFlow, compiled: { output } }: Offer): Tool["outputSchema"] => ({
-  ...(output.type === "object" && schemaOf(output, !isFlow)),
+const outputSchemaOf = ({ isFlow, canCommit, compiled: { output } }: Offer): Tool["outputSchema"] => ({
+  ...(output.type === "object" && schemaOf(output, !isFlow && !canCommit)),
   type: "object",
 })
 

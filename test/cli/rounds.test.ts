@@ -61,10 +61,20 @@ describe("a loop with commits that is killed", () => {
     const { book, space } = await desk({ move: "leaves" }, ops, { "flow.json": flow })
     await space.cli("run flow.json", killedAt('"round.end".*"round":"3 1"'))
     const { runs } = await space.json("runs")
-    expect((await space.json("run flow.json")).diagnostic.code).toBe("run.step.in_doubt")
+    expect((await space.json("run flow.json")).diagnostic.hint).toContain(`resume ${runs[0].runId}`)
     expect((await space.json(`resume ${runs[0].runId}`)).status).toBe("succeeded")
     expect((await space.json("run flow.json")).status).toBe("succeeded")
     expect(book.approved).toEqual(["M1", "M2"])
+  })
+
+  it("does not go on in another case's loop", async () => {
+    const inner = [{ op: "click", target: { css: "button[value='${{ item }}']" } }]
+    const caseOf = (name, css) => ({ name, shows: { css }, do: [{ op: "forEach", items: ["M1", "M2"], do: inner }] })
+    const cases = [caseOf("first", "tr:first-child [value=M1]"), caseOf("later", "tr:first-child [value=M2]")]
+    const { book, space } = await desk({ move: "leaves" }, [{ op: "branch", cases }])
+    await space.cli("run approve", killedAt('"round.end".*"round":"2.1 1"'))
+    expect((await space.json("resume last")).diagnostic.message).toContain('had begun the loop of the case "first"')
+    expect(book.approved).toEqual(["M1"])
   })
 
   it("is in doubt as a whole where a later commit may build on it", async () => {

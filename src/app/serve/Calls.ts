@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { BeforeCommit } from "../../core/capability/Step.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { digestOf } from "../../core/domain/Digest.js"
 import { quote } from "../../core/domain/Text.js"
@@ -42,8 +41,7 @@ const CALLS = shelf(
     runId: Schema.String,
     /** The digest of its inputs. */
     input: Schema.String,
-    /** These two must outlast its Journal. */
-    hasCommitted: Schema.optional(Schema.Literal(true)),
+    /** It must outlast its Journal. */
     output: Schema.optional(JsonValue),
   }),
   () => 2,
@@ -71,10 +69,10 @@ const runOf = ({ offer, input: given, key, observe }: CallRequest): Work<Report,
       })
     if (call.output !== undefined) return reportOf(Either.right(call.output), place)
     const { flows, end } = yield* historyOf(store, runId)
-    if (call.hasCommitted && flows.length === 0)
+    if (held.current && !(yield* store.has(runId)))
       return yield* new Diagnostic({
         code: "run.unknown",
-        message: `the Run ${runId} of this idempotencyKey began a commit, and has been deleted since. Nothing was done now.`,
+        message: `the Run ${runId} of this idempotencyKey has been deleted, so what became of it is not known. Nothing was done now.`,
         hint: "Look at the site before you use a new key.",
       })
     if (end?.diagnostic) return reportOf(Either.left(new Diagnostic(end.diagnostic)), place)
@@ -83,11 +81,9 @@ const runOf = ({ offer, input: given, key, observe }: CallRequest): Work<Report,
       yield* held.set(call)
     }
     // One that was cut off goes on as it would for `resume`, which does no commit twice.
-    const run =
-      flows.length === 0
-        ? start(runId)
-        : resume(runId, { ...(yield* loadToolbox), ...setting, prepare: ({ spec }) => world.prepare(spec) })
-    const report = yield* Effect.provideService(run, BeforeCommit, held.set({ ...call, hasCommitted: true }))
+    const report = yield* flows.length === 0
+      ? start(runId)
+      : resume(runId, { ...(yield* loadToolbox), ...setting, prepare: ({ spec }) => world.prepare(spec) })
     if (!report.diagnostic) yield* held.set({ ...call, output: report.output })
     return report
   }).pipe(Effect.scoped)

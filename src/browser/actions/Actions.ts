@@ -153,7 +153,12 @@ export const act = async (actor: Actor, action: PageAction): Promise<ActionOutco
   await stopWatching(call)
   session.check()
   const { observed, ...outcome } = call.outcome
-  return { ...outcome, ...result, observed: observed && { ...observed, opensPage, origin: actor.secretOrigin, status } }
+  return {
+    ...outcome,
+    ...result,
+    hasCommitted: call.hasCommitted || undefined,
+    observed: observed && { ...observed, opensPage, origin: actor.secretOrigin, status },
+  }
 }
 
 export const concludeOps = async (call: Call, { ops, outputs }: ActionOf<"conclude">): Promise<Learned> => {

@@ -33,7 +33,7 @@ const keysOf = ({ session }: Call, finder: Finder): ReadonlyArray<string> => {
   return [
     ...("locators" in finder ? finder.locators.flatMap(({ row }) => row?.texts ?? []) : []),
     ...parts.flatMap(({ has, hasText }) => hasText ?? has?.text ?? has?.name ?? []),
-    ...parts.flatMap(({ cells = [] }) => cells.map(({ text }) => text)),
+    ...parts.flatMap(({ cells = [] }) => cells.flatMap(({ text }) => text ?? [])),
     ...session.setting.values.filter((value) => value !== "" && texts.some((text) => text.includes(value))),
   ]
 }

@@ -295,6 +295,8 @@ export interface ActionOutcome extends Outcome {
   /** What has become of `next`, where a list has `ended`. */
   readonly end?: "missing" | "disabled" | undefined
   readonly isLoggedIn?: boolean | undefined
+  /** It was journaled as a commit, whether or not it was known to be one. */
+  readonly hasCommitted?: true | undefined
   /** For `enterRow` and `leaveRow`. */
   readonly isThere?: boolean | undefined
   /** For `choose`: the indexes of the targets that show. */

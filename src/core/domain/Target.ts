@@ -5,7 +5,8 @@ export interface RowCell {
   readonly target?: Target | undefined
   readonly attribute?: string | undefined
   readonly figure?: boolean | undefined
-  readonly text: string
+  /** Null where the row lacks it. */
+  readonly text: string | null
 }
 
 /** An element, as an author describes it. */
@@ -69,11 +70,11 @@ export const isPositional = (target: Target): boolean =>
 export const showTarget = (target: Target): string => {
   const way = WAYS.find((key) => target[key] !== undefined) ?? "css"
   const name = target.name === undefined ? "" : ` ${JSON.stringify(target.name)}`
-  const [cell] = target.cells ?? []
+  const reading = target.cells?.find(({ text }) => text)?.text
   return [
     target.anyOf?.map(showTarget).join(" or ") ??
       (way === "row" ? "the row" : way === "role" ? `${target.role}${name}` : `${way} ${JSON.stringify(target[way])}`),
-    cell && `that reads ${quote(collapse(cell.text), 60)}`,
+    reading && `that reads ${quote(collapse(reading), 60)}`,
     target.hasText && `containing ${JSON.stringify(target.hasText)}`,
     target.has && `with ${showTarget(target.has)}`,
     target.nth !== undefined && `(nth ${target.nth})`,

@@ -31,7 +31,10 @@ export const stepInDoubt = (runId: string, { start, commits, rounds, end }: Past
   const round = rounds.inDoubt
   const [commit] = round?.commits ?? commits
   const ending = end?.diagnostic ? `then failed with ${end.diagnostic.code}` : "was cut off"
-  const done = rounds.done > 0 ? ` Its ${plural(rounds.done, "finished round")} will not be done again.` : ""
+  const done = [
+    rounds.done > 0 ? ` Its ${plural(rounds.done, "finished round")} will not be done again.` : "",
+    rounds.hasBegun && !round ? " If you say that it happened, the step ends, and no further round is done." : "",
+  ].join("")
   return new Diagnostic({
     code: IN_DOUBT,
     step: start?.step,
@@ -74,10 +77,17 @@ export const notDone = ({ start, end }: PastStep): Diagnostic =>
   })
 
 /** It is settled through the Run that has met it, since that of the holder would send its old inputs again. */
-export const keyInDoubt = (step: string, holder: string, runId: string): Diagnostic =>
+export const keyInDoubt = (step: string, holder: string, runId: string, rounds: number): Diagnostic =>
   new Diagnostic({
     code: IN_DOUBT,
     step,
-    message: `the Run ${holder} began a commit with the same once key, and did not finish the step. It may or may not have taken effect.`,
-    hint: howToSettle(runId),
+    ...(rounds > 0
+      ? {
+          message: `the Run ${holder} has done ${plural(rounds, "round")} with the same once key, and did not finish the step.`,
+          hint: `Only that Run knows which. Finish it: browserflow resume ${holder}`,
+        }
+      : {
+          message: `the Run ${holder} began a commit with the same once key, and did not finish the step. It may or may not have taken effect.`,
+          hint: howToSettle(runId),
+        }),
   })

@@ -9,7 +9,7 @@ import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
 import { type Entry, type EntryOf, type Event, isRejection, stamp } from "./Entry.js"
 import { earlierRoundsIn, History, hasCommitted, hasSucceeded } from "./History.js"
 import { recall, remember } from "./Memory.js"
-import { digestOfKey, type HeldKey, holdKey } from "./Once.js"
+import { digestOfKey, type HeldKey, holdKey, stepsWithKey } from "./Once.js"
 import { keyOf } from "./State.js"
 import type { Store, Writer } from "./Store.js"
 import { verifying } from "./Verifying.js"
@@ -118,7 +118,8 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       if (key?.current?.state === "done") return yield* Effect.as(end({ output: null, unrun: "once" }), null)
       // A Flow, or a loop, goes on with the key that it has begun with.
       if (key?.current && !((flow || past?.rounds.hasBegun) && key.current.runId === runId)) {
-        const doubt = keyInDoubt(step, key.current.runId, runId)
+        const held = yield* stepsWithKey(store, key.current.runId, once ? digestOfKey(once) : "")
+        const doubt = keyInDoubt(step, key.current.runId, runId, Math.max(0, ...held.map(({ rounds }) => rounds.done)))
         return yield* Effect.andThen(
           end({ diagnostic: doubt.toJSON(), unrun: "once", keyHolder: key.current.runId }),
           doubt,

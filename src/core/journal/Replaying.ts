@@ -56,7 +56,8 @@ export interface Replaying {
 /** A Run that executes the Tools' code again, and answers its calls from the latest attempt at each step. */
 export const replaying = ({ history, edited = false, observe }: Options): Replaying => {
   const visited = new Set<string>([""])
-  const answered = new Set<PastCall>()
+  /** By step, the calls that are yet to be asked for again, the next one last. */
+  const open = new Map<PastStep | undefined, { readonly calls: Array<PastCall>; readonly overlap: boolean }>()
   let flows = 0
   /** Kept, so that no Tool and no onFailure can catch it and carry on. */
   let stopped: Diagnostic | undefined
@@ -84,8 +85,12 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
   // A Rider that takes over a Run ends it where a step was cut off in a commit.
   const wasCutOff =
     history.end === undefined || history.end.status === "interrupted" || history.end.diagnostic?.code === IN_DOUBT
-  const unanswered = (step: PastStep | undefined): ReadonlyArray<PastCall> =>
-    step?.calls.filter((call) => !answered.has(call)) ?? []
+  const unanswered = (step: PastStep | undefined): NonNullable<ReturnType<typeof open.get>> => {
+    const { calls = [] } = step ?? {}
+    const left = open.get(step) ?? { calls: calls.toReversed(), overlap: calls.some(({ overlaps }) => overlaps) }
+    open.set(step, left)
+    return left
+  }
 
   const leftOut = (step: string, message: string): Work<void> =>
     edited ? run.warn({ code: "replay.left_out", step, message }) : diverge(step, message)
@@ -93,7 +98,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
   /** Fails unless the step did all that it did before, with the same result. */
   const compare = (path: string, past: PastStep | undefined, result: Result): Work<void> => {
     if (stopped) return Effect.fail(stopped)
-    const [unused] = unanswered(past)
+    const unused = unanswered(past).calls.at(-1)
     const change = past?.end && (past.start?.tool || !edited) ? compareResults(past.end, result) : undefined
     if (unused && !result.diagnostic) return leftOut(path, `it no longer does this: ${showEffect(unused.intent)}.`)
     return change && !edited ? diverge(path, change) : Effect.void
@@ -172,13 +177,14 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
         const past = history.steps.get(path)
         const request = toJson(asked)
         const digest = digestOf(request)
-        const waiting = unanswered(past)
-        const candidates = past?.calls.some((call) => call.overlaps) ? waiting : waiting.slice(0, 1)
-        const call = candidates.find(({ intent }) => intent.effect === effect && intent.digest === digest)
+        const { calls: waiting, overlap } = unanswered(past)
+        const call = (overlap ? waiting : waiting.slice(-1)).findLast(
+          ({ intent }) => intent.effect === effect && intent.digest === digest,
+        )
         const isUnfinished = wasCutOff && !past?.end
         if (!call) {
           const doing = showEffect({ effect, request })
-          const expected = waiting[0]?.intent
+          const expected = waiting.at(-1)?.intent
           if (!expected)
             return isUnfinished
               ? runOut(path)
@@ -191,7 +197,7 @@ export const replaying = ({ history, edited = false, observe }: Options): Replay
             change || `call ${expected.call} differs.\nJournal:  ${showEffect(expected)}\nNow:      ${doing}`,
           )
         }
-        answered.add(call)
+        waiting.splice(waiting.lastIndexOf(call), 1)
         // A call without an outcome, in a step that ended, lost a race or met a time-out. It will do so again.
         if (!call.outcome) return isUnfinished ? runOut(path) : Effect.never
         // The same question gave this answer, which had the type that is wanted now.

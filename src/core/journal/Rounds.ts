@@ -17,6 +17,7 @@ export class Rounds {
   private readonly ended = new Map<string, EndedRound & { readonly attempt: number }>()
   /** The innermost last. */
   private open: ReadonlyArray<OpenRound> = []
+  private found: { readonly attempt: number; readonly rounds: ReadonlyMap<string, EndedRound> } | undefined
   /** How many have committed and ended. */
   done = 0
 
@@ -31,8 +32,11 @@ export class Rounds {
 
   /** What an attempt finds of those before it. With nothing committed, it starts afresh. */
   before(attempt: number): ReadonlyMap<string, EndedRound> {
-    const earlier = [...this.ended].filter(([, round]) => round.attempt < attempt)
-    return new Map(earlier.some(([, { hasCommitted }]) => hasCommitted) ? earlier : [])
+    if (this.found?.attempt !== attempt) {
+      const earlier = [...this.ended].filter(([, round]) => round.attempt < attempt)
+      this.found = { attempt, rounds: new Map(earlier.some(([, { hasCommitted }]) => hasCommitted) ? earlier : []) }
+    }
+    return this.found.rounds
   }
 
   nextAttempt(): this {

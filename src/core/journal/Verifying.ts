@@ -36,6 +36,10 @@ const timeLeft = ({ end, committedAt }: PastStep, absentAfter: number): number =
   return since > 0 ? Math.max(0, absentAfter - since) : absentAfter
 }
 
+/** What a look finds may be the work of any round, and what it does not find says nothing of the others. */
+const isCutOffInLoop = (step: PastStep): boolean =>
+  !hasEndedWell(step) && (step.rounds.inDoubt !== undefined || step.rounds.done > 0)
+
 /** Makes an attempt at a step, or finds one in doubt, and then settles it as far as its `verify` can. */
 export const verifying = <R>(setting: Setting, attempt: Work<Json, R>): Work<Json, R> => {
   const { runId, store, history, write, path, verify, key, name } = setting
@@ -61,25 +65,20 @@ export const verifying = <R>(setting: Setting, attempt: Work<Json, R>): Work<Jso
       return yield* Effect.delay(look(step), wait)
     })
 
-  /**
-   * What the site has confirmed is never sent again: it is likelier that the verify is wrong. Nor does a step that is not
-   * all done show which of its rounds are.
-   */
+  /** What the site has confirmed is never sent again: it is likelier that the verify is wrong. */
   const isProvenAbsent = (sender: PastStep | undefined): boolean =>
-    absentAfter !== undefined &&
-    sender !== undefined &&
-    !hasEndedWell(sender) &&
-    !sender.rounds.inDoubt &&
-    sender.rounds.done === 0
+    absentAfter !== undefined && sender !== undefined && !hasEndedWell(sender)
 
   const giveUp = (step: PastStep): Work<never> => Effect.andThen(say(step, "unseen"), leftOpen(runId, step))
 
   /** Another Run is in doubt about the key. This Run's look speaks for that one's commit only if it would send the same. */
   const settleKey = (step: PastStep, holder: string, held: HeldKey): Work<void> =>
     Effect.gen(function* () {
-      const sender = (yield* stepsWithKey(store, holder, step.start?.once ?? "")).find(
+      const senders = yield* stepsWithKey(store, holder, step.start?.once ?? "")
+      const sender = senders.find(
         ({ start, commits }) => commits.length > 0 && canonical(start?.input) === canonical(step.start?.input),
       )
+      if (senders.some(isCutOffInLoop)) return yield* giveUp(step)
       const found = yield* search(step, sender)
       if (!found && !isProvenAbsent(sender)) return yield* giveUp(step)
       yield* say(step, found ? "done" : "absent")
@@ -108,7 +107,7 @@ export const verifying = <R>(setting: Setting, attempt: Work<Json, R>): Work<Jso
     if (!step || hasSucceeded(step) || (Either.isLeft(tried) && isOfStore(tried.left))) return yield* tried
     const holder = step.end?.keyHolder
     if (key && holder) return yield* Effect.andThen(settleKey(step, holder, key), settle)
-    if (Either.isLeft(tried) && step.commits.length === 0) return yield* tried
+    if (Either.isLeft(tried) && (step.commits.length === 0 || isCutOffInLoop(step))) return yield* tried
 
     const found = yield* search(step, step)
     if (found) return yield* markDone(step, found)

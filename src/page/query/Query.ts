@@ -108,10 +108,14 @@ const has = (scan: Scan, element: Element, inner: Target): boolean => {
   )
 }
 
-const hasCell = (scan: Scan, row: Element, cell: RowCell): boolean =>
-  (cell.target ? query(scan, cell.target, row) : [row]).some(
-    (element) => collapse(readCell(scan, element, cell) ?? "") === collapse(cell.text),
-  )
+/** `restOf` gives the texts of a row that are in columns which are not drawn. */
+const hasCell = (scan: Scan, row: Element, cell: RowCell, restOf: (row: Element) => ReadonlyArray<string>): boolean => {
+  const elements = cell.target ? query(scan, cell.target, row) : [row]
+  const texts = elements.flatMap((element) => readCell(scan, element, cell) ?? []).map(collapse)
+  return cell.text === null
+    ? texts.length === 0
+    : (texts.length > 0 ? texts : restOf(row)).includes(collapse(cell.text))
+}
 
 /** The elements that a target matches, in the order of the page. Its frame is the caller's business. */
 export const query = (scan: Scan, target: Target, scope?: Element): ReadonlyArray<Element> =>
@@ -136,9 +140,7 @@ const matchesOf = (
       (target.has === undefined ||
         has(scan, element, target.has) ||
         restOf(element).includes(collapse(target.has.text ?? target.has.name ?? ""))) &&
-      (target.cells ?? []).every(
-        (cell) => hasCell(scan, element, cell) || restOf(element).includes(collapse(cell.text)),
-      ),
+      (target.cells ?? []).every((cell) => hasCell(scan, element, cell, restOf)),
   )
   return nth === undefined ? matches : [matches.at(nth)].filter((element) => element !== undefined)
 }

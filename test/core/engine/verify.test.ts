@@ -196,7 +196,7 @@ describe("a later Run that meets the key", () => {
 })
 
 describe("a step whose rounds commit one by one", () => {
-  const openLoop = async () => {
+  const openLoop = async (lookedFor = "'b'") => {
     const site = await orderBook()
     const place = (net, ref) =>
       Effect.filterOrFail(
@@ -216,7 +216,7 @@ describe("a step whose rounds commit one by one", () => {
           ),
         ),
     })
-    const { verify } = site.step(absent, "'b'")
+    const { verify } = site.step(absent, lookedFor)
     const packs = [Pack.make({ name: "acme", capabilities: ["net"], tools: [loop] })]
     return { site, flow: { steps: [{ id: "all", use: "acme:loop", verify }] }, ...engine({ packs }) }
   }
@@ -225,8 +225,15 @@ describe("a step whose rounds commit one by one", () => {
     const { site, flow, run, resume } = await openLoop()
     site.fates = ["stored, with an error"]
     const report = await run(flow)
-    expect([report.diagnostic.code, (await resume(report, "done")).status]).toEqual(["run.step.in_doubt", "succeeded"])
+    expect((await resume(report)).diagnostic.code).toBe("run.step.in_doubt")
+    expect((await resume(report, "done")).status).toBe("succeeded")
     expect(site.orders.map(({ ref }) => ref)).toEqual(["a", "b"])
+  })
+
+  it("is not taken for done because one round's work is found", async () => {
+    const { site, flow, run } = await openLoop("'a'")
+    site.fates = ["stored, with an error"]
+    expect((await run(flow)).status).toBe("failed")
   })
 
   it("can be assumed done where it is unverified", async () => {

@@ -70,6 +70,24 @@ describe("a list's do reads each row's own page", () => {
     })
   })
 
+  it("where two rows differ only in a field that one of them lacks", async () => {
+    const pages = {
+      "/": `<p><b>Smith</b><i>VIP</i><a href="/one?1">Open</a></p><p><b>Smith</b><a href="/one?2">Open</a></p>`,
+      "/one": ({ url }) => `<h1>${url.search}</h1>`,
+    }
+    const fields = { name: { target: { css: "b" } }, badge: { target: { css: "i" }, optional: true } }
+    const list = { op: "extract", as: "value", each: { css: "p" }, fields, do: [OPEN_CLAIM, read("h1", { as: "id" })] }
+    expect((await across(pages, pages, list)).value.map(({ id }) => id)).toEqual(["?1", "?2"])
+  })
+
+  it("behind a banner that is clicked away only once", async () => {
+    const { pages } = claims({ count: 3 })
+    const banner = `<button onclick="document.cookie = 'seen=1'; this.remove()">Accept</button>`
+    const site = { ...pages, "/": (request) => (request.headers.cookie ? "" : banner) + pages["/"](request) }
+    const ran = await across(site, site, click(button("Accept"), { timeout: 500 }), eachClaim([OPEN_CLAIM, READ_OWNER]))
+    expect(ran.value).toEqual(owners.slice(0, 3))
+  })
+
   it("and a list on that page", async () => {
     const items = (names) => names.map((name) => `<li><a href="/${name.length}?${name}">${name}</a></li>`).join("")
     const pages = {
@@ -138,6 +156,21 @@ describe("a list's do commits once for each row", () => {
     const after = claims({ answer: () => void after.all.splice(1, 1) })
     const ran = await across(claims({ count: 2 }).pages, after.pages, eachClaim([APPROVE_IN_ROW]))
     expect([ran.code, after.approved]).toEqual(["row_gone", ["M1"]])
+  })
+
+  it("and does none where two rows have one key", async () => {
+    const after = claims()
+    after.all[4] = { id: "M1", state: "late" }
+    const ran = await on(after.pages, eachClaim([APPROVE_IN_ROW]))
+    expect([ran.code, after.approved]).toEqual(["locator_ambiguous", []])
+  })
+
+  it("and does not repeat, on its way back, an entry that turned out to write", async () => {
+    const { pages } = claims({ count: 3 })
+    const box = `${POST}<input type=checkbox aria-label=Seen onchange="post('seen')">`
+    const site = { ...pages, "/": (request) => box + pages["/"](request) }
+    const ran = await on(site, { op: "check", target: { label: "Seen" } }, eachClaim([APPROVE_IN_ROW]))
+    expect(ran.posts).toEqual(["/log seen", "/approve id=M1", "/approve id=M2", "/approve id=M3"])
   })
 
   it("and recording stops after the first, where the list has no key", async () => {
