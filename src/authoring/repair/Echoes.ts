@@ -25,7 +25,7 @@ const echoesOf = ({ input, output, item = null, row = {}, rowTarget }: Values): 
     ...plainTexts(input),
     ...plainTexts([item, row]),
     ...numbersIn([input, item]),
-    ...(rowTarget?.cells ?? []).map(({ text }) => text),
+    ...(rowTarget?.cells ?? []).flatMap(({ text }) => text ?? []),
   ]),
 ]
 
