@@ -76,7 +76,7 @@ const DEAL = {
   command: async (command) => command.kill() && (await command.ended) === null,
   browser: async (command) => {
     const pid = (await command.until(command.browser)) && command.browser()
-    return Boolean(pid) && process.kill(pid, "SIGKILL")
+    return Boolean(pid) && process.kill(-pid, "SIGKILL")
   },
   disk: async (command, share) => {
     disk.fill()

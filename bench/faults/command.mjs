@@ -29,7 +29,7 @@ export const start = (line, options) => {
       return !command.isOver
     },
     kill: () => child.kill("SIGKILL"),
-    /** Its browser is its only child. */
+    /** Its only child is its browser, or a script that starts one, and leads their process group. */
     browser: () => {
       try {
         return Number.parseInt(readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8"), 10) || undefined
