@@ -60,12 +60,13 @@ export class ServiceWorkers {
     cdp.on("Target.attachedToTarget", ({ sessionId, targetInfo: { targetId } }) => {
       const guarding = this.guarded.get(targetId) ?? this.guard(targetId)
       this.guarded.set(targetId, guarding)
-      guarding.then(() => inside(cdp, sessionId).send("Runtime.runIfWaitingForDebugger")).catch(ignoreGone)
+      // It waits only for a flat session, to which Playwright lets us send nothing. Ending the session lets it go.
+      guarding.then(() => cdp.send("Target.detachFromTarget", { sessionId })).catch(ignoreGone)
     })
     await cdp.send("Target.setAutoAttach", {
       autoAttach: true,
       waitForDebuggerOnStart: true,
-      flatten: false,
+      flatten: true,
       filter: [{ type: "service_worker" }],
     })
   }

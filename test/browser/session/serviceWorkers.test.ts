@@ -1,4 +1,6 @@
-import { describe, expect, it } from "vitest"
+import { setTimeout as sleep } from "node:timers/promises"
+import { describe, expect, it, onTestFinished, vi } from "vitest"
+import { Gate } from "../../../src/browser/outcome/Gate.js"
 import { button, click, fill, open, read, useBrowser } from "../../support/browser.js"
 
 const { task, on, across } = useBrowser()
@@ -147,6 +149,13 @@ describe("a write", () => {
   })
 
   it("of the worker's own, which recording did not see, is journaled before it leaves", async () => {
+    // As on a busy machine: the worker must wait for its guard.
+    const { guardWorker } = Gate.prototype
+    const slowed = vi.spyOn(Gate.prototype, "guardWorker").mockImplementation(async function (cdp) {
+      await sleep(300)
+      return guardWorker.call(this, cdp)
+    })
+    onTestFinished(() => slowed.mockRestore())
     const pages = (code) => ({ "/": `<p>Hello</p>${REGISTER}`, "/worker.js": worker(code) })
     const writing = `oninstall = (event) => event.waitUntil(fetch("/enrol", { method: "POST", body: "me" }))`
     expect(await across(pages(""), pages(writing), read("p"))).toMatchObject({
