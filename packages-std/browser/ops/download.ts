@@ -1,16 +1,10 @@
 import { TargetSchema } from "browserflow/pack"
 import * as Schema from "effect/Schema"
 import { define, Name } from "../Definition.js"
+import { SavedFile } from "../SavedFile.js"
 import { substitute, substituteUrl } from "../Substitution.js"
 
 const { optional } = Schema
-
-export const SavedFile = Schema.Struct({
-  name: Schema.String,
-  path: Schema.String,
-  size: Schema.Number,
-  sha256: Schema.String,
-})
 
 export const download = define("download", {
   fields: { as: Name, target: optional(TargetSchema), url: optional(Schema.String), to: optional(Schema.String) },

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { define, Name } from "../Definition.js"
+import { SavedFile } from "../SavedFile.js"
 import { substitute } from "../Substitution.js"
-import { SavedFile } from "./download.js"
 
 const PAGE = { css: "body", nth: 0, hidden: true }
 
