@@ -24,6 +24,16 @@ interface Mark {
 /** One for each list that a row has been entered of, the innermost last. */
 const marks = new WeakMap<Session, ReadonlyArray<Mark>>()
 
+/** Chromium keeps hundreds of the documents that a tab has left before it frees any by itself. */
+const ROWS_BETWEEN_COLLECTIONS = 40
+const rowsEntered = new WeakMap<Session, number>()
+
+const freeLeftDocuments = async (session: Session): Promise<void> => {
+  const count = (rowsEntered.get(session) ?? 0) + 1
+  rowsEntered.set(session, count)
+  if (count % ROWS_BETWEEN_COLLECTIONS === 0) await session.page.requestGC()
+}
+
 const placeOf = async (call: Call, rows: Target): Promise<ListPlace | undefined> => {
   const frame = await frameFor(call, rows)
   return "look" in frame ? undefined : call.ask(frame, "listPlace", rows)
@@ -43,6 +53,7 @@ export const enterRow = async (
     if (await new Search(call, row).scroll()) break
     return false
   }
+  await freeLeftDocuments(session)
   const { page, url } = session
   const mark = { page, url, rows, place: await placeOf(call, rows), mayRevisit: mayRevisit(session, url), staysOpen }
   marks.set(session, [...(marks.get(session) ?? []), mark])
