@@ -167,10 +167,15 @@ export class Gate {
     const released = new Map<string | undefined, Write & { readonly at: number; readonly id: string }>()
     const answered = this.answerChallenges(cdp)
     let isListening = false
-    cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => {
+    cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId, headers }) => {
       const write = released.get(requestId)
-      if (write) this.writes.noteSent(write, performance.now() - write.at, () => answered.has(write.id))
+      if (!write) return
       released.delete(requestId)
+      // Where the browser knows the password already, it answers a challenge without asking.
+      const lacksPassword =
+        this.passwords.for(originOf(write.url)) !== undefined &&
+        !Object.keys(headers).some((name) => name.toLowerCase() === "authorization")
+      this.writes.noteSent(write, performance.now() - write.at, () => lacksPassword || answered.has(write.id))
     })
     cdp.on("Fetch.requestPaused", async (paused) => {
       const { requestId, request, responseStatusCode: status } = paused

@@ -19,7 +19,8 @@ const PAGES = {
     <button onclick="fetch('/api/save', { method: 'POST' }).then((reply) => (count.textContent = reply.ok && 'Saved'))">Save</button>
     <script>fetch("/api2/count").then((reply) => reply.json()).then((value) => (count.textContent = value))</script>`),
   "/api2/count": guarded({ json: 23 }),
-  "/api/save": guarded({ json: {} }),
+  // Slow enough for the second sending, which has the password, to be told from the first.
+  "/api/save": (request) => ({ ...guarded({ json: {} })(request), delay: 200 }),
   "/tab/": guarded("<p>In a tab</p>"),
   "/files/a.txt": guarded({ headers: { "content-type": "text/plain" }, body: "abc" }),
 }
