@@ -149,9 +149,10 @@ export class Gate {
    */
   private answerChallenges(cdp: Post): ReadonlyMap<string, unknown> {
     const answered = new Map<string, ReadonlyArray<string | undefined>>()
-    cdp.on("Fetch.authRequired", ({ requestId, request, authChallenge: { source } }) => {
+    cdp.on("Fetch.authRequired", ({ requestId, request, authChallenge: { source, scheme } }) => {
       const { username, password = "" } =
         (source === "Proxy" ? this.proxy : this.passwords.for(originOf(request.url))) ?? {}
+      if (source !== "Proxy" && scheme === "basic") this.passwords.noteBasic(originOf(request.url))
       const response =
         username !== undefined && !answered.get(requestId)?.includes(source) ? "ProvideCredentials" : "CancelAuth"
       answered.set(requestId, [...(answered.get(requestId) ?? []), source])
@@ -162,31 +163,38 @@ export class Gate {
     return answered
   }
 
+  /** A write takes its password along. Else the browser would repeat it unasked, which looks like one that arrived twice. */
+  private headersFor(
+    { url, headers }: { readonly url: string; readonly headers: object },
+    writes: boolean,
+  ): ReadonlyMap<string, string> | undefined {
+    const added = this.headers.get(originOf(url))
+    const basic = writes ? this.passwords.basicHeaderFor(originOf(url)) : undefined
+    if (!basic || Object.keys(headers).some((name) => name.toLowerCase() === "authorization")) return added
+    return new Map([["authorization", basic], ...(added ?? [])])
+  }
+
   private async open(cdp: Post): Promise<Post> {
     /** By the Network domain's id. */
     const released = new Map<string | undefined, Write & { readonly at: number; readonly id: string }>()
     const answered = this.answerChallenges(cdp)
     let isListening = false
-    cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId, headers }) => {
+    cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => {
       const write = released.get(requestId)
-      if (!write) return
+      if (write) this.writes.noteSent(write, performance.now() - write.at, () => answered.has(write.id))
       released.delete(requestId)
-      // Where the browser knows the password already, it answers a challenge without asking.
-      const lacksPassword =
-        this.passwords.for(originOf(write.url)) !== undefined &&
-        !Object.keys(headers).some((name) => name.toLowerCase() === "authorization")
-      this.writes.noteSent(write, performance.now() - write.at, () => lacksPassword || answered.has(write.id))
     })
     cdp.on("Fetch.requestPaused", async (paused) => {
       const { requestId, request, responseStatusCode: status } = paused
       const { method, url, postData = "" } = request
       if (status !== undefined || paused.responseErrorReason) return passReply(cdp, paused, this.screenAt(cdp))
       const type = Object.entries(request.headers).find(([name]) => name.toLowerCase() === "content-type")?.[1]
-      const added = this.headers.get(originOf(url))
+      const writes = isWrite(method, postData, type)
+      const added = this.headersFor(request, writes)
       const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
       const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
       try {
-        if (!paused.redirectedRequestId && isWrite(method, postData, type)) {
+        if (!paused.redirectedRequestId && writes) {
           if (!(await this.writes.admit({ method, url })))
             return await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
           // Not awaited: a page that is being left does not answer until this request has.

@@ -12,6 +12,7 @@ export interface Password {
  */
 export class Passwords {
   private readonly byOrigin = new Map<string, Password>()
+  private readonly basicOrigins = new Set<string>()
 
   constructor(private readonly onChange: () => Promise<void>) {}
 
@@ -21,6 +22,16 @@ export class Passwords {
 
   for(origin: string): Password | undefined {
     return this.byOrigin.get(origin)
+  }
+
+  noteBasic(origin: string): void {
+    this.basicOrigins.add(origin)
+  }
+
+  /** Only for an origin that has asked for its password in this form. */
+  basicHeaderFor(origin: string): string | undefined {
+    const known = this.basicOrigins.has(origin) ? this.for(origin) : undefined
+    return known && `Basic ${Buffer.from(`${known.username}:${known.password}`).toString("base64")}`
   }
 
   async add(...passwords: ReadonlyArray<Password>): Promise<void> {

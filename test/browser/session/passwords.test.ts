@@ -19,7 +19,7 @@ const PAGES = {
     <button onclick="fetch('/api/save', { method: 'POST' }).then((reply) => (count.textContent = reply.ok && 'Saved'))">Save</button>
     <script>fetch("/api2/count").then((reply) => reply.json()).then((value) => (count.textContent = value))</script>`),
   "/api2/count": guarded({ json: 23 }),
-  // Slow enough for the second sending, which has the password, to be told from the first.
+  // Slow enough for a second sending to be told from the first.
   "/api/save": (request) => ({ ...guarded({ json: {} })(request), delay: 200 }),
   "/tab/": guarded("<p>In a tab</p>"),
   "/files/a.txt": guarded({ headers: { "content-type": "text/plain" }, body: "abc" }),
@@ -37,6 +37,10 @@ it.each([
 ])("a password in an address serves %s", async (_, ops, value) => {
   const ran = await run(...ops)
   expect(ran, ran.message).toMatchObject({ value })
+})
+
+it("a write takes it along, and so is sent once", async () => {
+  expect(await run(click(button("Save")))).toMatchObject({ code: undefined, posts: ["/api/save"] })
 })
 
 it("it goes to no other origin, though a redirect, a frame or a picture leads there", async () => {
