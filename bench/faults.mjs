@@ -115,13 +115,16 @@ const runBatch = async (faults) => {
       goOn()
     }
     // One that is overdue falls between the start of a process and its first row. No delay lets the batch run away.
-    const isOverdue = progress() > mark
-    await command.until(() => progress() > mark)
+    // A browser is mostly killed among its rows, since at its start it has nothing to lose.
+    const waitsForRow = kind === "browser" && share < 0.8
+    const isOverdue = progress() > mark && !waitsForRow
+    await command.until(() => progress() > mark && (!waitsForRow || rowsSaid().length > 0))
     const [rowsBefore, dueAt] = [rowsSaid().length, Date.now() + delay * untilFirstRow() * (isOverdue ? 1.2 : 0.3)]
     await command.until(() => Date.now() > dueAt || rowsSaid().length > rowsBefore + (isOverdue ? 0 : 2))
+    const moment = rowsSaid().length > 0 ? "among rows" : "before a first row"
     if (command.isOver || !(await DEAL[kind](command, share))) continue
     figures.faults++
-    count(`fault: ${kind}`)
+    count(`fault: ${kind}, ${moment}`)
   }
   for (let tries = 0; (await takeLeave()) !== 0 && tries < LAST_TRIES; tries++) goOn()
 }
