@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
 import { createRequire } from "node:module"
-import type { Bundle } from "../app/runs/Views.js"
+import type { Given } from "../app/runs/Views.js"
 
 const SCRIPT = readFileSync(createRequire(import.meta.url).resolve("#page/inspector"), "utf8")
 
@@ -23,10 +23,10 @@ export const policyFor = (connects: "'self'" | "'none'"): string =>
   ].join("; ")
 
 /** The whole inspector in one file. With a bundle, it needs no server. No text of a Run is ever part of its markup. */
-export const documentOf = (bundle?: Bundle): string => `<!doctype html>
+export const documentOf = (given: Given): string => `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policyFor(bundle ? "'none'" : "'self'")}">
+<meta http-equiv="Content-Security-Policy" content="${policyFor(given.bundle ? "'none'" : "'self'")}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <meta name="referrer" content="no-referrer">
@@ -34,7 +34,7 @@ export const documentOf = (bundle?: Bundle): string => `<!doctype html>
 <title>browserflow</title>
 <body>
 <noscript>The inspector needs JavaScript. Open this file in a browser.</noscript>
-<script type="application/json" id="bundle">${JSON.stringify(bundle ?? null).replaceAll("<", "\\u003c")}</script>
+<script type="application/json" id="given">${JSON.stringify(given).replaceAll("<", "\\u003c")}</script>
 <script>${SCRIPT}</script>
 </html>
 `

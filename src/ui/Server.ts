@@ -7,30 +7,27 @@ import * as Effect from "effect/Effect"
 import * as Runtime from "effect/Runtime"
 import type * as Scope from "effect/Scope"
 import type { Home } from "../app/Home.js"
-import { answer, UNKNOWN } from "../app/runs/Answers.js"
+import { UNKNOWN } from "../app/runs/Answers.js"
 import type { Reading } from "../app/runs/RunView.js"
 import { Diagnostic, messageOf, type Work } from "../core/domain/Diagnostic.js"
 import { sha256 } from "../core/domain/Digest.js"
 import { own } from "../core/domain/Json.js"
 import { documentOf, policyFor } from "./Document.js"
+import { inspecting } from "./Inspecting.js"
+import { json, plain, type Reply, type Routes } from "./Routes.js"
 
 const DEFAULT_PORT = 4681
 
 const REASONS = { EADDRINUSE: "another program listens on it", EACCES: "permission is denied" }
 
-interface Reply {
-  readonly status: number
-  readonly type: string
-  readonly body: string
+export interface Options<R> {
+  /** With none, a busy default is passed over. */
+  readonly port?: number | undefined
+  /** A Journal that is not in the Store. */
+  readonly file?: Reading | undefined
+  /** The routes that start work. They are asked first, and with them the page shows the views of `page/desk/`. */
+  readonly desk?: Routes<R> | undefined
 }
-
-const plain = (status: number, body: string): Reply => ({ status, type: "text/plain", body })
-
-const json = (status: number, value: unknown): Reply => ({
-  status,
-  type: "application/json",
-  body: JSON.stringify(value),
-})
 
 /** Another name for this machine is how a site would reach the Runs through its own DNS. Any port may be a tunnel's. */
 const isOurs = ({ headers: { host = "", origin, ...headers } }: IncomingMessage, path: string): boolean =>
@@ -49,37 +46,38 @@ const segmentsOf = (path: string): ReadonlyArray<string> => {
 
 const isSame = (a: string, b: string): boolean => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)))
 
-/** The token is the first part of every path. A cookie would go to every other port of this machine too. */
-const replyTo = (
-  file: Reading | undefined,
-  token: string,
-  request: IncomingMessage,
-): Effect.Effect<Reply, never, Home> => {
-  const [, given = "", path = ""] = /^\/([^/?]*)([^?]*)/.exec(request.url ?? "") ?? []
-  if (!isSame(given, token) || path === "")
-    return Effect.succeed(
-      plain(403, "Open the whole address that browserflow inspect printed. Each start has a new one."),
-    )
-  if (!isOurs(request, path))
-    return Effect.succeed(plain(403, "The inspector answers only its own page, on localhost."))
-  if (request.method !== "GET" && request.method !== "HEAD")
-    return Effect.succeed(plain(405, "The inspector only reads."))
-  if (path === "/") return Effect.succeed({ status: 200, type: "text/html", body: documentOf() })
-  if (!path.startsWith("/api/")) return Effect.succeed(plain(404, "There is no such page."))
-  return answer(segmentsOf(path.slice("/api/".length)), file).pipe(
-    Effect.map((value) => json(200, value)),
-    Effect.catchAllCause((cause) => {
-      const error = Cause.squash(cause)
-      const failure = Diagnostic.is(error) ? error.toJSON() : { code: "internal.error", message: messageOf(error) }
-      return Effect.succeed(json(failure.code === UNKNOWN ? 404 : 500, { failure }))
-    }),
-  )
+const failureOf = (cause: Cause.Cause<Diagnostic>): Reply => {
+  const error = Cause.squash(cause)
+  const failure = Diagnostic.is(error) ? error.toJSON() : { code: "internal.error", message: messageOf(error) }
+  return json(failure.code === UNKNOWN ? 404 : 500, { failure })
 }
 
-const send = (response: ServerResponse, { status, type, body }: Reply): void => {
+/** Every request passes here. The token is the first part of its path: a cookie would go to every other port too. */
+const replyTo = <R>(request: IncomingMessage, token: string, { file, desk }: Options<R>): Work<Reply, Home | R> => {
+  const [, given = "", path = "", query] = /^\/([^/?]*)([^?]*)(.*)/.exec(request.url ?? "") ?? []
+  if (!isSame(given, token) || path === "")
+    return Effect.succeed(plain(403, "Open the whole address that browserflow printed. Each start has a new one."))
+  if (!isOurs(request, path)) return Effect.succeed(plain(403, "This server answers only its own page, on localhost."))
+  const method = request.method === "HEAD" ? "GET" : `${request.method}`
+  if (method === "GET" && path === "/")
+    return Effect.succeed({ status: 200, type: "text/html; charset=utf-8", body: documentOf({ hasDesk: !!desk }) })
+  const asked = {
+    method,
+    path: segmentsOf(path.slice("/api/".length)),
+    query: new URLSearchParams(query),
+    headers: request.headers,
+    body: request,
+  }
+  const reply = path.startsWith("/api/") ? (desk?.(asked) ?? inspecting(file)(asked)) : undefined
+  if (reply) return reply
+  if (method === "GET" || desk) return Effect.succeed(plain(404, "There is no such page."))
+  return Effect.succeed({ ...plain(405, "The inspector only reads."), headers: { allow: "GET, HEAD" } })
+}
+
+const send = (response: ServerResponse, { status, type, body, headers }: Reply): void => {
   response.writeHead(status, {
-    allow: "GET, HEAD",
-    "content-type": `${type}; charset=utf-8`,
+    ...headers,
+    "content-type": type,
     "content-length": Buffer.byteLength(body),
     "cache-control": "no-store",
     "content-security-policy": `${policyFor("'self'")}; frame-ancestors 'none'`,
@@ -101,16 +99,18 @@ const listen = (server: Server, port: number): Work<number> =>
       }),
   }).pipe(Effect.map(() => (server.address() as AddressInfo).port))
 
-/**
- * Serves on loopback for as long as the scope lasts, to those who know the address that it gives. With no port asked for, a
- * busy one is passed over.
- */
-export const serve = (file: Reading | undefined, port?: number): Work<string, Home | Scope.Scope> =>
+/** Serves on loopback for as long as the scope lasts, to those who know the address that it gives. */
+export const serve = <R = never>(options: Options<R>): Work<string, Home | R | Scope.Scope> =>
   Effect.gen(function* () {
+    const { port } = options
     const token = randomBytes(16).toString("hex")
-    const fork = Runtime.runFork(yield* Effect.runtime<Home>())
+    const fork = Runtime.runFork(yield* Effect.runtime<Home | R>())
     const server = createServer((request, response) =>
-      fork(Effect.map(replyTo(file, token, request), (reply) => send(response, reply))),
+      Effect.suspend(() => replyTo(request, token, options)).pipe(
+        Effect.catchAllCause((cause) => Effect.succeed(failureOf(cause))),
+        Effect.map((reply) => send(response, reply)),
+        fork,
+      ),
     )
     yield* Effect.addFinalizer(() => Effect.sync(() => server.close().closeAllConnections()))
     const taken = yield* port === undefined

@@ -107,6 +107,15 @@ export interface RunView {
   readonly entryCount: number
 }
 
+export interface BatchView {
+  readonly batchId: string
+  readonly flow: string
+  readonly startedAt: string
+  readonly rows: number
+  /** How many rows stand each way. One that has no Run yet is unreached. */
+  readonly counts: Readonly<Partial<Record<RunStatus | "unreached", number>>>
+}
+
 export interface ElementView {
   /** `target`, or a drag's `to`. */
   readonly side: string
@@ -181,4 +190,11 @@ export interface Bundle {
   /** By path. A snapshot's `assets` are indexes into those below, which snapshots mostly share. */
   readonly answers: Readonly<Record<string, unknown>>
   readonly assets: ReadonlyArray<string>
+}
+
+/** What the page's document tells its script. */
+export interface Given {
+  readonly bundle?: Bundle
+  /** The server can start work. */
+  readonly hasDesk?: boolean
 }

@@ -31,11 +31,11 @@ export const inspect = define({
         if (port !== undefined) return yield* usage("--out starts no server, so it takes no --port.")
         // A slip of the hand must not put a page in place of a Journal or a Flow.
         if (!/\.html?$/i.test(out)) return yield* usage("--out takes a file whose name ends in .html.")
-        yield* writeOut(out, documentOf(yield* bundleOf(yield* findInspected(name))))
+        yield* writeOut(out, documentOf({ bundle: yield* bundleOf(yield* findInspected(name)) }))
         return { document: succeeded({ path: out }), text: out, note: "Open it in a browser. It loads nothing." }
       }
       const run = name ? yield* findInspected(name) : undefined
-      const url = `${yield* serve(run?.file, port)}${run ? `#/runs/${run.runId}` : ""}`
+      const url = `${yield* serve({ file: run?.file, port })}${run ? `#/runs/${run.runId}` : ""}`
       const result = { document: succeeded({ url }), text: url, note: "The inspector is at that address until Ctrl-C." }
       const signal = yield* finishSignal
       show(result, json)

@@ -1,25 +1,47 @@
 import { render, type VNode } from "preact"
 import { useEffect, useErrorBoundary } from "preact/hooks"
-import { bundle } from "./Load.js"
+import { DESK } from "./desk/Desk.js"
+import { bundle, hasDesk } from "./Load.js"
 import { RecordingList, RecordingPage } from "./Recordings.js"
-import { link, type Route, useRoute } from "./Route.js"
+import { link, useRoute } from "./Route.js"
 import { RunPage } from "./Run.js"
 import { RunList } from "./RunList.js"
+import { type Section, Slots } from "./Slots.js"
 import base from "./styles/base.css"
 import lists from "./styles/lists.css"
 import run from "./styles/run.css"
 import { Empty, Notice } from "./Widgets.js"
 
-const View = ({ route }: { readonly route: Route }): VNode => {
-  const [section = "runs", name] = route.path
-  if (section === "runs") return name ? <RunPage key={name} runId={name} route={route} /> : <RunList route={route} />
-  if (section === "recordings") return name ? <RecordingPage name={name} route={route} /> : <RecordingList />
-  return <Empty title="There is no such view" />
-}
+const slots = hasDesk ? DESK : {}
+
+const SECTIONS: ReadonlyArray<Section> = [
+  ...(slots.sections ?? []),
+  {
+    name: "runs",
+    label: "Runs",
+    View: ({
+      route,
+      route: {
+        path: [, runId],
+      },
+    }) => (runId ? <RunPage key={runId} runId={runId} route={route} /> : <RunList route={route} />),
+  },
+  {
+    name: "recordings",
+    label: "Recordings",
+    View: ({
+      route,
+      route: {
+        path: [, name],
+      },
+    }) => (name ? <RecordingPage name={name} route={route} /> : <RecordingList />),
+  },
+]
 
 const App = (): VNode => {
   const given = useRoute()
   const route = bundle && given.path[1] !== bundle.runId ? { ...given, path: ["runs", bundle.runId] } : given
+  const section = route.path[0] ? SECTIONS.find(({ name }) => name === route.path[0]) : SECTIONS[0]
   const [error, reset] = useErrorBoundary()
   const shownPath = route.path.join("/")
   useEffect(() => {
@@ -27,7 +49,7 @@ const App = (): VNode => {
     if (error) reset()
   }, [shownPath])
   return (
-    <>
+    <Slots.Provider value={slots}>
       <header class="bar">
         <a class="brand" href="#/">
           <svg viewBox="0 0 16 16" aria-hidden="true">
@@ -38,13 +60,9 @@ const App = (): VNode => {
         </a>
         {!bundle && (
           <nav aria-label="Sections">
-            {["Runs", "Recordings"].map((name) => (
-              <a
-                key={name}
-                href={link([name.toLowerCase()])}
-                aria-current={(route.path[0] ?? "runs") === name.toLowerCase() && "page"}
-              >
-                {name}
+            {SECTIONS.filter(({ label }) => label).map(({ name, label }) => (
+              <a key={name} href={link([name])} aria-current={name === section?.name && "page"}>
+                {label}
               </a>
             ))}
           </nav>
@@ -52,12 +70,16 @@ const App = (): VNode => {
       </header>
       {error ? (
         <Notice tone="failed" diagnostic={{ code: "internal.error", message: `This view cannot be shown: ${error}` }} />
+      ) : section ? (
+        <section.View route={route} />
       ) : (
-        <View route={route} />
+        <Empty title="There is no such view" />
       )}
-    </>
+    </Slots.Provider>
   )
 }
 
-document.head.append(Object.assign(document.createElement("style"), { textContent: base + lists + run }))
+document.head.append(
+  Object.assign(document.createElement("style"), { textContent: base + lists + run + (slots.styles ?? "") }),
+)
 render(<App />, document.body.appendChild(Object.assign(document.createElement("div"), { id: "app" })))

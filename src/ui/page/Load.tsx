@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact"
 import { useEffect, useState } from "preact/hooks"
-import type { Bundle } from "../../app/runs/Views.js"
+import type { Given } from "../../app/runs/Views.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { isList, isRecord, own } from "../../core/domain/Json.js"
 import { pathOf } from "./Route.js"
@@ -8,8 +8,8 @@ import { Notice } from "./Widgets.js"
 
 const POLL_MS = 2000
 
-/** Present in a page written by `--out`, which has no server. */
-export const bundle: Bundle | null = JSON.parse(document.getElementById("bundle")?.textContent ?? "null")
+/** A page written by `--out` has a bundle, and no server. */
+export const { bundle, hasDesk }: Given = JSON.parse(document.getElementById("given")?.textContent ?? "{}")
 
 const failed = (message: string, hint?: string): unknown => ({ failure: { code: "", message, hint } })
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { useMemo } from "preact/hooks"
+import { useContext, useMemo } from "preact/hooks"
 import type { RunView } from "../../app/runs/Views.js"
 import { isObject, own } from "../../core/domain/Json.js"
 import { Details } from "./Details.js"
@@ -9,6 +9,7 @@ import { bundle, Loaded, useAnswer } from "./Load.js"
 import { Recording } from "./Recordings.js"
 import { link, type Route, useTitle } from "./Route.js"
 import { causeIn, type Row, rowsOf, selectedIn } from "./Rows.js"
+import { Slots } from "./Slots.js"
 import { SnapshotPane, shotsOf } from "./SnapshotPane.js"
 import { Timeline } from "./Timeline.js"
 import { Tree } from "./Tree.js"
@@ -105,6 +106,7 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
 
 const Run = ({ run, runId, route }: Props & { readonly run: RunView }): VNode => {
   useTitle(`${run.flow} ${run.status}`)
+  const { RunActions } = useContext(Slots)
   const rows = useMemo(() => rowsOf(runId, run), [runId, run])
   const cause = useMemo(() => causeIn(rows, run), [rows, run])
   const selected = selectedIn(rows, runId, route.query) ?? cause ?? rows[0] ?? { href: "" }
@@ -121,6 +123,7 @@ const Run = ({ run, runId, route }: Props & { readonly run: RunView }): VNode =>
     <>
       <Header run={run} />
       <Verdict run={run} rows={rows} cause={cause} />
+      {RunActions && <RunActions run={run} />}
       <nav class="tabs" aria-label="Views of this Run">
         {tabs.map(({ name, path }) => (
           <a

@@ -1,0 +1,3 @@
+import type { Slots } from "../Slots.js"
+
+export const DESK: Slots = {}
