@@ -38,6 +38,8 @@ export const Vault = Context.GenericTag<Vault>("browserflow/Vault")
 export interface Options {
   /** By name: `env:VAR`, `file:PATH`, `cmd:COMMAND`, or the value itself as a Redacted. */
   readonly secrets?: Readonly<Record<string, string | Redacted.Redacted<string> | undefined>> | undefined
+  /** Gives the same for a name that `secrets` lacks. Its answers may change while the process runs. */
+  readonly keyring?: ((name: string) => string | Redacted.Redacted<string> | undefined) | undefined
   /** Asks a person for a secret that has no source and no variable. */
   readonly prompt?: ((name: string) => Effect.Effect<string>) | undefined
 }
@@ -63,7 +65,7 @@ const revealWith =
           .map((part, index) => (Secret.isRef(part) ? (index === 0 ? bytesOf(part) : encode(bytesOf(part))) : part))
           .join("")
 
-export const make = ({ secrets, prompt }: Options): Effect.Effect<Vault, never, Workspace | Scope.Scope> =>
+export const make = ({ secrets, keyring, prompt }: Options): Effect.Effect<Vault, never, Workspace | Scope.Scope> =>
   Effect.gen(function* () {
     const { folder } = yield* Workspace
     const scrubber = new Scrubber()
@@ -73,8 +75,10 @@ export const make = ({ secrets, prompt }: Options): Effect.Effect<Vault, never, 
     const inTurn = (yield* Effect.makeSemaphore(1)).withPermits(1)
     yield* watchForLeaks(scrubber)
 
+    const givenFor = (name: string) => own(secrets, name) ?? keyring?.(name)
+
     const fetch = (name: string): Work<string> => {
-      const given = own(secrets, name)
+      const given = givenFor(name)
       if (Redacted.isRedacted(given)) return Effect.succeed(Redacted.value(given))
       const variable = Secret.variableFor(name)
       if (given === undefined && !process.env[variable] && prompt)
@@ -99,8 +103,7 @@ export const make = ({ secrets, prompt }: Options): Effect.Effect<Vault, never, 
       scrubber,
       warnings,
       ownSecret,
-      has: (name) =>
-        values.has(name) || own(secrets, name) !== undefined || Boolean(process.env[Secret.variableFor(name)]),
+      has: (name) => values.has(name) || givenFor(name) !== undefined || Boolean(process.env[Secret.variableFor(name)]),
       resolve: (name) => Effect.asVoid(ownSecret(name)),
       open: (request) =>
         Effect.gen(function* () {
@@ -115,7 +118,7 @@ export const make = ({ secrets, prompt }: Options): Effect.Effect<Vault, never, 
         onSuccess: scrubber.value,
         onFailure: (failure: Diagnostic) => new Diagnostic(scrubber.value(failure.toJSON())),
       }),
-      renewed: Effect.suspend(() => make({ secrets: { ...secrets, ...typed } })),
+      renewed: Effect.suspend(() => make({ secrets: { ...secrets, ...typed }, keyring })),
     }
   })
 
