@@ -13,12 +13,12 @@ import { checkColumns } from "./Columns.js"
 import { decodeText } from "./Encoding.js"
 import { type Naming, namingOf } from "./Header.js"
 import { readJsonLines } from "./JsonLines.js"
-import { EMPTY, isFilled, problem, showSpot } from "./Sheet.js"
+import { EMPTY, isFilled, problem, type Sheet, showSpot } from "./Sheet.js"
 import { type Body, bodyOf, noColumns, type Row } from "./Table.js"
 import { sheetMeant, sheetNamed } from "./Tabs.js"
 import { columnReader } from "./Values.js"
 
-const MAX_BYTES = 32 * MIB
+export const MAX_TABLE_BYTES = 32 * MIB
 
 export interface Table extends Body {
   readonly naming: Naming
@@ -30,19 +30,35 @@ export interface TableFile extends Pick<Schedule, "encoding" | "sheet" | "hidden
   readonly path: string
   /** How users know it. */
   readonly file: string
+  /** Its content, where it is not to be read from `path`. */
+  readonly bytes?: Buffer | undefined
   /** The inputs that a column may be for. */
   readonly names: ReadonlyArray<string>
 }
 
-const readBody = async ({ path, file, encoding, sheet, hiddenRows }: TableFile, naming: Naming): Promise<Body> => {
-  const bytes = readBytes({ path, file, maxBytes: MAX_BYTES })
+interface Opened {
+  /** JSON Lines have no header to find, and so are a Body at once. It throws where no sheet can be chosen. */
+  readonly read: () => Sheet | Body
+  /** The visible sheets of a workbook. */
+  readonly sheets: ReadonlyArray<string>
+}
+
+export const openTable = async (source: TableFile, naming: Naming): Promise<Opened> => {
+  const {
+    path,
+    file,
+    encoding,
+    sheet,
+    hiddenRows,
+    bytes = readBytes({ path, file, maxBytes: MAX_TABLE_BYTES }),
+  } = source
   const signature = bytes.toString("hex", 0, 4)
   if (signature === "d0cf11e0")
     throw problem({ file }, "it is an old .xls workbook, or has a password.", "Save it as .xlsx or CSV, without one.")
   if (signature === "504b0304") {
     const tabs = (await import("./Workbook.js")).readWorkbook(bytes, file)
-    const chosen = sheet === undefined ? sheetMeant(file, tabs, naming) : sheetNamed(file, tabs, sheet)
-    return bodyOf(chosen, naming, hiddenRows)
+    const read = (): Sheet => (sheet === undefined ? sheetMeant(file, tabs, naming) : sheetNamed(file, tabs, sheet))
+    return { read, sheets: tabs.flatMap(({ name, isVisible }) => (isVisible ? name : [])) }
   }
   // A filter that was on when a sheet was saved as CSV is lost, and --hidden-rows skip would seem to hold.
   if (sheet !== undefined || hiddenRows !== undefined)
@@ -55,8 +71,9 @@ const readBody = async ({ path, file, encoding, sheet, hiddenRows }: TableFile, 
   if (/^\s*<(\?xml|!doctype|html|table)/i.test(text))
     throw problem({ file }, "it is a web page or XML.", "Open it in a spreadsheet, and save it as .xlsx or CSV.")
   if (/^\.(json|jsonl|ndjson)$/i.test(extname(path)) || /^\s*\{\s*"/.test(text))
-    return readJsonLines(text, file, naming)
-  return bodyOf((await import("./Delimited.js")).readDelimited(text, file, naming), naming)
+    return { read: () => readJsonLines(text, file, naming), sheets: [] }
+  const { readDelimited } = await import("./Delimited.js")
+  return { read: () => readDelimited(text, file, naming), sheets: [] }
 }
 
 /** Reads CSV, TSV, xlsx or JSON Lines. No message from here quotes a row, since it may hold a secret. */
@@ -68,7 +85,8 @@ export const readTable = async (source: TableFile): Promise<Table> => {
     throw new Diagnostic({ code: "input.unknown", message, hint: suggest(unknown, names) })
   }
   const naming = namingOf(names, column)
-  const body = await readBody(source, naming)
+  const content = (await openTable(source, naming)).read()
+  const body = "lines" in content ? bodyOf(content, naming, source.hiddenRows) : content
   if (body.rows.length === 0) throw problem(body, `it has no rows${source.hiddenRows === "skip" ? " in view" : ""}.`)
   if (body.columns.size === 0) throw noColumns(body, naming, body.others)
   const sample = [...body.columns.keys()].flatMap((name) => {
