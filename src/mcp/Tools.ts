@@ -1,11 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/server"
+import { MAX_KEY_LENGTH } from "../app/serve/Keys.js"
 import type { InputSpec, Offer, Shape } from "../app/serve/Offers.js"
 import { isObject, type Json, type JsonObject, mapValues } from "../core/domain/Json.js"
 
 /* A Recording or a Flow as a tool of MCP. */
 
 export const KEY = "idempotencyKey"
-export const MAX_KEY_LENGTH = 200
 
 const KEY_SCHEMA = {
   type: "string",

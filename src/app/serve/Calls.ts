@@ -1,26 +1,23 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Schema from "effect/Schema"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { digestOf } from "../../core/domain/Digest.js"
-import { quote } from "../../core/domain/Text.js"
 import { execute, type Report, reportOf } from "../../core/engine/Execution.js"
 import { resume } from "../../core/engine/Resume.js"
-import { JsonValue } from "../../core/flow/FlowSpec.js"
 import { resolveInputs } from "../../core/flow/Inputs.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { historyOf } from "../../core/journal/History.js"
 import { type Remedy, remediesFor } from "../../core/journal/Remedy.js"
 import { nextRunId } from "../../core/journal/RunId.js"
-import { keyOf, shelf } from "../../core/journal/State.js"
 import { Store } from "../../core/journal/Store.js"
 import type { Home } from "../Home.js"
 import { loadToolbox } from "../Tools.js"
 import { layerRenewed, type Parts, World } from "../World.js"
+import { holdKey, keyOutlived } from "./Keys.js"
 import type { Offer } from "./Offers.js"
 
 export interface CallRequest {
-  readonly offer: Offer
+  readonly offer: Pick<Offer, "name" | "compiled">
   readonly input: Readonly<Record<string, unknown>>
   /** All calls of this offer with the same key are one Run. */
   readonly key?: string | undefined
@@ -34,19 +31,6 @@ export interface Answer {
   readonly effect: "nothing" | "some commits" | "in doubt"
 }
 
-/** The Run of an idempotency key. */
-const CALLS = shelf(
-  "calls",
-  Schema.Struct({
-    runId: Schema.String,
-    /** The digest of its inputs. */
-    input: Schema.String,
-    /** It must outlast its Journal. */
-    output: Schema.optional(JsonValue),
-  }),
-  () => 2,
-)
-
 const runOf = ({ offer, input: given, key, observe }: CallRequest): Work<Report, Home | World> =>
   Effect.gen(function* () {
     const [store, world] = yield* Effect.all([Store, World])
@@ -57,24 +41,13 @@ const runOf = ({ offer, input: given, key, observe }: CallRequest): Work<Report,
     if (key === undefined)
       return yield* Effect.flatMap(Effect.andThen(world.prepare(compiled.spec), nextRunId(store)), start)
 
-    const held = yield* CALLS.hold(store, keyOf([name, key]))
+    const held = yield* holdKey({ name, key }, digestOf(input))
     const call = held.current ?? { runId: yield* nextRunId(store), input: digestOf(input) }
     const { runId } = call
     const place = { runId, journal: store.locationOf(runId), warnings: [] }
-    if (call.input !== digestOf(input))
-      return yield* new Diagnostic({
-        code: "input.invalid",
-        message: `the idempotencyKey ${quote(key)} was used with other inputs, in the Run ${runId}. Nothing was done now.`,
-        hint: "Give each new job a key of its own.",
-      })
     if (call.output !== undefined) return reportOf(Either.right(call.output), place)
     const { flows, end } = yield* historyOf(store, runId)
-    if (held.current && !(yield* store.has(runId)))
-      return yield* new Diagnostic({
-        code: "run.unknown",
-        message: `the Run ${runId} of this idempotencyKey has been deleted, so what became of it is not known. Nothing was done now.`,
-        hint: "Look at the site before you use a new key.",
-      })
+    if (held.current && !(yield* store.has(runId))) return yield* keyOutlived(runId)
     if (end?.diagnostic) return reportOf(Either.left(new Diagnostic(end.diagnostic)), place)
     if (flows.length === 0) {
       yield* world.prepare(compiled.spec)

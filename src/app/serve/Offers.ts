@@ -20,6 +20,8 @@ export interface Offer {
   readonly name: string
   readonly description: string
   readonly isFlow: boolean
+  /** As `run` takes it: the Flow's file, or the Tool's ref. */
+  readonly target: string
   /** Without the secrets. */
   readonly inputs: Readonly<Record<string, InputSpec>>
   readonly canCommit: boolean
@@ -32,9 +34,10 @@ export interface Offers {
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
 
-const offerOf = (name: string, description: string | undefined, compiled: Compiled, isFlow = false): Offer => ({
+const offerOf = (name: string, description: string | undefined, compiled: Compiled, file?: string): Offer => ({
   name,
-  isFlow,
+  isFlow: file !== undefined,
+  target: file ?? `browser:${name}`,
   description: description ?? "",
   inputs: Object.fromEntries(Object.entries(compiled.spec.inputs ?? {}).filter(([, { secret }]) => !secret)),
   canCommit: [...compiled.tools.values()].some(({ readsOnly }) => !readsOnly),
@@ -48,7 +51,7 @@ const recordingOffer = (name: string, catalog: Catalog.Catalog): Work<Offer> =>
   })
 
 export const flowOffer = (file: string): Work<Offer, Workspace> =>
-  Effect.map(loadFlow(file), (compiled) => offerOf(compiled.spec.name, compiled.spec.description, compiled, true))
+  Effect.map(loadFlow(file), (compiled) => offerOf(compiled.spec.name, compiled.spec.description, compiled, file))
 
 const load = (files: ReadonlyArray<string>): Work<Offers, Workspace> =>
   Effect.gen(function* () {
