@@ -68,7 +68,7 @@ export const agreeOn = (
     if (confirmation) byWay.set(way, earlier ? commonConfirmation(earlier, confirmation) : confirmation)
   }
   const [confirmation] = byWay.values()
-  const ways = [...byWay].map(([way, own]) => ({ way, confirmation: isSame(own, confirmation) ? undefined : own }))
+  const ways = [...byWay].flatMap(([way, own]) => (isSame(own, confirmation) ? [] : { way, confirmation: own }))
   const proof = all.map(({ way: _, ...each }): Proof => each).reduce(commonProof)
-  return { ...proof, confirmation, ways: ways.some(({ way }) => way !== "") ? ways : undefined }
+  return { ...proof, confirmation, ways: ways.length > 0 ? ways : undefined }
 }

@@ -66,7 +66,6 @@ export const knownOf = (operation: RecordedOp, position: Position): Known => {
   return {
     ...recorded?.proof,
     confirmation: seen?.confirmation ?? recorded?.proof?.confirmation,
-    isNewWay: !seen && (recorded?.ways !== undefined || position.way !== ""),
     isRecorded: recorded !== undefined,
     isOptional: optional,
     // A list's pager may well turn by POST.

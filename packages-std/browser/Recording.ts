@@ -36,7 +36,7 @@ const Recorded = Schema.Struct({
   /** The only origin that may get its secrets. */
   origin: optional(Schema.String),
   proof: optional(Proof),
-  /** For a commit after a decision: each way that recording came by, and how it then ended, unless as `proof` says. */
+  /** For a commit after a decision: each way by which it ended otherwise than `proof` says. */
   ways: optional(Schema.Array(Schema.Struct({ way: Schema.String, confirmation: optional(Confirmation) }))),
 })
 

@@ -131,7 +131,7 @@ describe("record --rows", () => {
     expect(site.posts).toEqual(Array(2).fill(["/save tags=a%2Bb", "/save tags="]).flat())
   })
 
-  it("keeps how a commit after the branch ends for each case, and takes less for a case that it has not seen", async () => {
+  it("keeps how a commit after the branch ends for each case, and guesses at none that it has not seen", async () => {
     const says = { old: "The customer was changed.", new: "The customer was added.", odd: "The customer is on hold." }
     const site = await serve({
       "/": ({ query }) =>
@@ -154,8 +154,13 @@ describe("record --rows", () => {
     }
     const { stdout } = await space.cli("record both --ops ops.json --input id --rows two.csv")
     expect(stdout).toMatch(/after op 2 Unknown: .*"the customer was added" shows/)
+    expect(await statuses("both")).toEqual(["succeeded", "succeeded", "failed"])
     await space.cli("record one --ops ops.json --input id=old")
-    for (const name of ["both", "one"]) expect(await statuses(name)).toEqual(["succeeded", "succeeded", "failed"])
+    expect(await statuses("one")).toEqual(["succeeded", "failed", "failed"])
+    const either = { anyOf: [{ text: says.old }, { text: says.new }] }
+    space.write("ops.json", JSON.stringify([...ops.slice(0, 2), { ...ops[2], expect: either }]))
+    await space.cli("record expecting --ops ops.json --input id=old")
+    expect(await statuses("expecting")).toEqual(["succeeded", "succeeded", "failed"])
     says.new = says.old
     expect((await space.json("run both --input id=new")).diagnostic.code).toBe("tool.browser.not_confirmed")
   })

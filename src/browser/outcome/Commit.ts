@@ -11,7 +11,7 @@ import type { Session } from "../Session.js"
 import type { Answer } from "./Answers.js"
 import { barrierNote } from "./Barrier.js"
 import { type Exchange, isOver } from "./Exchange.js"
-import { plainSign, wordsOf } from "./Signs.js"
+import { wordsOf } from "./Signs.js"
 import { type Ending, type Failure, judge, type Verdict } from "./Verdict.js"
 import { lookAtAnswer, stopWatching } from "./Watch.js"
 
@@ -79,14 +79,7 @@ const weigh = async (call: Call, { expect, allowStatus = [] }: Options): Promise
     allowStatus,
     trustsWords: session.mode.isWatched,
   }
-  const verdict = judge({ ...ending, answer }, expectation, session.setting)
-  if (verdict.is !== "in doubt" || !known.isNewWay || !confirmation) return [verdict, ending]
-  // Recording has not seen how the page answers here, so all but its words and where it lands must be as they were.
-  const { writes, noise, at, shows } = confirmation
-  const isWordless = at === undefined && shows.length > 0 && !plainSign(answer, session.setting)
-  const loosened = { ...expectation, confirmation: { writes, noise, shows: [] } }
-  const isDone = !isWordless && judge({ ...ending, answer }, loosened, session.setting).is === "confirmed"
-  return [isDone ? { is: "confirmed" } : verdict, ending]
+  return [judge({ ...ending, answer }, expectation, session.setting), ending]
 }
 
 /** A verdict holds for good only once nothing more can leave. So it is made again from there. */

@@ -94,7 +94,10 @@ const showRecorded = (name: string, recorded: Recorded): string => {
     ),
     ...untried.map(({ op, words }) => `  untried op ${op}: ${words}`),
     ...(untried.length > 0
-      ? ["          They run as written. For evidence, record with --rows and an example that comes to them."]
+      ? [
+          "          They run as written, and a commit after them must end as it did now, unless it has expect.",
+          "          For evidence, record with --rows and an example that comes to them.",
+        ]
       : []),
     ...ignored.map((key) => `  ignores ${key}, which was seen to change nothing`),
     `Run it: browserflow run browser:${name}${plain.join("")}`,

@@ -42,8 +42,6 @@ export interface KnownRequests {
 export interface Known extends Proof {
   /** The op was really done while recording. */
   readonly isRecorded?: boolean | undefined
-  /** But never after the decisions that this Run has taken. */
-  readonly isNewWay?: boolean | undefined
   readonly isOptional?: boolean | undefined
   /** Its author has said that what it sends changes nothing. */
   readonly isHarmless?: boolean | undefined
