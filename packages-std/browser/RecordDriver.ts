@@ -1,5 +1,7 @@
-import type { Diagnostic, Json, SecretRef } from "browserflow"
+import { Diagnostic, type Json, type SecretRef } from "browserflow"
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
+import type { Values } from "./Expressions.js"
 import type { Operation } from "./Operation.js"
 import type { RecordedOp, Recording } from "./Recording.js"
 
@@ -11,6 +13,14 @@ export interface Plan {
   /** Perform nothing from the first op marked `commit: true` on. */
   readonly dryRun: boolean
 }
+
+/** The examples as the input of ops that are really done. Throws where one is lacking. */
+export const inputOf = (examples: Plan["examples"], hint?: string): Values["input"] =>
+  Record.map(examples, (example, name) => {
+    if (example !== undefined) return example
+    const message = `the input "${name}" has no example to record with.`
+    throw new Diagnostic({ code: "input.missing", message, hint: hint ?? `Give it with --input ${name}=EXAMPLE.` })
+  })
 
 export interface Take {
   readonly ops: ReadonlyArray<RecordedOp>

@@ -51,6 +51,8 @@ export interface Done {
   /** Absent where the op was not performed. */
   readonly observed?: Observed | undefined
   readonly way?: string | undefined
+  /** It is an op of a Recording, and was done as a Run does it. */
+  readonly isPlayed?: boolean | undefined
   /** In a loop: those of its round. */
   readonly values?: Values | undefined
 }
@@ -155,18 +157,30 @@ export const takenOf = (ops: ReadonlyArray<Operation>, done: ReadonlyArray<Done>
 }
 
 /** A request that any example waited for is waited for. */
-const requestsOf = (passes: ReadonlyArray<Pass>): Take["requests"] => {
-  const all = passes.map(({ learned }) => learned.requests)
+export const joinRequests = (all: ReadonlyArray<Take["requests"]>): Take["requests"] => {
   const [first = NO_REQUESTS, second] = all
   if (!second) return first
-  const keys = (kind: "awaited" | "aside" | "background"): ReadonlyArray<string> =>
+  const keys = (kind: keyof Take["requests"]): ReadonlyArray<string> =>
     [...new Set(all.flatMap((requests) => requests[kind] ?? []))].sort()
   const aside = keys("aside").filter((key) => !keys("awaited").includes(key))
-  return { awaited: keys("awaited"), aside, background: keys("background").filter((key) => !aside.includes(key)) }
+  const background = keys("background").filter((key) => !aside.includes(key))
+  return {
+    awaited: keys("awaited"),
+    aside,
+    background,
+    ...(keys("failing").length > 0 && { failing: keys("failing") }),
+  }
 }
 
-/** An op that no example has come to stays as it was written. */
-export const takeOf = (ops: ReadonlyArray<Operation>, passes: ReadonlyArray<Pass>): Effect.Effect<Take, Diagnostic> =>
+/** The one thing that an op with evidence can learn from a commit that is added after it: that its value lasts till then. */
+const withLasting = (operation: RecordedOp, all: ReadonlyArray<Seen>): RecordedOp => {
+  const { recorded } = operation
+  if (!recorded || !all.every(({ lesson }) => lesson?.proof.lasts)) return operation
+  return { ...operation, recorded: { ...recorded, proof: mergeProofs(recorded.proof, { lasts: true }) } }
+}
+
+/** An op that no example has come to stays as it was written, and one that was only played keeps its evidence. */
+export const takeOf = (ops: ReadonlyArray<RecordedOp>, passes: ReadonlyArray<Pass>): Effect.Effect<Take, Diagnostic> =>
   Effect.gen(function* () {
     const seen = passes.flatMap(({ done, learned }) => done.map((each, at) => ({ ...each, lesson: learned.ops[at] })))
     const byNumber = groupBy(seen, ({ number }) => number)
@@ -182,6 +196,7 @@ export const takeOf = (ops: ReadonlyArray<Operation>, passes: ReadonlyArray<Pass
       if (hasPlaceholder(operation) || operation.commit || all?.some(({ lesson }) => lesson?.commits))
         isFixedPage = false
       if (!all) return operation
+      if (all.every(({ isPlayed }) => isPlayed)) return withLasting(operation, all)
       const ofRounds = all.flatMap(({ sightings, values }) =>
         sightings.length > 0 && values ? textsIn({ ...values, rowTarget: undefined }) : [],
       )
@@ -195,10 +210,11 @@ export const takeOf = (ops: ReadonlyArray<Operation>, passes: ReadonlyArray<Pass
     })
     let refusal: Diagnostic | undefined
     for (const { operation, number } of nodesOf(recorded)) {
+      if (!byNumber[number]?.some(({ isPlayed }) => !isPlayed)) continue
       const place = placeOf(operation, number, ops.length)
       yield* Effect.forEach(warningsOf(operation), (warning) => Tool.warn({ ...warning, ...place }))
       const refused = byNumber[number]?.find(({ lesson }) => lesson?.refusal)?.lesson?.refusal
       refusal ??= refused && new Diagnostic({ ...refused, ...place })
     }
-    return { ops: recorded, requests: requestsOf(passes), refusal }
+    return { ops: recorded, requests: joinRequests(passes.map(({ learned }) => learned.requests)), refusal }
   })

@@ -57,8 +57,9 @@ const mayLeadElsewhere = (operation: RecordedOp): boolean =>
 /** Does ops in the current step's context, and keeps what they read for those after them. */
 export class Walker {
   readonly values: Frame["values"]
-  private readonly hooks: Hooks
+  private hooks: Hooks
   private readonly trail = new Trail()
+  private readonly way: Frame["way"] = []
   private total = 0
   /** The number of the op at which a hook stopped. */
   private stoppedAt: string | undefined
@@ -79,16 +80,30 @@ export class Walker {
 
   /** Does the ops in turn. Gives the number of the op at which a hook stopped. */
   walk(ops: ReadonlyArray<RecordedOp>): Effect.Effect<string | undefined, Diagnostic> {
-    this.total = ops.length
-    const frame = { parent: "", values: this.values, way: [], isBuiltOn: false, followsCommit: false }
-    return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, frame), () => this.stoppedAt)
+    return this.goOn(ops, 0, this.hooks)
   }
 
-  private walkBlock({ ops, offset }: Block<RecordedOp>, frame: Frame): Effect.Effect<void, Diagnostic> {
+  /** As `walk`, where the ops before the index `from` have been done already. */
+  goOn(
+    ops: ReadonlyArray<RecordedOp>,
+    from: number,
+    hooks: Partial<Hooks>,
+  ): Effect.Effect<string | undefined, Diagnostic> {
+    return Effect.suspend(() => {
+      this.total = ops.length
+      this.stoppedAt = undefined
+      this.hooks = { ...AS_RECORDED, ...hooks }
+      const frame = { parent: "", values: this.values, way: this.way, isBuiltOn: false, followsCommit: false }
+      return Effect.map(this.walkBlock({ ops, path: [], offset: 0 }, frame, from), () => this.stoppedAt)
+    })
+  }
+
+  private walkBlock({ ops, offset }: Block<RecordedOp>, frame: Frame, from = 0): Effect.Effect<void, Diagnostic> {
     const { parent, values, round } = frame
     return Effect.gen(this, function* () {
       for (const [index, operation] of ops.entries()) {
         if (this.stoppedAt !== undefined) return
+        if (index < from) continue
         const number = numberOf(parent, offset + index)
         const place = placeOf(operation, number, this.total, round?.name)
         const visit = this.visit(operation, { ops, index, values, number, place, way: frame.way.join(", ") }, frame)

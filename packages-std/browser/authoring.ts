@@ -34,11 +34,12 @@ export { type Hooks, Walker } from "./Walker.js"
 
 /* Making one, and what a driver needs for that. */
 
-export { chromium, observe } from "./ChromiumDriver.js"
+export { chromium } from "./ChromiumDriver.js"
 export { asWritten, recordElement } from "./Element.js"
+export { observing, passOf } from "./Observer.js"
 export { checkInputsUsed, type Prepared, prepare, recordPrepared } from "./Record.js"
-export { type Plan, type RecordDriver, scripted, type Take } from "./RecordDriver.js"
-export { type Done, type Pass, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"
+export { inputOf, type Plan, type RecordDriver, scripted, type Take } from "./RecordDriver.js"
+export { type Done, joinRequests, type Pass, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"
 
 /* Reading typed values and lists. */
 

@@ -30,7 +30,8 @@ export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "o
 
 /** The browser context of one attempt at a step. Each of its parts keeps its own state. */
 export class Session {
-  readonly mode: Mode
+  /** A Draft changes it between the ops that it plays and those that it records. */
+  mode: Mode
   readonly tabs: Tabs
   readonly dialogs: Dialogs
   readonly entered: Entered

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import {
   checkInputsUsed,
-  observe,
   type Pass,
   type Prepared,
   type Recording,
@@ -9,7 +8,6 @@ import {
   scripted,
   takeOf,
 } from "../../../packages-std/browser/authoring.js"
-import { CurrentStep } from "../../core/capability/Step.js"
 import { type Work, withHint } from "../../core/domain/Diagnostic.js"
 import type { JsonObject } from "../../core/domain/Json.js"
 import { isRef, variableFor } from "../../core/domain/Secret.js"
@@ -17,10 +15,10 @@ import { plural } from "../../core/domain/Text.js"
 import { warn } from "../../core/tool/Call.js"
 import { Vault } from "../../host/secrets/Vault.js"
 import type { TableFile } from "../rows/Rows.js"
-import { layerUnjournaled, type World } from "../World.js"
+import type { World } from "../World.js"
 import { type Author, warnOfWorld } from "./Authoring.js"
 import { examplesIn } from "./Examples.js"
-import { logInToRecord } from "./Login.js"
+import { openDraft } from "./OpenDraft.js"
 
 /** The ops in a file are done. */
 export interface FromOps {
@@ -65,13 +63,13 @@ const doneBefore = (file: string, index: number): string =>
 
 /** In a browser context of its own. */
 const passOf = (prepared: Prepared, { onRead }: FromOps): Work<Pass, World> =>
-  Effect.scopedWith((scope) =>
-    logInToRecord(prepared).pipe(
-      Effect.andThen(Effect.provide(observe(prepared), layerUnjournaled)),
-      Effect.tap(({ values }) => onRead(values.output)),
-      Effect.provideService(CurrentStep, { ...CurrentStep.defaultValue(), scope }),
-    ),
-  )
+  Effect.gen(function* () {
+    const draft = yield* openDraft(prepared)
+    yield* draft.do(prepared.ops, { dryRun: prepared.dryRun })
+    const pass = yield* draft.pass
+    onRead(pass.values.output)
+    return pass
+  }).pipe(Effect.scoped)
 
 /** Does the ops in Chromium where that is possible, and otherwise writes them as given. */
 export const fromOps = (prepared: Prepared, way: FromOps): Work<Recording, Author> =>

@@ -1,24 +1,17 @@
 import * as Effect from "effect/Effect"
-import {
-  commits,
-  nodesOf,
-  prepare,
-  type Recording,
-  showOp,
-  TEXT_KEYS,
-} from "../../../packages-std/browser/authoring.js"
-import { attempt, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
+import { prepare, TEXT_KEYS } from "../../../packages-std/browser/authoring.js"
+import { attempt, type Work } from "../../core/domain/Diagnostic.js"
 import type { Source } from "../../core/domain/Source.js"
-import { checkSavable, type Saved, saveRecording } from "../../host/workspace/Save.js"
+import { checkSavable, saveRecording } from "../../host/workspace/Save.js"
 import { readSourceFile, Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
 import { pathOf } from "../Paths.js"
 import { isOwnSecret } from "../World.js"
 import { type Author, type Authoring, authoring } from "./Authoring.js"
 import { type ByHand, byHand, firstOp, keepOps } from "./ByHand.js"
-import { showConfirmation } from "./Confirmation.js"
 import { type FromOps, fromOps } from "./FromOps.js"
 import { findLogin } from "./Login.js"
+import { type Recorded, recordedOf } from "./Recorded.js"
 
 export interface RecordRequest
   extends Authoring,
@@ -30,31 +23,12 @@ export interface RecordRequest
   readonly version?: string | undefined
 }
 
-export interface Recorded extends Saved {
-  readonly inputs: Recording["inputs"]
-  /** Each by its number and in words, with what Runs will take as proof that it was done. */
-  readonly commits: ReadonlyArray<{ readonly op: string; readonly words: string; readonly confirmation: string }>
-  /** The ops that no example came to, where others were done. */
-  readonly untried: ReadonlyArray<{ readonly op: string; readonly words: string }>
-  /** The requests that were seen to change nothing. */
-  readonly ignored: ReadonlyArray<string>
-  readonly warnings: ReadonlyArray<DiagnosticData>
-}
-
 const sourceOf = ({ way, world }: RecordRequest): Work<Source, Workspace> =>
   "url" in way
     ? attempt(() => firstOp(way.url, world))
     : Effect.flatMap(pathOf(way.file), (path) =>
         attempt(() => readSourceFile(path, way.file, { code: "ops.invalid", textKeys: TEXT_KEYS })),
       )
-
-const untriedIn = ({ ops }: Recording): Recorded["untried"] => {
-  const nodes = nodesOf(ops)
-  const isOpen = ({ operation, number }: (typeof nodes)[number]): boolean =>
-    !operation.recorded && (number.includes(".") || operation.when !== undefined)
-  const open = nodes.some(({ operation }) => operation.recorded) ? nodes.filter(isOpen) : []
-  return open.map(({ operation, number }) => ({ op: number, words: showOp(operation) }))
-}
 
 /** Has a task done once, by a person or from a list of ops, and saves it as a Tool. */
 export const record = (request: RecordRequest): Work<Recorded, Home> =>
@@ -74,15 +48,7 @@ export const record = (request: RecordRequest): Work<Recorded, Home> =>
       const saved = yield* saveRecording(folder, recording, version).pipe(
         Effect.mapError((failure) => (isByHand ? keepOps(failure, recording, folder) : failure)),
       )
-      return {
-        ...saved,
-        inputs: recording.inputs,
-        untried: dryRun ? [] : untriedIn(recording),
-        ignored: recording.requests.background,
-        commits: nodesOf(recording.ops).flatMap(({ operation: op, number }) =>
-          commits(op) ? { op: number, words: showOp(op), confirmation: showConfirmation(op) } : [],
-        ),
-      }
+      return { ...recordedOf(recording, saved), ...(dryRun && { untried: [] }) }
     }).pipe(Effect.scoped)
     return yield* authoring({ world: { ...world, headed: world.headed || isByHand }, onWarning }, make)
   })

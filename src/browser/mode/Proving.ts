@@ -61,3 +61,6 @@ export const proving: Mode = {
 
   onIdleTurn: checkTurnRequests,
 }
+
+/** As a Run, in a context where recording may follow. */
+export const playing: Mode = { ...proving, seesAll: true }

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
-import { type Recorded, type RecordRequest, record } from "../../app/record/Record.js"
+import { type RecordRequest, record } from "../../app/record/Record.js"
+import { type Recorded, summaryOf } from "../../app/record/Recorded.js"
 import { attempt, usage } from "../../core/domain/Diagnostic.js"
 import { isList, type JsonObject } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
@@ -127,12 +128,6 @@ export const recordCommand = define({
         world: worldOf(given),
         onWarning: warn,
       })
-      const { contract, path, warnings } = recorded
-      // The ops inside one go by its number here.
-      const commits = [...new Set(recorded.commits.map(({ op }) => Number.parseInt(op, 10)))]
-      return {
-        document: succeeded({ ref: contract.ref, digest: contract.provenance.source_digest, path, commits, warnings }),
-        text: showRecorded(name, recorded),
-      }
+      return { document: succeeded(summaryOf(recorded)), text: showRecorded(name, recorded) }
     }),
 })
