@@ -60,6 +60,11 @@ export class Tabs {
     return this.stack.findLast((page) => !page.isClosed())
   }
 
+  /** The pages that a Run can go back to, and last the active one. */
+  get open(): ReadonlyArray<Page> {
+    return [...new Set(this.stack.filter((page) => !page.isClosed()))]
+  }
+
   /** Of a page that has just closed. */
   wasActive(page: Page): boolean {
     return this.stack.findLast((each) => each === page || !each.isClosed()) === page
