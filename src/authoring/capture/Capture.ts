@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto"
 import { EventEmitter, once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Dialog, Frame } from "playwright-core"
@@ -7,23 +6,22 @@ import { saveInTabs } from "../../browser/actions/ShownFiles.js"
 import type { Call } from "../../browser/Call.js"
 import { summaryOf } from "../../browser/Failures.js"
 import { conclude } from "../../browser/outcome/Conclusion.js"
-import { frameOf } from "../../browser/outcome/Traffic.js"
-import { pageScript } from "../../browser/PageScript.js"
+import type { Session } from "../../browser/Session.js"
 import type { Learned } from "../../core/capability/Browser.js"
-import { originOf } from "../../core/domain/Address.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { within } from "../../host/Promises.js"
-import type { Envelope, Panel, Settings, View } from "../../page/capture/Protocol.js"
+import type { Envelope, Panel, View } from "../../page/capture/Protocol.js"
+import { Editor } from "./Editor.js"
+import { type Around, Kept } from "./Kept.js"
 import type { Whereabouts } from "./Move.js"
 import { Pages } from "./Pages.js"
 import { Reader } from "./Reader.js"
 import { Repeater } from "./Repeater.js"
-import { linesOf } from "./Show.js"
+import { Script } from "./Script.js"
 import { Timeline } from "./Timeline.js"
 import { type Setting, Transcript } from "./Transcript.js"
-import { hoverRulesOf, learnRequests, letFinish } from "./Watching.js"
+import { learnRequests, letFinish } from "./Watching.js"
 
-const BINDING = "__browserflowCapture"
 /** The toolbar is not drawn anew for every key. */
 const REDRAW_MS = 30
 const OPENING_MS = 60_000
@@ -33,17 +31,29 @@ const LAST_SETTLING_MS = 12_000
 const LAST_WORDS_MS = 200
 
 export interface Captured {
+  /** Of the new ops alone, as `learned` is. */
   readonly transcript: Transcript
   readonly learned: Learned
+  /** The kept ops that were not deleted, whose `ways` have the numbers of before + new + after. */
+  readonly kept: Around
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
 
 const whenAborted = (signal: AbortSignal): Promise<unknown> =>
   signal.aborted ? Promise.resolve() : once(signal, "abort")
 
-/** One sitting of a person at the browser. */
+/**
+ * One sitting of a person at the browser. To go on with a Recording, in a Session that observes:
+ *
+ * 1. `await Capture.install(session, examples)`, before the first page is opened.
+ * 2. Play the ops up to the place where new ones go. No toolbar shows meanwhile, and nothing is noted.
+ * 3. `await new Capture(call, { ...setting, kept: { before, after, output } }).run(undefined, onOpen, interrupt)`
+ */
 export class Capture {
-  private readonly token = randomUUID()
+  static async install(session: Session, examples: Setting["examples"]): Promise<void> {
+    await Script.in(session, examples)
+  }
+
   private readonly ending = new AbortController()
   private readonly hurry = new AbortController()
   private readonly changes = new EventEmitter().setMaxListeners(0)
@@ -52,7 +62,9 @@ export class Capture {
   private readonly reader: Reader
   private readonly repeater: Repeater
   private readonly warnings: Array<DiagnosticData> = []
-  private readonly hoverRules = new Set<string>()
+  private readonly kept: Kept
+  private readonly editor: Editor
+  private script: Script | undefined
   private version = 0
   private dialog: Dialog | undefined
   private written: Transcript | undefined
@@ -61,7 +73,9 @@ export class Capture {
     private readonly call: Call,
     private readonly setting: Setting,
   ) {
-    this.timeline = new Timeline(call.session.ledger, call.session.entered)
+    this.kept = new Kept(setting.kept)
+    this.timeline = new Timeline(call.session, this.kept)
+    this.editor = new Editor(this.kept, this.timeline, () => this.transcript)
     this.pages = new Pages(call.session, this.timeline, this.changed, this.end)
     this.reader = new Reader(call.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
     this.repeater = new Repeater(call.session, this.timeline, this.pages, async () => {
@@ -98,13 +112,14 @@ export class Capture {
 
   private get panel(): Panel {
     const { offer } = this.transcript
-    const ops = linesOf(this.transcript.ops)
+    const listing = this.editor.panel
     // What is done from here on could not be saved.
-    if (ops.length >= MAX_OPS - 10) this.ending.abort()
-    if (this.ending.signal.aborted) return { ops, status: "Saving…" }
+    if (listing.ops.length >= MAX_OPS - 10) this.ending.abort()
+    if (this.ending.signal.aborted) return { ...listing, status: "Saving…" }
     const [reading, repeating] = [this.reader.panel, this.repeater.panel(this.fault)]
     const condition = offer && { input: offer.input, isSet: offer.moves.every(({ onlyIf }) => onlyIf) }
-    return { ops, condition, ...(this.reader.isBusy ? { ...repeating, ...reading } : { ...reading, ...repeating }) }
+    const forms = this.reader.isBusy ? { ...repeating, ...reading } : { ...reading, ...repeating }
+    return { condition, ...forms, ...listing }
   }
 
   private async viewAfter(version: number, frame: Frame): Promise<View> {
@@ -112,12 +127,11 @@ export class Capture {
       await once(this.changes, "change")
       if (!this.reader.mode) await sleep(REDRAW_MS)
     }
-    const hoverRules = [...this.hoverRules].join("")
     return {
       version: this.version,
       mode: this.reader.mode,
       rows: this.reader.rows,
-      hoverRules,
+      hoverRules: this.script?.hoverRules ?? "",
       panel: frame.parentFrame() ? undefined : this.panel,
     }
   }
@@ -125,6 +139,7 @@ export class Capture {
   private hear({ document, origin, message }: Envelope, frame: Frame): Promise<View> | undefined {
     const { timeline, pages, reader, repeater } = this
     if (message.kind !== "watch") repeater.forgetComplaint()
+    if (message.kind !== "watch" && message.kind !== "delete") this.editor.forget()
     const where = (): Whereabouts => ({ ...pages.workIn(frame), document, origin })
     switch (message.kind) {
       case "watch":
@@ -140,7 +155,9 @@ export class Capture {
         break
       }
       case "frame":
-        timeline.frames.set(message.child, { on: message.on, document })
+        break
+      case "delete":
+        this.editor.hear(message)
         break
       case "leaving":
       case "closing":
@@ -174,7 +191,7 @@ export class Capture {
     return undefined
   }
 
-  private async install(): Promise<void> {
+  private takeOver(script: Script): void {
     const { session } = this.call
     const { context } = session
     session.dialogs.leaveToPerson()
@@ -184,42 +201,36 @@ export class Capture {
     context.on("close", this.end)
     // A row's round needs a key from its first commit on.
     context.on("response", (response) => response.request().method() !== "GET" && this.changed())
-    context.on("response", async (response) => {
-      const request = response.request()
-      if (
-        request.resourceType() !== "stylesheet" ||
-        originOf(request.url()) === originOf(frameOf(request)?.url() ?? "")
-      )
-        return
-      this.hoverRules.add(await hoverRulesOf(response))
-      this.changed()
-    })
-    await context.exposeBinding(BINDING, ({ frame }, envelope: Envelope | undefined) =>
-      envelope?.token === this.token ? this.hear(envelope, frame) : undefined,
-    )
-    const settings: Settings = { binding: BINDING, token: this.token, examples: this.setting.examples }
-    await context.addInitScript({
-      content: `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript("capture")}})())(${JSON.stringify(settings)})`,
-    })
+    this.script = script
+    this.timeline.frames = script.frames
+    script.listen((envelope, frame) => this.hear(envelope, frame), this.changed)
   }
 
-  /** Opens the first page, and gives what was done by the time that the person has finished. */
-  async run(url: string, onOpen: () => void, interrupt: AbortSignal): Promise<Captured> {
+  private async open(url: string): Promise<boolean> {
+    const { session } = this.call
+    this.timeline.add({ op: "navigate", url, isStart: true }, { page: 0 })
+    try {
+      await session.page.goto(await session.gate.passwords.takeFrom(url), { waitUntil: "commit", timeout: OPENING_MS })
+      return true
+    } catch (error) {
+      const reason = summaryOf(error)
+      if (this.ending.signal.aborted || /interrupted by another navigation|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(reason))
+        return false
+      throw session.unopened(url, reason)
+    }
+  }
+
+  /** Opens the first page, if there is a `url`, and gives what was done by the time that the person has finished. */
+  async run(url: string | undefined, onOpen: () => void, interrupt: AbortSignal): Promise<Captured> {
     const { session } = this.call
     const { signal } = this.ending
     const ended = whenAborted(signal)
-    await this.install()
+    const script = await Script.in(session, this.setting.examples)
     // A person may want to read from a text or a picture, but a PDF has nothing to point at.
     await saveInTabs(session, (type) => type === "application/pdf")
-    this.timeline.add({ op: "navigate", url }, { page: 0 })
-    const opening = session.page
-      .goto(await session.gate.passwords.takeFrom(url), { waitUntil: "commit", timeout: OPENING_MS })
-      .then(onOpen, (error: unknown) => {
-        const reason = summaryOf(error)
-        if (!signal.aborted && !/interrupted by another navigation|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(reason))
-          throw session.unopened(url, reason)
-      })
-    await Promise.race([opening, ended])
+    this.takeOver(script)
+    if (url === undefined) onOpen()
+    else await Promise.race([this.open(url).then((isOpen) => isOpen && onOpen()), ended])
     const learning = learnRequests(session, signal, interrupt, (warning) => this.warnings.push(warning))
     await ended
     // A page with a dialog open could tell nothing more. The person may have answered it already.
@@ -241,6 +252,7 @@ export class Capture {
     const { transcript } = this
     const learned = await conclude(session, takenOf(transcript.ops, transcript.done), textsIn(transcript.output))
     const scrub = transcript.wording.scrubber.value
-    return { transcript, learned: scrub(learned), warnings: scrub([...this.warnings, ...transcript.warnings]) }
+    const kept = this.kept.around(transcript.ops.length)
+    return { transcript, kept, learned: scrub(learned), warnings: scrub([...this.warnings, ...transcript.warnings]) }
   }
 }

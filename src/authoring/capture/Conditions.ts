@@ -1,4 +1,4 @@
-import { doubtOf, elementOf, isOneOf, type Move } from "./Move.js"
+import { doubtOf, elementOf, isOneOf, isStart, type Move } from "./Move.js"
 import type { IsCommit } from "./Round.js"
 
 /* "Only if the input is not empty", for an op and the gestures that are of no use without it. */
@@ -57,7 +57,7 @@ export class Conditions {
     const index = moves.findLastIndex((move) => this.inputsOf(move).length > 0)
     const own = moves[index]
     // The first op opens the page, which a Run cannot do without.
-    const input = own && index > 0 ? (own.onlyIf ?? this.inputsOf(own)[0]) : undefined
+    const input = own && !isStart(own) ? (own.onlyIf ?? this.inputsOf(own)[0]) : undefined
     if (!last || !own || input === undefined) return undefined
     const group = this.groupAround(index, input)
     // An Enter that makes a tag of the text, and not one that sends the form.

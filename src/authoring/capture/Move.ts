@@ -21,7 +21,7 @@ export type Intent =
   | Gesture
   | Setting
   | Reading
-  | { readonly op: "navigate"; readonly url: string }
+  | { readonly op: "navigate"; readonly url: string; readonly isStart?: boolean }
   | { readonly op: "close"; readonly isByItself?: boolean }
   /** What comes between these two is to be done for each row of the list that was just read. */
   | { readonly op: "enterRow"; readonly list: RowList }
@@ -54,12 +54,17 @@ export interface Move extends Whereabouts {
   timeout?: number
   /** The input without which it is skipped. */
   onlyIf?: string | undefined
+  /** The kinds of op on the way to it, `hover` and `scroll`, that the person has deleted. */
+  skips?: ReadonlyArray<string>
   readonly round?: Round
 }
 
 export type TextMove = Move & { readonly intent: { readonly op: "text" } }
 
 export const isOneOf = (move: Move, ...ops: ReadonlyArray<Intent["op"]>): boolean => ops.includes(move.intent.op)
+
+/** It opens the first page. */
+export const isStart = ({ intent }: Move): boolean => intent.op === "navigate" && intent.isStart === true
 
 export const isText = (move: Move | undefined): move is TextMove => move?.intent.op === "text"
 

@@ -46,7 +46,7 @@ export class Pages {
     private readonly onEnd: () => void,
   ) {
     const { context } = session
-    this.watch(session.page)
+    for (const page of session.tabs.open) this.adopt(page)
     context.on("page", (page) => this.watch(page))
     context.on("request", (request) => {
       const { latest, cause } = timeline
@@ -73,13 +73,23 @@ export class Pages {
     return state
   }
 
-  private async watch(page: Page): Promise<void> {
+  private follow(page: Page): State {
     const state = this.stateOf(page)
-    const { openedBy, number } = state
     page.on("download", (download) => this.downloaded(download, state))
     page.on("domcontentloaded", () => revealRoots(page.mainFrame()).catch(ignoreGone))
     page.on("close", () => this.closed(page, state))
-    if (number === 0) return
+    return state
+  }
+
+  /** A page that was open before the person came. A blank one has yet to be led to the first address. */
+  private adopt(page: Page): void {
+    Object.assign(this.follow(page), { isLeaving: page.url() === "about:blank", isUsed: true })
+    revealRoots(page.mainFrame()).catch(ignoreGone)
+  }
+
+  private async watch(page: Page): Promise<void> {
+    const state = this.follow(page)
+    const { openedBy, number } = state
     this.session.tabs.activate(page)
     const { intent } = openedBy ?? {}
     const isInNewTab = intent?.op === "click" && Boolean(intent.button ?? intent.modifiers) && isWebAddress(page.url())

@@ -227,7 +227,7 @@ export class Reader {
     return { id, name: unused((isClean && nameFrom(pointed.caption)) || "value", this.taken), type, previews }
   }
 
-  get panel(): Omit<Panel, "ops"> {
+  get panel(): Pick<Panel, "status" | "draft" | "list"> {
     const { list, mode, draft } = this
     const paging = list?.next && (list.next === "scroll" ? "scrolls for more" : "turns pages")
     const parts = list && [plural(list.count, "row"), Object.keys(list.fields).join(", "), paging]

@@ -77,7 +77,7 @@ export class Round {
   constructor(
     readonly list: RowList,
     all: ReadonlyArray<Move>,
-    isCommit: IsCommit,
+    private readonly isCommit: IsCommit,
   ) {
     this.keys = keysOf(list)
     this.entry = all.find((move) => rowsTouchedBy(move).length > 0)
@@ -122,6 +122,12 @@ export class Round {
       this.readsAs(row, cells) ||
       JSON.stringify(row.cells) === JSON.stringify(cells)
     )
+  }
+
+  /** Whether the other moves would still be done for each row. */
+  holdsWithout({ intent }: Move): boolean {
+    const others = this.moves.filter((move) => move.intent !== intent)
+    return !this.cells || others.length === 0 || new Round(this.list, others, this.isCommit).cells !== undefined
   }
 
   get hasOtherRow(): boolean {

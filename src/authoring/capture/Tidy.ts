@@ -124,8 +124,8 @@ const withoutBoxes = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
 }
 
 /** A Run has a stack of pages: it leaves one only by closing it, and reaches any other only by its address. */
-const withPages = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
-  let stack = [0]
+const withPages = (moves: ReadonlyArray<Move>, open: number): ReadonlyArray<Move> => {
+  let stack = [...Array(open).keys()]
   return moves.flatMap((move) => {
     const { intent, page, pageUrl, opens, at } = move
     const implied = (own: Intent): Move => ({ intent: own, page, at, numbers: [] })
@@ -142,10 +142,12 @@ const withPages = (moves: ReadonlyArray<Move>): ReadonlyArray<Move> => {
   })
 }
 
-export const tidy = (moves: ReadonlyArray<Move>, commits: ReadonlyArray<number>): ReadonlyArray<Move> => {
+/** `open` is how many pages a Run has open before the first move. */
+export const tidy = (moves: ReadonlyArray<Move>, commits: ReadonlyArray<number>, open = 1): ReadonlyArray<Move> => {
   const isCommit: IsCommit = ({ numbers }) => numbers.some((number) => commits.includes(number))
   const moved = withPages(
     withoutBoxes(withoutCorrections(withoutTurns(withoutIdle(withSettings(moves), isCommit)), isCommit)),
+    open,
   )
   return withRounds(moved, isCommit)
 }

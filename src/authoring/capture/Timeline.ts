@@ -1,30 +1,52 @@
 import type { Ledger } from "../../browser/outcome/Ledger.js"
+import type { Session } from "../../browser/Session.js"
 import type { Entered } from "../../browser/session/Entered.js"
 import { originOf } from "../../core/domain/Address.js"
-import type { Gesture, Sighting } from "../../page/capture/Protocol.js"
-import { doubtOf, enteredBy, type Intent, isOneOf, isText, type Move, type TextMove, type Whereabouts } from "./Move.js"
+import type { Gesture } from "../../page/capture/Protocol.js"
+import type { Kept } from "./Kept.js"
+import {
+  doubtOf,
+  elementOf,
+  enteredBy,
+  type Intent,
+  isOneOf,
+  isStart,
+  isText,
+  type Move,
+  type TextMove,
+  type Whereabouts,
+} from "./Move.js"
 import { Round } from "./Round.js"
+import type { Frames } from "./Script.js"
 import { tidy } from "./Tidy.js"
 
 const isAside = (move: Move): boolean =>
   doubtOf(move) === "idle" ? move.intent.op === "press" && !move.intent.isHeeded : doubtOf(move) !== undefined
 
+const isPartOf = ({ intent, numbers }: Move, move: Move): boolean =>
+  move.intent === intent || move.numbers.some((number) => numbers.includes(number))
+
 /** All that the person has done, in order. */
 export class Timeline {
-  /** By the document in each. */
-  readonly frames = new Map<string, { readonly on: Sighting; readonly document: string }>()
+  frames: Frames = new Map()
   /** With those that were undone or corrected, since a password among them is still one. */
   readonly typed: Array<TextMove> = []
   readonly promptedPasswords: Array<string> = []
   private moves: Array<Move> = []
   private readonly byId = new Map<string, Move>()
   private readonly inputs: ReadonlyArray<string>
+  private readonly ledger: Ledger
+  private readonly entered: Entered
+  private readonly openPages: number
 
   constructor(
-    private readonly ledger: Ledger,
-    private readonly entered: Entered,
+    { ledger, entered, tabs }: Session,
+    readonly kept: Kept,
   ) {
+    this.ledger = ledger
+    this.entered = entered
     this.inputs = [...entered.texts]
+    this.openPages = tabs.open.length
   }
 
   add(intent: Intent, where: Whereabouts): Move {
@@ -103,11 +125,24 @@ export class Timeline {
 
   /** Makes tidied moves depend on an input, or on none. */
   setCondition(tidied: ReadonlyArray<Move>, input: string | undefined): void {
-    const isPart = (move: Move, { intent, numbers }: Move): boolean =>
-      move.intent === intent ||
-      (move.numbers.some((number) => numbers.includes(number)) &&
-        (!doubtOf(move) || ("partOf" in move.intent && move.intent.partOf !== undefined)))
-    for (const move of this.moves) if (tidied.some((whole) => isPart(move, whole))) move.onlyIf = input
+    for (const move of tidied) this.amend(move, { onlyIf: input })
+  }
+
+  /** Changes a tidied move, by way of the moves that it was made of. */
+  amend(tidied: Move, change: Pick<Move, "onlyIf" | "skips">): void {
+    const isMain = (move: Move): boolean =>
+      move.intent === tidied.intent || !doubtOf(move) || ("partOf" in move.intent && move.intent.partOf !== undefined)
+    for (const move of this.moves) if (isPartOf(tidied, move) && isMain(move)) Object.assign(move, change)
+  }
+
+  /** Takes tidied moves out, with the clicks that only went into their fields. */
+  remove(tidied: ReadonlyArray<Move>): void {
+    const isOwn = (move: Move): boolean => tidied.some((whole) => isPartOf(whole, move))
+    const leadsIn = (move: Move, next: Move | undefined): boolean =>
+      doubtOf(move) === "enters" && next !== undefined && isOwn(next) && elementOf(next) === elementOf(move)
+    this.moves = this.moves.filter((move, index, all) => !isOwn(move) && !leadsIn(move, all[index + 1]))
+    this.tellEntered()
+    this.ledger.begin(false)
   }
 
   /** The move that what happens now is put down to. */
@@ -124,17 +159,22 @@ export class Timeline {
   get outputs(): ReadonlyArray<string> {
     const read = this.tidied.flatMap(({ intent }) => (intent.op === "extract" ? intent.operation.as : []))
     // What a round reads joins its row.
-    return [...read, ...Object.keys(this.round?.list.fields ?? {})]
+    return [...this.kept.outputs, ...read, ...Object.keys(this.round?.list.fields ?? {})]
   }
 
   get tidied(): ReadonlyArray<Move> {
-    return tidy(this.moves, this.ledger.commits)
+    return tidy(this.moves, this.ledger.commits, this.openPages)
   }
 
-  /** Takes back the last op. The first one opens the page, and stays. */
+  /** The op that opens the first page stays. */
+  get canUndo(): boolean {
+    return !this.tidied.every(isStart)
+  }
+
+  /** Takes back the last op. */
   undo(): void {
     const { length } = this.tidied
-    while (length > 1 && this.tidied.length >= length) this.moves.pop()
+    while (this.canUndo && this.tidied.length >= length) this.moves.pop()
     this.tellEntered()
     this.ledger.begin(false)
   }

@@ -12,6 +12,7 @@ import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
 import { Conditions, conditionOn } from "./Conditions.js"
 import { insertionIn } from "./Insertion.js"
+import type { Around } from "./Kept.js"
 import { elementOf, enteredBy, type Intent, isText, type Move, sightingOf, type TextMove } from "./Move.js"
 import { unused } from "./Names.js"
 import { leadsToList, type Round } from "./Round.js"
@@ -22,7 +23,9 @@ import { input, type Known, Wording } from "./Wording.js"
 
 export interface Setting extends Known {
   /** The first address, as the author wrote it. */
-  readonly start: string
+  readonly start?: string | undefined
+  /** The ops of a Recording that is gone on with, and what those before have read. */
+  readonly kept?: (Around & { readonly output: Readonly<Record<string, Json>> }) | undefined
   readonly findUpload: (file: ChosenFile) => string | undefined
 }
 
@@ -38,17 +41,22 @@ export class Transcript {
   /** The inputs that may be empty. */
   readonly optional: ReadonlyArray<string>
   readonly offer: Conditions["offer"]
+  /** By each op's number among all, kept and new: the moves that it stands for, or that it only leads up to. */
+  readonly origins = new Map<string, { readonly moves: Array<Move>; readonly isApproach: boolean }>()
   /** The row that is being gone through: its round, and the `do` of its list. */
   private inner: { readonly round: Round; readonly ops: Array<Operation> } | undefined
   /** How many boxes and switches the person has set. */
   private readonly boxes: number
   private readonly seeds = new Set<string>()
+  /** How many kept ops come before these. */
+  private readonly offset: number
 
   constructor(
     private readonly timeline: Timeline,
     private readonly setting: Setting,
   ) {
     const moves = timeline.tidied
+    this.offset = timeline.kept.before.length
     this.wording = new Wording(setting, moves.filter(isText), timeline.typed, timeline.promptedPasswords)
     this.boxes = moves.filter(({ intent }) => intent.op === "check" && intent.names).length
     const written = new Map(moves.map((move) => [move, this.transcribe(move)]))
@@ -73,9 +81,9 @@ export class Transcript {
     }
   }
 
-  /** Where the next op will stand. */
-  private get place(): { readonly op: number; readonly nested?: string } {
-    const { length } = this.ops
+  /** Where the next op will stand, after so many others. */
+  private placeAfter(offset: number): { readonly op: number; readonly nested?: string } {
+    const length = offset + this.ops.length
     return this.inner ? { op: length, nested: `${length}.${this.inner.ops.length + 1}` } : { op: length + 1 }
   }
 
@@ -90,7 +98,7 @@ export class Transcript {
   }
 
   private warn(warning: DiagnosticData): void {
-    this.warnings.push({ ...warning, ...this.place })
+    this.warnings.push({ ...warning, ...this.placeAfter(this.offset) })
   }
 
   /** For a target that runs as written. Of any other, the choice of locators warns. */
@@ -143,7 +151,7 @@ export class Transcript {
       values: round && [...this.timeline.textsOutsideRounds, ...round.blanks, ...round.moves.flatMap(enteredBy)],
     }
     for (const { target } of sightings) if (round || runsAsWritten(target)) this.warnOfPosition("this element", target)
-    const { op, nested = `${op}` } = this.place
+    const { op, nested = `${op}` } = this.placeAfter(0)
     this.done.push({
       number: nested,
       sightings,
@@ -153,12 +161,12 @@ export class Transcript {
     ops.push({ ...operation, dialog: answer, timeout })
   }
 
-  private approach(on: Sighting, { document }: Move): Seen {
+  private approach(on: Sighting, { document, skips = [] }: Move): Seen {
     // A Run brings each row into the page by itself.
-    const scrolls = this.inner?.round.isOwn(on.inRow) ? 0 : (on.scrolls ?? 0)
+    const scrolls = this.inner?.round.isOwn(on.inRow) || skips.includes("scroll") ? 0 : (on.scrolls ?? 0)
     for (let count = 0; count < scrolls && !this.timeline.frames.has(document ?? ""); count++)
       this.push({ op: "scroll" }, [])
-    for (const opener of on.hovers ?? []) {
+    for (const opener of skips.includes("hover") ? [] : (on.hovers ?? [])) {
       const seen = this.locate(opener, document)
       this.push({ op: "hover", target: seen.target }, [seen])
     }
@@ -233,7 +241,7 @@ export class Transcript {
     switch (intent.op) {
       case "navigate": {
         const { start } = this.setting
-        const url = this.ops.length === 0 && start.includes("${{") ? start : wording.address(intent.url)
+        const url = intent.isStart && start?.includes("${{") ? start : wording.address(intent.url)
         if (this.inner && goesToShownRow(move, url, this.inner.round))
           this.fault("That address is this row's alone. Undo it, and go by the page's links")
         return move.file === undefined ? { op: "navigate", url } : { op: "download", url, as: this.fileName(move) }
@@ -304,12 +312,16 @@ export class Transcript {
 
   private fault(message: string): void {
     const list = this.inner?.round.list
-    if (list && !this.faults.has(list)) this.faults.set(list, { code: "record.invalid", message, ...this.place })
+    if (list && !this.faults.has(list))
+      this.faults.set(list, { code: "record.invalid", message, ...this.placeAfter(this.offset) })
   }
 
   /** Gives the places of the ops that it has added. */
   private transcribe(move: Move): ReadonlyArray<{ readonly block: Array<Operation>; readonly index: number }> {
     const { intent, round } = move
+    // A list stands for all that is done in its rows too.
+    if ((round && (this.inner || intent.op === "enterRow")) || (this.inner && intent.op === "leaveRow"))
+      this.origins.get(`${this.offset + this.ops.length}`)?.moves.push(move)
     if (intent.op === "leaveRow") this.inner = undefined
     if (intent.op === "enterRow" && round) this.enter(round)
     const { inner } = this
@@ -318,7 +330,12 @@ export class Transcript {
     this.wording.row = inner && !leadsToList(move, inner.round.list) ? fieldsOf(inner.round) : []
     for (const warning of inner ? warningsOf(move, inner.round) : []) this.warn(warning)
     if (intent.op !== "enterRow" && intent.op !== "leaveRow") this.addOps(move, intent)
-    return block.slice(length).map((_, offset) => ({ block, index: length + offset }))
+    return block.slice(length).map(({ op }, later) => {
+      const index = length + later
+      const number = inner ? `${this.offset + this.ops.length}.${index + 1}` : `${this.offset + index + 1}`
+      this.origins.set(number, { moves: [move], isApproach: op === "hover" || op === "scroll" })
+      return { block, index }
+    })
   }
 
   private addOps(move: Move, intent: Exclude<Intent, { readonly op: "enterRow" | "leaveRow" }>): void {

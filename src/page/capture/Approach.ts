@@ -71,6 +71,11 @@ export const watchApproach = (): void => {
   })
 }
 
+/** What has loaded so far is there for a Run too. */
+export const forgetScrolls = (): void => {
+  batchesTold = batches
+}
+
 export const notePointer = (element: Element): void => {
   pointedAt = element
 }

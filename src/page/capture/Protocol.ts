@@ -166,6 +166,9 @@ export type Order =
   | { readonly kind: "key"; readonly name: string }
   | { readonly kind: "finishRow" | "cancelRow" | "onlyIf" | "undo" | "finish" }
 
+/** What is done to an op of the toolbar's list, which is named as it was shown. */
+export type Edit = Pick<Line, "number" | "words"> & { readonly kind: "delete" }
+
 export type Picked =
   | { readonly kind: "pointed"; readonly pointed: Pointed }
   | ({
@@ -192,6 +195,7 @@ export type Message =
   | Picked
   | Command
   | Order
+  | Edit
 
 export interface Envelope {
   readonly token: string
@@ -209,7 +213,11 @@ export interface Line {
 
 /** What the toolbar shows. */
 export interface Panel {
-  readonly ops: ReadonlyArray<Line>
+  /** `isDoubted`: it is a commit, and is deleted if the person asks once more. */
+  readonly ops: ReadonlyArray<Line & { readonly isDoubted: boolean }>
+  /** How many of them come before the place where new ones go. */
+  readonly place: number
+  readonly canUndo: boolean
   readonly status: string
   /** A value or a field that is yet to be named, with what it gives as each type. */
   readonly draft?:
@@ -242,4 +250,6 @@ export interface View {
   readonly hoverRules: string
   /** Absent for a frame. */
   readonly panel: Panel | undefined
+  /** What has happened in this document so far was done by ops that were played. */
+  readonly isHandover?: boolean
 }

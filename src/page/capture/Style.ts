@@ -10,7 +10,7 @@ export const STYLE = `
 }
 .outline { position: absolute; outline: 2px solid #3b82f6; background: #3b82f626; border-radius: 2px }
 .panel {
-  position: absolute; display: flex; flex-direction: column; width: 364px; max-width: calc(100% - 24px);
+  position: absolute; display: flex; flex-direction: column; width: 424px; max-width: calc(100% - 24px);
   font: 13px/18px system-ui, sans-serif; color: #f4f4f5; background: #18181bf2; border-radius: 10px;
   box-shadow: 0 0 0 1px #ffffff47, 0 6px 20px #0006;
 }
@@ -23,7 +23,11 @@ p, ol { margin: 0; padding: 0 }
 .status { font-weight: 600 }
 .status::before { content: ""; display: inline-block; width: 8px; height: 8px; margin-right: 7px; border-radius: 50%; background: #f87171 }
 ol { list-style: none; color: #c4c4cc; font-size: 12px }
-li::before { content: attr(data-number) ". " } li[data-number*="."] { padding-left: 14px }
+li { display: flex; gap: 4px; align-items: center } li.here { color: #93c5fd } li.here::before { content: "▸" / "" }
+ol.all { max-height: 40vh; margin-top: 4px; overflow-y: auto; overscroll-behavior: contain; pointer-events: auto }
+.all li { min-height: 26px; padding-right: 2px } .all li:hover { background: #ffffff14 } li button { height: 22px; padding: 0 6px }
+.danger { border-color: #f87171; color: #fecaca }
+li[data-number]::before { content: attr(data-number) "." } li[data-number*="."] { padding-left: 14px }
 .note { color: #fcd34d } .fill { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 label { display: flex; gap: 6px; align-items: center; font-size: 12px } label select { flex: 1; min-width: 0 }
 [role=switch] { justify-self: start; max-width: 100%; overflow: hidden; text-overflow: ellipsis }

@@ -1,27 +1,17 @@
 import { onChange } from "./Changes.js"
 import { isOnToolbar, layer, make, mount } from "./Host.js"
 import { after, elementOf, listen, send } from "./Link.js"
-import { Note } from "./Note.js"
 import { keepClear, moveOn } from "./Placement.js"
 import { beginPointing, setMode } from "./Pointing.js"
 import type { Command, Mode, Order, Panel } from "./Protocol.js"
 import { isFromPerson } from "./Site.js"
-import { endEntry } from "./Typing.js"
+import { allOps, ops, showOps } from "./toolbar/OpList.js"
+import { actions, button, endGesture, row } from "./toolbar/Parts.js"
 
-const OPS_SHOWN = 4
 const PLACING_MS = 100
 
-const actions = new Map<Element | undefined, () => void>()
-
-const button = (label: string, action: () => void, more: Partial<HTMLButtonElement> = {}): HTMLButtonElement => {
-  const element = make("button", more, label)
-  actions.set(element, action)
-  return element
-}
-
 const command = (message: Command | Order): void => {
-  Note.latest = undefined
-  endEntry()
+  endGesture()
   const endsPointing =
     message.kind === "done" ||
     message.kind === "repeat" ||
@@ -35,10 +25,8 @@ const command = (message: Command | Order): void => {
 }
 
 const pointer = (label: string, mode: Mode): HTMLButtonElement => button(label, () => command({ kind: "point", mode }))
-const row = (...children: ReadonlyArray<Node>): HTMLElement => make("div", { className: "row" }, ...children)
 
 const status = make("p", { className: "status", role: "status" })
-const ops = make("ol")
 
 const name = make("input", { ariaLabel: "Name", placeholder: "Name", spellcheck: false })
 const type = make("select", { ariaLabel: "Type" })
@@ -72,7 +60,7 @@ const undo = button("Undo", () => command({ kind: "undo" }))
 const cancel = button("Cancel", () => command({ kind: "cancel" }), { hidden: true })
 const move = button("⇄", moveOn, { ariaLabel: "Move the toolbar", title: "Move the toolbar" })
 const finish = button("Finish", () => command({ kind: "finish" }), { className: "main" })
-const bar = make("div", { className: "controls" }, row(readValue, readList, undo, cancel, move, finish))
+const bar = make("div", { className: "controls" }, row(readValue, readList, allOps, undo, cancel, move, finish))
 
 const controls = make("div", {}, bar)
 const panel = make(
@@ -108,12 +96,6 @@ const showRound = ({ name, note, key: chosen, keys }: NonNullable<Panel["round"]
   key.value = chosen ?? ""
 }
 
-const lineOf = ({ number, words }: Panel["ops"][number]): HTMLElement => {
-  const line = make("li", {}, words)
-  line.dataset.number = number
-  return line
-}
-
 /** A form is out of the page while unused, where it would match the locators of a program that plays the person. */
 const showForms = (forms: ReadonlyArray<readonly [HTMLElement, unknown]>): boolean => {
   const changed = forms.filter(([form, isUsed]) => Boolean(isUsed) !== Boolean(form.parentNode))
@@ -130,11 +112,11 @@ export const show = (now: Panel, mode: Mode | undefined): void => {
   const before = shown
   shown = now
   status.textContent = now.status
-  ops.replaceChildren(...now.ops.slice(-OPS_SHOWN).map(lineOf))
+  showOps(now)
   const isReading = Boolean(mode ?? draft ?? list)
   ops.hidden = Boolean(draft ?? list)
-  undo.hidden = isReading
-  undo.disabled = now.ops.length < 2
+  undo.hidden = allOps.hidden = isReading
+  undo.disabled = !now.canUndo
   cancel.hidden = !isReading
   readValue.ariaPressed = `${mode === "value"}`
   readList.ariaPressed = `${mode === "row" || list !== undefined}`
@@ -167,6 +149,7 @@ export const show = (now: Panel, mode: Mode | undefined): void => {
 
 const handle = (event: Event): void => {
   const element = elementOf(event)
+  if (!element) return
   // A button that took the focus would close the site's suggestions and menus.
   if (event.type === "mousedown" && actions.has(element)) event.preventDefault()
   if (event.type === "input") showPreview()

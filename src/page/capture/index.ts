@@ -1,5 +1,5 @@
 import { intercept } from "../work/Intercept.js"
-import { watchApproach } from "./Approach.js"
+import { forgetScrolls, watchApproach } from "./Approach.js"
 import { observe } from "./Changes.js"
 import { watchForms } from "./Forms.js"
 import { root } from "./Host.js"
@@ -14,7 +14,7 @@ import { watchSetting } from "./Setting.js"
 import { watchSite } from "./Site.js"
 import { STYLE } from "./Style.js"
 import { show, watchToolbar } from "./Toolbar.js"
-import { watchTyping } from "./Typing.js"
+import { endEntry, watchTyping } from "./Typing.js"
 import { announceArrival, watchWindow } from "./Window.js"
 
 /* The entry of the script that every document gets while a person records a task. */
@@ -24,6 +24,11 @@ const RETRY_MS = 500
 const follow = async (version: number): Promise<void> => {
   const view = await send({ kind: "watch", version })
   if (!view) return after(RETRY_MS, () => follow(version))
+  if (view.isHandover) {
+    Note.latest = undefined
+    endEntry()
+    forgetScrolls()
+  }
   setMode(view.mode)
   setList(view.rows)
   foreignRules.replaceSync(view.hoverRules)
