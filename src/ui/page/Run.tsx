@@ -80,17 +80,17 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
     said === warning
       ? rows.find(({ step, part }) => step?.path === said.step && part?.warnings.some(({ at }) => at === said.at))
       : cause
-  // A hint that lists the same commands would say them twice.
-  const isRepeated = remedies.some(({ command }) => "hint" in said && said.hint?.includes(command))
+  const commands = remedies.flatMap(({ label, command }) => (command ? { label, command } : []))
   return (
     <Notice
       tone={said === warning ? "warning" : status}
-      diagnostic={isRepeated ? { ...said, hint: undefined } : said}
+      diagnostic={said}
       where={scene && !damage ? <a href={scene.href}>{label}</a> : label}
     >
-      {remedies.length > 0 && (
+      {remedies.map(({ label, command }) => !command && <p key={label}>{label}</p>)}
+      {commands.length > 0 && (
         <dl class="remedies">
-          {remedies.map(({ label, command }) => (
+          {commands.map(({ label, command }) => (
             <div key={command}>
               <dt>{label}</dt>
               <dd>
