@@ -109,7 +109,7 @@ export const followBatch = <R>(
     onRow: progress.onRow,
     onSettled: (row, assume) => say(`– row ${row}  assumed ${assume.replace("-", " ")}`),
     onResult: (report) => (isJson ? void results.push(report) : print(JSON.stringify(report))),
-    onInterrupt: (batchId) => interrupted(batchId, { batchId }),
+    onInterrupt: (batchId, command) => interrupted({ batchId }, command),
   }).pipe(
     Effect.ensuring(Effect.sync(() => setStatusLine(""))),
     Effect.map((outcome) => ({

@@ -2,8 +2,9 @@ import type * as Args from "@effect/cli/Args"
 import type * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { commandsFor, Invocation } from "../app/advice/Commands.js"
 import * as Home from "../app/Home.js"
-import type { DiagnosticData, Work } from "../core/domain/Diagnostic.js"
+import { Diagnostic, type DiagnosticData, type Work } from "../core/domain/Diagnostic.js"
 import type { COMMON } from "./Options.js"
 import { print, say, showDiagnostic, verbosely } from "./Terminal.js"
 
@@ -66,10 +67,27 @@ export const defineBare = <Set extends OptionSet, Argument>(
   },
 })
 
+/** The commands that a hint or a note offers get the options that this one was given. */
+const withWholeCommands = (work: Work<Result, Home.Home>): Work<Result, Home.Home> =>
+  Effect.flatMap(commandsFor("here"), ({ within, inHint }) =>
+    Effect.mapBoth(work, {
+      onFailure: (fault) => new Diagnostic(inHint(fault.toJSON())),
+      onSuccess: ({ document, note, ...rest }) => ({
+        ...rest,
+        document: document.diagnostic ? { ...document, diagnostic: inHint(document.diagnostic) } : document,
+        note: note && within(note),
+      }),
+    }),
+  )
+
 export const define = <Set extends OptionSet, Argument>(
   command: Command<Set, Argument, Home.Home | Scope.Scope>,
 ): Command<Set, Argument> =>
   defineBare({
     ...command,
-    run: (options, argument) => Effect.provide(Effect.scoped(command.run(options, argument)), Home.layer(options)),
+    run: (options, argument) =>
+      withWholeCommands(Effect.scoped(command.run(options, argument))).pipe(
+        Effect.provide(Home.layer(options)),
+        Effect.provideService(Invocation, options),
+      ),
   })

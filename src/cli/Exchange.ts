@@ -1,7 +1,7 @@
 import type { OpsFile } from "../app/exchange/OpsFile.js"
 import { variableFor } from "../core/domain/Secret.js"
+import { shellWord } from "../core/domain/Shell.js"
 import { type Result, succeeded } from "./Command.js"
-import { shellWord } from "./Shell.js"
 
 /* What `import` and `export` have in common. */
 

@@ -1,3 +1,4 @@
+import type { Remedy } from "../app/advice/Remedies.js"
 import type { Entry, Listener, Outcome, Report } from "../app/run/Run.js"
 import type { NamedSecrets } from "../app/Secrets.js"
 import type { Options as WorldOptions } from "../app/World.js"
@@ -78,28 +79,24 @@ export const outputOf = (report: Report): Result => ({
   text: report.output === undefined ? undefined : JSON.stringify(report.output, null, 2),
 })
 
-export const followRun = (): Listener => ({ onEntry: followSteps(), onInterrupt: (run) => interrupted(run.runId, run) })
+export const followRun = (): Listener => ({ onEntry: followSteps(), onInterrupt: interrupted })
 
-/** With the commands that lead on from it, as far as its diagnostic has not named them. */
-export const resultOfRun = ({ report, remedies, rejection, partOf, written, isUnwritten }: Outcome): Result => {
+export const showRemedy = ({ label, command }: Pick<Remedy, "label" | "command">): string =>
+  command ? `  ${`${label}:`.padEnd(9)} ${command}` : `  ${label}`
+
+/** With what leads on from it, as far as its diagnostic has not named that. */
+export const resultOfRun = ({ report, remedies, partOf, written, isUnwritten }: Outcome): Result => {
   if (isUnwritten) return outputOf(report)
   const { runId, diagnostic } = report
-  const ways = [{ label: "See it", command: `browserflow inspect ${runId}` }, ...remedies]
-    .filter(({ command }) => !diagnostic?.hint?.includes(command))
-    .map(({ label, command }) => `  ${`${label}:`.padEnd(9)} ${command}`)
+  const ways = [...remedies, ...(diagnostic ? [{ label: "See it", command: `browserflow inspect ${runId}` }] : [])]
   const lines = [
-    rejection &&
-      `  The site did not take it. Correct the ${partOf ? "row" : "inputs"}, and run again.${
-        rejection.wouldRepeat ? " A new Run also repeats the commits of the steps before, which have no once key." : ""
-      }`,
-    ...(diagnostic
-      ? [...ways, `Run ${runId} failed.`]
-      : [`Run ${runId} succeeded. Replay it offline: browserflow replay ${runId}`]),
+    ...ways.filter(({ command }) => !(command && diagnostic?.hint?.includes(command))).map(showRemedy),
+    diagnostic ? `Run ${runId} failed.` : `Run ${runId} succeeded. Replay it offline: browserflow replay ${runId}`,
     written && `Wrote ${plural(written.lines, "line")} to ${written.out}.`,
     written?.unspread.length &&
       `For a line for each element of a list, add --spread ${written.unspread.join(" or --spread ")}.`,
     partOf && `That was row ${partOf.row}. Finish its batch and its file: browserflow resume ${partOf.batchId}`,
   ]
-  const shown = written ? { document: { ...report, out: written.out } } : outputOf(report)
-  return { ...shown, note: lines.filter(Boolean).join("\n") }
+  const document = { ...report, out: written?.out, remedies: remedies.length > 0 ? remedies : undefined }
+  return { document, text: written ? undefined : outputOf(report).text, note: lines.filter(Boolean).join("\n") }
 }

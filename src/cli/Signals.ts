@@ -11,9 +11,9 @@ const ECHO_MS = 250
 export const unfinished: object = {}
 
 /** Says how to go on with a Run or a batch. */
-export const interrupted = (id: string, fields: object): void => {
+export const interrupted = (fields: object, command: string): void => {
   Object.assign(unfinished, fields)
-  say(`\nInterrupted. Finish it with: browserflow resume ${id}`)
+  say(`\nInterrupted. Finish it with: ${command}`)
 }
 
 let finishing: AbortController | undefined

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { decodeRecording } from "../../packages-std/browser/Recording.js"
 import { changesBetween } from "../../src/app/runs/Changes.js"
 import { recordingView } from "../../src/app/runs/RecordingView.js"
 import { runView } from "../../src/app/runs/RunView.js"
 import { shortened } from "../../src/app/runs/Values.js"
-import { History } from "../../src/core/journal/History.js"
-import { remediesFor } from "../../src/core/journal/Remedy.js"
+import { offered } from "../support/advice.js"
 import { ROOT } from "../support/workspace.js"
 
 const ID = "01KJX5V2Q8R7ZC3M9T4W6YB0HD"
@@ -35,26 +35,25 @@ const MISSING = fault("tool.browser.locator_missing", { op: 2 })
 
 describe("the command that mends a Run", () => {
   const commit = [call("a", 1, {}), { kind: "commit", step: "a", call: 1 }]
-  const login = [
-    start("a/browser:portal", "browser:portal@1.0.0"),
-    { kind: "step.end", step: "a/browser:portal", diagnostic: MISSING },
-  ]
   const drift = { kind: "warning", diagnostic: fault("tool.browser.locator_drifted") }
   const succeeded = { kind: "run.end", status: "succeeded" }
   it.each([
-    ["a missing element", [start("a"), fail(MISSING)], ["repair search-price"]],
-    ["one in its login", [start("a"), login, fail(MISSING)], ["repair portal"]],
-    ["one in a Tool that is no Recording", [start("a", "acme:x@1.0.0"), fail(MISSING)], [`resume ${ID}`]],
-    ["a name that is no name", [start("a", "browser:a;b@1.0.0"), fail(MISSING)], [`resume ${ID}`]],
+    ["a missing element", [start("a"), fail(MISSING)], [`repair search-price --run ${ID}`]],
+    ["one in a Tool that is no Recording", [start("a", "acme:x@1.0.0"), fail(MISSING)], []],
+    ["a name that is no name", [start("a", "browser:a;b@1.0.0"), fail(MISSING)], []],
     ["doubt", [start("a"), commit], [`resume ${ID} --assume done`, `resume ${ID} --assume not-done`]],
     ["a site that is down", [start("a"), fail(fault("tool.browser.unreachable"))], [`resume ${ID}`]],
-    ["an expression", [start("a"), fail(fault("flow.expression_failed"))], [`replay ${ID} --flow FILE`]],
+    ["an expression", [start("a"), fail(fault("flow.expression_failed"))], []],
+    ["a fail step", [start("a", undefined), fail(fault("flow.failed"))], []],
+    ["a failIf", [start("a"), fail(fault("tool.browser.page_error"))], []],
+    ["a page that is not there", [start("a"), fail(fault("tool.browser.http_status", { status: 404 }))], []],
+    ["a busy server", [start("a"), fail(fault("tool.browser.http_status", { status: 503 }))], [`resume ${ID}`]],
     ["a program", [start("http:get", "http:get@1.0.0"), fail(fault("net.timeout"))], []],
-    ["drift", [start("a"), drift, drift, succeeded], ["repair search-price"]],
+    ["drift", [start("a"), drift, drift, succeeded], [`repair search-price --run ${ID}`]],
     ["nothing", [start("a"), succeeded], []],
-  ])("for %s", (_, events, commands) => {
-    const remedies = remediesFor(new History(journal(...events)))
-    expect(remedies.map(({ command }) => command.replace("browserflow ", ""))).toEqual(commands)
+  ])("for %s", async (_, events, commands) => {
+    const store = { has: () => Effect.succeed(true), read: () => Effect.succeed({ entries: journal(...events) }) }
+    expect(await offered(store, join(ROOT, "examples"), ID)).toEqual(commands)
   })
 })
 

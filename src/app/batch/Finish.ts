@@ -12,6 +12,8 @@ import { historyOf } from "../../core/journal/History.js"
 import { Store } from "../../core/journal/Store.js"
 import { promised } from "../../host/Promises.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
+import { commandsFor } from "../advice/Commands.js"
+import { remediesOf } from "../advice/Remedies.js"
 import type { Home } from "../Home.js"
 import { datesOf } from "../rows/Dates.js"
 import { openOut } from "../rows/Out.js"
@@ -38,7 +40,7 @@ export interface BatchListener extends Pick<Finding, "onSettled"> {
   readonly onRow: (report: RowReport, wasDone: boolean) => void
   /** Gets the rows in their order, where the batch has no file for them. */
   readonly onResult: (report: RowReport) => void
-  readonly onInterrupt: (batchId: string) => void
+  readonly onInterrupt: (batchId: string, command: string) => void
 }
 
 export interface BatchOutcome {
@@ -51,7 +53,7 @@ export interface BatchOutcome {
   readonly out?: string | undefined
 }
 
-const unhurried = <A>(work: Work<A>): Work<A> =>
+const unhurried = <A, R>(work: Work<A, R>): Work<A, R> =>
   Effect.acquireUseRelease(Effect.forkDaemon(Effect.interruptible(work)), Fiber.join, (fiber) =>
     Fiber.await(fiber).pipe(Effect.interruptible, Effect.timeoutOption(GRACE), Effect.andThen(Fiber.interrupt(fiber))),
   )
@@ -99,8 +101,9 @@ export const finish = (batch: OpenBatch, listener: BatchListener): Work<BatchOut
     })
     const takeTurn = turnstile(interval)
     const failures = new Failures(batch)
+    const commands = yield* commandsFor("here")
 
-    const runRow = (job: OpenBatch["jobs"][number]): Work<void> =>
+    const runRow = (job: OpenBatch["jobs"][number]): Work<void, Home> =>
       Effect.gen(function* () {
         const { runId, row, input } = job
         const past = yield* Effect.either(historyOf(store, runId))
@@ -118,13 +121,14 @@ export const finish = (batch: OpenBatch, listener: BatchListener): Work<BatchOut
           if (ended.diagnostic && hasCode(ended.diagnostic, ...STOPS_ALL))
             return yield* new Diagnostic(ended.diagnostic)
           const report = { row, input, ...ended, ...(history && (yield* repeatOf(job, history, store))) }
-          failures.note(report, history)
-          listener.onRow(report, wasDone)
+          const { diagnostic } = report
+          failures.note(report, history, diagnostic ? yield* remediesOf(runId, "here") : [])
+          listener.onRow(diagnostic ? { ...report, diagnostic: commands.inHint(diagnostic) } : report, wasDone)
           yield* attempt(() => deliver(report))
         }).pipe(unhurried)
       })
     yield* Effect.forEach(jobs, runRow, { concurrency, discard: true }).pipe(
-      Effect.onInterrupt(() => Effect.sync(() => listener.onInterrupt(batchId))),
+      Effect.onInterrupt(() => Effect.sync(() => listener.onInterrupt(batchId, commands.of("resume", batchId)))),
     )
     if (out) yield* promised(out.close)
 

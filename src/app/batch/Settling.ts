@@ -7,7 +7,7 @@ import { nameRows, showRows } from "./RowList.js"
 
 /* The rows of a batch that are in doubt. */
 
-const MOST_LISTED = 10
+const MOST_LISTED = 5
 
 /** What the user has found on the site. */
 export interface Finding {
@@ -17,16 +17,17 @@ export interface Finding {
   readonly onSettled: (row: number, assume: Assumption) => void
 }
 
+const eitherWay = (which: string, resumed: string): ReadonlyArray<string> => [
+  `  ${which}, if it happened: browserflow resume ${resumed} --assume done`,
+  `  ${which}, if it did not:  browserflow resume ${resumed} --assume not-done`,
+]
+
 export const howToSettle = ({ batchId, jobs }: OpenBatch, rows: ReadonlyArray<number>): ReadonlyArray<string> => [
   ...rows
     .toSorted((a, b) => a - b)
     .slice(0, MOST_LISTED)
-    .map((row) => `  Row ${row}: browserflow resume ${jobs[row - 1]?.runId} --assume done|not-done`),
-  ...(rows.length > 1
-    ? [
-        `  Or those that went the same way: browserflow resume ${batchId} --assume done|not-done --row ${showRows(rows)}`,
-      ]
-    : []),
+    .flatMap((row) => eitherWay(`Row ${row}`, `${jobs[row - 1]?.runId}`)),
+  ...(rows.length > 1 ? eitherWay("Or all that went the same way", `${batchId} --row ${showRows(rows)}`) : []),
 ]
 
 /** All are settled before any is run, or the word on one could free a once key that another has just begun with. */

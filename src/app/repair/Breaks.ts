@@ -30,8 +30,6 @@ export interface BreakView {
 }
 
 export interface Judge {
-  /** The Recording's name or ref, with a version or without. */
-  readonly name: string
   /** Gets each break as it is found, and its op in words. */
   readonly onBreak: (broken: BreakView, at: string | undefined) => void
   /** Has a person choose: gives the index of a candidate, or none. Without it, only a clear winner is taken. */
@@ -71,12 +69,13 @@ const CODES: Readonly<Partial<Record<Break["status"], BrowserCode>>> = {
 }
 
 export const byHand = (name: string, what: string): string =>
-  `browserflow export ${name} --format ops, edit ${what}, and record it again`
+  `export the ops of ${name}, edit ${what}, and record it again`
 
 /** Puts each break of a repair before the judge, and keeps them. */
 export const chooser = (
   recording: string,
-  { name, onBreak, ask }: Judge,
+  toChoose: string,
+  { onBreak, ask }: Judge,
 ): Pick<Request, "choose"> & { readonly breaks: ReadonlyArray<BreakView> } => {
   const breaks: Array<BreakView> = []
   const choose: Request["choose"] = (broken, { op, nested, round, at }) =>
@@ -102,7 +101,7 @@ export const chooser = (
           ? [obstacle, `If these inputs find nothing, give others with --input. Or: ${edit}.`]
           : ask
             ? ["no candidate was chosen", `To name the element yourself: ${edit}.`]
-            : [obstacle, `Choose on a terminal, with: browserflow repair ${name}\nOr: ${edit}.`]
+            : [obstacle, `${toChoose}\nOr: ${edit}.`]
       const message = `${view.old} on ${url}, and ${why}. Nothing was saved.`
       return yield* new Diagnostic({ code: `tool.browser.${CODES[status] ?? "locator_missing"}`, message, hint })
     })

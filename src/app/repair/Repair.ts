@@ -1,25 +1,30 @@
 import * as Effect from "effect/Effect"
 import { hasCommits, nodesOf, type Recording } from "../../../packages-std/browser/authoring.js"
-import { lastFailedRun } from "../../authoring/repair/FailedRun.js"
 import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
 import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type DiagnosticData, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { clip, plural } from "../../core/domain/Text.js"
-import { Store } from "../../core/journal/Store.js"
+import { checkProxy } from "../../core/engine/Execution.js"
 import { warn } from "../../core/tool/Call.js"
 import { type Saved, saveRecording } from "../../host/workspace/Save.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
+import { commandsFor } from "../advice/Commands.js"
 import type { Home } from "../Home.js"
 import { type Author, type Authoring, authoring, warnOfWorld } from "../record/Authoring.js"
 import { logInTo } from "../record/Login.js"
 import { World } from "../World.js"
 import { type BreakView, byHand, chooser, type Judge } from "./Breaks.js"
+import { lastFailedUse, useInRun } from "./PastUse.js"
 import { leftBehind, resolveInput, type Subject, subjectOf } from "./Subject.js"
 
 export type { Change }
 
 export interface RepairRequest extends Authoring, Judge {
-  /** Those that are left out are as in its last failed Run. */
+  /** The Recording's name or ref, with a version or without. */
+  readonly name: string
+  /** The Run whose fault is to be mended. By default, its last failed one. */
+  readonly run?: string | undefined
+  /** Those that are left out are as in that Run. */
   readonly input: Readonly<Record<string, string>>
   /** Whether to save clear winners where there is nobody to `ask`. */
   readonly isConfirmed: boolean
@@ -37,7 +42,7 @@ export interface Mended extends Saved {
   readonly commits: ReadonlyArray<number>
   /** The commit after which ops went unchecked. */
   readonly checkedUpTo: string | undefined
-  /** The Recordings that have an older version of this one as their login. */
+  /** The commands that repair the Recordings which have an older version of this one as their login. */
   readonly leftBehind: ReadonlyArray<string>
 }
 
@@ -93,11 +98,11 @@ const checkReach = (repaired: Repaired, failure: DiagnosticData | undefined): Wo
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
 
-const withCaseHint = (fault: Diagnostic, { name }: Recording): Diagnostic =>
+const withCaseHint = (fault: Diagnostic, { name }: Recording, toChoose: string): Diagnostic =>
   hasCode(fault, "tool.browser.case_missing")
     ? withHint(
         fault,
-        `Only a person can say which case this page is. Nothing was saved.\nChoose on a terminal, with: browserflow repair ${name}\nOr: ${byHand(name, `the cases of op ${numberOf(fault)}`)}.`,
+        `Only a person can say which case this page is. Nothing was saved.\n${toChoose}\nOr: ${byHand(name, `the cases of op ${numberOf(fault)}`)}.`,
       )
     : fault
 
@@ -116,8 +121,16 @@ const unconfirmed = ({ changes }: Repaired): Diagnostic =>
 const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Author> =>
   Effect.gen(function* () {
     const { recording, contract, path, newerLogin, nextVersion } = subject
-    const [{ folder }, store, world] = yield* Effect.all([Workspace, Store, World])
-    const run = yield* lastFailedRun(store, `browser:${recording.name}`)
+    const [{ folder }, world, commands] = yield* Effect.all([Workspace, World, commandsFor("here")])
+    const run = yield* request.run === undefined ? lastFailedUse(recording.name) : useInRun(recording.name, request.run)
+    yield* checkProxy(`the Run ${run?.runId}`, run?.usedProxy, world.proxy)
+    // The same repair, on a terminal.
+    const again = [
+      request.name,
+      ...(request.run !== undefined && run ? ["--run", request.run === "last" ? run.runId : request.run] : []),
+      ...Object.entries(request.input).flatMap(([name, value]) => ["--input", `${name}=${value}`]),
+    ]
+    const toChoose = `Choose on a terminal, with: ${commands.of("repair", ...again)}`
     const failure = run?.ref === contract.ref ? run.diagnostic : undefined
     const input = yield* resolveInput(recording, run, request.input, request.world.secrets)
     request.onStart(
@@ -126,12 +139,12 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
     )
     yield* warnOfWorld
 
-    const { breaks, choose } = chooser(recording.name, request)
+    const { breaks, choose } = chooser(recording.name, toChoose, request)
     const mend = Effect.gen(function* () {
       yield* Effect.mapError(logInTo(recording.login, input), (fault) => inLogin(fault, recording))
       const { browser } = world.servicesFor()
       const repaired = yield* Effect.mapError(repair({ browser, recording, input, failed: failure, choose }), (fault) =>
-        withCaseHint(fault, recording),
+        withCaseHint(fault, recording, toChoose),
       )
       const unchecked = uncheckedWarning(repaired)
       for (const warning of [passedByWarning(repaired), unchecked]) if (warning) yield* warn(warning)
@@ -146,7 +159,7 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
         login: newerLogin,
         commits: recording.ops.flatMap((op, index) => (hasCommits([op]) ? index + 1 : [])),
         checkedUpTo: unchecked && repaired.stoppedAt,
-        leftBehind: leftBehind(folder, recording.name),
+        leftBehind: leftBehind(folder, recording.name).map((name) => commands.of("repair", name)),
       }
     })
     return yield* Effect.match(mend, {

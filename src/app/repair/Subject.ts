@@ -10,7 +10,6 @@ import {
   toTool,
   type Values,
 } from "../../../packages-std/browser/authoring.js"
-import type { FailedRun } from "../../authoring/repair/FailedRun.js"
 import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
 import { isObject, mapValues, own } from "../../core/domain/Json.js"
@@ -24,6 +23,7 @@ import { fileOf, findRecording, readIndex, versionsOf } from "../../host/workspa
 import { checkSavable } from "../../host/workspace/Save.js"
 import type { NamedSecrets } from "../Secrets.js"
 import { isOwnSecret } from "../World.js"
+import type { PastUse } from "./PastUse.js"
 
 /** The Recording that is to be repaired. */
 export interface Subject {
@@ -80,10 +80,10 @@ export const subjectOf = (workspace: string, written: string): Subject => {
 
 type Given = Readonly<Record<string, string>>
 
-/** What is given now, and else what the failed Run was given. */
-const inputOf = (
+/** What is given now, and else what that Run was given. It throws where an input has no value. */
+export const inputOf = (
   { name: tool, inputs }: Recording,
-  run: FailedRun | undefined,
+  run: PastUse | undefined,
   given: Given,
   sources: NamedSecrets,
 ): Values["input"] => {
@@ -104,12 +104,12 @@ const inputOf = (
     if (text !== undefined) return parseInput(name, specOf(declared), text)
     const value = past !== undefined && typeOf(past) === specOf(declared).type ? past : declared.default
     if (value !== undefined) return value
-    const why = run ? `Run ${run.runId} had none` : `no Run of ${tool} has failed`
+    const why = run ? `Run ${run.runId} had none` : `there is no Run of ${tool} to take it from`
     throw usage(`the input "${name}" has no value, since ${why}.`, `Give it with --input ${name}=VALUE.`)
   })
   const secrets = Secret.namesIn(input)
   // A word without a source may be the secret itself, so it is not shown.
-  if (Object.keys(sources).some((name) => !secrets.includes(name) && !isOwnSecret(name)))
+  if (Object.keys(sources).some((name) => ![...secrets, ...(run?.secrets ?? [])].includes(name) && !isOwnSecret(name)))
     throw usage(`--secret names no secret input of ${tool}.`, `Its secrets: ${secrets.join(", ") || "none"}.`)
   return input
 }
@@ -117,7 +117,7 @@ const inputOf = (
 /** Secrets are resolved afresh, and before the browser starts. One that only a commit would use is not asked for. */
 export const resolveInput = (
   recording: Recording,
-  run: FailedRun | undefined,
+  run: PastUse | undefined,
   given: Given,
   sources: NamedSecrets,
 ): Work<Values["input"], Vault> =>

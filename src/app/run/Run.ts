@@ -11,9 +11,10 @@ import { secretsOf } from "../../core/flow/FlowSpec.js"
 import { batchOf } from "../../core/journal/Batch.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { History, historyOf } from "../../core/journal/History.js"
-import { type Remedy, remediesFor, wouldRepeat } from "../../core/journal/Remedy.js"
 import { nextRunId, stepsBetween } from "../../core/journal/RunId.js"
 import { Store } from "../../core/journal/Store.js"
+import { commandsFor } from "../advice/Commands.js"
+import type { Remedy } from "../advice/Remedies.js"
 import type { Home } from "../Home.js"
 import { findJournal, findRun, isJournalFile } from "../runs/Runs.js"
 import type { NamedSecrets } from "../Secrets.js"
@@ -26,16 +27,14 @@ export type { Assumption, Entry, Report }
 
 export interface Listener {
   readonly onEntry: (entry: Entry) => void
-  /** The Run was cut off, and can be resumed. */
-  readonly onInterrupt: (run: Pick<Report, "runId" | "journal">) => void
+  /** The Run was cut off, and that command finishes it. */
+  readonly onInterrupt: (run: Pick<Report, "runId" | "journal">, command: string) => void
 }
 
 /** How a Run ended, and what leads on from there. */
 export interface Outcome {
   readonly report: Report
   readonly remedies: ReadonlyArray<Remedy>
-  /** Set where the site did not take a commit. It says whether a new Run would do earlier ones again. */
-  readonly rejection?: { readonly wouldRepeat: boolean } | undefined
   /** Set where its output went into a file. */
   readonly written?: Written | undefined
   /** The Run has succeeded, and its report tells of a file that could not be written. */
@@ -55,16 +54,17 @@ export const resolveSecrets = (world: World, { spec }: Compiled, named: NamedSec
   return usage(`${spec.name} has no secret input ${which}.`, known ? `Its secrets: ${known}.` : undefined)
 }
 
-const follow = (store: Store, runId: string, run: Work<Report>, { onInterrupt }: Listener): Work<Outcome> =>
+const follow = (store: Store, runId: string, run: Work<Report>, { onInterrupt }: Listener): Work<Outcome, Home> =>
   Effect.gen(function* () {
+    const commands = yield* commandsFor("here")
     const report = yield* Effect.onInterrupt(run, () =>
-      Effect.sync(() => onInterrupt({ runId, journal: store.locationOf(runId) })),
+      Effect.sync(() => onInterrupt({ runId, journal: store.locationOf(runId) }, commands.of("resume", runId))),
     )
-    if (!report.diagnostic) return { report, remedies: [] }
-    // The store may be what failed, and the report says so already.
-    const history = yield* Effect.orElseSucceed(historyOf(store, runId), () => new History([]))
-    const rejection = history.isRejected ? { wouldRepeat: wouldRepeat(history) } : undefined
-    return { report, remedies: remediesFor(history), rejection }
+    const { diagnostic, warnings } = report
+    if (!diagnostic && warnings.length === 0) return { report, remedies: [] }
+    const { remediesOf } = yield* Effect.promise(() => import("../advice/Remedies.js"))
+    const remedies = yield* remediesOf(runId, "here")
+    return { report: diagnostic ? { ...report, diagnostic: commands.inHint(diagnostic) } : report, remedies }
   })
 
 const wantsFile = ({ out, spread }: OutRequest = {}): boolean => (out ?? spread) !== undefined

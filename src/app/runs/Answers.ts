@@ -14,7 +14,7 @@ import { changesBetween } from "./Changes.js"
 import { pointsOf } from "./Points.js"
 import { recordingView } from "./RecordingView.js"
 import { findJournal, findRun, isJournalFile } from "./Runs.js"
-import { entryViews, type Reading, readDespiteDamage, runView } from "./RunView.js"
+import { advisedRunView, entryViews, type Reading, readDespiteDamage } from "./RunView.js"
 import type { RecordingSummary, RecordingView } from "./Views.js"
 
 /* All that the page can ask. Nothing here writes, and no name reaches a path unless it is a Run's id or in the index. */
@@ -101,7 +101,7 @@ export const answer = (segments: ReadonlyArray<string>, file: Reading | undefine
       case "newest/*":
         return yield* store.list(Number(name) || 0)
       case "runs/*":
-        return runView(yield* readRun(name, file))
+        return yield* advisedRunView(yield* readRun(name, file))
       case "runs/*/entries":
         return entryViews((yield* readRun(name, file)).entries)
       case "runs/*/entries/*":

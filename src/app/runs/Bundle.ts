@@ -3,8 +3,9 @@ import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import type { Snapshot } from "../../core/domain/Snapshot.js"
 import type { Store } from "../../core/journal/Store.js"
 import { MIB } from "../../host/Files.js"
+import type { Home } from "../Home.js"
 import { type Inspected, readRun, readSnapshot } from "./Answers.js"
-import { entryViews, runView } from "./RunView.js"
+import { advisedRunView, entryViews } from "./RunView.js"
 import type { Bundle } from "./Views.js"
 
 const MAX_SNAPSHOT_CHARACTERS = 64 * MIB
@@ -14,11 +15,11 @@ const tooLarge = (message: string): Diagnostic =>
   new Diagnostic({ code: "inspect.too_large", message, hint: "See it with browserflow inspect, without --out." })
 
 /** All the answers about one Run, for a page that loads nothing. Where its snapshots are too many, the latest are kept. */
-export const bundleOf = ({ runId, file }: Inspected): Work<Bundle, Store> =>
+export const bundleOf = ({ runId, file }: Inspected): Work<Bundle, Home> =>
   Effect.gen(function* () {
     const reading = yield* readRun(runId, file)
     const { entries } = reading
-    const views = [runView(reading), entryViews(entries)]
+    const views = [yield* advisedRunView(reading), entryViews(entries)]
     if (views.reduce((size, view) => size + JSON.stringify(view).length, 0) > MAX_RUN_CHARACTERS)
       return yield* tooLarge(`this Run would make a page of more than ${MAX_RUN_CHARACTERS / MIB} MiB.`)
     const answers: Record<string, unknown> = { [`runs/${runId}`]: views[0], [`runs/${runId}/entries`]: views[1] }

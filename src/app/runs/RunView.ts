@@ -4,8 +4,9 @@ import { isList, isObject, type Json, toJson } from "../../core/domain/Json.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { History } from "../../core/journal/History.js"
 import { salvage } from "../../core/journal/Lines.js"
-import { remediesFor } from "../../core/journal/Remedy.js"
 import type { Journal, RunStatus, RunSummary } from "../../core/journal/Store.js"
+import { remediesFor } from "../advice/Remedies.js"
+import type { Home } from "../Home.js"
 import { recordingsIn } from "./RecordingView.js"
 import { stepViews } from "./Steps.js"
 import { shortened } from "./Values.js"
@@ -75,12 +76,32 @@ export const runView = (reading: Reading): RunView => {
     // The page shows the file and the line apart.
     damage: damage && { ...damage, message: damage.message.replace(`${damage.file}:${damage.line}: `, "") },
     warnings,
-    remedies: /^(succeeded|failed|interrupted)$/.test(status) ? remediesFor(history) : [],
+    remedies: [],
     steps: status === "succeeded" || damage ? steps : [...steps, ...unreached(history, steps)],
     recordings,
     entryCount: entries.length,
   }
 }
+
+/** A hint was written at the time, and knows neither this workspace nor what has been mended since. */
+const withoutCommands = (said: DiagnosticData): DiagnosticData => ({
+  ...said,
+  hint:
+    said.hint?.replace(/^(Look at the site, then.*|.*browserflow (repair|resume)\b.*)\n?/gm, "").trim() || undefined,
+})
+
+/** With what leads on from it. */
+export const advisedRunView = (reading: Reading): Effect.Effect<RunView, never, Home> =>
+  Effect.gen(function* () {
+    const view = runView(reading)
+    if (!/^(succeeded|failed|interrupted)$/.test(view.status)) return view
+    return {
+      ...view,
+      diagnostic: view.diagnostic && withoutCommands(view.diagnostic),
+      warnings: view.warnings.map(withoutCommands),
+      remedies: yield* remediesFor(reading.entries, "anywhere"),
+    }
+  })
 
 export const entryViews = (entries: ReadonlyArray<Entry>): ReadonlyArray<EntryView> =>
   entries.map(({ at, kind, ...fields }, index) => ({

@@ -2,8 +2,8 @@ import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import type { Clue } from "../../core/domain/Evidence.js"
 import type { Json, JsonObject } from "../../core/domain/Json.js"
 import type { Moment } from "../../core/domain/Snapshot.js"
-import type { Remedy } from "../../core/journal/Remedy.js"
 import type { RunStatus, RunSummary } from "../../core/journal/Store.js"
+import type { Remedy } from "../advice/Remedies.js"
 
 export type { RunStatus, RunSummary }
 

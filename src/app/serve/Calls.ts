@@ -7,9 +7,10 @@ import { resume } from "../../core/engine/Resume.js"
 import { resolveInputs } from "../../core/flow/Inputs.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { historyOf } from "../../core/journal/History.js"
-import { type Remedy, remediesFor } from "../../core/journal/Remedy.js"
 import { nextRunId } from "../../core/journal/RunId.js"
 import { Store } from "../../core/journal/Store.js"
+import { commandsFor } from "../advice/Commands.js"
+import { type Remedy, remediesOf } from "../advice/Remedies.js"
 import type { Home } from "../Home.js"
 import { loadToolbox } from "../Tools.js"
 import { layerRenewed, type Parts, World } from "../World.js"
@@ -68,5 +69,6 @@ export const callOffer = (request: CallRequest): Work<Answer, Home | World | Par
     if (!report.diagnostic) return { report, remedies: [], effect: "nothing" }
     const history = yield* historyOf(yield* Store, report.runId)
     const effect = history.toSettle ? "in doubt" : history.committed.length > 0 ? "some commits" : "nothing"
-    return { report, remedies: remediesFor(history), effect }
+    const diagnostic = (yield* commandsFor("anywhere")).inHint(report.diagnostic)
+    return { report: { ...report, diagnostic }, remedies: yield* remediesOf(report.runId, "anywhere"), effect }
   })

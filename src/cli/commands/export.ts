@@ -2,11 +2,11 @@ import * as Effect from "effect/Effect"
 import { type ExportRequest, exportOps, exportScript } from "../../app/exchange/Export.js"
 import type { Home } from "../../app/Home.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
+import { shellWord } from "../../core/domain/Shell.js"
 import { plural } from "../../core/domain/Text.js"
 import { define, type Result } from "../Command.js"
 import { delivered, exampleVariable, howToRecord, secretsNote } from "../Exchange.js"
 import { argument, choice, file, names } from "../Options.js"
-import { shellWord } from "../Shell.js"
 
 const SEVERAL =
   "Only the ops that an example comes to get evidence. To give several, put --rows FILE in place of --input."

@@ -4,7 +4,7 @@ import type { BreakView } from "../../app/repair/Breaks.js"
 import { type Change, type Mended, repairRecording } from "../../app/repair/Repair.js"
 import { showTarget } from "../../core/domain/Target.js"
 import { define, failed, succeeded } from "../Command.js"
-import { argument, inputs, LIVE, toggle } from "../Options.js"
+import { argument, inputs, LIVE, text, toggle } from "../Options.js"
 import { worldOf } from "../Running.js"
 import { canAsk, say, warn } from "../Terminal.js"
 
@@ -69,7 +69,7 @@ const showMended = ({
         ]
       : [`✓ ${ref} has nothing to repair${checkedUpTo ? ` up to op ${checkedUpTo}` : ""}.`]),
     ...(leftBehind.length > 0 ? ["Each Tool behind this login holds an older version of it, until you run:"] : []),
-    ...leftBehind.map((name) => `  browserflow repair ${name}`),
+    ...leftBehind.map((command) => `  ${command}`),
   ].join("\n")
 
 export const repair = define({
@@ -78,7 +78,8 @@ export const repair = define({
   summary: "Find a Recording's elements again after a redesign, and save a new version",
   options: {
     yes: toggle("yes", "Ask nothing: save where one candidate clearly wins, and fail otherwise"),
-    input: inputs("An input (default: as in its last failed Run)"),
+    run: text("run", "RUN", "The Run whose fault is to be mended (default: its last failed one)"),
+    input: inputs("An input (default: as in that Run)"),
     ...LIVE,
   },
   example: "browserflow repair search-price --yes",
@@ -87,6 +88,7 @@ export const repair = define({
       const isAsked = !given.yes && canAsk()
       const { breaks, warnings, ...end } = yield* repairRecording({
         name,
+        run: given.run,
         input: given.input,
         world: worldOf(given),
         isConfirmed: given.yes,

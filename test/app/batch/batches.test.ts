@@ -140,7 +140,7 @@ it.each([
 it("--row settles several rows in doubt at once, and none where one of them is not", async () => {
   const { json, faults, saved } = await orders(6, { save: (n) => (n > 1 ? { status: 500 } : undefined) })
   const { batchId, diagnostic } = await json("run flow.json --rows rows.csv")
-  expect(diagnostic.hint).toContain(`resume ${batchId} --assume done|not-done --row 2-6`)
+  expect(diagnostic.hint).toContain(`resume ${batchId} --row 2-6 --assume not-done`)
   faults.save = undefined
   for (const [flags, words] of [
     ["--assume done --row 1,2", "row 1 is not in doubt"],

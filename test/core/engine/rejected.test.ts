@@ -1,8 +1,7 @@
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { prune } from "../../../src/core/engine/Prune.js"
-import { historyOf } from "../../../src/core/journal/History.js"
-import { remediesFor } from "../../../src/core/journal/Remedy.js"
+import { offered } from "../../support/advice.js"
 import { desk, ordering } from "../../support/desk.js"
 import { database, hasPostgres, run, storeAt } from "../../support/postgres.js"
 import { engine } from "../../support/runs.js"
@@ -12,7 +11,7 @@ for (const kind of ["files", "PostgreSQL"]) {
   const open = async () => {
     const site = desk()
     const store = await storeAt(workspace().folder, kind === "files" ? undefined : (await database()).url)
-    const commandsFor = async ({ runId }) => remediesFor(await run(historyOf(store, runId))).map((way) => way.command)
+    const commandsFor = ({ runId }) => offered(store, ".", runId)
     const pruned = async () => (await run(prune(store, { before: new Date(), keep: 0, dryRun: false }))).removed
     return { ...site, ...engine({ ...site, store }), site, commandsFor, pruned }
   }
