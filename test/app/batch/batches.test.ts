@@ -79,7 +79,7 @@ it("a killed batch is finished without its rows file, is not pruned meanwhile, a
     succeeded: 6,
     failed: 2,
     warnings: [],
-    diagnostic: { hint: expect.stringMatching(/Row 3: .*--assume.*\n.*Row 4: /) },
+    diagnostic: { hint: expect.stringMatching(/Row 3, .*--assume done\n.*not-done\n.*Row 4, /) },
   })
   expect(lines()[2].diagnostic.code).toBe("run.step.in_doubt")
   expect((await json(`resume ${lines()[2].runId} --assume done`)).exit).toBe(0)
