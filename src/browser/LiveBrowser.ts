@@ -3,6 +3,8 @@ import * as Scope from "effect/Scope"
 import type { BrowserService, Timed } from "../core/capability/Browser.js"
 import { CurrentStep } from "../core/capability/Step.js"
 import type { Diagnostic } from "../core/domain/Diagnostic.js"
+import type { Finder } from "../core/domain/Locator.js"
+import type { Snapshot } from "../core/domain/Snapshot.js"
 import { toPromise } from "../host/Promises.js"
 import type { Vault } from "../host/secrets/Vault.js"
 import { act, concludeOps } from "./actions/Actions.js"
@@ -31,6 +33,8 @@ export interface Options {
 export interface LiveBrowser extends BrowserService {
   /** Reaches past the service, into the current step's context, as capture and repair must. Nothing is journaled. */
   readonly reach: <A>(timed: Timed, body: (call: Call) => Promise<A>) => Effect.Effect<A, Diagnostic>
+  /** For repair. `root` finds any element of the candidates' document. */
+  readonly showCandidates: (root: Finder, ids: ReadonlyArray<number>) => Effect.Effect<Snapshot | undefined, Diagnostic>
 }
 
 export const liveBrowser = (options: Options): LiveBrowser => {
@@ -82,5 +86,7 @@ export const liveBrowser = (options: Options): LiveBrowser => {
       ),
     describe: (description) => seated((seat) => seat.run(description, (call) => describe(call, description))),
     reach: (timed, body) => seated((seat) => seat.run(timed, body)),
+    showCandidates: (root, ids) =>
+      seated((seat) => seat.run({}, (call) => seat.camera.showCandidates(call, root, ids))),
   }
 }

@@ -5,6 +5,7 @@ import type { Request } from "../../authoring/repair/Repair.js"
 import type { BrowserCode } from "../../core/domain/Codes.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { showFinder } from "../../core/domain/Locator.js"
+import type { Snapshot } from "../../core/domain/Snapshot.js"
 import { showTarget } from "../../core/domain/Target.js"
 import { collapse, quote } from "../../core/domain/Text.js"
 
@@ -33,7 +34,9 @@ export interface Judge {
   /** Gets each break as it is found, and its op in words. */
   readonly onBreak: (broken: BreakView, at: string | undefined) => void
   /** Has a person choose: gives the index of a candidate, or none. Without it, only a clear winner is taken. */
-  readonly ask?: ((broken: BreakView) => Effect.Effect<number | undefined>) | undefined
+  readonly ask?:
+    | ((broken: BreakView, snapshot: Effect.Effect<Snapshot | undefined>) => Effect.Effect<number | undefined>)
+    | undefined
 }
 
 const candidateView = ({ candidate, score, reasons, vetoes }: Proposal): CandidateView => {
@@ -92,7 +95,8 @@ export const chooser = (
       }
       breaks.push(view)
       onBreak(view, at)
-      const index = ask && proposals.length > 0 ? yield* ask(view) : isClear ? 0 : undefined
+      const snapshot = Effect.orElseSucceed(broken.snapshot, () => undefined)
+      const index = ask && proposals.length > 0 ? yield* ask(view, snapshot) : isClear ? 0 : undefined
       const chosen = index === undefined ? undefined : proposals[index]
       if (chosen) return chosen
       const edit = byHand(recording, `${part.key} in op ${nested ?? op}`)

@@ -5,6 +5,7 @@ import { DEFAULT_TIMEOUT_MS } from "../../core/capability/Browser.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
 import type { Finder } from "../../core/domain/Locator.js"
+import type { Snapshot } from "../../core/domain/Snapshot.js"
 import { frameOf, type Target } from "../../core/domain/Target.js"
 import { collapse, quote } from "../../core/domain/Text.js"
 import type { Candidate, Question, Standing } from "../../page/repair/Protocol.js"
@@ -23,6 +24,8 @@ export interface Break extends Ranking {
   readonly part: Part
   readonly status: Standing["status"] | "unreadable"
   readonly url: string
+  /** Takes one, with the proposals marked. */
+  readonly snapshot: Work<Snapshot | undefined>
 }
 
 /** What mending one part needs to know of the op and of the repair. */
@@ -134,7 +137,8 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
         const candidates = field ? whole(yield* attempt(() => readable(field, values, survey))) : survey.candidates
         const ranking = rank(wanted, rewritable(part, job, candidates), standing)
         const status = isUnreadable ? "unreadable" : standing.status
-        const broken: Break = { ...ranking, part, url: survey.url, status }
+        const snapshot = surveyor.snapshot(ranking.proposals.map(({ candidate }) => candidate.id))
+        const broken: Break = { ...ranking, part, url: survey.url, status, snapshot }
         // "Sold out" in place of a price is news about the product. A price that is struck through reads as nothing.
         const says = isUnreadable && collapse(own.candidates[0]?.cell ?? "")
         return says

@@ -5,6 +5,7 @@ import { failure, isTransient } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
+import type { Snapshot } from "../../core/domain/Snapshot.js"
 import type { Target } from "../../core/domain/Target.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Surveyor as InPage } from "../../page/repair/index.js"
@@ -73,6 +74,11 @@ export class Surveyor {
       const { language = "", base = url } = (frame && (await call.ask(frame, "surroundings"))) ?? {}
       return { candidates: (await askPage(frame, "survey", question, matches)) ?? [], url, language, base }
     })
+  }
+
+  /** The page with these candidates marked, for a person who cannot see its window. */
+  snapshot(ids: ReadonlyArray<number>): Work<Snapshot | undefined> {
+    return this.browser.showCandidates({ css: "html", frame: this.iframe }, ids)
   }
 
   targets(id: number, old: Target): Work<ReadonlyArray<Target>> {

@@ -6,7 +6,7 @@ import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import type { Diagnostic, Work } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import { namesIn } from "../../core/domain/Secret.js"
-import type { Moment } from "../../core/domain/Snapshot.js"
+import type { Moment, Snapshot } from "../../core/domain/Snapshot.js"
 import type { Subject } from "../../page/snapshot/Copy.js"
 import { frameFinderOf } from "../actions/Frames.js"
 import type { Call } from "../Call.js"
@@ -81,6 +81,20 @@ export class Camera {
     return this.owed && Exit.isFailure(exit) && !Exit.isInterrupted(exit)
       ? this.keep(this.owed, "failure")
       : Effect.void
+  }
+
+  /** The page as it is now, with a repair's candidates marked. */
+  async showCandidates(call: Call, root: Finder, candidates: ReadonlyArray<number>): Promise<Snapshot | undefined> {
+    const { tabs, context, scrubber } = call.session
+    if (!tabs.active) return undefined
+    const { takeSnapshot } = await import("./Take.js")
+    const text = await takeSnapshot(tabs.active, this.resources ?? new Resources(context), scrubber, {
+      moment: "failure",
+      subjects: [{ path: pathTo(root), op: "none", candidates }],
+      nearMisses: false,
+      pictures: !this.isPrivate,
+    })
+    return text === undefined ? undefined : JSON.parse(text)
   }
 
   private enlist(watched: Watched, call: Call): Call {

@@ -38,6 +38,7 @@ const standing = (finder: Finder, { use, each }: Question): Standing => {
 
 const surveyor = {
   standing,
+  element: elementOf,
   survey: (question: Question, matches: ReadonlyArray<number>): ReadonlyArray<Candidate> =>
     survey(new Scan(), question, matches),
   /** None where the element has left the page. */

@@ -21,6 +21,8 @@ export interface Subject {
   readonly op: string
   /** Of a list: what is read in each row. */
   readonly fields?: ReadonlyArray<FieldReading> | undefined
+  /** In place of the element: those of its document that a repair knows by these numbers. Each is labelled with its rank. */
+  readonly candidates?: ReadonlyArray<number> | undefined
 }
 
 export interface Order {

@@ -6,6 +6,8 @@ import { nearElements, type Sketch, sketch } from "../query/NearMisses.js"
 import { query } from "../query/Query.js"
 import { fieldsOfRow } from "../query/Read.js"
 import { Scan } from "../query/Scan.js"
+import type { Surveyor } from "../repair/index.js"
+import { SURVEYOR } from "../repair/Protocol.js"
 import type { Order, Subject } from "./Copy.js"
 import { tookSecret } from "./Elements.js"
 
@@ -31,11 +33,16 @@ const sketchShown = (scan: Scan, element: Element, note: string | undefined): Sk
   return isTold ? whole : { ...whole, name: undefined }
 }
 
-const marksFor = (scan: Scan, finder: Finder, { op, fields }: Subject, order: Order): ReadonlyArray<Marked> => {
+const marksFor = (scan: Scan, finder: Finder, subject: Subject, order: Order): ReadonlyArray<Marked> => {
   const mark = (kind: MarkKind, elements: ReadonlyArray<Element>, note?: string): ReadonlyArray<Marked> =>
     [...new Set(elements)]
       .slice(0, MOST_MARKS)
       .map((element) => ({ kind, element, sketch: sketchShown(scan, element, note) }))
+  const { op, fields, candidates } = subject
+  if (candidates) {
+    const surveyor: Surveyor | undefined = Reflect.get(window, Symbol.for(SURVEYOR))
+    return candidates.flatMap((id, index) => mark("match", [surveyor?.element(id) ?? []].flat(), `${index + 1}`))
+  }
   const rows = fields && !("locators" in finder) ? query(scan, finder) : []
   if (fields && rows.length > 0) {
     const faulty = order.nearMisses ? rows.find((row) => "field" in fieldsOfRow(scan, row, fields)) : undefined
