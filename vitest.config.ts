@@ -11,6 +11,7 @@ export default defineConfig({
     alias: {
       "browserflow/browser": source("packages-std/browser/index.ts"),
       "browserflow/http": source("packages-std/http/index.ts"),
+      "browserflow/notify": source("packages-std/notify/index.ts"),
       "browserflow/pack": source("src/pack.ts"),
       "browserflow/node": source("src/node.ts"),
       "browserflow/testing": source("src/testing.ts"),

@@ -7,7 +7,14 @@ export {
   type ReadOutcome,
 } from "./core/capability/Browser.js"
 export type { Capability, Requirements } from "./core/capability/Capability.js"
-export { Net, type NetReply, type NetRequest, type NetService } from "./core/capability/Net.js"
+export {
+  Net,
+  type NetMessage,
+  type NetReceipt,
+  type NetReply,
+  type NetRequest,
+  type NetService,
+} from "./core/capability/Net.js"
 export { Secrets } from "./core/capability/Secrets.js"
 export { Diagnostic, type DiagnosticData } from "./core/domain/Diagnostic.js"
 export type { Json } from "./core/domain/Json.js"

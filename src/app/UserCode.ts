@@ -10,6 +10,7 @@ const LIBRARIES = [
   "browserflow/browser",
   "browserflow/http",
   "browserflow/node",
+  "browserflow/notify",
   "browserflow/pack",
   "browserflow/testing",
 ]
@@ -27,11 +28,17 @@ const positionIn = (error: unknown, path: string, file: string): Position => {
   return line ? { file, line: Number(line), column: Number(column) } : { file }
 }
 
-/** The default export of a TypeScript or JavaScript file. */
-export const importDefault = async (path: string, file: string, code: Code): Promise<unknown> => {
+/** The default export of a TypeScript or JavaScript file. It is run once in a process, unless it `isFresh`. */
+export const importDefault = async (
+  path: string,
+  file: string,
+  code: Code,
+  { isFresh = false } = {},
+): Promise<unknown> => {
   const [{ createJiti }, modules] = await Promise.all([import("jiti"), virtualModules()])
   try {
-    return await createJiti(import.meta.url, { virtualModules: modules }).import(path, { default: true })
+    const jiti = createJiti(import.meta.url, { virtualModules: modules, moduleCache: !isFresh })
+    return await jiti.import(path, { default: true })
   } catch (error) {
     const problem = Diagnostic.is(error)
       ? error.toJSON()

@@ -56,7 +56,7 @@ export const make = ({
     const shared = { launcher, logins, vault, trace, scope: yield* Effect.scope }
     const servicesIn = (home: string): ReturnType<World["servicesFor"]> => ({
       browser: liveBrowser({ ...shared, folders: { workspace, downloads: join(home, "downloads") } }),
-      net: liveNet(vault, outbound),
+      net: liveNet(vault, outbound, workspace),
       secrets: { require: (secret) => Effect.asVoid(vault.open(secret)) },
     })
     const outsideRuns = servicesIn(stateFolder(workspace))

@@ -107,6 +107,7 @@ export const CODES = {
     "wait_timeout",
     "wrong_page",
   ],
+  "tool.notify": ["address_invalid", "file_invalid", "left_out", "not_confirmed", "rejected"],
   tool: [
     "capability_denied",
     "definition_invalid",
@@ -119,6 +120,7 @@ export const CODES = {
     "unknown",
   ],
   usage: ["invalid"],
+  watch: ["invalid", "unknown"],
 } as const
 
 type Area = keyof typeof CODES

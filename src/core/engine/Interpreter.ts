@@ -97,6 +97,8 @@ interface Frame extends FlowSetting {
   readonly compiled: Compiled
   readonly input: JsonObject
   readonly secrets: Secrets
+  /** Gets what its steps put into `memory`. */
+  readonly remembered: Record<string, Json>
   /** Whether a step of `onFailure` has led here. */
   readonly isHandling?: boolean
 }
@@ -118,7 +120,8 @@ const performFlow = (frame: Frame): Work<Json> => {
   const { run, compiled, input, secrets, prefix, previous, failures, now, isHandling } = frame
   const { spec, tools, flows } = compiled
   const steps: Record<string, Json> = Object.fromEntries(stepsOf(spec).map(({ id }) => [id, null]))
-  const seen = { input, steps, previous, [NOW]: now, ...(isHandling && { error: null }) }
+  const memory = { ...spec.memory, ...frame.memory }
+  const seen = { input, steps, previous, memory, [NOW]: now, ...(isHandling && { error: null }) }
 
   const onceKey = (step: StepSpec, variables: object): OnceKey | undefined => {
     if (step.once === undefined) return undefined
@@ -131,13 +134,13 @@ const performFlow = (frame: Frame): Work<Json> => {
   /** Works out the input of a Tool or a Flow, and gives the way to call it. */
   const prepare = (use: UseSpec, variables: object): ((opening: Omit<StepOpening, "input">) => Work<Json>) => {
     const isHandling = "error" in variables
+    const tool = tools.get(use.use)
     const givenTo = (shape: Shape): unknown => {
       const given = inputFor(use.with ?? {}, shape, secrets, variables)
-      // A handler's message may well name a secret by its placeholder.
-      if (!isHandling) Secret.refuseScrubbed(given, "its input", "passed on")
+      // A message may well name a secret by its placeholder.
+      if (!isHandling && !tool?.onlyShows) Secret.refuseScrubbed(given, "its input", "passed on")
       return given
     }
-    const tool = tools.get(use.use)
     const used = flows.get(use.digest ?? "")
     if (used) {
       const given = givenTo(used.input)
@@ -169,10 +172,9 @@ const performFlow = (frame: Frame): Work<Json> => {
     return { look, absentAfter: verify.absentAfter === undefined ? undefined : parseDelay(verify.absentAfter) }
   }
 
-  const perform = (step: StepSpec, path: string, variables: object): Work<Json> =>
+  const resultOf = (step: StepSpec, path: string, variables: object): Work<Json> =>
     Effect.gen(function* () {
       const { use, retry } = step
-      if (!(yield* attempt(() => isWanted(step, variables)))) return yield* Effect.as(run.skip(path), null)
       if (use !== undefined) {
         const call = yield* attempt(() => prepare({ ...step, use }, variables))
         const once = yield* attempt(() => onceKey(step, variables))
@@ -184,6 +186,15 @@ const performFlow = (frame: Frame): Work<Json> => {
         throw new Diagnostic({ code: "flow.failed", message: asText(render(step.fail, variables)) })
       })
       return yield* run.step({ path, input: null }, () => compute)
+    })
+
+  const perform = (step: StepSpec, path: string, variables: object): Work<Json> =>
+    Effect.gen(function* () {
+      if (!(yield* attempt(() => isWanted(step, variables)))) return yield* Effect.as(run.skip(path), null)
+      const result = yield* resultOf(step, path, variables)
+      const values = yield* attempt(() => render(step.remember ?? {}, { ...variables, result }))
+      for (const kept of [memory, frame.remembered]) Object.assign(kept, values)
+      return result
     }).pipe(Effect.mapError((failure) => failure.within({ step: path })))
 
   const performEach = (step: StepSpec, path: string, variables: object): Work<Json> =>
@@ -226,5 +237,8 @@ const performFlow = (frame: Frame): Work<Json> => {
 export const interpret = (compiled: Compiled, input: JsonObject): Work<Json> =>
   Effect.flatMap(CurrentRun, (run) => {
     const secrets = Object.fromEntries(secretsOf(compiled.spec).map((name) => [name, Secret.ref(name)]))
-    return run.flow(openingOf(compiled, input), (setting) => performFlow({ ...setting, run, compiled, input, secrets }))
+    const remembered = {}
+    return run.flow({ ...openingOf(compiled, input), remembered }, (setting) =>
+      performFlow({ ...setting, run, compiled, input, secrets, remembered }),
+    )
   })

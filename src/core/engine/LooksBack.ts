@@ -6,11 +6,12 @@ import type { FlowSpec } from "../flow/FlowSpec.js"
 /** Every Run of a batch asks. */
 const answers = new WeakMap<FlowSpec, boolean>()
 
-/** Whether a Flow reads what its earlier Runs came to: `previous`, or `error.consecutive`, if only as part of `error`. */
+/** Whether a Flow reads what its earlier Runs came to: `previous`, `memory`, or `error.consecutive`, if only as part of `error`. */
 export const looksBack = ({ spec, flows }: Compiled): boolean => {
   const answer =
     answers.get(spec) ??
-    ([...flows.values()].some(looksBack) ||
+    (spec.memory !== undefined ||
+      [...flows.values()].some(looksBack) ||
       mentionsOf(toJson([spec.steps, spec.onFailure ?? [], spec.output ?? null])).some(
         ([root, field = "consecutive"]) => root === "previous" || (root === "error" && field === "consecutive"),
       ))

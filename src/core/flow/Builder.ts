@@ -76,7 +76,7 @@ interface Failure {
   readonly consecutive: number
 }
 
-/** The output of an earlier Run. Its type is not known where the steps are written, so any field of it fits anywhere. */
+/** What an earlier Run has left. Its type is not known where the steps are written, so any field of it fits anywhere. */
 type Previous = Pending<never> & { readonly [field: string]: Previous }
 
 /** What a callback sees. */
@@ -84,11 +84,16 @@ type Scope<I extends Inputs, Steps, More = unknown> = More & {
   readonly input: { readonly [K in keyof I]: Reference<ValueOf<I[K]>> }
   readonly steps: { readonly [K in keyof Steps]: Reference<Steps[K]> }
   readonly previous: Previous
+  readonly memory: Previous
 }
 
 interface Condition {
   readonly when?: Template<boolean>
+  readonly remember?: Readonly<Record<string, unknown>>
 }
+
+/** What a `verify` sees, and among the options of a step, `remember`. */
+type After<Seen, Result> = Seen & { readonly result: Reference<Result> }
 
 interface StepOptions extends Condition {
   readonly retry?: Retry
@@ -113,7 +118,7 @@ type Verifiable<I extends Inputs, Steps, Output, C extends Capability, More, See
   /** Says how to tell whether the commit of that step has happened. */
   readonly verify: <Found, Needs extends Capability>(
     use: Use<Seen, Found, Needs>,
-    verdict: (scope: Seen & { readonly result: Reference<Found> }) => Verdict<Result>,
+    verdict: (scope: After<Seen, Found>) => Verdict<Result>,
   ) => Builder<I, Steps, Output, C | Needs, More>
 }
 
@@ -124,7 +129,7 @@ export interface Builder<I extends Inputs, Steps, Output, C extends Capability, 
   readonly step: <const Id extends string, Result, Needs extends Capability>(
     id: Id,
     use: Use<Scope<I, Steps, More>, Result, Needs>,
-    options?: (scope: Scope<I, Steps, More>) => StepOptions,
+    options?: (scope: After<Scope<I, Steps, More>, Result>) => StepOptions,
   ) => Verifiable<I, Steps & Record<Id, Result>, Output, C | Needs, More, Scope<I, Steps, More>, Result>
   /** Makes the next step run for each `item` of a list. */
   readonly each: <Item>(
@@ -140,7 +145,7 @@ export interface Builder<I extends Inputs, Steps, Output, C extends Capability, 
   readonly transform: <const Id extends string, Value>(
     id: Id,
     value: (scope: Scope<I, Steps, More>) => Value,
-    options?: (scope: Scope<I, Steps, More>) => Condition,
+    options?: (scope: After<Scope<I, Steps, More>, Deferred<Value>>) => Condition,
   ) => Builder<I, Steps & Record<Id, Deferred<Value>>, Output, C, More>
   readonly fail: (
     id: string,
@@ -160,12 +165,12 @@ interface Each<I extends Inputs, Steps, Output, C extends Capability, More, Seen
   readonly step: <const Id extends string, Result, Needs extends Capability>(
     id: Id,
     use: Use<Seen, Result, Needs>,
-    options?: (scope: Seen) => StepOptions,
+    options?: (scope: After<Seen, Result>) => StepOptions,
   ) => Verifiable<I, Steps & Record<Id, ReadonlyArray<Result>>, Output, C | Needs, More, Seen, Result>
   readonly transform: <const Id extends string, Value>(
     id: Id,
     value: (scope: Seen) => Value,
-    options?: (scope: Seen) => Condition,
+    options?: (scope: After<Seen, Deferred<Value>>) => Condition,
   ) => Builder<I, Steps & Record<Id, ReadonlyArray<Deferred<Value>>>, Output, C, More>
 }
 
@@ -192,7 +197,10 @@ const callerOf = (callee: (...args: never) => unknown): Position => {
 
 const draft = (parts: ReadonlyArray<Part>): Draft => {
   const scope = Object.fromEntries(
-    ["input", "steps", "previous", "item", "index", "error", "result"].map((name) => [name, reference(name, true)]),
+    ["input", "steps", "previous", "memory", "item", "index", "error", "result"].map((name) => [
+      name,
+      reference(name, true),
+    ]),
   )
   const inSection = (section: unknown): ReadonlyArray<Part> => parts.filter((part) => part.section === section)
   const valuesIn = (section: Part["section"]): ReadonlyArray<unknown> =>
@@ -281,7 +289,12 @@ const build = (parts: ReadonlyArray<Part>, section: Section, list?: Callback): U
 
 export const make = <const I extends Inputs = Record<never, never>>(
   name: string,
-  options: { readonly description?: string; readonly schedule?: Schedule; readonly inputs?: I } = {},
+  options: {
+    readonly description?: string
+    readonly schedule?: Schedule
+    readonly inputs?: I
+    readonly memory?: JsonObject
+  } = {},
 ): Builder<I, unknown, Record<never, never>, never> => {
   const head: Part = { section: "head", position: callerOf(make), write: () => ({ name, ...options }) }
   const builder: unknown = build([head], "steps")

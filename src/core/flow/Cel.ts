@@ -2,6 +2,7 @@ import { type ASTNode, Environment, serialize } from "@marcbachmann/cel-js"
 import { pipe } from "effect/Function"
 import { canonical } from "../domain/Digest.js"
 import { isList, isRecord, type Json, mapValues, own } from "../domain/Json.js"
+import { withChanges } from "./CelChanges.js"
 import { withFormats } from "./CelFormats.js"
 import { CUTTING, isOwn, OWN, withFunctions } from "./CelFunctions.js"
 import { withLists } from "./CelLists.js"
@@ -27,6 +28,7 @@ const environment = (): Environment =>
     withFunctions,
     withFormats,
     withLists((value) => canonical(fromCel(value))),
+    withChanges(fromCel, (value) => toCel(value, 0)),
   )
     .registerFunction("asDouble(dyn): dyn", toDouble)
     .registerFunction("asIndex(dyn): dyn", toIndex)

@@ -24,7 +24,8 @@ const WHERE_SEEN: Readonly<Record<string, string>> = {
   item: "item is seen only in a step that has each.",
   index: "index is seen only in a step that has each.",
   error: "error is seen only in onFailure.",
-  result: "result is seen only in the done and the output of a verify.",
+  result: "result is seen only in the done and the output of a verify, and in remember.",
+  memory: "Give its first values at the top of the Flow, as in memory: { count: 0 }",
   previous: "A Flow that a step uses has no Runs of its own. Pass it what it needs as an input.",
 }
 

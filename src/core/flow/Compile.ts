@@ -2,8 +2,9 @@ import { decode } from "../domain/Decode.js"
 import { Diagnostic } from "../domain/Diagnostic.js"
 import { canonical, digestOf } from "../domain/Digest.js"
 import { refuseNewerFormat } from "../domain/Format.js"
-import { isObject, type Json, mapValues, type Path } from "../domain/Json.js"
+import { isObject, type Json, type JsonObject, mapValues, type Path } from "../domain/Json.js"
 import { problemIn, type Source } from "../domain/Source.js"
+import { suggest } from "../domain/Suggestion.js"
 import * as Catalog from "../tool/Catalog.js"
 import { child, type Shape, UNKNOWN } from "../tool/Shape.js"
 import type { Implementation } from "../tool/Tool.js"
@@ -112,6 +113,8 @@ const compileWithin = (draft: Draft, catalog: Catalog.Catalog, nesting: Nesting)
   const flow = decode(FlowSpec, source, { code: "flow.invalid", name: "the flow" })
   const inputs = mapValues(flow.inputs ?? {}, (input, name) => checkInput(source, name, input, "flow.invalid"))
   checkSchedule(source, flow)
+  if (flow.memory && nesting.callers.length > 0)
+    throw invalid(source, ["memory"], "a Flow that a step uses has no Runs of its own, and so no memory.")
   const shelves = [(): ReadonlyArray<Catalog.Entry> => held.map(Catalog.entryOf), ...catalog]
   const tools = new Map<string, Implementation>()
   const flows = new Map<string, Compiled>()
@@ -129,6 +132,7 @@ const compileWithin = (draft: Draft, catalog: Catalog.Catalog, nesting: Nesting)
       steps: objectOf(Object.fromEntries(outputs)),
       // It may come from an earlier version of the Flow, with other fields.
       ...(nesting.callers.length === 0 && { previous: UNKNOWN }),
+      ...(flow.memory && { memory: objectOf(mapValues(flow.memory, () => UNKNOWN)) }),
       ...more,
     },
   })
@@ -185,6 +189,16 @@ const compileWithin = (draft: Draft, catalog: Catalog.Catalog, nesting: Nesting)
     return { ...verify, ...pinned, done, output }
   }
 
+  const compileRemember = (scope: Scope, values: JsonObject, path: Path, result: Shape): Json => {
+    const unknown = Object.keys(values).find((name) => !Object.hasOwn(flow.memory ?? {}, name))
+    if (unknown === undefined) return check({ ...scope, variables: { ...scope.variables, result } }, values, path).value
+    const hint = flow.memory
+      ? suggest(unknown, Object.keys(flow.memory))
+      : `Give it its first value at the top of the Flow: memory: { ${unknown}: null }`
+    const message = `the Flow's memory has no "${unknown}".`
+    throw problemIn(source, { path: [...path, unknown], key: true }, { code: "flow.field_unknown", message, hint })
+  }
+
   const compileStep = (step: StepSpec, path: Path, seen: Readonly<Record<string, Shape>>): object => {
     if (outputs.has(step.id)) throw invalid(source, [...path, "id"], `two steps have the id "${step.id}".`)
     const each =
@@ -201,11 +215,13 @@ const compileWithin = (draft: Draft, catalog: Catalog.Catalog, nesting: Nesting)
     const verify = used && step.verify && compileVerify(scope, step.verify, [...path, "verify"], used.callee)
     const transform = field("transform")
     const output = used?.callee.output ?? transform?.shape ?? UNKNOWN
+    const remember = step.remember && compileRemember(scope, step.remember, [...path, "remember"], output)
     outputs.set(step.id, each ? { type: "list", of: output } : output)
     return {
       ...step,
       ...used?.pinned,
       verify,
+      remember,
       transform: transform?.value,
       fail: field("fail", TEXT)?.value,
       when: when?.value,
@@ -219,7 +235,8 @@ const compileWithin = (draft: Draft, catalog: Catalog.Catalog, nesting: Nesting)
   const handlers = flow.onFailure?.map((step, index) => compileStep(step, ["onFailure", index], { error: ERROR }))
   const onFailure = handlers?.length ? handlers : undefined
   // It has the oldest format that says what it means.
-  const format = flows.size > 0 || stepsOf(flow).some(({ verify }) => verify) ? 2 : 1
+  const isNewer = flows.size > 0 || flow.memory || flow.schedule?.paused !== undefined
+  const format = isNewer || stepsOf(flow).some(({ verify }) => verify) ? 2 : 1
   const parts = { format, inputs, steps, output: output.value, onFailure, flows: flows.size > 0 ? stored : undefined }
   // With its keys in their stored order, so that a Flow and its FlowSpec send the same bytes.
   const value: Json = JSON.parse(canonical({ ...flow, ...parts }))

@@ -44,6 +44,8 @@ export const Schedule = Schema.Struct({
   timezone: Schema.optional(
     Schema.String.pipe(Schema.filter((zone) => isTimezone(zone) || `"${zone}" is no time zone, such as Europe/Berlin`)),
   ),
+  /** No Rider answers its ticks. */
+  paused: Schema.optional(Schema.Boolean),
   input: Schema.optional(JsonRecord),
   /** A file in the workspace, read at each tick: one Run for each of its rows. */
   rows: Schema.optional(Schema.NonEmptyString),
@@ -100,6 +102,8 @@ export const StepSpec = Schema.Struct({
   once: Schema.optional(JsonValue),
   retry: Schema.optional(Retry),
   verify: Schema.optional(VerifySpec),
+  /** What it puts into the Flow's `memory` once it has succeeded. */
+  remember: Schema.optional(JsonRecord),
 }).pipe(
   Schema.filter((step) => {
     const kinds = [step.use, step.transform, step.fail].filter((kind) => kind !== undefined)
@@ -124,6 +128,8 @@ export const FlowSpec = Schema.Struct({
   description: Schema.optional(Schema.String),
   schedule: Schema.optional(Schedule),
   inputs: Schema.optional(Schema.Record({ key: Schema.String, value: InputSpec })),
+  /** The values that last from Run to Run, as they are before the first. */
+  memory: Schema.optional(JsonRecord),
   steps: Steps,
   onFailure: Schema.optional(Steps),
   output: Schema.optional(JsonValue),

@@ -14,6 +14,7 @@ const showText = (text: Json | undefined): string =>
 /** An effect in words: `click button "Place order"`, `POST https://…`. */
 export const showEffect = ({ effect, request }: Pick<EntryOf<"intent">, "effect" | "request">): string => {
   if (!isObject(request)) return effect
+  if (effect === "net.send") return `send the message ${quote(request.title)} to ${showText([request.to ?? null])}`
   const verb = request.op ?? request.method ?? effect
   // The Browser's own types wrote this request.
   const target = isObject(request.target) ? showFinder(request.target as Finder) : undefined

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { hasCode } from "../domain/Codes.js"
 import { DiagnosticData } from "../domain/Diagnostic.js"
 import { JsonRecord, JsonValue } from "../flow/FlowSpec.js"
 
@@ -46,6 +47,7 @@ export const Event = Schema.Union(
     flow: Schema.Int,
     previous: JsonValue,
     failures: Schema.Int,
+    memory: Schema.optional(JsonRecord),
     /** The time that this Run counts as having begun at, where the clock would put it before an earlier one. */
     countsAt: Schema.optional(Schema.String),
   }),
@@ -101,13 +103,15 @@ export type Entry = Event & { readonly at: string }
 
 export type EntryOf<Kind extends Event["kind"]> = Extract<Entry, { readonly kind: Kind }>
 
-/** The Browser's word that nothing of one call was done, which takes back that call's commit. */
-export const isRejection = (event: Event): boolean => event.kind === "outcome" && event.diagnostic?.code === REJECTED
+/** A service's word that nothing of one call was done, which takes back that call's commit. */
+export const isRejection = (event: Event): boolean =>
+  event.kind === "outcome" && hasCode(event.diagnostic, REJECTED, "tool.notify.rejected")
 
 /** A line has the oldest format that says what it means, so an older release refuses only what it would misread. */
 export const formatOf = (event: Event): number => {
   if ("round" in event && event.round !== undefined) return 2
   if (event.kind === "run.start" && event.out) return 2
+  if (event.kind === "flow.recall" && event.memory) return 2
   if (event.kind === "step.start") return event.flow || event.verify ? 2 : 1
   if (event.kind === "step.end") return event.unrun === "verified" ? 2 : 1
   return event.kind === "step.verdict" || isRejection(event) || ("proxy" in event && event.proxy) ? 2 : 1

@@ -131,7 +131,8 @@ export class History {
   /** Of the Flow with this number, counted from 1. */
   settingOf(name: string, number: number): FlowSetting {
     const { recall = NOTHING_RECALLED, now = this.start?.at ?? "" } = this.flows[number - 1] ?? {}
-    return { previous: recall.previous, failures: recall.failures, prefix: flowPrefix(name, number), now }
+    const { previous, failures, memory } = recall
+    return { previous, failures, memory, prefix: flowPrefix(name, number), now }
   }
 
   /** Whether a step is part of no Tool's work: only steps that use a Flow are above it. */

@@ -8,9 +8,8 @@ import type { Implementation } from "../tool/Tool.js"
 import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
 import { type Entry, type EntryOf, type Event, isRejection, stamp } from "./Entry.js"
 import { earlierRoundsIn, History, hasCommitted, hasSucceeded } from "./History.js"
-import { recall, remember } from "./Memory.js"
+import { memoryKeyOf, recall, remember } from "./Memory.js"
 import { digestOfKey, type HeldKey, holdKey, stepsWithKey } from "./Once.js"
-import { keyOf } from "./State.js"
 import type { Store, Writer } from "./Store.js"
 import { verifying } from "./Verifying.js"
 
@@ -58,15 +57,15 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     Effect.andThen(Effect.forEach(tools, keepSource), write({ kind: "flow.start", spec, input }))
 
   /** A resumed Run recalls what it did at first, since its finished steps went by that. */
-  const remembering = <R>(flow: number, { name, input }: FlowOpening, work: Work<Json, R>): Work<Json, R> =>
+  const remembering = <R>(flow: number, { name, input, remembered }: FlowOpening, work: Work<Json, R>): Work<Json, R> =>
     Effect.gen(function* () {
-      const key = keyOf([name, input])
+      const key = memoryKeyOf(name, input)
       const past = (): EntryOf<"flow.recall"> | undefined => history.flows[flow - 1]?.recall
       if (!past()) yield* write({ kind: "flow.recall", flow, ...(yield* recall(store, key)) })
       const at = past()?.countsAt ?? past()?.at ?? ""
       return yield* Effect.tapBoth(work, {
-        onFailure: () => Effect.ignore(remember(store, key, at)),
-        onSuccess: (output) => remember(store, key, at, output),
+        onFailure: () => Effect.ignore(remember(store, key, { at, remembered })),
+        onSuccess: (output) => remember(store, key, { at, remembered, output }),
       })
     })
 
@@ -216,9 +215,9 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
       const step = history.steps.get(path)
       const isPointless = !step?.end || step.end.diagnostic?.code === IN_DOUBT || delay > MAX_RETRY_DELAY_MS
       if (isPointless) return Effect.succeed(false)
-      // The site would be sent what it has just rejected.
-      if (step.commits.length === 0)
-        return step.wasRejected ? Effect.succeed(false) : Effect.as(Effect.sleep(delay), true)
+      // The site would be sent what it has just rejected, unless it has asked for that.
+      const isFinal = step.wasRejected && step.end?.diagnostic?.retryAfter === undefined
+      if (step.commits.length === 0) return isFinal ? Effect.succeed(false) : Effect.as(Effect.sleep(delay), true)
 
       const message = "the step is not tried again, because it had begun a commit."
       return Effect.as(Effect.ignore(run.warn({ code: "run.retry_stopped", step: path, message })), false)

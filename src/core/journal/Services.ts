@@ -21,7 +21,7 @@ export const servicesOf = (run: Run, world?: Services): Context.Context<Requirem
       read: through("browser.read", world?.browser.read),
       describe: through("browser.describe", world?.browser.describe),
     },
-    net: { request: through("net.request", world?.net.request) },
+    net: { request: through("net.request", world?.net.request), send: through("net.send", world?.net.send) },
     secrets: {
       // Before a Flow starts, this only checks the set-up. That is no effect of the Run, and a replay needs no secret.
       require: (secret) =>

@@ -13,6 +13,8 @@ export interface FlowOpening {
   readonly tools: ReadonlyArray<Implementation>
   /** Whether later Runs are to know how this one ended. */
   readonly isRemembered: boolean
+  /** What its steps have put into its `memory` so far. */
+  readonly remembered?: JsonObject
 }
 
 /** What the earlier Runs of a Flow, with the same inputs, have come to. */
@@ -20,6 +22,8 @@ export interface Recall {
   readonly previous: Json
   /** How many have failed since the last that succeeded. */
   readonly failures: number
+  /** What their steps have remembered. */
+  readonly memory?: JsonObject | undefined
 }
 
 export const NOTHING_RECALLED: Recall = { previous: null, failures: 0 }

@@ -20,6 +20,7 @@ export interface Implementation {
   readonly source?: Json | undefined
   /** Whether it is known never to commit. */
   readonly readsOnly?: boolean | undefined
+  readonly onlyShows?: boolean | undefined
   readonly run: (input: unknown, services: Services) => Effect.Effect<Json, unknown, Requirements>
 }
 
@@ -56,6 +57,8 @@ export interface Definition<Input, InputJson, Output, OutputJson, C extends Capa
   readonly source?: Json
   /** Its author's word that it never commits. One that has neither `browser` nor `net` needs none. */
   readonly readsOnly?: boolean
+  /** It only shows its input to a person, who can see a secret's placeholder. So it may be given scrubbed text. */
+  readonly onlyShows?: boolean
   readonly run: (
     input: Input,
     ctx: Services<NoInfer<C>>,
@@ -111,6 +114,7 @@ export const make = <Input, InputJson, Output, OutputJson, const C extends Capab
     contract,
     source,
     readsOnly: definition.readsOnly ?? terms.capabilities.every((name) => name === "secrets"),
+    onlyShows: definition.onlyShows,
     run: (input, services) =>
       attempt(() => decodeInput(input)).pipe(
         Effect.flatMap((decoded) => definition.run(decoded, services)),

@@ -1,5 +1,3 @@
-import type { IncomingMessage } from "node:http"
-import type { Socket } from "node:net"
 import * as Effect from "effect/Effect"
 import { isSafeMethod, type NetReply, type NetRequest, type NetService } from "../../core/capability/Net.js"
 import { isWebAddress } from "../../core/domain/Address.js"
@@ -8,75 +6,19 @@ import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { mapValues } from "../../core/domain/Json.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
-import { codeOf } from "../Files.js"
 import { commitHook, promised } from "../Promises.js"
 import { type Reveal, revealUrl, type Vault } from "../secrets/Vault.js"
 import type { Outbound } from "./Outbound.js"
-import { agentFor, proxyFor } from "./Proxy.js"
+import { proxyFor } from "./Proxy.js"
 import { receive } from "./Reply.js"
-import { tlsFaultOf } from "./TlsFaults.js"
+import { faultOf, type Hop, send } from "./Request.js"
 
 const DEFAULT_TIMEOUT_MS = 30_000
 const MAX_REDIRECTS = 10
 
-interface Hop {
-  readonly method: string
-  readonly url: URL
-  readonly headers: Readonly<Record<string, string>>
-  readonly body: string | undefined
-}
-
-/** On Node's own client rather than `fetch`, which cannot say whether a request that failed was ever sent. */
-const send = async (
-  { method, url, headers, body }: Hop,
-  { proxies, certificates }: Outbound,
-  signal: AbortSignal,
-  beforeSending?: () => Promise<void>,
-): Promise<IncomingMessage> => {
-  const isSecure = url.protocol === "https:"
-  const proxy = proxyFor(proxies, url)
-  const { request } = isSecure ? await import("node:https") : await import("node:http")
-  const outgoing = request(url, {
-    method,
-    headers: { "user-agent": "browserflow", accept: "*/*", ...headers },
-    signal,
-    agent: proxy ? await agentFor(proxy, isSecure, { secureContext: certificates?.contextFor() }) : false,
-    ...(certificates && { secureContext: certificates.contextFor(url.origin) }),
-  })
-  const reply = new Promise<IncomingMessage>((resolve, reject) => outgoing.on("response", resolve).on("error", reject))
-  // A proxy's agent hands over a socket that has connected already or, where the proxy refused, one that cannot be written.
-  const connected = new Promise<true>((resolve) =>
-    outgoing.on("socket", (socket: Socket) => {
-      if (isSecure) socket.once("secureConnect", () => resolve(true))
-      else if (socket.connecting) socket.once("connect", () => resolve(true))
-      else resolve(true)
-    }),
-  )
-  try {
-    const first = await Promise.race([connected, reply])
-    if (first !== true)
-      throw Object.assign(new Error(), { code: `the proxy refused with the status ${first.statusCode}` })
-    await beforeSending?.()
-  } catch (error) {
-    outgoing.destroy()
-    throw error
-  }
-  outgoing.end(body)
-  return reply
-}
-
 /** Node gives a header's bytes as Latin-1 characters, which a URL would encode once more. */
 const locationOf = (header: string): string =>
   header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`)
-
-const REASONS: Readonly<Record<string, string>> = {
-  ECONNREFUSED: "the connection was refused",
-  ECONNRESET: "the connection was closed before the reply was whole",
-  ENOTFOUND: "the host's name is unknown",
-  EAI_AGAIN: "the host's name could not be looked up",
-  ERR_INVALID_CHAR: "a header's value holds a line break or another character that HTTP forbids",
-  ERR_INVALID_HTTP_TOKEN: "the method or a header's name is not valid",
-}
 
 const exchange = async (
   request: NetRequest,
@@ -153,14 +95,12 @@ const exchange = async (
   } catch (error) {
     if (Diagnostic.is(error)) throw error
     if (deadline.aborted) throw fail("net.timeout", `there was no whole reply within ${duration(timeout)}`)
-    // Node's own message names the host and the port, which may be part of a secret.
-    const code = codeOf(error) ?? "an unknown error"
-    const { reason = REASONS[code] ?? code, hint } = tlsFaultOf(code) ?? {}
+    const { reason, hint } = faultOf(error)
     throw fail("net.request_failed", reason, hint)
   }
 }
 
-export const liveNet = (vault: Vault, outbound: Outbound = {}): NetService => ({
+export const liveNet = (vault: Vault, outbound: Outbound, workspace: string): NetService => ({
   request: (request) =>
     Effect.gen(function* () {
       const reveal = yield* vault.open(request)
@@ -172,5 +112,13 @@ export const liveNet = (vault: Vault, outbound: Outbound = {}): NetService => ({
         body,
         headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [text(name), text(value)])),
       }
+    }).pipe(vault.guard),
+  send: (message) =>
+    Effect.gen(function* () {
+      const address = revealUrl(yield* vault.open(message.to), [message.to])
+      const means = { outbound, workspace, commit: yield* commitHook, scrub: vault.scrubber.text }
+      return yield* promised(async (signal) =>
+        (await import("./notify/Deliver.js")).deliver(message, address, { ...means, signal }),
+      )
     }).pipe(vault.guard),
 })

@@ -1,4 +1,6 @@
-import type { Agent } from "node:http"
+import { EventEmitter, once } from "node:events"
+import type { Agent, ClientRequest } from "node:http"
+import { connect, Socket } from "node:net"
 import type { ConnectionOptions } from "node:tls"
 import type { HttpsProxyAgent } from "https-proxy-agent"
 import type { BrowserContextOptions } from "playwright-core"
@@ -66,13 +68,31 @@ export const forBrowser = ({ http, https, exceptions }: Proxies): BrowserContext
 }
 
 /** `trust` is for the proxy's own certificate. Chromium lets the proxy look up names, and so does this. */
-export const tunnelAgentFor = async (
+const tunnelAgentFor = async (
   proxy: URL,
   trust: ConnectionOptions,
 ): Promise<HttpsProxyAgent<string> | SocksProxyAgent> =>
   proxy.protocol.startsWith("socks")
     ? new (await import("socks-proxy-agent")).SocksProxyAgent(`socks5h://${proxy.host}`)
     : new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, trust)
+
+/** A plain connection, through a proxy if there is one. */
+export const connectTo = async (
+  place: { readonly host: string; readonly port: number; readonly signal?: AbortSignal },
+  proxy: URL | undefined,
+  trust: ConnectionOptions,
+): Promise<Socket> => {
+  if (!proxy) {
+    const socket = connect({ ...place, noDelay: true })
+    await once(socket, "connect")
+    return socket
+  }
+  // An agent wants a request only to tell it how the proxy answered.
+  const asker = new EventEmitter() as ClientRequest
+  const socket = await (await tunnelAgentFor(proxy, trust)).connect(asker, { ...place, secureEndpoint: false })
+  if (socket instanceof Socket && socket.writable) return socket
+  throw Object.assign(new Error(), { code: "ERR_TUNNEL_CONNECTION_FAILED" })
+}
 
 export const agentFor = async (proxy: URL, isSecure: boolean, trust: ConnectionOptions): Promise<Agent> =>
   isSecure || proxy.protocol.startsWith("socks")

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto"
-import { EventEmitter, once } from "node:events"
-import { type ClientRequest, createServer, type IncomingMessage, request, type ServerResponse } from "node:http"
-import { type AddressInfo, connect, isIP, Socket } from "node:net"
+import { once } from "node:events"
+import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http"
+import { type AddressInfo, isIP } from "node:net"
 import { type Duplex, pipeline } from "node:stream"
 import { connect as connectSecurely, createSecureContext, TLSSocket } from "node:tls"
 import { codeOf } from "../Files.js"
 import { hostOf, portOf } from "./NoProxy.js"
 import type { Outbound } from "./Outbound.js"
-import { agentFor, proxyFor, tunnelAgentFor } from "./Proxy.js"
+import { agentFor, connectTo, proxyFor } from "./Proxy.js"
 import { selfSigned } from "./SelfSigned.js"
 
 /**
@@ -39,22 +39,11 @@ export const startRelay = async ({ proxies, certificates }: Outbound): Promise<R
   const isOurs = ({ headers }: IncomingMessage): boolean =>
     headers["proxy-authorization"] === `Basic ${btoa(`browserflow:${password}`)}`
 
-  const open = async (url: URL): Promise<Duplex> => {
-    const [proxy, place] = [proxyFor(proxies, url), { host: hostOf(url), port: Number(portOf(url)) }]
-    if (!proxy) {
-      const socket = connect({ ...place, noDelay: true })
-      await once(socket, "connect")
-      return socket
-    }
-    // An agent wants a request only to tell it how the proxy answered.
-    const asker = new EventEmitter() as ClientRequest
-    const socket = await (await tunnelAgentFor(proxy, trust)).connect(asker, { ...place, secureEndpoint: false })
-    if (socket instanceof Socket && socket.writable) return socket
-    throw Object.assign(new Error(), { code: "ERR_TUNNEL_CONNECTION_FAILED" })
-  }
-
   const tunnel = async (url: URL, browser: Duplex, fail: (error: unknown) => void): Promise<void> => {
-    const site = (await open(url)).on("error", fail)
+    const site = (await connectTo({ host: hostOf(url), port: Number(portOf(url)) }, proxyFor(proxies, url), trust)).on(
+      "error",
+      fail,
+    )
     if (browser.destroyed) return void site.destroy()
     browser.on("close", () => site.destroy()).write("HTTP/1.1 200 OK\r\n\r\n")
     await once(browser, "readable")

@@ -1,0 +1,18 @@
+import { type Content, GAP, paragraphs, shorten, withoutMentions } from "./Content.js"
+
+const MAX_TITLE = 200
+
+/** A plain web address, which a backslash would spoil; a sign of markup; or one that is so at the start of a line. */
+const MARKUP =
+  /(https?:\/\/[\w./?=&%#:+-]*[a-z\d/](?!\S))|[\\*_~`|<>[\]]|(?<=^[ \t]*)[#+=-]|(?<=^[ \t]*\d+)[.)](?=\s)/gim
+
+/** Text that shows as it is written. */
+export const escaped = (text: string): string =>
+  withoutMentions(text).replace(MARKUP, (sign, address?: string) => address ?? `\\${sign}`)
+
+export const codeBlock = (text: string): string =>
+  text && `\`\`\`\n${withoutMentions(text).replaceAll("`", `\`${GAP}`)}\n\`\`\``
+
+/** `table` is Markdown already. */
+export const markdownOf = ({ title, text, notes }: Content, table: string): string =>
+  paragraphs(`**${escaped(shorten(title, MAX_TITLE))}**`, escaped(text), table, escaped(notes.join("\n")))
