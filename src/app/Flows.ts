@@ -19,7 +19,7 @@ const code = "flow.invalid"
 
 const importFlow = async (path: string, file: string): Promise<Draft> => {
   readBytes({ path, file, maxBytes: 2 * MIB })
-  const flow = await (await import("./UserCode.js")).importDefault(path, file, code)
+  const flow = await (await import("./UserCode.js")).importDefault(path, file, code, { isFresh: true })
   if (!isFlow(flow))
     throw problemAt({ file }, { code, message: "its default export must be a Flow, made with Flow.make." })
   const { source, ...held } = draftOf(flow)
@@ -33,11 +33,15 @@ const importFlow = async (path: string, file: string): Promise<Draft> => {
 /** By real path. A file that cannot be read keeps its fault, which the compiler reports at the step that uses it. */
 type Files = Map<string, Either.Either<Draft, Diagnostic>>
 
+/** Gets the path of each file just before it is read. */
+type OnRead = (path: string) => void
+
 /** Reads a file into `files`, and then those that it uses, which are named from its own folder. */
-const readInto = (files: Files, path: string, file: string): Effect.Effect<void> =>
+const readInto = (files: Files, path: string, file: string, onRead?: OnRead): Effect.Effect<void> =>
   Effect.gen(function* () {
     const real = realPath(path)
     if (files.has(real) || files.size > MAX_FLOWS) return
+    onRead?.(path)
     const pathOfUsed = (use: string): string => resolve(dirname(real), use)
     const flows: Draft["flows"] = (use) => {
       const used = files.get(realPath(pathOfUsed(use)))
@@ -50,20 +54,26 @@ const readInto = (files: Files, path: string, file: string): Effect.Effect<void>
     )
     files.set(real, read)
     for (const use of Either.isRight(read) ? filesUsedBy(read.right) : [])
-      yield* readInto(files, pathOfUsed(use), isAbsolute(use) ? use : join(dirname(file), use))
+      yield* readInto(files, pathOfUsed(use), isAbsolute(use) ? use : join(dirname(file), use), onRead)
   })
 
+interface Reading {
+  /** Where the file is, if it is not to be looked for. */
+  readonly path?: string
+  readonly onRead?: OnRead
+}
+
 /** A Flow in YAML, JSON or TypeScript, or a FlowSpec. */
-export const readFlow = (file: string): Work<Draft, Workspace> =>
+export const readFlow = (file: string, { path: given, onRead }: Reading = {}): Work<Draft, Workspace> =>
   Effect.gen(function* () {
-    const path = yield* pathOf(file)
+    const path = given ?? (yield* pathOf(file))
     const files: Files = new Map()
-    yield* readInto(files, path, file)
+    yield* readInto(files, path, file, onRead)
     return yield* files.get(realPath(path)) ?? Effect.dieMessage("the first file is always read")
   })
 
-export const loadFlow = (file: string): Work<Compiled, Workspace> =>
-  Effect.flatMap(Effect.all([loadToolbox, readFlow(file)]), ([{ catalog }, draft]) =>
+export const loadFlow = (file: string, reading?: Reading): Work<Compiled, Workspace> =>
+  Effect.flatMap(Effect.all([loadToolbox, readFlow(file, reading)]), ([{ catalog }, draft]) =>
     attempt(() => compile(draft, catalog)),
   )
 

@@ -1,38 +1,39 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as FiberMap from "effect/FiberMap"
 import type * as Scope from "effect/Scope"
 import { hasCode } from "../../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, messageOf, type Work } from "../../core/domain/Diagnostic.js"
-import { problemAt } from "../../core/domain/Source.js"
-import { duration } from "../../core/domain/Text.js"
 import { type TakenUp, takeUp } from "../../core/engine/Queue.js"
-import { nextTick } from "../../core/flow/Schedule.js"
 import { Store } from "../../core/journal/Store.js"
-import { entryOf } from "../../core/tool/Catalog.js"
+import { type Entry, entryOf } from "../../core/tool/Catalog.js"
 import { noteWait } from "../../host/Waiting.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "../batch/Pace.js"
-import { loadFlow } from "../Flows.js"
 import type { Home } from "../Home.js"
 import { loadToolbox } from "../Tools.js"
 import { layerRenewed, type Parts, World } from "../World.js"
-import { answerTick, inputsFor, type Progress, type Scheduled } from "./Ticks.js"
+import { type Keeping, keeperOf, LOOK_MS, type Standing } from "./Keeper.js"
+import { type FlowSource, givenSources, load, noSchedule, watchSources } from "./Sources.js"
+import { inputsFor } from "./Ticks.js"
 
-/** A timer does not run while the machine sleeps, nor follow a clock that is set. So no wait is longer than this. */
-const LONGEST_WAIT_MS = 30_000
-/** While a tick waits for a slow Run, or for the store. */
-const RETRY_MS = 1000
+export type { Standing }
 
 /** Faults that say nothing of the Run, which therefore stays in the queue. */
 const PASSING = ["run.busy", "store.*", "file.unwritable", "internal.*"] as const
 
 export interface RiderRequest extends Pace {
-  /** The files of Flows that have a schedule. */
+  /** The files of Flows that have a schedule. The workspace's watches are kept without being named. */
   readonly flows: ReadonlyArray<string>
+  /**
+   * For a server in which a person can mend things: the Rider starts although one of `flows` has a fault, no schedule
+   * or a missing secret. That is then its Standing.
+   */
+  readonly isTolerant?: boolean
   /** Is asked for once the Rider is ready. When its signal comes, no Run is begun, and those under way are finished. */
   readonly finish: Effect.Effect<AbortSignal, never, Scope.Scope>
-  /** Gets each Flow once it is checked, with the number of its Runs at a tick, and the time of the next. */
-  readonly onSchedule: (flow: string, runs: number, next: number) => void
+  /** Gets how every Flow stands, with its next tick: before the Rider is ready, and whenever any of that changes. */
+  readonly onSchedules: (standings: ReadonlyArray<Standing>) => void
   readonly onEnd: (report: TakenUp) => void
   readonly warn: (warning: DiagnosticData) => void
 }
@@ -45,57 +46,66 @@ const aborted = (signal: AbortSignal): Effect.Effect<void> =>
     return Effect.sync(() => signal.removeEventListener("abort", done))
   })
 
-const loadScheduled = (file: string): Work<Scheduled, Workspace> =>
-  Effect.flatMap(loadFlow(file), (compiled) => {
+/** What would fail at eight tomorrow is better said now. It is also the time to ask a person for a secret. */
+const checkAhead = (source: FlowSource): Work<void, Workspace | World> =>
+  Effect.gen(function* () {
+    const compiled = yield* (yield* load(source)).flow
     const { schedule } = compiled.spec
-    if (schedule) return Effect.succeed({ compiled, schedule })
-    const hint = 'Add one, such as schedule: { cron: "0 8 * * *", timezone: Europe/Berlin }, or use run --queue.'
-    return problemAt({ file }, { code: "flow.invalid", message: "this Flow has no schedule.", hint })
+    if (!schedule) return yield* noSchedule(source.file)
+    if (schedule.paused) return
+    // The Flow's keeper gives the warnings.
+    yield* inputsFor({ compiled, schedule }, { workspace: (yield* Workspace).folder, warn: () => {} })
+    yield* (yield* World).prepare(compiled.spec)
   })
 
-/** Keeps the schedules, and works through the queue, until it is told to finish. Gives how many Runs ended which way. */
+/** Gathers the Standings, and passes them on where one has changed. */
+const timetable = (onSchedules: RiderRequest["onSchedules"]): Keeping["onStanding"] => {
+  const standings = new Map<string, Standing>()
+  return (file, standing) => {
+    if (JSON.stringify(standings.get(file)) === JSON.stringify(standing)) return
+    if (standing) standings.set(file, standing)
+    else standings.delete(file)
+    onSchedules([...standings.values()])
+  }
+}
+
+/**
+ * Keeps the schedules, as their files have them from moment to moment, and works through the queue, until it is told to
+ * finish. Gives how many Runs ended which way.
+ */
 export const ride = (request: RiderRequest): Work<Record<TakenUp["status"], number>, Home | World | Parts> =>
   Effect.gen(function* () {
-    const { concurrency = DEFAULT_CONCURRENCY, interval, onSchedule, onEnd, warn } = request
-    const [{ folder: workspace }, store, world, { catalog, revive }] = yield* Effect.all([
-      Workspace,
-      Store,
-      World,
-      loadToolbox,
-    ])
-    const flows = yield* Effect.forEach(request.flows, loadScheduled)
-    // What would fail at eight tomorrow is better said now.
-    for (const flow of flows) {
-      const inputs = yield* inputsFor(flow, { workspace, warn })
-      yield* world.prepare(flow.compiled.spec)
-      onSchedule(flow.compiled.spec.name, inputs.length, nextTick(flow.schedule, Date.now()))
+    const { concurrency = DEFAULT_CONCURRENCY, interval, onEnd, warn } = request
+    const [{ folder: workspace }, store, { catalog, revive }] = yield* Effect.all([Workspace, Store, loadToolbox])
+    const [given, watches] = yield* Effect.all([givenSources(request.flows), watchSources])
+    if (!request.isTolerant) {
+      yield* Effect.forEach(given, checkAhead)
+      // One watch's fault must not stop the others.
+      yield* Effect.forEach(watches, (watch) => Effect.ignore(checkAhead(watch)))
     }
     yield* store.list(1)
 
     // A Flow in TypeScript may hold Tools that no Pack has.
-    const held = flows.flatMap(({ compiled }) => [...compiled.tools.values()].map(entryOf))
-    const toolbox = { catalog: [() => held, ...catalog], revive }
+    const held = new Map<string, Entry>()
+    const toolbox = { catalog: [() => [...held.values()], ...catalog], revive }
     const services = yield* Effect.context<Home | World | Parts>()
     const takeTurn = turnstile(interval)
     const counts = { succeeded: 0, failed: 0 }
     const complain = (fault: Diagnostic): void => (fault.code === "run.busy" ? undefined : warn(fault.toJSON()))
+    const keeping: Keeping = {
+      store,
+      workspace,
+      toolbox,
+      warn,
+      complain,
+      onStanding: timetable(request.onSchedules),
+      onCompiled: ({ tools }) => {
+        for (const [ref, tool] of tools) held.set(ref, entryOf(tool))
+      },
+    }
+    const first = [...given, ...watches].map((source) => ({ file: source.file, ...keeperOf(source, keeping) }))
+    yield* Effect.forEach(first, ({ look }) => look)
     const stop = yield* request.finish
-
-    const keep = (scheduled: Scheduled, own: Progress): Effect.Effect<never> =>
-      Effect.gen(function* () {
-        const answered = answerTick(scheduled, { store, workspace, toolbox, warn }, Date.now(), own)
-        const next = yield* Effect.catchAll(answered, (fault) =>
-          Effect.as(
-            Effect.sync(() => complain(fault)),
-            0,
-          ),
-        )
-        const left = next - Date.now()
-        yield* noteWait(
-          `the next tick of ${scheduled.compiled.spec.name}, ${left > 0 ? `in ${duration(left)}` : "which is held up"}`,
-        )
-        yield* Effect.sleep(left > 0 ? Math.min(left, LONGEST_WAIT_MS) : RETRY_MS)
-      }).pipe(Effect.forever)
 
     const work = (runId: string): Effect.Effect<boolean> =>
       Effect.gen(function* () {
@@ -121,13 +131,20 @@ export const ride = (request: RiderRequest): Work<Record<TakenUp["status"], numb
         ),
       )
 
-    const schedules = Effect.forEach(flows, (flow) => keep(flow, {}), { concurrency: "unbounded" })
+    const keepSchedules = Effect.gen(function* () {
+      const keepers = yield* FiberMap.make<string>()
+      const start = (file: string, keep: ReturnType<typeof keeperOf>["keep"]) =>
+        FiberMap.run(keepers, file, keep, { onlyIfMissing: true })
+      const startNew = Effect.flatMap(watchSources, (sources) =>
+        Effect.forEach(sources, (source) => start(source.file, keeperOf(source, keeping).keep)),
+      ).pipe(Effect.catchAll((fault) => Effect.sync(() => complain(fault))))
+      yield* Effect.forEach(first, ({ file, keep }) => start(file, keep))
+      yield* Effect.raceFirst(Effect.forever(Effect.delay(startNew, LOOK_MS)), Effect.orDie(FiberMap.join(keepers)))
+    }).pipe(Effect.scoped)
+
     yield* noteWait(`Runs in the queue of ${store.location}`)
     yield* Effect.all(
-      [
-        Effect.race(Effect.andThen(schedules, Effect.never), aborted(stop)),
-        store.serve({ concurrency, stop, work, complain }),
-      ],
+      [Effect.raceFirst(keepSchedules, aborted(stop)), store.serve({ concurrency, stop, work, complain })],
       { concurrency: 2 },
     )
     return counts

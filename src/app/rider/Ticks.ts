@@ -42,6 +42,14 @@ export interface Options {
   readonly warn: (warning: DiagnosticData) => void
 }
 
+const keyFor = ({ compiled, schedule }: Scheduled): string => keyOf([compiled.spec.name, schedule])
+
+/** Makes a schedule seem to have missed a tick, so that it fires as soon as a Rider has it. */
+export const makeDue = (scheduled: Scheduled, store: Store): Work<void> =>
+  Effect.scoped(
+    Effect.flatMap(TICKS.hold(store, keyFor(scheduled)), ({ current, set }) => set({ ...current, until: 0 })),
+  )
+
 /** Hints about a file of rows name the options of `run`. */
 const withKeys = (error: Diagnostic): Diagnostic =>
   error.hint?.includes("--")
@@ -101,7 +109,7 @@ export const answerTick = (scheduled: Scheduled, options: Options, now: number, 
   Effect.gen(function* () {
     const { compiled, schedule } = scheduled
     const { store, toolbox, warn } = options
-    const { current, set: keep } = yield* TICKS.hold(store, keyOf([compiled.spec.name, schedule]))
+    const { current, set: keep } = yield* TICKS.hold(store, keyFor(scheduled))
     const set: typeof keep = (next) => Effect.tap(keep(next), () => Object.assign(own, { until: next?.until }))
     const { latest, isFiring } = current ?? {}
     const believable = [current?.until, own.until].flatMap((time) =>

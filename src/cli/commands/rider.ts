@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { ride } from "../../app/rider/Rider.js"
+import { ride, type Standing } from "../../app/rider/Rider.js"
 import * as World from "../../app/World.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { plural } from "../../core/domain/Text.js"
@@ -24,10 +24,33 @@ const warner = (): ((warning: DiagnosticData) => void) => {
   }
 }
 
+const showStanding = ({ file, flow = file, state, runs, next, problem }: Standing): string => {
+  if (problem) return showDiagnostic("!", problem, `${flow} is not run for now`)
+  if (state === "paused") return `${flow}: paused.`
+  return `${flow}: ${runs === undefined ? "Runs" : plural(runs, "Run")} at each tick; the next is at ${showTime(next)}.`
+}
+
+/** Says how a Flow stands when the Rider takes it up, and again when it has changed by more than a tick. */
+const announcer = (): ((standings: ReadonlyArray<Standing>) => void) => {
+  const gistOf = ({ next: _, ...rest }: Standing): string => JSON.stringify(rest)
+  let known = new Map<string, Standing>()
+  return (standings) => {
+    const now = new Map(standings.map((standing) => [standing.file, standing]))
+    for (const [file, standing] of now) {
+      const before = known.get(file)
+      if (before && gistOf(before) === gistOf(standing)) continue
+      if (before && before.digest !== standing.digest) say(`${file} was read again.`)
+      say(showStanding(standing))
+    }
+    for (const [file, { flow = file }] of known) if (!now.has(file)) say(`${flow}: removed.`)
+    known = now
+  }
+}
+
 export const rider = define({
   name: "rider",
   argument: anyNumberOf(argument("FLOW", "The file of a Flow that has a schedule")),
-  summary: "Stay up: run Flows on their schedules, and the Runs that are queued",
+  summary: "Stay up: run Flows and watches on their schedules, and the Runs that are queued",
   options: { ...PACE, ...LIVE, trace: TRACE },
   example: "browserflow rider daily-price-watch.yaml",
   run: (given, flows) =>
@@ -39,8 +62,7 @@ export const rider = define({
         signal.addEventListener("abort", () => say("Finishing the Runs under way. Another signal interrupts them."))
         say("The Rider is ready. Ctrl-C stops it.")
       }),
-      onSchedule: (flow, runs, next) =>
-        say(`${flow}: ${plural(runs, "Run")} at each tick; the next is at ${showTime(next)}.`),
+      onSchedules: announcer(),
       onEnd: ({ flow, runId, diagnostic, warnings }) => {
         const which = `${showTime()}  ${flow}  ${runId}`
         for (const warning of warnings) say(showDiagnostic("!", warning, which))
