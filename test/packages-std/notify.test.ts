@@ -256,11 +256,7 @@ describe("the form of a channel", () => {
       const { output } = await send({ title: "_😀".repeat(500), text, table })
       const request = site.requests.at(-1)
       const shown = request.body.match(/row\d+!/g)?.length ?? 0
-      expect([output.isShortened, FITS[channel](request), shown > 0]).toEqual([
-        true,
-        true,
-        text === "Short",
-      ])
+      expect([output.isShortened, FITS[channel](request), shown > 0]).toEqual([true, true, text === "Short"])
       expect(request.body).toContain(`and ${3000 - shown} more rows`)
       expect(request.body).not.toMatch(/\\ud83d|\ufffd/)
     }
