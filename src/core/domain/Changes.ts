@@ -18,7 +18,8 @@ const identityOf = (value: Json | undefined): string => {
   return `{${names.sort().map((name) => `${JSON.stringify(name)}:${identityOf(value[name])}`)}}`
 }
 
-const isSame = (before: Json | undefined, after: Json | undefined): boolean => identityOf(before) === identityOf(after)
+export const isSame = (before: Json | undefined, after: Json | undefined): boolean =>
+  identityOf(before) === identityOf(after)
 
 /** A row without a key, or two with one, could only be matched by a guess. */
 const byKey = (rows: Json, key: string, side: string): ReadonlyMap<string, JsonObject> => {
@@ -75,7 +76,7 @@ export const changeTable = ({ added, removed, changed }: Changes): ReadonlyArray
 }
 
 /** The items that the other list does not have, or not so often. */
-const surplus = (items: ReadonlyArray<Json>, others: ReadonlyArray<Json>): ReadonlyArray<Json> => {
+export const surplus = (items: ReadonlyArray<Json>, others: ReadonlyArray<Json>): ReadonlyArray<Json> => {
   const left = new Map<string, number>()
   for (const identity of others.map(identityOf)) left.set(identity, (left.get(identity) ?? 0) + 1)
   return items.filter((item) => {
