@@ -89,7 +89,12 @@ export const salvage = (damage: Diagnostic): ReadonlyArray<Entry> =>
 /** What a list of Runs takes from a Journal's first line, or else from the Run's id. */
 export const summaryOfStart = (runId: string, first?: Fields): Omit<RunSummary, "status"> =>
   first?.kind === "run.start"
-    ? { runId, flow: `${first.flow}`, startedAt: `${first.at}` }
+    ? {
+        runId,
+        flow: `${first.flow}`,
+        startedAt: `${first.at}`,
+        ...(typeof first.batch === "string" && { batch: first.batch, row: Number(first.row) }),
+      }
     : { runId, flow: "", startedAt: startOf(runId).toISOString() }
 
 const ENDINGS = ["succeeded", "failed", "interrupted"] as const

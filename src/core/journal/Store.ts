@@ -19,6 +19,9 @@ export interface RunSummary {
   readonly startedAt: string
   /** Of the failure, or of the damage. */
   readonly code?: string | undefined
+  /** The batch that it is a row of, and which row. */
+  readonly batch?: string | undefined
+  readonly row?: number | undefined
 }
 
 export const isUnderWay = (status: RunStatus | undefined): boolean =>
@@ -77,6 +80,8 @@ export interface Store {
   /** The newest Runs, or all. A damaged one is listed as damaged, and hides no other. */
   readonly list: (limit?: number) => Work<ReadonlyArray<RunSummary>>
   readonly summarize: (runId: string) => Work<RunSummary>
+  /** For every Run, newest first, or for one: a text that changes whenever its Journal does. No Journal is read for it. */
+  readonly revisions: (runId?: string) => Work<ReadonlyMap<string, string>>
   readonly readSnapshot: (runId: string, digest: string) => Work<string>
   readonly remove: (runId: string) => Work<void>
   /** Gives where it is kept. */

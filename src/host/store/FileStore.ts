@@ -14,7 +14,7 @@ import { journalFile, prepareState, runFolder, stateFolder } from "../workspace/
 import { fileQueue } from "./FileQueue.js"
 import { JournalFile, readJournal } from "./JournalFile.js"
 import { type Lock, tryLock, waitForLock } from "./Lock.js"
-import { listRuns, runIds, summarize } from "./Summaries.js"
+import { listRuns, revisionsOf, runIds, summarize } from "./Summaries.js"
 
 const MAX_STATE_BYTES = 500 * MIB
 
@@ -106,6 +106,7 @@ export const fileStore = (workspace: string): Store => {
     ),
     list: (limit) => Effect.sync(() => listRuns(workspace, limit)),
     summarize: (runId) => Effect.sync(() => summarize(workspace, runId)),
+    revisions: (runId) => reading(() => revisionsOf(workspace, runId)),
     readSnapshot: (runId, digest) => {
       const path = snapshotOf(runId, digest)
       return attempt(() => readPacked(path, shown(path)))

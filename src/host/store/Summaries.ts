@@ -34,6 +34,20 @@ export const runIds = (workspace: string): ReadonlyArray<string> => {
   return folderNames(workspace).filter((runId) => existsSync(journalOf(runId)))
 }
 
+export const revisionsOf = (workspace: string, only?: string): ReadonlyMap<string, string> => {
+  const journalOf = journalsOf(workspace)
+  const revisions = new Map<string, string>()
+  for (const runId of only === undefined ? folderNames(workspace) : [only]) {
+    try {
+      const { size, mtimeMs } = statSync(journalOf(runId))
+      revisions.set(runId, `${size} ${mtimeMs}`)
+    } catch {
+      // As in `runIds`, a Run whose Journal cannot be found is none.
+    }
+  }
+  return revisions
+}
+
 const summaryOf = (workspace: string, runId: string, path: string, readsWhole: boolean): RunSummary => {
   let start: Fields | undefined
   const summary = (end: Pick<RunSummary, "status" | "code">): RunSummary => ({

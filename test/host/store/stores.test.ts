@@ -172,6 +172,20 @@ for (const [kind, prepare] of Object.entries(KINDS)) {
       expect((await failureOf(other.holdState("shelf", "key"))).code).toBe("state.damaged")
     })
 
+    it("gives a Run another revision with each entry", async () => {
+      const { store, other } = await open()
+      const [first, second] = [await writeRun(store), await writeRun(store)]
+      const before = await run(other.revisions())
+      await run(Effect.flatMap(store.take(first), ({ append }) => append(stamp({ kind: "run.resume" }), false)))
+      const after = await run(other.revisions())
+      expect([...after].map(([runId, revision]) => [runId, revision === before.get(runId)])).toEqual([
+        [second, true],
+        [first, false],
+      ])
+      expect([...(await run(other.revisions(first)))]).toEqual([[first, after.get(first)]])
+      expect((await run(other.revisions(newRunId()))).size).toBe(0)
+    })
+
     it("lists the keys of a shelf, and knows the newest id of a Run or a batch", async () => {
       const { store, other } = await open()
       const set = (shelf, key) => run(Effect.flatMap(store.holdState(shelf, key), (held) => held.set({})))

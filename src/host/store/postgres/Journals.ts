@@ -88,3 +88,11 @@ export const summarize = async (session: Session, id: string): Promise<RunSummar
   ])
   return summaryOf(session, ends)
 }
+
+export const revisionsOf = async (session: Session, only?: string): Promise<ReadonlyMap<string, string>> => {
+  const rows = await session.query<{ id: string; lines: number }>(
+    "select id, lines from browserflow.runs where $1::text is null or id = $1 order by id desc",
+    [only],
+  )
+  return new Map(rows.map(({ id, lines }) => [id, `${lines}`]))
+}

@@ -12,7 +12,16 @@ import { waitNoter } from "../../Waiting.js"
 import { prepareState, runFolder, Workspace } from "../../workspace/Workspace.js"
 import { parseAddress } from "./Address.js"
 import { Hold } from "./Hold.js"
-import { listRuns, locationOf, readJournal, runName, saveDocument, summarize, unknownRun } from "./Journals.js"
+import {
+  listRuns,
+  locationOf,
+  readJournal,
+  revisionsOf,
+  runName,
+  saveDocument,
+  summarize,
+  unknownRun,
+} from "./Journals.js"
 import { JournalWriter } from "./JournalWriter.js"
 import { postgresQueue } from "./PostgresQueue.js"
 import { Session } from "./Session.js"
@@ -80,6 +89,7 @@ const storeOn = (session: Session, workspace: string): Store => {
     newestId: promised(async () => (await session.query<{ id: string | null }>(NEWEST_ID))[0]?.id ?? undefined),
     list: (limit) => promised(() => listRuns(session, limit)),
     summarize: (runId) => promised(() => summarize(session, runId)),
+    revisions: (runId) => promised(() => revisionsOf(session, runId)),
     readSnapshot: (runId, digest) =>
       promised(async () => {
         const statement = "select gzip from browserflow.snapshots where run_id = $1 and digest = $2"
