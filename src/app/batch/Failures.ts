@@ -50,7 +50,9 @@ export class Failures {
     return {
       code: "batch.failed",
       message: `${this.count} of ${plural(this.batch.jobs.length, "row")} failed.`,
-      hint: [...correcting, ...this.howToFinish(), "See them:         browserflow inspect"].join("\n"),
+      hint: [...correcting, ...this.howToFinish(), `See them:         browserflow inspect ${this.batch.batchId}`].join(
+        "\n",
+      ),
     }
   }
 
