@@ -1,32 +1,16 @@
 import { pathToFileURL } from "node:url"
 import { gzipSync } from "node:zlib"
-import { expect, it, onTestFinished } from "vitest"
-import { DEFAULT_PAGE_SETTINGS } from "../../src/core/capability/Browser.js"
+import { expect, it } from "vitest"
 import { sha256 } from "../../src/core/domain/Digest.js"
 import { useBrowser } from "../support/browser.js"
 import { eachClaim, OPEN_CLAIM } from "../support/claims.js"
 import { serve } from "../support/site.js"
 import { workspace } from "../support/workspace.js"
-import { css, inspect, MISSING, PIXEL, shoot, writeRun } from "./support.js"
+import { css, HOSTILE, inspect, MISSING, openPage, PIXEL, shoot, writeRun } from "./support.js"
 
 const { launcher } = useBrowser()
-const HOSTILE = `</script><!--<img src=x onerror="window.ran=1">`
 
-/** Opens an address, and notes each request and error. */
-const open = async (url) => {
-  const context = await launcher.newContext(DEFAULT_PAGE_SETTINGS)
-  onTestFinished(() => context.close())
-  const page = await context.newPage()
-  const [requests, errors] = [[], []]
-  page.on("request", (request) => requests.push(request.url())).on("pageerror", (error) => errors.push(error))
-  onTestFinished(() => expect(errors).toEqual([]))
-  await page.goto(url)
-  const shows = (selector, texts) =>
-    expect
-      .poll(() => page.locator(selector).allInnerTexts(), { timeout: 30_000 })
-      .toEqual(texts.map((text) => expect.stringMatching(text)))
-  return { page, requests, shows, snapshot: page.locator(".sheet iframe").first().contentFrame() }
-}
+const open = (url, options) => openPage(launcher, url, options)
 
 const exported = async (space, run = "last") => {
   expect(await space.json(["inspect", run, "--out", "run.html"])).toMatchObject({ exit: 0, path: "run.html" })
@@ -95,6 +79,8 @@ it("shows why a Run failed, steps through its trace by keyboard, and compares th
     await page.getByRole("link", { name: "Journal" }).press("Enter")
     await page.getByRole("searchbox").fill("run.end")
     await shows(".entry b", [/run.end/])
+    await page.getByRole("searchbox").fill('click button "Search"')
+    await shows(".entry b", [/intent/, /snapshot/, /outcome/, /step.end/, /run.end/])
     expect(await page.evaluate("window.ran")).toBeUndefined()
   }
   expect(file.requests.filter((address) => !/^data:|run\.html/.test(address))).toEqual([])
@@ -211,12 +197,10 @@ it("lists, filters and charts Runs, and shows what is left of a damaged one and 
   )
   const { journal } = writeRun(space, { flow: "hurt", input: { query: "kept" } })
   space.write(journal, space.read(journal).replace("flow.end", "flow.enX"))
-  await page.reload()
   await shows("tbody tr", [/damaged\s+hurt/, /onerror/, /onerror/, /onerror/, /succeeded\s+huge/])
 
   space.write(journal, space.read(journal).replace("run.end", "run.enX"))
   for (let count = 0; count < 120; count++) writeRun(space, {})
-  await page.reload()
   await shows(".segments a, .more", [/all 125/, /succeeded 124/, /damaged 1/, /25 left/])
 
   await page.getByLabel("Flow").selectOption(HOSTILE)
@@ -259,4 +243,49 @@ it("a long loop opens at the round that failed, with the others folded and its r
   await page.locator(".tree").getByText("row M2", { exact: true }).click()
   await shows(".details .effect .name", [/find the row: css "tr" that reads "M2"/, /return to the list/])
   await shows(".tree a.skipped", [/click/, /click/, /click/, /extract/])
+})
+
+it("scrolls to an element far to the right, covers no text beside it, and never shows another op's page", async () => {
+  const far = "position: absolute; left: 3000px; top: 900px; white-space: nowrap"
+  const site = await serve(`<a href=#>First</a><p style="${far}">Before<button>Search</button>after</p>`)
+  const ops = [{ op: "navigate", url: site.origin }, { op: "hover", target: { role: "link", name: "First" } }, MISSING]
+  const space = workspace({ "ops.json": ops })
+  await space.cli("record task --ops ops.json")
+  site.pages = site.pages.replace("Search", "Search now")
+  await space.cli("run task --trace")
+  const { page, shows, snapshot } = await open((await inspect(space, "last")).url)
+  await shows(".outline span", [/1/])
+  const isWithin = async (inner, outer) => {
+    const [a, b] = [await page.locator(inner).boundingBox(), await page.locator(outer).boundingBox()]
+    return Math.max(b.x - a.x, b.y - a.y, a.x + a.width - b.x - b.width, a.y + a.height - b.y - b.height) < 1
+  }
+  await expect.poll(() => isWithin(".outline", ".sheet")).toBe(true)
+  const [badge, text] = [await page.locator(".outline span").boundingBox(), await snapshot.locator("p").boundingBox()]
+  expect(badge.y + badge.height <= text.y || badge.y >= text.y + text.height).toBe(true)
+  await page.getByRole("button", { name: "Actual size" }).click()
+  await expect.poll(() => page.locator(".stage").evaluate((stage) => stage.scrollLeft)).toBeGreaterThan(0)
+  expect(await isWithin(".outline", ".stage")).toBe(true)
+
+  const held = []
+  await page.route("**/snapshots/*", (route) => held.push(route))
+  await page.keyboard.press("ArrowLeft")
+  await shows(".sheet .loading, .outline, .marks li", [/Loading/])
+  expect(await page.locator(".sheet iframe").evaluate((frame) => getComputedStyle(frame).opacity)).toBe("0")
+  await expect.poll(() => held.length).toBe(1)
+  await held[0].continue()
+  await shows(".sheet .loading, .marks li", [/Found link "First"/])
+})
+
+it("compares versions from the older to the newer, and tells an inserted op from a changed one", async () => {
+  const site = await serve(["Menu", "Search"].map((name) => `<button>${name}</button>`).join(""))
+  const ops = (...names) => [
+    { op: "navigate", url: site.origin },
+    ...names.map((name) => ({ op: "hover", target: { role: "button", name } })),
+  ]
+  const space = workspace({ "1.json": ops("Search"), "2.json": ops("Menu", "Search") })
+  for (const file of ["1.json", "2.json"]) await space.cli(`record task --ops ${file}`)
+  const { page, shows } = await open(`${(await inspect(space)).url}#/recordings/task`)
+  await shows(".change p", [/added Op 2: hover button "Menu"/])
+  await page.getByLabel("Version", { exact: true }).selectOption("1.0.0")
+  await shows(".ops li, .change p", [/added Op 2: hover button "Menu"/, /navigate/, /Search/])
 })

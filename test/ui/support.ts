@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { Effect } from "effect"
-import { onTestFinished } from "vitest"
+import { expect, onTestFinished } from "vitest"
 import { browser, RecordDriver, record } from "../../packages-std/browser/index.js"
+import { DEFAULT_PAGE_SETTINGS } from "../../src/core/capability/Browser.js"
 import { KeepSnapshot } from "../../src/core/capability/Step.js"
 import { stamp } from "../../src/core/journal/Entry.js"
 import { encodeLine } from "../../src/core/journal/Lines.js"
@@ -50,14 +51,15 @@ export const shoot = async (launcher, pages, ops, { trace, secrets = {}, keep = 
 
 /** Starts the inspector in a workspace until the test ends, and gives its process and its address. */
 export const inspect = async (space, ...args) => {
-  const child = spawn(process.execPath, [CLI, "inspect", "--port", "0", "--json", ...args], { cwd: space.folder })
+  const port = args.includes("--port") ? [] : ["--port", "0"]
+  const child = spawn(process.execPath, [CLI, "inspect", ...port, "--json", ...args], { cwd: space.folder })
   onTestFinished(() => void child.kill())
   const [line] = await once(child.stdout, "data")
   return { child, ...JSON.parse(line) }
 }
 
 /** Writes a finished Run of a Flow that only gave an output. */
-export const writeRun = (space, { flow = "f", input = {}, output = {}, between = [], diagnostic }) => {
+export const writeRun = (space, { flow = "f", input = {}, output = {}, between = [], diagnostic, at }) => {
   const runId = newRunId()
   const events = [
     { kind: "run.start", runId, flow },
@@ -67,6 +69,27 @@ export const writeRun = (space, { flow = "f", input = {}, output = {}, between =
     { kind: "run.end", status: diagnostic ? "failed" : "succeeded", diagnostic },
   ]
   const journal = `.browserflow/runs/${runId}/journal.jsonl`
-  space.write(journal, events.map((event, index) => encodeLine(stamp(event), index + 1)).join(""))
+  space.write(
+    journal,
+    events.map((event, index) => encodeLine({ ...stamp(event), ...(at && { at }) }, index + 1)).join(""),
+  )
   return { runId, journal }
+}
+
+export const HOSTILE = `</script><!--<img src=x onerror="window.ran=1">`
+
+/** Opens an address, and notes each request and error. */
+export const openPage = async (launcher, url, { viewport = DEFAULT_PAGE_SETTINGS.viewport } = {}) => {
+  const context = await launcher.newContext({ ...DEFAULT_PAGE_SETTINGS, viewport })
+  onTestFinished(() => context.close())
+  const page = await context.newPage()
+  const [requests, errors] = [[], []]
+  page.on("request", (request) => requests.push(request.url())).on("pageerror", (error) => errors.push(error))
+  onTestFinished(() => expect(errors).toEqual([]))
+  await page.goto(url)
+  const shows = (selector, texts) =>
+    expect
+      .poll(() => page.locator(selector).allInnerTexts(), { timeout: 30_000 })
+      .toEqual(texts.map((text) => expect.stringMatching(text)))
+  return { page, requests, shows, snapshot: page.locator(".sheet iframe").first().contentFrame() }
 }

@@ -118,3 +118,20 @@ it("two versions differ by the ops that were added, removed and changed, and not
     { kind: "changed", title: 'Op 4: click button "Search"', before: [], after: ["commit"] },
   ])
 })
+
+it.each([
+  ["before one that was renamed", ["Search#s"], ["Accept#a", "Find#s"], ["added 1", "changed 2"]],
+  ["after one that was renamed", ["Search#s"], ["Find#s", "Accept#a"], ["changed 1", "added 2"]],
+  ["before its like", ["Next#a", "Next#b"], ["Next#c", "Next#a", "Next#b"], ["added 1"]],
+  ["where others were removed", ["A#a", "B#b"], ["C#c"], ["removed 1", "removed 2", "added 1"]],
+  ["in the place of one of its kind", ["A#a", "B#b"], ["A#a", "C#c"], ["changed 2"]],
+])("an op that is inserted %s", (_, before, after, expected) => {
+  const opOf = (text, index) => {
+    const [name, id] = text.split("#")
+    const evidence = { tag: "button", clues: [{ by: "id", value: id, unique: "page" }] }
+    const elements = [{ side: "target", target: name, locators: [], evidence }]
+    return { number: `${index + 1}`, title: `click ${name}`, fields: {}, elements }
+  }
+  const [old, next] = [before, after].map((ops) => ({ version: "1", ops: ops.map(opOf) }))
+  expect(changesBetween(old, next).map(({ kind, title }) => `${kind} ${/\d+/.exec(title)}`)).toEqual(expected)
+})

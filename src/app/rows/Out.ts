@@ -79,11 +79,15 @@ const csvOf = ({ lines, outline }: Table): string => {
   return `${csvHeader(columns)}${records.join("")}`
 }
 
+/** In the format that the file's name asks for. */
+export const contentOf = async (file: string, table: Table): Promise<string | Buffer> =>
+  isWorkbook(file)
+    ? workbookOf(table, file)
+    : guarded(file, () => (isCsv(file) ? csvOf(table) : table.lines.map(({ output }) => jsonLine(output)).join("")))
+
 /** Replaces the file whole, or not at all. */
 export const writeTable = async ({ path, file }: Place, table: Table): Promise<void> => {
-  const content = isWorkbook(file)
-    ? await workbookOf(table, file)
-    : guarded(file, () => (isCsv(file) ? csvOf(table) : table.lines.map(({ output }) => jsonLine(output)).join("")))
+  const content = await contentOf(file, table)
   checkWritable({ path, file })
   writeWhole(realPath(path), content, file)
 }

@@ -11,7 +11,7 @@ export const MAX_CELL_LENGTH = 32_000
 const MAX_OUTPUT_COLUMNS = 500
 
 /** A single Run's line has nothing but its output. */
-export type Line = Partial<Omit<RowReport, "output">> & Spread
+export type Line = Partial<Omit<RowReport, "output" | "status">> & Spread & { readonly status?: string }
 
 /**
  * The cells that a text fills, which are that text when joined. No character is split, nor an item of JSON if it can be

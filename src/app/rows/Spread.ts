@@ -16,7 +16,7 @@ export interface Spread {
 export const shapeAt = (shape: Shape, path: Path): Shape | undefined =>
   path.reduce<Shape | undefined>((outer, key) => outer && child(outer, key), shape)
 
-const valueAt = (value: Json | undefined, keys: Keys): Json | undefined =>
+export const valueAt = (value: Json | undefined, keys: Keys): Json | undefined =>
   keys.reduce((outer, key) => (isObject(outer) ? own(outer, key) : undefined), value)
 
 /** The places of the lists that a shape is known to have. */
@@ -87,8 +87,14 @@ export const spread = (output: Json | undefined, list: Keys): ReadonlyArray<Spre
 }
 
 /** A value with every field that the shape is known to have. It gives a table its header, even with no lines. */
-export const outlineOf = (shape: Shape): Json => {
+const outlineOf = (shape: Shape): Json => {
   if (keysOf(shape).length > 0)
     return Object.fromEntries(keysOf(shape).map((key) => [key, outlineOf(child(shape, key) ?? UNKNOWN)]))
   return allows(shape, "object") ? null : ""
 }
+
+/** The outline of a line of a single Run, whose list is spread where one is given. */
+export const outlineWith = (shape: Shape, list: Keys | undefined): Spread =>
+  list
+    ? withElement(outlineOf(shape), list, outlineOf(shapeAt(shape, [...list, 0]) ?? UNKNOWN))
+    : whole(outlineOf(shape))

@@ -6,12 +6,11 @@ import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
 import type { Json } from "../../core/domain/Json.js"
 import type { Compiled } from "../../core/flow/Compile.js"
 import { Store } from "../../core/journal/Store.js"
-import { UNKNOWN } from "../../core/tool/Shape.js"
 import { promised } from "../../host/Promises.js"
 import { stateFolder, Workspace } from "../../host/workspace/Workspace.js"
 import { datesOf } from "../rows/Dates.js"
 import { checkWritable, holdOut, outFile, writeTable } from "../rows/Out.js"
-import { listNamed, nameOf, outlineOf, shapeAt, spread, tablesIn, whole, withElement } from "../rows/Spread.js"
+import { listNamed, nameOf, outlineWith, spread, tablesIn, whole } from "../rows/Spread.js"
 
 /* The file of a single Run's output. */
 
@@ -59,9 +58,7 @@ export const holdRunOut = (
       const tables = named ? [named] : tablesIn(output, shape)
       const list = tables.length === 1 ? tables[0] : undefined
       const lines = list ? spread(output, list) : [whole(output)]
-      const outline = list
-        ? withElement(outlineOf(shape), list, outlineOf(shapeAt(shape, [...list, 0]) ?? UNKNOWN))
-        : whole(outlineOf(shape))
+      const outline = outlineWith(shape, list)
       await writeTable({ path, file: out }, { lines, outline, isDate: datesOf(compiled) })
       return { out, lines: lines.length, unspread: list ? [] : tables.map(nameOf) }
     }

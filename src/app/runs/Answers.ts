@@ -1,115 +1,93 @@
 import * as Effect from "effect/Effect"
-import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
-import { refuseNewerFormat } from "../../core/domain/Format.js"
-import { own } from "../../core/domain/Json.js"
-import { SNAPSHOT_FORMAT, type Snapshot } from "../../core/domain/Snapshot.js"
+import { attempt, type Work } from "../../core/domain/Diagnostic.js"
 import { quote } from "../../core/domain/Text.js"
+import type { Batch } from "../../core/journal/Batch.js"
 import { isRunId } from "../../core/journal/RunId.js"
 import { Store } from "../../core/journal/Store.js"
-import { unreadable } from "../../host/Files.js"
-import { loadRecording, readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
+import { batchView } from "./BatchView.js"
 import { changesBetween } from "./Changes.js"
-import { pointsOf } from "./Points.js"
-import { recordingView } from "./RecordingView.js"
-import { findJournal, findRun, isJournalFile } from "./Runs.js"
-import { advisedRunView, entryViews, type Reading, readDespiteDamage } from "./RunView.js"
-import type { RecordingSummary, RecordingView } from "./Views.js"
+import { entryViews, findInShortened } from "./Entries.js"
+import { chartOf } from "./Points.js"
+import { readRun, readSnapshot, unknown } from "./Reading.js"
+import { oncePer, Recent } from "./Recent.js"
+import { listRecordings, readRecording } from "./Recordings.js"
+import { indexOf, type RunIndex } from "./RunIndex.js"
+import { runList } from "./RunList.js"
+import { advisedRunView, type Reading } from "./RunView.js"
+import { Attachment, saveResults, showResults } from "./results/Answers.js"
+import { readDownload } from "./results/Downloads.js"
+import { type Results, resultsOfBatch, resultsOfRun } from "./results/Results.js"
+import type { BatchView } from "./Views.js"
 
-/* All that the page can ask. Nothing here writes, and no name reaches a path unless it is a Run's id or in the index. */
+/* All that the page can ask. Nothing here writes. */
 
-/** The name under which the Journal file from the command line is served. */
-const FILE_RUN = "file"
+export { UNKNOWN } from "./Reading.js"
+export { Attachment }
 
-export const UNKNOWN = "inspect.unknown"
+const findBatch = (index: RunIndex, batchId: string): Work<Batch> =>
+  Effect.flatMap(isRunId(batchId) ? index.batch(batchId) : Effect.succeed(undefined), (batch) =>
+    batch ? Effect.succeed(batch) : unknown(`batch ${quote(batchId)}`).within({ hint: "It may have been pruned." }),
+  )
 
-const unknown = (what: string): Diagnostic => new Diagnostic({ code: UNKNOWN, message: `there is no ${what}.` })
-
-/** A Run that the inspector is to open with. */
-export interface Inspected {
-  readonly runId: string
-  /** Set where it is a Journal file, and so not in the Store. */
-  readonly file?: Reading | undefined
-}
-
-export const findInspected = (name: string): Work<Inspected, Home> =>
+const showBatch = (index: RunIndex, batchId: string): Work<BatchView> =>
   Effect.gen(function* () {
-    if (!(yield* isJournalFile(name))) return { runId: yield* findRun(name) }
-    const file = yield* readDespiteDamage(findJournal(name))
-    // With nothing to show, say why.
-    if (file.entries.length === 0) yield* findJournal(name)
-    return { runId: FILE_RUN, file }
+    const rows = [...(yield* index.runs).values()].filter(({ summary }) => summary.batch === batchId)
+    return batchView(batchId, yield* findBatch(index, batchId), rows)
   })
 
-export const readRun = (runId: string, file: Reading | undefined): Work<Reading, Store> =>
+const recentResults = oncePer((_: RunIndex) => new Recent<{ readonly of: object; readonly results: Results }>(3))
+
+const findResults = (index: RunIndex, kind: string, id: string, file: Reading | undefined): Work<Results, Store> =>
   Effect.gen(function* () {
-    if (file && runId === FILE_RUN) return file
-    const absent = unknown(`Run ${quote(runId)}`).within({ hint: "It may have been pruned." })
-    if (!isRunId(runId)) return yield* absent
-    const store = yield* Store
-    // In this order: a Run that is not under way has written all that it will.
-    const summary = yield* Effect.orElseSucceed(store.summarize(runId), () => undefined)
-    const reading = yield* readDespiteDamage(store.read(runId))
-    if (reading.damage && !(yield* store.ids).includes(runId)) return yield* absent
-    return { ...reading, summary }
+    const of = kind === "runs" ? yield* readRun(id, file) : yield* findBatch(index, id)
+    const last = recentResults(index).get(id)
+    if (last?.of === of) return last.results
+    const results = yield* "entries" in of ? resultsOfRun(index, of) : resultsOfBatch(index, id, of)
+    return recentResults(index).set(id, { of, results }).results
   })
 
-export const readSnapshot = (runId: string, digest: string): Work<Snapshot, Store> =>
+/** Answers a path under `api/`, given as its decoded segments, with its type in a Views.ts or with an `Attachment`. */
+export const answer = (
+  segments: ReadonlyArray<string>,
+  query: URLSearchParams,
+  file: Reading | undefined,
+): Work<object, Home> =>
   Effect.gen(function* () {
-    if (runId === FILE_RUN) return yield* unknown("snapshot in a Journal file: snapshots stay with their Run")
-    if (!isRunId(runId) || !/^[0-9a-f]{64}$/.test(digest)) return yield* unknown("such snapshot")
-    const text = yield* (yield* Store).readSnapshot(runId, digest)
-    const snapshot: Snapshot = yield* Effect.try({
-      try: () => JSON.parse(text),
-      catch: (error) => unreadable("the snapshot", error),
-    })
-    yield* attempt(() => refuseNewerFormat({ value: snapshot, locate: () => ({}) }, "snapshot", SNAPSHOT_FORMAT))
-    return snapshot
-  })
-
-const readRecording = (workspace: string, name: string, version: string): RecordingView => {
-  const index = readIndex(workspace)
-  if (!own(own(index, name), version)) throw unknown(`Recording ${quote(`${name}@${version}`)} in this workspace`)
-  return recordingView(loadRecording(workspace, index, name, version), version)
-}
-
-const listRecordings = (workspace: string): ReadonlyArray<RecordingSummary> => {
-  const index = readIndex(workspace)
-  return Object.keys(index).map((name) => {
-    const versions = versionsOf(index, name)
-    try {
-      const version = versions.at(-1) ?? ""
-      const { task, ops } = recordingView(loadRecording(workspace, index, name, version), version)
-      return { name, versions, task, ops: ops.length, commits: ops.filter(({ commit }) => commit).length }
-    } catch (error) {
-      if (!Diagnostic.is(error)) throw error
-      return { name, versions, diagnostic: error.toJSON() }
-    }
-  })
-}
-
-/** Answers a path under `/api/`, given as its decoded segments. */
-export const answer = (segments: ReadonlyArray<string>, file: Reading | undefined): Work<unknown, Home> =>
-  Effect.gen(function* () {
-    const [, name = "", , item = "", , since = ""] = segments
-    const store = yield* Store
+    const [kind = "", name = "", , item = "", , since = ""] = segments
+    const index = indexOf(yield* Store)
     const { folder } = yield* Workspace
+    const asked = (name: string): string | undefined => query.get(name) ?? undefined
     switch (segments.map((segment, index) => (index % 2 === 1 ? "*" : segment)).join("/")) {
       case "runs":
-        return yield* store.list()
-      case "newest/*":
-        return yield* store.list(Number(name) || 0)
+        return yield* runList(index, {
+          flow: asked("flow"),
+          status: asked("status"),
+          count: Number(asked("count")) || 100,
+        })
       case "runs/*":
         return yield* advisedRunView(yield* readRun(name, file))
       case "runs/*/entries":
-        return entryViews((yield* readRun(name, file)).entries)
+        return entryViews(yield* readRun(name, file))
       case "runs/*/entries/*":
         return (yield* readRun(name, file)).entries[Number(item) - 1] ?? (yield* unknown("such entry"))
+      case "runs/*/found":
+        return findInShortened(yield* readRun(name, file), asked("find") ?? "")
       case "runs/*/snapshots/*":
         return yield* readSnapshot(name, item)
+      case "batches/*":
+        return yield* showBatch(index, name)
+      case "runs/*/results":
+      case "batches/*/results":
+        return yield* showResults(yield* findResults(index, kind, name, file), query)
+      case "runs/*/results/*":
+      case "batches/*/results/*":
+        return yield* saveResults(yield* findResults(index, kind, name, file), item, query)
+      case "files/*":
+        return new Attachment(name, yield* attempt(() => readDownload(folder, asked("path") ?? "", name)))
       case "flows/*":
-        return yield* pointsOf(store, name)
+        return yield* chartOf(index, name)
       case "recordings":
         return yield* attempt(() => listRecordings(folder))
       case "recordings/*/versions/*":

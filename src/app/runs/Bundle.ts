@@ -4,8 +4,9 @@ import type { Snapshot } from "../../core/domain/Snapshot.js"
 import type { Store } from "../../core/journal/Store.js"
 import { MIB } from "../../host/Files.js"
 import type { Home } from "../Home.js"
-import { type Inspected, readRun, readSnapshot } from "./Answers.js"
-import { advisedRunView, entryViews } from "./RunView.js"
+import { entryViews } from "./Entries.js"
+import { type Inspected, readRun, readSnapshot } from "./Reading.js"
+import { advisedRunView } from "./RunView.js"
 import type { Bundle } from "./Views.js"
 
 const MAX_SNAPSHOT_CHARACTERS = 64 * MIB
@@ -19,7 +20,7 @@ export const bundleOf = ({ runId, file }: Inspected): Work<Bundle, Home> =>
   Effect.gen(function* () {
     const reading = yield* readRun(runId, file)
     const { entries } = reading
-    const views = [yield* advisedRunView(reading), entryViews(entries)]
+    const views = [yield* advisedRunView(reading), entryViews(reading)]
     if (views.reduce((size, view) => size + JSON.stringify(view).length, 0) > MAX_RUN_CHARACTERS)
       return yield* tooLarge(`this Run would make a page of more than ${MAX_RUN_CHARACTERS / MIB} MiB.`)
     const answers: Record<string, unknown> = { [`runs/${runId}`]: views[0], [`runs/${runId}/entries`]: views[1] }

@@ -1,18 +1,16 @@
 import * as Effect from "effect/Effect"
 import type { DiagnosticData, Work } from "../../core/domain/Diagnostic.js"
-import { isList, isObject, type Json, toJson } from "../../core/domain/Json.js"
-import type { Entry } from "../../core/journal/Entry.js"
+import { isList, isObject, type Json } from "../../core/domain/Json.js"
 import { History } from "../../core/journal/History.js"
 import { salvage } from "../../core/journal/Lines.js"
 import type { Journal, RunStatus, RunSummary } from "../../core/journal/Store.js"
 import { remediesFor } from "../advice/Remedies.js"
 import type { Home } from "../Home.js"
+import { oncePer } from "./Recent.js"
 import { recordingsIn } from "./RecordingView.js"
 import { stepViews } from "./Steps.js"
 import { shortened } from "./Values.js"
-import type { EntryView, RunView, StepView, Value } from "./Views.js"
-
-const ENTRY_ROOM = 4000
+import type { RunView, StepView, Value } from "./Views.js"
 
 /** A Journal, or what can be read of one. */
 export interface Reading extends Journal {
@@ -90,23 +88,22 @@ const withoutCommands = (said: DiagnosticData): DiagnosticData => ({
     said.hint?.replace(/^(Look at the site, then.*|.*browserflow (repair|resume)\b.*)\n?/gm, "").trim() || undefined,
 })
 
-/** With what leads on from it. */
+const isAtRest = ({ status }: RunView): boolean => /^(succeeded|failed|interrupted)$/.test(status)
+
+const lastView = oncePer((reading: Reading) => {
+  const view = runView(reading)
+  if (!isAtRest(view)) return { view }
+  const { diagnostic, warnings } = view
+  return {
+    view: { ...view, diagnostic: diagnostic && withoutCommands(diagnostic), warnings: warnings.map(withoutCommands) },
+  }
+})
+
+/** With what leads on from it, which also depends on the workspace. It is the same object while neither has changed. */
 export const advisedRunView = (reading: Reading): Effect.Effect<RunView, never, Home> =>
   Effect.gen(function* () {
-    const view = runView(reading)
-    if (!/^(succeeded|failed|interrupted)$/.test(view.status)) return view
-    return {
-      ...view,
-      diagnostic: view.diagnostic && withoutCommands(view.diagnostic),
-      warnings: view.warnings.map(withoutCommands),
-      remedies: yield* remediesFor(reading.entries, "anywhere"),
-    }
+    const last: { view: RunView } = lastView(reading)
+    const remedies = isAtRest(last.view) ? yield* remediesFor(reading.entries, "anywhere") : []
+    if (JSON.stringify(remedies) !== JSON.stringify(last.view.remedies)) last.view = { ...last.view, remedies }
+    return last.view
   })
-
-export const entryViews = (entries: ReadonlyArray<Entry>): ReadonlyArray<EntryView> =>
-  entries.map(({ at, kind, ...fields }, index) => ({
-    at: Date.parse(at) - Date.parse(entries[0]?.at ?? at),
-    kind,
-    step: "step" in fields ? fields.step : undefined,
-    fields: shortened(toJson(fields), index + 1, ENTRY_ROOM),
-  }))

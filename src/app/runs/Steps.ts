@@ -133,7 +133,7 @@ const attemptsIn = (entries: ReadonlyArray<Entry>): ReadonlyArray<Attempt> => {
   return all
 }
 
-const titleOf = ({ effect, request }: EntryOf<"intent">): string => {
+export const titleOf = ({ effect, request }: EntryOf<"intent">): string => {
   try {
     const secret = fieldOf(request, "$secret")
     const target = fieldOf(request, "each") ?? fieldOf(request, "target")

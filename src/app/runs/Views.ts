@@ -81,6 +81,8 @@ export interface EntryView {
   readonly at: number
   readonly kind: string
   readonly step?: string | undefined
+  /** The effect that it belongs to, in words. */
+  readonly title?: string | undefined
   readonly fields: Value
 }
 
@@ -107,13 +109,35 @@ export interface RunView {
   readonly entryCount: number
 }
 
+/** How many stand each way. A row that has no Run yet is unreached. */
+export type Counts = Readonly<Partial<Record<RunStatus | "unreached", number>>>
+
+/** An answer for which more Journals are still to be read. */
+export interface Growing {
+  readonly isPartial: boolean
+}
+
+export interface ListedRun extends RunSummary {
+  /** In words, once they have been read. */
+  readonly inputs?: string | undefined
+}
+
+export interface RunList extends Growing {
+  /** Newest first. */
+  readonly lines: ReadonlyArray<ListedRun | BatchView>
+  /** How many lines follow. */
+  readonly left: number
+  readonly flows: ReadonlyArray<string>
+  /** Of the Runs of the Flow that was asked for, once they are known. */
+  readonly counts?: Counts
+}
+
 export interface BatchView {
   readonly batchId: string
   readonly flow: string
   readonly startedAt: string
   readonly rows: number
-  /** How many rows stand each way. One that has no Run yet is unreached. */
-  readonly counts: Readonly<Partial<Record<RunStatus | "unreached", number>>>
+  readonly counts: Counts
 }
 
 export interface ElementView {
@@ -182,6 +206,11 @@ export interface Point {
   /** Its inputs in words. Runs with the same ones make a line. */
   readonly inputs: string
   readonly numbers: Readonly<Record<string, number>>
+}
+
+export interface ChartView extends Growing {
+  /** Oldest first. */
+  readonly points: ReadonlyArray<Point>
 }
 
 /** What a page written by `--out` carries in place of a server. */

@@ -1,7 +1,10 @@
 import { render, type VNode } from "preact"
 import { useEffect, useErrorBoundary } from "preact/hooks"
+import { BatchPage } from "./Batch.js"
+import { ConnectionNotice } from "./Connection.js"
 import { DESK } from "./desk/Desk.js"
 import { bundle, hasDesk } from "./Load.js"
+import { keepPlaces } from "./Place.js"
 import { RecordingList, RecordingPage } from "./Recordings.js"
 import { link, useRoute } from "./Route.js"
 import { RunPage } from "./Run.js"
@@ -9,6 +12,7 @@ import { RunList } from "./RunList.js"
 import { type Section, Slots } from "./Slots.js"
 import base from "./styles/base.css"
 import lists from "./styles/lists.css"
+import results from "./styles/results.css"
 import run from "./styles/run.css"
 import { Empty, Notice } from "./Widgets.js"
 
@@ -25,6 +29,10 @@ const SECTIONS: ReadonlyArray<Section> = [
         path: [, runId],
       },
     }) => (runId ? <RunPage key={runId} runId={runId} route={route} /> : <RunList route={route} />),
+  },
+  {
+    name: "batches",
+    View: ({ route }) => <BatchPage key={route.path[1]} batchId={route.path[1] ?? ""} route={route} />,
   },
   {
     name: "recordings",
@@ -45,7 +53,6 @@ const App = (): VNode => {
   const [error, reset] = useErrorBoundary()
   const shownPath = route.path.join("/")
   useEffect(() => {
-    scrollTo(0, 0)
     if (error) reset()
   }, [shownPath])
   return (
@@ -68,6 +75,7 @@ const App = (): VNode => {
           </nav>
         )}
       </header>
+      <ConnectionNotice />
       {error ? (
         <Notice tone="failed" diagnostic={{ code: "internal.error", message: `This view cannot be shown: ${error}` }} />
       ) : section ? (
@@ -80,6 +88,7 @@ const App = (): VNode => {
 }
 
 document.head.append(
-  Object.assign(document.createElement("style"), { textContent: base + lists + run + (slots.styles ?? "") }),
+  Object.assign(document.createElement("style"), { textContent: base + lists + run + results + (slots.styles ?? "") }),
 )
+keepPlaces()
 render(<App />, document.body.appendChild(Object.assign(document.createElement("div"), { id: "app" })))

@@ -1,16 +1,19 @@
 import type { VNode } from "preact"
 import { useMemo, useState } from "preact/hooks"
+import { textOfEntry } from "../../app/runs/Search.js"
 import type { EntryView } from "../../app/runs/Views.js"
 import { isObject } from "../../core/domain/Json.js"
 import { clip } from "../../core/domain/Text.js"
 import { showCount, showDuration } from "./Format.js"
 import { Loaded, useAnswer } from "./Load.js"
-import { changed, type Route } from "./Route.js"
+import type { Route } from "./Route.js"
 import { ValueTree } from "./Value.js"
-import { Empty, useFirst } from "./Widgets.js"
+import { countIn, Empty, MoreLines, Search } from "./Widgets.js"
+
+const PAGE = 200
 
 const Line = ({
-  entry: { at, kind, step, fields },
+  entry: { at, kind, step, title, fields },
   number,
 }: {
   readonly entry: EntryView
@@ -25,56 +28,63 @@ const Line = ({
         <span class="dim">{showDuration(at)}</span>
         <b class={rest.diagnostic ? (kind === "warning" ? "warning" : "failed") : undefined}>{kind}</b>
         <span>{step}</span>
-        <span class="dim mono">{clip(JSON.stringify(rest).slice(1, -1), 200)}</span>
+        <span>
+          {title && <bdi>{title} </bdi>}
+          <span class="dim mono">{clip(JSON.stringify(rest).slice(1, -1), 200)}</span>
+        </span>
       </summary>
       {isOpen && <ValueTree value={fields} />}
     </details>
   )
 }
 
-const Lines = ({ entries, route }: { readonly entries: ReadonlyArray<EntryView>; readonly route: Route }): VNode => {
-  const [wanted, setWanted] = useState(route.query.get("find") ?? "")
+interface Props {
+  readonly runId: string
+  readonly route: Route
+}
+
+interface LinesProps {
+  readonly entries: ReadonlyArray<EntryView>
+  readonly route: Route
+  /** The numbers of the shortened entries in which the server has found the words. */
+  readonly deep?: ReadonlyArray<number> | undefined
+}
+
+const Lines = ({ entries, route, deep }: LinesProps): VNode => {
+  const wanted = route.query.get("find")?.toLowerCase() ?? ""
   const lines = useMemo(
-    () =>
-      entries.map((entry, index) => ({
-        entry,
-        number: index + 1,
-        text: `${entry.kind} ${JSON.stringify(entry.fields.json)}`.toLowerCase(),
-      })),
+    () => entries.map((entry, index) => ({ entry, number: index + 1, text: textOfEntry(entry, entry.fields.json) })),
     [entries],
   )
-  const found = lines.filter(({ text }) => text.includes(wanted.toLowerCase()))
-  const [shown, more] = useFirst(found, 200)
-  const find = (text: string): void => {
-    setWanted(text)
-    location.replace(changed(route, { find: text || undefined }))
-  }
+  const alsoFound = new Set(deep)
+  const found = lines.filter(({ text, number }) => text.includes(wanted) || alsoFound.has(number))
+  const shown = found.slice(0, countIn(route, PAGE))
   return (
     <>
       <div class="heading">
-        <input
-          type="search"
-          aria-label="Find in the Journal"
-          placeholder="Find in the Journal"
-          value={wanted}
-          onInput={({ currentTarget }) => find(currentTarget.value)}
-        />
-        <span class="dim">{showCount(found.length, "line")}</span>
+        <Search label="Find in the Journal" route={route} />
+        <span class="dim" role="status">
+          {showCount(found.length, "line")}
+        </span>
       </div>
       <div class="card">
         {found.length === 0 && <Empty title="Nothing matches" />}
         {shown.map(({ entry, number }) => (
           <Line key={number} entry={entry} number={number} />
         ))}
-        {more}
+        <MoreLines route={route} shown={shown.length} left={found.length - shown.length} />
       </div>
     </>
   )
 }
 
 /** Every entry as it was written, whatever its kind. */
-export const JournalTable = ({ runId, route }: { readonly runId: string; readonly route: Route }): VNode => (
-  <Loaded answer={useAnswer<ReadonlyArray<EntryView>>(["runs", runId, "entries"])}>
-    {(entries) => <Lines entries={entries} route={route} />}
-  </Loaded>
-)
+export const JournalTable = ({ runId, route }: Props): VNode => {
+  const query = { find: route.query.get("find") ?? undefined }
+  const { value: deep } = useAnswer<ReadonlyArray<number>>({ path: ["runs", runId, "found"], query })
+  return (
+    <Loaded answer={useAnswer<ReadonlyArray<EntryView>>(["runs", runId, "entries"])}>
+      {(entries) => <Lines entries={entries} route={route} deep={deep} />}
+    </Loaded>
+  )
+}

@@ -1,6 +1,7 @@
 import type { VNode } from "preact"
 import { useEffect, useState } from "preact/hooks"
 import type { Outlined } from "./Draw.js"
+import { BADGE, badgeBeside } from "./FreeSpot.js"
 
 /** The iframe around an element, unless that is the one that holds the whole snapshot. */
 const frameAround = ({ ownerDocument }: Element): Element | undefined => {
@@ -8,35 +9,53 @@ const frameAround = ({ ownerDocument }: Element): Element | undefined => {
   return frame && frame.ownerDocument !== document ? frame : undefined
 }
 
-const boxOf = (element: Element): DOMRect => {
+/** In the window of `page`, or of the whole snapshot. */
+const boxOf = (element: Element, page?: Document): DOMRect => {
   const box = element.getBoundingClientRect()
-  const frame = frameAround(element)
+  const frame = element.ownerDocument !== page && frameAround(element)
   if (!frame) return box
-  const { x, y } = boxOf(frame)
+  const { x, y } = boxOf(frame, page)
   return new DOMRect(box.x + x + frame.clientLeft, box.y + y + frame.clientTop, box.width, box.height)
 }
 
+/** How far to scroll along one axis so that something shows, or at least its start. */
+const shift = (offset: number, size: number, room: number): number =>
+  offset >= 0 && offset + Math.min(size, room) <= room ? 0 : offset - Math.max(0, room - size) / 2
+
+const scrollToShow = (around: Element, x: number, y: number, { width, height }: DOMRect): void =>
+  around.scrollBy(shift(x, width, around.clientWidth), shift(y, height, around.clientHeight))
+
+const outerOf = (element: Element): Element | null | undefined =>
+  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host
+
 /** As `scrollIntoView`, which would scroll the inspector's own page too. */
 export const reveal = (element: Element): void => {
-  for (let around = element.parentElement; around; around = around.parentElement) {
-    const isRoot = around.parentElement === null
-    const { top, height } = element.getBoundingClientRect()
-    const offset = top - (isRoot ? 0 : around.getBoundingClientRect().top)
-    if (offset < 0 || offset + Math.min(height, 40) > around.clientHeight)
-      around.scrollBy(0, offset - around.clientHeight / 3)
+  for (let inner: Element | undefined = element; inner; inner = frameAround(inner)) {
+    const page = inner.ownerDocument
+    for (let around = outerOf(inner); around; around = outerOf(around)) {
+      const [box, { x, y }] = [boxOf(element, page), around.getBoundingClientRect()]
+      if (around !== page.scrollingElement) scrollToShow(around, box.x - x, box.y - y, box)
+    }
+    const box = boxOf(element, page)
+    if (page.scrollingElement) scrollToShow(page.scrollingElement, box.x, box.y, box)
   }
-  const frame = frameAround(element)
-  if (frame) reveal(frame)
+}
+
+/** At its actual size, the snapshot is itself in a box that scrolls. */
+export const revealOnStage = (element: Element, stage: Element): void => {
+  const box = boxOf(element)
+  scrollToShow(stage, box.x - stage.scrollLeft, box.y - stage.scrollTop, box)
+}
+
+interface Props {
+  readonly marks: ReadonlyArray<Outlined>
+  readonly scale: number
+  /** The one to stand out. */
+  readonly lit?: Outlined | undefined
 }
 
 /** Drawn over the page and not in it, where the site's styles could hide them. They follow it as it is scrolled. */
-export const Outlines = ({
-  marks,
-  scale,
-}: {
-  readonly marks: ReadonlyArray<Outlined>
-  readonly scale: number
-}): VNode => {
+export const Outlines = ({ marks, scale, lit }: Props): VNode => {
   const [, setLayout] = useState("")
   useEffect(() => {
     let request = 0
@@ -47,19 +66,22 @@ export const Outlines = ({
     follow()
     return () => cancelAnimationFrame(request)
   }, [marks])
+  const taken: Array<DOMRect> = []
   return (
     <>
-      {marks.map(({ element, kind }, index) => {
+      {marks.map((mark, index) => {
+        const { element, kind } = mark
+        const badge = kind !== "element" && badgeBeside(element, BADGE / scale, taken)
         const { x, y, width, height } = boxOf(element)
         const [left, top, wide, high] = [x, y, width, height].map((length) => `${length * scale}px`)
         return (
           <div
             key={index}
-            class={`outline ${kind}`}
+            class={`outline ${kind}${mark === lit ? " lit" : ""}`}
             hidden={width + height === 0}
             style={{ left, top, width: wide, height: high }}
           >
-            {kind !== "element" && <span>{index + 1}</span>}
+            {badge && <span style={{ left: `${badge.x * scale}px`, top: `${badge.y * scale}px` }}>{index + 1}</span>}
           </div>
         )
       })}

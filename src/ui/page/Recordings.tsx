@@ -5,7 +5,9 @@ import { capitalised, showCount } from "./Format.js"
 import { Loaded, useAnswer } from "./Load.js"
 import { changed, link, type Route, useTitle } from "./Route.js"
 import { ValueTree } from "./Value.js"
-import { Choice, Command, Commit, Empty, Facts, List, Section, useFirst } from "./Widgets.js"
+import { Choice, Command, Commit, countIn, Empty, Facts, List, MoreLines, Section } from "./Widgets.js"
+
+const PAGE = 200
 
 const Op = ({ op, route }: { readonly op: OpView; readonly route: Route }): VNode => {
   const { number } = op
@@ -51,7 +53,7 @@ export const Recording = ({
   children,
   changes,
 }: Props): VNode => {
-  const [shown, more] = useFirst(ops, 200)
+  const shown = ops.slice(0, countIn(route, PAGE))
   const commits = ops.flatMap(({ commit, title, number }) => (commit ? `op ${number}: ${title}` : []))
   const all = {
     ref: `browser:${name}@${version}`,
@@ -79,7 +81,7 @@ export const Recording = ({
             <Op key={op.number} op={op} route={route} />
           ))}
         </ol>
-        {more}
+        <MoreLines route={route} shown={shown.length} left={ops.length - shown.length} />
       </section>
     </>
   )
@@ -92,7 +94,7 @@ const Changes = ({ path }: { readonly path: ReadonlyArray<string> }): VNode => (
         <p class="change dim">Their contracts, ops and locators are the same.</p>
       ) : (
         changes.map(({ kind, title, before, after }) => (
-          <div key={title} class="change">
+          <div key={`${kind} ${title}`} class="change">
             <p>
               <span class={`tag ${kind}`}>{kind}</span> {title}
             </p>
@@ -111,31 +113,45 @@ const Changes = ({ path }: { readonly path: ReadonlyArray<string> }): VNode => (
 
 type VersionsProps = Pick<RecordingSummary, "name" | "versions"> & { readonly route: Route }
 
-const Versions = ({ name, versions, route }: VersionsProps): VNode => {
-  const version = route.query.get("version") ?? versions.at(-1) ?? ""
-  const others = versions.filter((other) => other !== version)
-  const since = route.query.get("since") ?? versions[versions.indexOf(version) - 1] ?? others[0]
-  const path = ["recordings", name, "versions", version]
-  const { value, failure } = useAnswer<RecordingView>(path)
-  const changes = since && (
+/** Always from the older of two versions to the newer. */
+const Comparison = ({ name, versions, route, version }: VersionsProps & { readonly version: string }): VNode => {
+  const at = versions.indexOf(version)
+  const others = versions.filter((each) => each !== version)
+  const other = others.find((each) => each === route.query.get("since")) ?? versions[at - 1] ?? others[0] ?? ""
+  const isOlder = versions.indexOf(other) < at
+  const choice = (
+    <Choice
+      key="other"
+      label="Compare with"
+      options={others.toReversed()}
+      value={other}
+      onPick={(since) => location.assign(changed(route, { since }))}
+    />
+  )
+  const [from, to] = isOlder ? [other, version] : [version, other]
+  return (
     <section class="card">
       <h2>
-        What changed from{" "}
-        <Choice
-          label="Compare with"
-          options={others.toReversed()}
-          value={since}
-          onPick={(other) => location.assign(changed(route, { since: other }))}
-        />{" "}
-        to {version}
+        What changed from {isOlder ? choice : from} to {isOlder ? to : choice}
       </h2>
-      <Changes path={[...path, "since", since]} />
+      <Changes path={["recordings", name, "versions", to, "since", from]} />
     </section>
   )
+}
+
+const Versions = (props: VersionsProps): VNode => {
+  const { name, versions, route } = props
+  const version = route.query.get("version") ?? versions.at(-1) ?? ""
+  // The last version stays until the next is there, under its own number, so that the choice keeps the focus.
+  const { value, failure } = useAnswer<RecordingView>(["recordings", name, "versions", version])
   return (
     <Loaded answer={{ value, failure }}>
       {(recording) => (
-        <Recording recording={recording} route={route} changes={changes}>
+        <Recording
+          recording={recording}
+          route={route}
+          changes={versions.length > 1 && <Comparison {...props} version={recording.version} />}
+        >
           <Choice
             label="Version"
             options={versions.toReversed()}

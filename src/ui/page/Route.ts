@@ -11,10 +11,12 @@ export type Query = Readonly<Record<string, string | number | undefined>>
 
 export const pathOf = (segments: ReadonlyArray<string>): string => segments.map(encodeURIComponent).join("/")
 
-export const link = (path: ReadonlyArray<string>, query: Query = {}): string => {
+export const addressOf = (path: ReadonlyArray<string>, query: Query = {}): string => {
   const pairs = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]))
-  return `#/${pathOf(path)}${pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : ""}`
+  return `${pathOf(path)}${pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : ""}`
 }
+
+export const link = (path: ReadonlyArray<string>, query: Query = {}): string => `#/${addressOf(path, query)}`
 
 /** The same view with some of its settings changed. */
 export const changed = ({ path, query }: Route, changes: Query): string =>

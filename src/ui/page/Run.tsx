@@ -7,6 +7,7 @@ import { showDuration, showTime } from "./Format.js"
 import { JournalTable } from "./Journal.js"
 import { bundle, Loaded, useAnswer } from "./Load.js"
 import { Recording } from "./Recordings.js"
+import { Results } from "./Results.js"
 import { link, type Route, useTitle } from "./Route.js"
 import { causeIn, type Row, rowsOf, selectedIn } from "./Rows.js"
 import { Slots } from "./Slots.js"
@@ -41,7 +42,11 @@ const Header = ({ run }: { readonly run: RunView }): VNode => {
         </ul>
       )}
       <p class="dim meta">
-        {batch && <span title={`Batch ${batch}`}>row {row} of a batch</span>}
+        {batch && (
+          <span>
+            row {row} of {bundle ? "a batch" : <a href={link(["batches", batch])}>a batch</a>}
+          </span>
+        )}
         <span>{showTime(startedAt)}</span>
         <span>{showDuration(duration)}</span>
         <span class="mono">{runId}</span>
@@ -87,7 +92,14 @@ const Verdict = ({ run, rows, cause }: VerdictProps): VNode | null => {
       diagnostic={said}
       where={scene && !damage ? <a href={scene.href}>{label}</a> : label}
     >
-      {remedies.map(({ label, command }) => !command && <p key={label}>{label}</p>)}
+      {remedies.map(
+        ({ label, command }) =>
+          !command && (
+            <p key={label} class="advice">
+              {label}
+            </p>
+          ),
+      )}
       {commands.length > 0 && (
         <dl class="remedies">
           {commands.map(({ label, command }) => (
@@ -113,8 +125,10 @@ const Run = ({ run, runId, route }: Props & { readonly run: RunView }): VNode =>
   const shots = shotsOf(selected)
   const [, , tab, ref = ""] = route.path
   const recording = own(run.recordings, ref)
+  const hasResults = !bundle && (run.output?.json ?? null) !== null
   const tabs = [
     { name: "Steps", path: [] },
+    ...(hasResults ? [{ name: "Results", path: ["results"] }] : []),
     { name: "Journal", path: ["journal"] },
     ...(run.spec ? [{ name: "Flow", path: ["flow"] }] : []),
     ...Object.keys(run.recordings).map((name) => ({ name: name.replace("browser:", ""), path: ["recordings", name] })),
@@ -144,6 +158,14 @@ const Run = ({ run, runId, route }: Props & { readonly run: RunView }): VNode =>
             <Details key={selected.href} runId={runId} run={run} row={selected} hasPage={shots.length > 0} />
           </div>
         </>
+      ) : tab === "results" && !bundle ? (
+        <div class="page wide">
+          {hasResults ? (
+            <Results path={["runs", runId]} name={run.flow} route={route} />
+          ) : (
+            <Empty title="This Run has no output" />
+          )}
+        </div>
       ) : (
         <div class="page">
           {tab === "journal" ? (
@@ -168,7 +190,7 @@ const Run = ({ run, runId, route }: Props & { readonly run: RunView }): VNode =>
 }
 
 export const RunPage = (props: Props): VNode => {
-  const answer = useAnswer<RunView>(["runs", props.runId], ({ status }) => status === "running" || status === "queued")
+  const answer = useAnswer<RunView>(["runs", props.runId])
   return (
     <main class={props.route.path.length > 2 ? "run" : "run fitted"}>
       <Loaded answer={answer}>{(run) => <Run {...props} run={run} />}</Loaded>

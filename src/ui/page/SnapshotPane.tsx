@@ -1,10 +1,10 @@
 import type { RefObject, VNode } from "preact"
-import { useEffect, useRef, useState } from "preact/hooks"
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks"
 import type { EffectView } from "../../app/runs/Views.js"
 import type { MarkKind, Snapshot } from "../../core/domain/Snapshot.js"
 import { draw, type Outlined, SANDBOX } from "./Draw.js"
 import { useAnswer } from "./Load.js"
-import { Outlines, reveal } from "./Outlines.js"
+import { Outlines, reveal, revealOnStage } from "./Outlines.js"
 import type { Route } from "./Route.js"
 import type { Row } from "./Rows.js"
 import { useSize } from "./Size.js"
@@ -12,6 +12,7 @@ import { Choice } from "./Widgets.js"
 
 type Shots = EffectView["snapshots"]
 
+const NO_MARKS: ReadonlyArray<Outlined> = []
 const MOMENTS = { before: "Before", after: "After", failure: "At the failure" }
 const KINDS: Readonly<Record<MarkKind, string>> = { element: "Found", match: "Matches", near: "Near miss" }
 
@@ -37,7 +38,7 @@ interface Drawn {
   readonly marks: ReadonlyArray<Outlined>
 }
 
-/** Draws each snapshot out of sight, and only then takes the last one away, so that stepping does not flicker. */
+/** Draws each snapshot out of sight, and then takes the last one away. */
 const useDrawing = (snapshot: Snapshot | undefined): readonly [RefObject<HTMLDivElement | null>, Drawn | undefined] => {
   const holder = useRef<HTMLDivElement>(null)
   const [drawn, setDrawn] = useState<Drawn | undefined>(undefined)
@@ -53,7 +54,6 @@ const useDrawing = (snapshot: Snapshot | undefined): readonly [RefObject<HTMLDiv
     draw(iframe, snapshot.document, snapshot.assets).then((marks) => {
       if (!isWanted) return
       while (iframe.previousSibling) iframe.previousSibling.remove()
-      if (marks[0]) reveal(marks[0].element)
       setDrawn({ snapshot, marks })
     })
     holder.current?.append(iframe)
@@ -76,12 +76,24 @@ export const SnapshotPane = ({ runId, shots, route, href }: Props): VNode => {
   const asked = Number(route.query.get("snapshot")) - 1
   const failed = shots.findIndex(({ moment }) => moment === "failure")
   const index = shots[asked] ? asked : Math.max(0, failed)
-  const { value, failure } = useAnswer<Snapshot>(["runs", runId, "snapshots", shots[index]?.digest ?? ""])
-  const [holder, drawn] = useDrawing(value)
+  const answer = useAnswer<Snapshot>(["runs", runId, "snapshots", shots[index]?.digest ?? ""], () => false)
+  const { value, failure } = answer.isStale ? {} : answer
+  const [holder, last] = useDrawing(value)
+  // Another op's page must not be taken for this one's. Its size stays, so that nothing jumps.
+  const drawn = last?.snapshot === value ? last : undefined
+  const [lit, light] = useState<Outlined | undefined>(undefined)
   const [stage, room, height] = useSize()
   const [fits, setFits] = useState(true)
-  const { viewport = { width: 1280, height: 720 }, url, pictures = true, cut } = drawn?.snapshot ?? {}
-  const marks = drawn?.marks ?? []
+  const { viewport = { width: 1280, height: 720 } } = last?.snapshot ?? {}
+  const { url, pictures = true, cut } = drawn?.snapshot ?? {}
+  const marks = drawn?.marks ?? NO_MARKS
+  const target = lit && marks.includes(lit) ? lit : marks[0]
+  const show = (mark: Outlined | undefined): void => {
+    if (!mark) return
+    reveal(mark.element)
+    if (!fits && stage.current) revealOnStage(mark.element, stage.current)
+  }
+  useLayoutEffect(() => show(target), [drawn, fits])
   const scale = fits ? Math.max(0.1, Math.min(1, room / viewport.width, height / viewport.height)) : 1
   const notes = [
     !pictures && "Pictures are left out, since this page had a secret or a login.",
@@ -118,20 +130,35 @@ export const SnapshotPane = ({ runId, shots, route, href }: Props): VNode => {
       <div
         class={fits ? "stage fits" : "stage"}
         ref={stage}
+        tabIndex={fits ? undefined : 0}
         hidden={failure !== undefined}
         style={{ "--shape": viewport.width / viewport.height }}
       >
-        <div class="sheet" style={{ width: `${viewport.width * scale}px`, height: `${viewport.height * scale}px` }}>
+        <div
+          class="sheet"
+          aria-busy={!drawn}
+          style={{ width: `${viewport.width * scale}px`, height: `${viewport.height * scale}px` }}
+        >
           <div ref={holder} style={{ transform: `scale(${scale})` }} />
-          <Outlines marks={marks} scale={scale} />
+          <Outlines marks={marks} scale={scale} lit={lit} />
+          {!drawn && <p class="loading">Loading…</p>}
         </div>
       </div>
       <ul class="marks" hidden={failure !== undefined}>
         {marks
           .filter(({ kind }, at) => at === 0 || kind !== "element")
-          .map(({ kind, label, element }, at, listed) => (
+          .map(({ kind, label }, at, listed) => (
             <li key={at}>
-              <button type="button" title={label} class={kind} onClick={() => reveal(element)}>
+              <button
+                type="button"
+                title={label}
+                class={kind}
+                aria-pressed={listed[at] === lit}
+                onClick={() => {
+                  light(listed[at])
+                  show(listed[at])
+                }}
+              >
                 <b>
                   {kind !== listed[at - 1]?.kind && KINDS[kind]} {kind !== "element" && at + 1}
                 </b>{" "}

@@ -61,7 +61,14 @@ export const Tree = ({ run, rows, selected }: Props): VNode => {
   useLayoutEffect(() => {
     const move = (event: KeyboardEvent): void => {
       const { key, target, altKey, ctrlKey, metaKey, shiftKey } = event
-      if (altKey || ctrlKey || metaKey || shiftKey || !(target instanceof Element) || target.matches("input, select"))
+      if (
+        altKey ||
+        ctrlKey ||
+        metaKey ||
+        shiftKey ||
+        !(target instanceof Element) ||
+        target.matches("input, select, textarea, .stage")
+      )
         return
       // The address is ahead of what is drawn while a key repeats.
       const { path, query } = currentRoute()

@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from "preact"
-import { useState } from "preact/hooks"
+import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import type { RunStatus, Status } from "../../app/runs/Views.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { capitalised } from "./Format.js"
+import { changed, currentRoute, type Route } from "./Route.js"
 
 type Tone = Status | RunStatus | "warning"
 
@@ -26,12 +27,12 @@ export const Icon = ({ tone }: { readonly tone: Tone }): VNode => (
   </svg>
 )
 
-export const Badge = ({ tone }: { readonly tone: Tone }): VNode => (
+export const Badge = ({ tone, text }: { readonly tone: Tone; readonly text?: string | undefined }): VNode => (
   <span class={`badge ${tone}`}>
     <span aria-hidden="true">
       <Icon tone={tone} />
     </span>
-    {tone === "unreached" ? "not reached" : tone}
+    {text ?? (tone === "unreached" ? "not reached" : tone)}
   </span>
 )
 
@@ -135,7 +136,7 @@ export const Choice = ({ label, options, texts = options, value, onPick }: Choic
 )
 
 /** The arrow keys move among the rows' links. */
-const walkRows = (event: KeyboardEvent): void => {
+export const walkRows = (event: KeyboardEvent): void => {
   const row = event.target instanceof Element ? event.target.closest("tr") : null
   const next =
     event.key === "ArrowDown" ? row?.nextElementSibling : event.key === "ArrowUp" && row?.previousElementSibling
@@ -163,13 +164,80 @@ export const List = ({ kind, columns, children }: ListProps): VNode => (
   </table>
 )
 
+const More = ({ left, onMore }: { readonly left: number; readonly onMore: () => void }): VNode | false =>
+  left > 0 && (
+    <button type="button" class="more" onClick={onMore}>
+      Show more ({left.toLocaleString()} left)
+    </button>
+  )
+
 /** The first items of a list that may be long, and a button for more while there are any. */
 export const useFirst = <A,>(items: ReadonlyArray<A>, size: number): readonly [ReadonlyArray<A>, VNode | false] => {
   const [count, setCount] = useState(size)
-  const more = items.length > count && (
-    <button type="button" class="more" onClick={() => setCount(count * 3)}>
-      Show more ({(items.length - count).toLocaleString()} left)
-    </button>
-  )
+  const more = items.length > count && <More left={items.length - count} onMore={() => setCount(count * 3)} />
   return [items.slice(0, count), more]
+}
+
+/** How many lines a view's main list shows. That is in its address, so Back finds them again. */
+export const countIn = ({ query }: Route, size: number): number =>
+  Math.max(size, Math.floor(Number(query.get("count"))) || 0)
+
+export const MoreLines = ({
+  route,
+  shown,
+  left,
+}: {
+  readonly route: Route
+  readonly shown: number
+  readonly left: number
+}): VNode => <More left={left} onMore={() => location.replace(changed(route, { count: shown * 3 }))} />
+
+interface SegmentsProps {
+  readonly label: string
+  readonly route: Route
+  /** The setting of the address that they choose. */
+  readonly name: string
+  /** Each with its value, its text and its count. One that has none is left out, unless it is chosen. */
+  readonly options: ReadonlyArray<readonly [string | undefined, string, number | undefined]>
+}
+
+export const Segments = ({ label, route, name, options }: SegmentsProps): VNode => {
+  const chosen = route.query.get(name) ?? undefined
+  return (
+    <nav class="segments" aria-label={label}>
+      {options
+        .filter(([value, , count]) => count || value === undefined || value === chosen)
+        .map(([value, text, count]) => (
+          <a
+            key={text}
+            href={changed(route, { [name]: value, count: undefined, from: undefined })}
+            aria-current={value === chosen}
+          >
+            {text} <span class="dim">{count?.toLocaleString() ?? (value === undefined ? "…" : 0)}</span>
+          </a>
+        ))}
+    </nav>
+  )
+}
+
+/** A search whose words are in the address, as `find`. */
+export const Search = ({ label, route }: { readonly label: string; readonly route: Route }): VNode => {
+  const field = useRef<HTMLInputElement>(null)
+  const wanted = route.query.get("find") ?? ""
+  // The address lags behind the keys, so it is copied only where it has changed by itself.
+  useLayoutEffect(() => {
+    if (field.current && wanted === (currentRoute().query.get("find") ?? "")) field.current.value = wanted
+  }, [wanted])
+  const find = (text: string): void =>
+    location.replace(changed(currentRoute(), { find: text || undefined, count: undefined, from: undefined }))
+  return (
+    <input
+      ref={field}
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      maxLength={500}
+      onInput={({ currentTarget }) => find(currentTarget.value)}
+    />
+  )
 }
