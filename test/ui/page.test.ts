@@ -50,7 +50,6 @@ it("shows why a Run failed, steps through its trace by keyboard, and compares th
   await space.cli("record shop --ops 1.json --input query=a")
   site.pages = shop("Article", "Search now")
   const { journal } = await space.json(["run", "browser:shop", "--input", `query=${HOSTILE}`, "--trace"])
-  await space.cli("record shop --ops 2.json --input query=a")
   const { url } = await inspect(space, "last")
 
   const [served, file] = [await open(url), await exported(space)]
@@ -85,6 +84,8 @@ it("shows why a Run failed, steps through its trace by keyboard, and compares th
   }
   expect(file.requests.filter((address) => !/^data:|run\.html/.test(address))).toEqual([])
 
+  await space.cli("record shop --ops 2.json --input query=a")
+  await served.shows(".remedies", [/since been mended.*browserflow run browser:shop/s])
   await served.page.goto(`${url.replace(/#.*/, "")}#/recordings/shop`)
   await served.shows(".change", [/Op 2.*Product.*Article/s, /Op 3.*"Search".*"Search now"/s, /Op 4.*caption/s])
 
