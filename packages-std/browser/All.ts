@@ -32,7 +32,7 @@ export const checkMatches = (
       return new Diagnostic({
         code: "tool.browser.list_incomplete",
         message: `nothing in any row matched ${showTarget(target)}, for the field "${name}".`,
-        hint: "If all rows may lack it, mark the field optional: true. Otherwise mend its target, and record again.",
+        hint: "If all rows may lack it, mark the field optional: true. Otherwise repair the Recording.",
       })
   }
   return Effect.void

@@ -81,7 +81,7 @@ const runAgain = ({ history, commands }: Case, name: string, version: string): R
     "--input",
     `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
   ])
-  return { kind: "run", label: `${label} Run that`, command: commands.of("run", `browser:${name}`, ...inputs) }
+  return { kind: "run", label: `${label} Run it again`, command: commands.of("run", `browser:${name}`, ...inputs) }
 }
 
 const mending = (run: Case, { recording, login }: Broken, fault: DiagnosticData, label: string): Remedy | undefined => {

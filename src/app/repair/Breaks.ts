@@ -30,13 +30,18 @@ export interface BreakView {
   readonly candidates: ReadonlyArray<CandidateView>
 }
 
+/** The index of a candidate; that the person will point at the element in the window; or that none is right. */
+export type Choice = number | "point" | undefined
+
 export interface Judge {
   /** Gets each break as it is found, and its op in words. */
   readonly onBreak: (broken: BreakView, at: string | undefined) => void
-  /** Has a person choose: gives the index of a candidate, or none. Without it, only a clear winner is taken. */
+  /** Has a person choose. Without it, only a clear winner is taken. */
   readonly ask?:
-    | ((broken: BreakView, snapshot: Effect.Effect<Snapshot | undefined>) => Effect.Effect<number | undefined>)
+    | ((broken: BreakView, snapshot: Effect.Effect<Snapshot | undefined>, canPoint: boolean) => Effect.Effect<Choice>)
     | undefined
+  /** Whether the browser is to show them its window, where it can. They are then asked even where there is no candidate. */
+  readonly hasWindow?: boolean | undefined
 }
 
 const candidateView = ({ candidate, score, reasons, vetoes }: Proposal): CandidateView => {
@@ -78,7 +83,7 @@ export const byHand = (name: string, what: string): string =>
 export const chooser = (
   recording: string,
   toChoose: string,
-  { onBreak, ask }: Judge,
+  { onBreak, ask, hasWindow }: Judge,
 ): Pick<Request, "choose"> & { readonly breaks: ReadonlyArray<BreakView> } => {
   const breaks: Array<BreakView> = []
   const choose: Request["choose"] = (broken, { op, nested, round, at }) =>
@@ -96,13 +101,22 @@ export const chooser = (
       breaks.push(view)
       onBreak(view, at)
       const snapshot = Effect.orElseSucceed(broken.snapshot, () => undefined)
-      const index = ask && proposals.length > 0 ? yield* ask(view, snapshot) : isClear ? 0 : undefined
-      const chosen = index === undefined ? undefined : proposals[index]
-      if (chosen) return chosen
+      const point = hasWindow ? broken.point : undefined
+      if (!ask && isClear && proposals[0]) return proposals[0]
+      while (ask && (proposals.length > 0 || point)) {
+        const choice = yield* ask(view, snapshot, point !== undefined)
+        const chosen = choice === "point" ? point && (yield* point) : proposals[choice ?? -1]
+        if (chosen) return chosen
+        // One who has given up pointing may yet take a candidate.
+        if (choice !== "point" || !point) break
+      }
       const edit = byHand(recording, `${part.key} in op ${nested ?? op}`)
       const [why, hint] =
         proposals.length === 0
-          ? [obstacle, `If these inputs find nothing, give others with --input. Or: ${edit}.`]
+          ? [
+              obstacle,
+              `If these inputs find nothing, give others with --input.\n${ask ? "" : `${toChoose}\n`}Or: ${edit}.`,
+            ]
           : ask
             ? ["no candidate was chosen", `To name the element yourself: ${edit}.`]
             : [obstacle, `${toChoose}\nOr: ${edit}.`]

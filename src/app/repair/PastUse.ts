@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { type DiagnosticData, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { isObject, type JsonObject } from "../../core/domain/Json.js"
-import { History } from "../../core/journal/History.js"
+import { History, hasCommitted } from "../../core/journal/History.js"
 import { type RunSummary, Store } from "../../core/journal/Store.js"
 import { nameOf } from "../../core/tool/Ref.js"
 import type { Home } from "../Home.js"
@@ -21,16 +21,19 @@ export interface PastUse {
   /** The names of the secrets of the whole Run. */
   readonly secrets: ReadonlyArray<string>
   readonly usedProxy: boolean
+  /** Whether this step may have changed something. */
+  readonly hasCommitted: boolean
 }
 
 /** Of several steps, the one that failed, or else one that had a warning, or else the last. */
 const useIn = (history: History, name: string): PastUse | undefined => {
   const { start: run, flows, warnings, usedProxy } = history
-  const steps = [...history.steps.values()].flatMap(({ start, end }) =>
-    start?.tool && nameOf(start.tool) === `browser:${name}` && isObject(start.input)
-      ? { path: start.step, ref: start.tool, input: start.input, fault: end?.diagnostic }
-      : [],
-  )
+  const steps = [...history.steps.values()].flatMap((past) => {
+    const { start, end } = past
+    return start?.tool && nameOf(start.tool) === `browser:${name}` && isObject(start.input)
+      ? { past, path: start.step, ref: start.tool, input: start.input, fault: end?.diagnostic }
+      : []
+  })
   const step =
     steps.find(({ path, fault }) => fault?.step === path) ??
     steps.find(({ fault }) => fault) ??
@@ -42,7 +45,8 @@ const useIn = (history: History, name: string): PastUse | undefined => {
     isObject(spec) && isObject(spec.inputs) ? Object.entries(spec.inputs) : [],
   )
   const secrets = declared.flatMap(([name, spec]) => (isObject(spec) && spec.secret ? name : []))
-  return { runId: run.runId, ref, input, diagnostic: fault?.step === path ? fault : undefined, secrets, usedProxy }
+  const diagnostic = fault?.step === path ? fault : undefined
+  return { runId: run.runId, ref, input, diagnostic, secrets, usedProxy, hasCommitted: hasCommitted(step.past) }
 }
 
 /** The use in the newest of these Runs that `isBest`, or else in the newest that has any. */

@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import { hasCommits, nodesOf, type Recording } from "../../../packages-std/browser/authoring.js"
 import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
+import { canShowWindow } from "../../browser/launch/Launcher.js"
 import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type DiagnosticData, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { clip, plural } from "../../core/domain/Text.js"
 import { checkProxy } from "../../core/engine/Execution.js"
 import { warn } from "../../core/tool/Call.js"
+import { Vault } from "../../host/secrets/Vault.js"
 import { type Saved, saveRecording } from "../../host/workspace/Save.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
 import { commandsFor } from "../advice/Commands.js"
@@ -14,12 +16,13 @@ import { type Author, type Authoring, authoring, warnOfWorld } from "../record/A
 import { logInTo } from "../record/Login.js"
 import { World } from "../World.js"
 import { type BreakView, byHand, chooser, type Judge } from "./Breaks.js"
+import { type Consent, committer } from "./Commits.js"
 import { lastFailedUse, useInRun } from "./PastUse.js"
 import { leftBehind, resolveInput, type Subject, subjectOf } from "./Subject.js"
 
 export type { Change }
 
-export interface RepairRequest extends Authoring, Judge {
+export interface RepairRequest extends Authoring, Judge, Consent {
   /** The Recording's name or ref, with a version or without. */
   readonly name: string
   /** The Run whose fault is to be mended. By default, its last failed one. */
@@ -47,10 +50,11 @@ export interface Mended extends Saved {
 }
 
 /** What was found in the browser is given also where the repair has then failed. */
-type Attempt = { readonly breaks: ReadonlyArray<BreakView> } & (
-  | { readonly mended: Mended }
-  | { readonly diagnostic: DiagnosticData }
-)
+type Attempt = {
+  readonly breaks: ReadonlyArray<BreakView>
+  /** The numbers of the commits that it has begun. */
+  readonly committed: ReadonlyArray<string>
+} & ({ readonly mended: Mended } | { readonly diagnostic: DiagnosticData })
 
 const numberOf = ({ op, nested }: DiagnosticData): string | undefined => nested ?? op?.toString()
 
@@ -70,7 +74,7 @@ const uncheckedWarning = (repaired: Repaired): DiagnosticData | undefined => {
   const reason = commit ? "is a commit" : "has no evidence and so counts as a commit"
   return {
     code: "repair.unchecked",
-    message: `op ${stoppedAt} ${reason}, which a repair never does. So ${rest} unchecked.`,
+    message: `op ${stoppedAt} ${reason}, and was not done. So ${rest} unchecked.`,
   }
 }
 
@@ -87,14 +91,15 @@ const passedByWarning = (repaired: Repaired): DiagnosticData | undefined => {
 }
 
 /** A Run that lost its element where a repair does not get is not mended by finding nothing wrong before it. */
-const checkReach = (repaired: Repaired, failure: DiagnosticData | undefined): Work<void> => {
+const checkReach = (repaired: Repaired, failure: DiagnosticData | undefined, toCommit: string): Work<void> => {
   const { recording, stoppedAt } = repaired
   const op = failure && numberOf(failure)
   if (!op || !hasCode(failure, ...LOCATOR_CODES, "tool.browser.extract_invalid", "tool.browser.case_missing"))
     return Effect.void
   const isInLaterRound = stoppedAt !== undefined && failure.round !== undefined && !repaired.hasBeenAtFailure
-  if (!opsAfter(repaired).includes(op) && !isInLaterRound) return Effect.void
-  const hint = `That was in the Run. A repair cannot get there without doing op ${stoppedAt}. Instead: ${byHand(recording.name, `op ${op}`)}.\nIf op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
+  const isAfter = opsAfter(repaired).includes(op)
+  if (!isAfter && !isInLaterRound) return Effect.void
+  const hint = `That was in the Run. A repair cannot get there without really doing op ${stoppedAt}.\n${isAfter ? `${toCommit}\nOr` : "Instead"}: ${byHand(recording.name, `op ${op}`)}. If op ${stoppedAt} changes nothing, as a search does not, mark it commit: false there.`
   return new Diagnostic({ ...failure, step: undefined, hint })
 }
 
@@ -131,6 +136,7 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
       ...Object.entries(request.input).flatMap(([name, value]) => ["--input", `${name}=${value}`]),
     ]
     const toChoose = `Choose on a terminal, with: ${commands.of("repair", ...again)}`
+    const toCommit = `To have that done: ${commands.of("repair", ...again, "--allow-commits", ...(request.isConfirmed ? ["--yes"] : []))}`
     const failure = run?.ref === contract.ref ? run.diagnostic : undefined
     const input = yield* resolveInput(recording, run, request.input, request.world.secrets)
     request.onStart(
@@ -140,17 +146,22 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
     yield* warnOfWorld
 
     const { breaks, choose } = chooser(recording.name, toChoose, request)
+    const { committed, mayCommit } = committer(request, input, run, yield* Vault)
+    const logIn = logInTo(recording.login, input).pipe(
+      Effect.mapError((fault) => inLogin(fault, recording)),
+      Effect.provideService(World, world),
+    )
     const mend = Effect.gen(function* () {
-      yield* Effect.mapError(logInTo(recording.login, input), (fault) => inLogin(fault, recording))
       const { browser } = world.servicesFor()
-      const repaired = yield* Effect.mapError(repair({ browser, recording, input, failed: failure, choose }), (fault) =>
-        withCaseHint(fault, recording, toChoose),
+      const repaired = yield* Effect.mapError(
+        repair({ browser, recording, input, logIn, failed: failure, choose, mayCommit }),
+        (fault) => withCaseHint(fault, recording, toChoose),
       )
       const unchecked = uncheckedWarning(repaired)
       for (const warning of [passedByWarning(repaired), unchecked]) if (warning) yield* warn(warning)
 
       const isSaved = repaired.changes.length > 0 || newerLogin !== undefined
-      if (!isSaved) yield* checkReach(repaired, failure)
+      if (!isSaved) yield* checkReach(repaired, failure, toCommit)
       else if (!request.isConfirmed && !request.ask) return yield* unconfirmed(repaired)
       return {
         ...(isSaved ? yield* saveRecording(folder, repaired.recording, nextVersion) : { contract, path, isNew: false }),
@@ -163,8 +174,8 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
       }
     })
     return yield* Effect.match(mend, {
-      onSuccess: (mended) => ({ mended, breaks }),
-      onFailure: (fault) => ({ diagnostic: fault.toJSON(), breaks }),
+      onSuccess: (mended) => ({ mended, breaks, committed }),
+      onFailure: (fault) => ({ diagnostic: fault.toJSON(), breaks, committed }),
     })
   })
 
@@ -175,5 +186,7 @@ export const repairRecording = (
   Effect.gen(function* () {
     const { folder } = yield* Workspace
     const subject = yield* attempt(() => subjectOf(folder, request.name))
-    return yield* authoring(request, tryToMend(subject, request))
+    const hasWindow = request.hasWindow === true && canShowWindow(request.world)
+    const world = { ...request.world, headed: request.world.headed || hasWindow }
+    return yield* authoring({ ...request, world }, tryToMend(subject, { ...request, hasWindow }))
   })

@@ -4,7 +4,7 @@ import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import type { Target } from "../../core/domain/Target.js"
 import { loosen } from "../../core/domain/Text.js"
-import { type Break, type Job, mend } from "./Mend.js"
+import { type Break, type Job, mend, SHORT_WAIT_MS } from "./Mend.js"
 import type { Part } from "./Parts.js"
 
 /*
@@ -42,7 +42,8 @@ const unlessLost = <A>(work: Work<A>): Work<A | undefined> =>
 /** Gives nothing where a case shows. Those that have `shown` in an earlier round are sound, and one that shows now joins them. */
 export const mendCases = (cases: Cases, shown: Set<string>, job: Job): Work<MendedCase | undefined> =>
   Effect.gen(function* () {
-    const { browser, values, timeout } = job
+    const { browser, values } = job
+    const timeout = job.hasFailedHere ? Math.min(job.timeout ?? SHORT_WAIT_MS, SHORT_WAIT_MS) : job.timeout
     const targets = yield* attempt(() => cases.map(({ shows }) => substitute(shows, values)))
     const { showing = [] } = yield* browser.act({ op: "choose", targets, timeout })
     for (const index of showing) shown.add(cases[index]?.name ?? "")

@@ -11,13 +11,14 @@ import { collapse, quote } from "../../core/domain/Text.js"
 import type { Candidate, Question, Standing } from "../../page/repair/Protocol.js"
 import { framePartOf, type Part } from "./Parts.js"
 import { withPlaceholders, wordsIn } from "./Placeholders.js"
+import { pointAt } from "./Pointing.js"
 import { type Proposal, type Ranking, rank } from "./Rank.js"
 import { readable, whole } from "./Readings.js"
-import { isLost, Surveyor } from "./Surveyor.js"
+import { isLost, type Survey, Surveyor } from "./Surveyor.js"
 import { type Wanted, wantedFrom } from "./Wanted.js"
 
-/** How long a settled page gets to show an element, where it is known to have changed and has a clear successor. */
-const SHORT_WAIT_MS = 1000
+/** How long a settled page gets to show an element that is plainly gone. */
+export const SHORT_WAIT_MS = 1000
 
 /** A part of an op that no longer finds its element as it did, and what might be that element now. */
 export interface Break extends Ranking {
@@ -26,6 +27,8 @@ export interface Break extends Ranking {
   readonly url: string
   /** Takes one, with the proposals marked. */
   readonly snapshot: Work<Snapshot | undefined>
+  /** Has a person point at the element in the window. A frame cannot be pointed at. */
+  readonly point: Work<Proposal | undefined> | undefined
 }
 
 /** What mending one part needs to know of the op and of the repair. */
@@ -38,7 +41,10 @@ export interface Job {
   readonly empty: Target | undefined
   /** The elements of other ops. */
   readonly taken: ReadonlyArray<Finder>
-  readonly isKnownToHaveChanged: boolean
+  /** A Run has waited for this op's element, in vain. */
+  readonly hasFailedHere: boolean
+  /** An earlier op has been mended. */
+  readonly isRedesigned: boolean
   /** What it is mended to must then hold in every round. */
   readonly isInLoop: boolean
   readonly isEcho: (text: string) => boolean
@@ -63,6 +69,7 @@ const questionFor = ({ use, target, element, isMeant, field, each, fields }: Par
     scope: !isMeant && within && (isWorded || within.hasText || within.has) ? withoutFrame(within) : undefined,
     meant: isMeant ? withoutFrame(target) : undefined,
     each: each && withoutFrame(each),
+    all: each && field?.all,
     fields: use === "rows" ? fields : undefined,
     taken: each ? fields : undefined,
   }
@@ -90,6 +97,12 @@ const rewritable = (part: Part, job: Job, candidates: ReadonlyArray<Candidate>):
     })
     return rewrites?.length === 0 ? [] : { ...candidate, rewrites }
   })
+
+/** Where no Run has waited for it, any two of three signs say that waiting longer is no use. */
+const isPlainlyGone = (broken: Break | undefined, job: Job, surveyor: Surveyor): Work<boolean> => {
+  const signs = [job.isRedesigned, broken?.isClear].filter(Boolean).length
+  return !job.hasFailedHere && signs === 1 ? surveyor.isAtRest : Effect.succeed(job.hasFailedHere || signs === 2)
+}
 
 const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> =>
   Effect.gen(function* () {
@@ -126,6 +139,12 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
         ),
       )
 
+    const usable = (survey: Survey): Work<ReadonlyArray<Candidate>> =>
+      attempt(() => rewritable(part, job, part.field ? whole(readable(part.field, values, survey)) : survey.candidates))
+
+    const candidatesWith = (id: number): Work<ReadonlyArray<Candidate>> =>
+      Effect.flatMap(surveyor.survey({ matches: [id] }, "all"), usable)
+
     const examine = (standing: Standing): Work<Break | undefined> =>
       Effect.gen(function* () {
         const { field } = part
@@ -134,11 +153,11 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
         const isUnreadable = own !== undefined && (yield* attempt(() => readable(field ?? {}, values, own))).size === 0
         if (standing.status === "found" && !isUnreadable) return undefined
         const survey = yield* surveyor.survey(standing, "all")
-        const candidates = field ? whole(yield* attempt(() => readable(field, values, survey))) : survey.candidates
-        const ranking = rank(wanted, rewritable(part, job, candidates), standing)
+        const ranking = rank(wanted, yield* usable(survey), standing)
         const status = isUnreadable ? "unreadable" : standing.status
         const snapshot = surveyor.snapshot(ranking.proposals.map(({ candidate }) => candidate.id))
-        const broken: Break = { ...ranking, part, url: survey.url, status, snapshot }
+        const point = part.use === "frame" ? undefined : pointAt(part, surveyor, candidatesWith)
+        const broken: Break = { ...ranking, part, url: survey.url, status, snapshot, point }
         // "Sold out" in place of a price is news about the product. A price that is struck through reads as nothing.
         const says = isUnreadable && collapse(own.candidates[0]?.cell ?? "")
         return says
@@ -150,6 +169,7 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
     let standing = yield* surveyor.standing(finder, part.mayLack ? timeout : short)
     if (part.use === "turn" && standing.status === "ambiguous") return as("sound")
     if (isLost(standing) && part.mayLack) return as("absent")
+    if (isLost(standing) && part.mayComeLater && !job.hasFailedHere) return as("sound")
     if (isLost(standing) && part.use === "rows" && job.empty) {
       const empty = yield* attempt(() => substitute(job.empty ?? {}, values))
       if ((yield* surveyor.standing(withoutFrame(empty), 0)).status === "found") return as("absent")
@@ -157,7 +177,7 @@ const mendIn = (part: Part, iframe: Target | undefined, job: Job): Work<Mended> 
     let broken = yield* examine(standing)
     // With no clear successor, a Next that is gone means the last page.
     if (part.use === "turn" && !broken?.isClear) return as("sound")
-    if (isLost(standing) && timeout > short && part.use !== "turn" && !(broken?.isClear && job.isKnownToHaveChanged)) {
+    if (isLost(standing) && timeout > short && part.use !== "turn" && !(yield* isPlainlyGone(broken, job, surveyor))) {
       standing = yield* surveyor.standing(finder, standing.status === "missing" ? timeout - short : short)
       broken = yield* examine(standing)
     }

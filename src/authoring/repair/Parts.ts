@@ -24,6 +24,8 @@ export interface Part {
   readonly isMeant: boolean
   /** That it is missing is no fault. */
   readonly mayLack?: boolean | undefined
+  /** A field with `all`, in a list with further pages: only a Run knows whether those lack it too. */
+  readonly mayComeLater?: boolean | undefined
   /** What is read from it. */
   readonly field?: Field | undefined
   /** For a field: the rows of its list, and the other fields. For the rows: all the fields. */
@@ -62,9 +64,18 @@ export const partsIn = (operation: RecordedOp): ReadonlyArray<Part> => {
     const parts: Array<Part> = [
       { key, use: "rows", purpose: "region", target: each, isMeant: true, mayLack, fields: others("") },
       ...named
-        .filter(({ field }) => !field.optional && !field.all)
+        .filter(({ field }) => !field.optional)
         .map(
-          (one): Part => ({ ...one, use: op, purpose: "value", isMeant: true, mayLack, each, fields: others(one.key) }),
+          (one): Part => ({
+            ...one,
+            use: op,
+            purpose: "value",
+            isMeant: true,
+            mayLack,
+            mayComeLater: one.field.all && next !== undefined,
+            each,
+            fields: others(one.key),
+          }),
         ),
     ]
     if (typeof next === "object")

@@ -37,6 +37,17 @@ export class Progress {
     return this.failed === undefined
   }
 
+  /** Whether going on past this op could lead to one that has yet to be checked. */
+  goesPast(number: string): boolean {
+    const at = this.nodes.findIndex((node) => node.number === number)
+    const own = this.nodes[at]
+    const mayFollow = ({ path, loops }: Node<RecordedOp>, index: number): boolean => {
+      const fork = path.findIndex((key, depth) => key !== own?.path[depth])
+      return loops.some((loop) => own?.loops.includes(loop)) || (index > at && path[fork - 1] !== "cases")
+    }
+    return this.nodes.some((node, index) => !this.visits.has(node.number) && mayFollow(node, index))
+  }
+
   visit(number: string, { round }: Place): void {
     this.visits.set(number, (this.visits.get(number) ?? 0) + 1)
     this.rounds.delete(number)

@@ -14,7 +14,6 @@ import {
   sight,
   traitsOf,
   type Values,
-  Walker,
 } from "../../../packages-std/browser/authoring.js"
 import { failure } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
@@ -23,6 +22,7 @@ import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import type { Target } from "../../core/domain/Target.js"
+import { Draft, type Setting } from "../draft/Draft.js"
 import { mendCases } from "./Cases.js"
 import { echoTest, elementOf } from "./Echoes.js"
 import { Fence } from "./Fence.js"
@@ -38,10 +38,13 @@ export interface Request {
   readonly browser: LiveBrowser
   readonly recording: Recording
   readonly input: Values["input"]
+  readonly logIn?: Work<void>
   /** Where a Run failed. That Run has waited for its element already. */
   readonly failed?: Place | undefined
   /** Gives the candidate to go on with, or fails. */
   readonly choose: (broken: Break, place: Place) => Work<Proposal>
+  /** Says whether a commit is really to be done, so that what follows it can be checked. By default none is. */
+  readonly mayCommit?: (place: Place) => Work<boolean>
 }
 
 export interface Change extends Pick<Place, "op" | "nested"> {
@@ -111,10 +114,10 @@ const unlike = (fault: Diagnostic, number: string, first: string): Diagnostic =>
     `Op ${number} finds its element for ${first}, so no one new target would serve both. Nothing was saved.\nExport the ops, give this one anyOf, optional or a branch, and record them again.`,
   )
 
-/** Does a Recording's ops up to its first commit, and mends each that has broken before it is done. */
+/** Does a Recording's ops up to a commit that is not to be done, and mends each that has broken before it is done. */
 export const repair = (request: Request): Work<Repaired> =>
   Effect.gen(function* () {
-    const { browser, recording, input, failed } = request
+    const { browser, recording, input, failed, logIn = Effect.void, mayCommit } = request
     /** By number, the ops whose elements were found, each as it is to be played. */
     const sound = new Map<string, RecordedOp>()
     const checked = new Map<string, Checked>()
@@ -125,6 +128,12 @@ export const repair = (request: Request): Work<Repaired> =>
     const progress = new Progress(recording.ops, failed)
     const fence = new Fence()
     let actor: Place = {}
+    const { page, requests } = recording
+    const equip: Setting["equip"] = async ({ session }) => {
+      await session.context.addInitScript({ content: pageScript("repair") })
+      await fence.raise(session)
+    }
+    const draft = yield* Draft.open({ browser, input, page, requests, logIn, equip })
 
     /** Gives an op as it finds its elements, or nothing where they are not there. */
     const check = (before: RecordedOp, { ops, index, values, number, place }: Position): Work<RecordedOp | undefined> =>
@@ -140,10 +149,14 @@ export const repair = (request: Request): Work<Repaired> =>
           ),
           empty: traitsOf(before).list?.empty,
           taken: takenBy(ops, index),
-          isKnownToHaveChanged: changes.length > 0 || (failed?.nested ?? `${failed?.op}`) === number,
+          hasFailedHere: (failed?.nested ?? `${failed?.op}`) === number && failed?.round === place.round,
+          isRedesigned: changes.length > 0,
           isInLoop,
           isEcho: echoTest(values, alone(before)),
-          choose: (broken) => (fence.stopped ? blocked(fence.stopped) : request.choose(broken, place)),
+          choose: (broken) =>
+            fence.stopped
+              ? blocked(fence.stopped)
+              : request.choose({ ...broken, snapshot: draft.inContext(broken.snapshot) }, place),
         })
         const noteChange = ({ key, target: old }: Part, target: Target): void => {
           changes.push({ op: place.op, nested: place.nested, part: key, before: old, after: target })
@@ -190,7 +203,7 @@ export const repair = (request: Request): Work<Repaired> =>
 
     const setFence = (operation: RecordedOp, number: string, place: Place): void => {
       const own = changes.filter(({ op, nested }) => (nested ?? `${op}`) === number)
-      fence.set({ isOpen: isHarmless(operation, own), isNew: own.length > 0 })
+      fence.set({ isOpen: commits(operation) || isHarmless(operation, own), isNew: own.length > 0 })
       actor = place
     }
     /** By number, what makes a list the op under way again. */
@@ -212,7 +225,7 @@ export const repair = (request: Request): Work<Repaired> =>
         if (!operation || fence.stopped) return "skip"
         sound.set(number, operation)
         if (!known) firstRounds.set(number, place.round)
-        if (commits(operation)) return "stop"
+        if (commits(operation) && !(mayCommit && progress.goesPast(number) && (yield* mayCommit(place)))) return "stop"
         // What an action has set going may be sent while a later op only looks.
         const { onlyLooks, list } = traitsOf(operation)
         if (!onlyLooks && (list?.next !== undefined || blocksOf(operation).length === 0))
@@ -226,7 +239,7 @@ export const repair = (request: Request): Work<Repaired> =>
         )
       })
 
-    const walker = new Walker(browser, input, {
+    const stoppedAt = yield* draft.play(recording.ops, {
       goesOn: (loop) => {
         // The way to its next row may be by its pager, or by the search that led to it.
         if (!fence.stopped && actor.nested?.startsWith(`${loop}.`)) lists.get(loop)?.()
@@ -237,19 +250,12 @@ export const repair = (request: Request): Work<Repaired> =>
           fence.stopped ? Effect.fail(blocked(fence.stopped).within(actor)) : result,
         ),
     })
-    // As a Run's context, with the fence and the surveyor added. It does not observe, which would let a secret go anywhere.
-    yield* walker.configure(recording)
-    yield* browser.reach({}, async ({ session }) => {
-      await session.context.addInitScript({ content: pageScript("repair") })
-      await fence.raise(session)
-    })
-    const stoppedAt = yield* walker.walk(recording.ops)
     const reach = { changes, stoppedAt, unchecked: progress.unvisited, hasBeenAtFailure: progress.hasBeenAtFailure }
     if (changes.length === 0) return { recording, ...reach }
     // As in recording, all evidence is today's, and is weighed once all values are known.
     const fresh = mapOps(recording.ops, (operation, number) => {
       const seen = checked.get(number)
-      return (seen && withEvidence(seen, walker.values)) ?? sound.get(number) ?? operation
+      return (seen && withEvidence(seen, draft.values)) ?? sound.get(number) ?? operation
     })
     return { recording: yield* attempt(() => recordingOf({ ...recording, ops: fresh })), ...reach }
-  })
+  }).pipe(Effect.scoped)

@@ -9,9 +9,18 @@ import type { Snapshot } from "../../core/domain/Snapshot.js"
 import type { Target } from "../../core/domain/Target.js"
 import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Surveyor as InPage } from "../../page/repair/index.js"
-import { type Candidate, type Question, type Standing, SURVEYOR } from "../../page/repair/Protocol.js"
+import {
+  type Candidate,
+  type Plea,
+  type Pointed,
+  type Question,
+  type Standing,
+  SURVEYOR,
+} from "../../page/repair/Protocol.js"
 
 const SURVEY_LIMIT_MS = 60_000
+
+const POINTING_LOOK_MS = 100
 
 const MISSING: Standing = { status: "missing", matches: [] }
 
@@ -42,6 +51,9 @@ const askPage = async <M extends keyof InPage>(
   return answer
 }
 
+/** One that is loaded lazily has no document until it is scrolled to, and would never answer. */
+const isDrawn = (frame: Frame): boolean => frame.url() !== ""
+
 /** Asks one frame about one element. Every call waits for the page to settle, and none acts on it. */
 export class Surveyor {
   constructor(
@@ -66,7 +78,41 @@ export class Surveyor {
     })
   }
 
-  survey({ matches }: Standing, extent: "matches" | "all"): Work<Survey> {
+  /** Whether the page has no timer, stream or socket that could yet bring an element. */
+  get isAtRest(): Work<boolean> {
+    return this.browser.reach({ timeout: this.timeout }, async (call) => {
+      const frame = await this.frameIn(call)
+      const work = frame && (await call.ask(frame, "provenance", []))
+      return call.timers.length === 0 && work?.open.length === 0 && work.askedAgo === undefined
+    })
+  }
+
+  /** Waits for a person to point in the window. Every frame keeps their press from the site, and one in another frame means nothing. */
+  pointed(plea: Plea): Work<Pointed> {
+    return this.browser.reach({ timeout: this.timeout }, async (call) => {
+      const own = await this.frameIn(call)
+      await call.session.page.bringToFront()
+      for (; ; await call.pause(POINTING_LOOK_MS)) {
+        for (const frame of call.session.check().frames().filter(isDrawn)) {
+          const pointed = await askPage(frame, "point", this.question, plea)
+          if (pointed) return frame === own || pointed === "cancelled" ? pointed : []
+        }
+      }
+    })
+  }
+
+  get stopPointing(): Work<unknown> {
+    return this.browser.reach({}, ({ session }) =>
+      Promise.all(
+        session.page
+          .frames()
+          .filter(isDrawn)
+          .map((frame) => askPage(frame, "stopPointing")),
+      ),
+    )
+  }
+
+  survey({ matches }: Pick<Standing, "matches">, extent: "matches" | "all"): Work<Survey> {
     return this.browser.reach({ timeout: this.timeout }, async (call) => {
       const frame = await this.frameIn(call)
       const { url } = call.session

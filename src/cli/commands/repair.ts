@@ -1,8 +1,10 @@
 import { createInterface } from "node:readline"
 import * as Effect from "effect/Effect"
-import type { BreakView } from "../../app/repair/Breaks.js"
+import type { BreakView, Choice, Judge } from "../../app/repair/Breaks.js"
+import type { CommitView } from "../../app/repair/Commits.js"
 import { type Change, type Mended, repairRecording } from "../../app/repair/Repair.js"
 import { showTarget } from "../../core/domain/Target.js"
+import { quote } from "../../core/domain/Text.js"
 import { define, failed, succeeded } from "../Command.js"
 import { argument, inputs, LIVE, text, toggle } from "../Options.js"
 import { worldOf } from "../Running.js"
@@ -22,19 +24,18 @@ const showBreak = ({ part, old, clear, candidates }: BreakView, at: string | und
       ]),
   ].join("\n  ")
 
-/** Enter alone takes only a clear winner. */
-const ask = ({ candidates, clear }: BreakView): Effect.Effect<number | undefined> =>
+/** Asks until `read` makes something of the answer. The end of the input gives nothing. */
+const prompt = <A>(
+  question: string,
+  read: (answer: string) => { readonly value: A } | undefined,
+): Effect.Effect<A | undefined> =>
   Effect.acquireUseRelease(
-    Effect.sync(() => createInterface({ input: process.stdin, output: process.stderr })),
+    Effect.sync(() => createInterface({ input: process.stdin, output: process.stderr, prompt: `  ${question}: ` })),
     (reader) =>
-      Effect.async<number | undefined>((resume) => {
-        const choices = candidates.length === 1 ? "1" : `1-${candidates.length}`
-        reader.setPrompt(`  Use which? ${choices}, or n for none [${clear ? "1" : "n"}]: `)
+      Effect.async<A | undefined>((resume) => {
         reader.on("line", (line) => {
-          const answer = line.trim().toLowerCase() || (clear ? "1" : "n")
-          const index = /^y(es)?$/.test(answer) && (clear || candidates.length === 1) ? 0 : Number(answer) - 1
-          if (candidates[index]) resume(Effect.succeed(index))
-          else if (/^(no?|none|q)$/.test(answer)) resume(Effect.succeed(undefined))
+          const answer = read(line.trim().toLowerCase())
+          if (answer) resume(Effect.succeed(answer.value))
           else reader.prompt()
         })
         reader.once("close", () => resume(Effect.succeed(undefined)))
@@ -43,6 +44,40 @@ const ask = ({ candidates, clear }: BreakView): Effect.Effect<number | undefined
       }),
     (reader) => Effect.sync(() => reader.close()),
   )
+
+const [YES, NO] = [/^y(es)?$/, /^(no?|none|q)$/]
+
+/** Enter alone takes only a clear winner. */
+const ask: NonNullable<Judge["ask"]> = ({ candidates: { length }, clear }, _, canPoint) => {
+  const choices = [length > 0 && (length === 1 ? "1" : `1-${length}`), canPoint && "p to point at it in the window"]
+  return prompt<Choice>(
+    `Use which? ${choices.filter(Boolean).join(", ")}, or n for none [${clear ? "1" : "n"}]`,
+    (line) => {
+      const answer = line || (clear ? "1" : "n")
+      const index = YES.test(answer) && (clear || length === 1) ? 0 : Number(answer) - 1
+      if (Number.isInteger(index) && index >= 0 && index < length) return { value: index }
+      if (canPoint && /^p(oint)?$/.test(answer)) return { value: "point" }
+      return NO.test(answer) ? { value: undefined } : undefined
+    },
+  ).pipe(Effect.tap((choice) => choice === "point" && say("  Click on it there. Escape comes back here.")))
+}
+
+const agree = ({ at, input, begunBy }: CommitView): Effect.Effect<boolean> => {
+  const inputs = Object.entries(input).map(([name, value]) => `${name} ${quote(value)}`)
+  const lines = [
+    `! ${at}`,
+    `This is a commit. To check what follows, it must really be done${inputs.length > 0 ? `, with ${inputs.join(", ")}` : ""}.`,
+    ...(begunBy ? [`The Run ${begunBy} has begun a commit already, which this may repeat.`] : []),
+  ]
+  return Effect.sync(() => say(lines.join("\n  "))).pipe(
+    Effect.andThen(
+      prompt("Do it? y or n [n]", (line) =>
+        YES.test(line) || NO.test(line || "n") ? { value: YES.test(line) } : undefined,
+      ),
+    ),
+    Effect.map(Boolean),
+  )
+}
 
 const showChange = ({ op, nested, part, before, after }: Change): string => {
   const [old, now] = [showTarget(before), showTarget(after)]
@@ -78,6 +113,7 @@ export const repair = define({
   summary: "Find a Recording's elements again after a redesign, and save a new version",
   options: {
     yes: toggle("yes", "Ask nothing: save where one candidate clearly wins, and fail otherwise"),
+    allowCommits: toggle("allow-commits", "Really do each commit, once, to check the ops after it"),
     run: text("run", "RUN", "The Run whose fault is to be mended (default: its last failed one)"),
     input: inputs("An input (default: as in that Run)"),
     ...LIVE,
@@ -86,22 +122,26 @@ export const repair = define({
   run: (given, name) =>
     Effect.gen(function* () {
       const isAsked = !given.yes && canAsk()
-      const { breaks, warnings, ...end } = yield* repairRecording({
+      const { breaks, committed, warnings, ...end } = yield* repairRecording({
         name,
         run: given.run,
         input: given.input,
         world: worldOf(given),
         isConfirmed: given.yes,
-        ask: isAsked ? ask : undefined,
+        allowsCommits: given.allowCommits,
+        ...(isAsked && { ask, agree, hasWindow: true }),
         onStart: (ref, runId) => say(`Trying ${ref}${runId ? ` with the inputs of Run ${runId}` : ""}.`),
         onBreak: (broken, at) => say(showBreak(broken, at, isAsked)),
         onWarning: warn,
       })
-      if ("diagnostic" in end) return { document: failed(end.diagnostic, { breaks, warnings }) }
+      const note =
+        committed.length > 0 ? `It has begun these commits on the site: op ${committed.join(", op ")}.` : undefined
+      if ("diagnostic" in end) return { document: failed(end.diagnostic, { breaks, committed, warnings }), note }
       const { contract, path, commits, changes } = end.mended
       const digest = contract.provenance.source_digest
       return {
-        document: succeeded({ ref: contract.ref, digest, path, commits, changes, breaks, warnings }),
+        document: succeeded({ ref: contract.ref, digest, path, commits, changes, breaks, committed, warnings }),
+        note: note?.replace("begun", "done"),
         text: showMended(end.mended),
       }
     }),

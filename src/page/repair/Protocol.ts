@@ -18,6 +18,8 @@ export interface Question {
   readonly meant?: Target | undefined
   /** For a field: the rows of its list. */
   readonly each?: Target | undefined
+  /** For a field that takes every match in its row. */
+  readonly all?: boolean | undefined
   /** For the rows of a list: its fields. */
   readonly fields?: ReadonlyArray<Target> | undefined
   /** The elements of other ops, or the other fields of a row. */
@@ -65,3 +67,13 @@ export interface Rewrite {
   /** Its `nth` does not count the rows that the page shows. */
   readonly isOutOfTurn?: boolean | undefined
 }
+
+/** What the window says while a person is to point. */
+export interface Plea {
+  readonly words: string
+  /** Why their last try would not do. */
+  readonly note: string
+}
+
+/** The elements that a person's press may mean, the likeliest first. */
+export type Pointed = ReadonlyArray<number> | "cancelled"

@@ -104,8 +104,16 @@ export class Rewriter {
     }))
   }
 
+  /** Whether an element is the first of these, and all are of its kind. */
+  private areAlike(matches: ReadonlyArray<Element>, element: Element): boolean {
+    const kindOf = (one: Element): string =>
+      [one, parentOf(one)].map((box) => `${box?.localName}.${box?.classList[0]}`).join()
+    return matches[0] === element && matches.every((match) => kindOf(match) === kindOf(element))
+  }
+
   private finds(target: Target, element: Element): boolean {
-    const { each, use } = this.question
+    const { each, use, all } = this.question
+    if (each && all) return this.all(each).some((row) => this.areAlike(query(this.scan, target, row), element))
     if (each) {
       return this.all(each).every((row) => {
         const [match, other] = query(this.scan, target, row)

@@ -24,7 +24,7 @@ const TOGGLE = "[type=checkbox], [type=radio], [aria-checked], [aria-pressed]"
 const CONTROL = "a, button, input, select, textarea, summary, [onclick], [tabindex], [draggable=true], [role]"
 
 /** The only elements that some ops can be done to. */
-const ABLE: Readonly<Record<string, string>> = {
+export const ABLE: Readonly<Record<string, string>> = {
   fill: TEXT_FIELD,
   type: TEXT_FIELD,
   select: "select",

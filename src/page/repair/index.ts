@@ -3,22 +3,23 @@ import type { Target } from "../../core/domain/Target.js"
 import { resolveFor } from "../query/Aim.js"
 import { query } from "../query/Query.js"
 import { Scan } from "../query/Scan.js"
+import { point, stopPointing } from "./Pointing.js"
 import { type Candidate, type Question, type Standing, SURVEYOR } from "./Protocol.js"
 import { elementOf, idOf, survey } from "./Survey.js"
 import { targetsFor } from "./Ways.js"
 
 const MOST_MATCHES = 50
 
-/** A field stands as it does in the worst of its rows. */
-const fieldStanding = (scan: Scan, field: Target, each: Target): Standing => {
+/** A field stands as it does in the worst of its rows, and one that takes `all` as in the best. */
+const fieldStanding = (scan: Scan, field: Target, each: Target, all = false): Standing => {
   const found = query(scan, each).map((row) => query(scan, field, row))
-  const fault = found.find(({ length }) => length !== 1)
+  const fault = all && found.some(({ length }) => length > 0) ? undefined : found.find(({ length }) => length !== 1)
   return { status: !fault ? "found" : fault.length > 0 ? "ambiguous" : "missing", matches: (found[0] ?? []).map(idOf) }
 }
 
-const standing = (finder: Finder, { use, each }: Question): Standing => {
+const standing = (finder: Finder, { use, each, all }: Question): Standing => {
   const scan = new Scan()
-  if (each && !("locators" in finder)) return fieldStanding(scan, finder, each)
+  if (each && !("locators" in finder)) return fieldStanding(scan, finder, each, all)
   const found = resolveFor(scan, finder, use)
   const of = (status: Standing["status"], elements: ReadonlyArray<Element>): Standing => ({
     status,
@@ -38,6 +39,8 @@ const standing = (finder: Finder, { use, each }: Question): Standing => {
 
 const surveyor = {
   standing,
+  point,
+  stopPointing,
   element: elementOf,
   survey: (question: Question, matches: ReadonlyArray<number>): ReadonlyArray<Candidate> =>
     survey(new Scan(), question, matches),

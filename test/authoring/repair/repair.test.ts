@@ -107,6 +107,27 @@ describe("a redesign", () => {
     expect([value, rows[2]]).toEqual([["a x y", "b x y", "c x y"], { name: "c", tags: ["x", "y"] }])
   })
 
+  test("of a field with all is mended, though some rows have none", async () => {
+    const tags = (kind, count) => `<i class=${kind}>x</i> `.repeat(count)
+    const page = (kind) =>
+      `<ul>${[2, 0, 3].map((count) => `<li class=item><b>Lamp</b> ${tags(kind, count)}`).join("")}</ul>`
+    const fields = { name: { target: { css: "b" } }, tags: { target: { css: ".tag" }, all: true } }
+    const mended = await mend(page("tag"), page("tag-chip"), [
+      { op: "extract", as: "rows", each: { css: ".item" }, fields },
+    ])
+    expect(mended.refusal ?? mended.targets).toEqual([{ css: ".tag-chip" }])
+    expect((await mended.run()).rows.map(({ tags }) => tags.length)).toEqual([2, 0, 3])
+  })
+
+  test("is not waited for where the page is at rest, and is where a timer may yet bring the element", async () => {
+    const ops = [click(button("Search"), { timeout: 600_000 })]
+    expect((await mend("<button>Search</button>", "<button>Search now</button>", ops)).targets).toEqual([
+      button("Search now"),
+    ])
+    const late = `<button>Search now</button><script>setTimeout(() => document.body.innerHTML = "<button>Search</button>", 2500)</script>`
+    expect((await mend("<button>Search</button>", late, ops)).changes).toEqual([])
+  })
+
   test("of a frame and of what is in it is mended", async () => {
     const pages = (title, name) => ({
       "/": `<iframe title="${title}" src=/${name}></iframe>`,
