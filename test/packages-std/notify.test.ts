@@ -108,7 +108,10 @@ describe("mail", () => {
     expect([(await send()).status, (await resume(refused)).status, mails.length]).toEqual(["succeeded", "succeeded", 1])
 
     const stranger = sender(`smtp://bob:guess@${host}?from=a@b.test`)
-    expect((await stranger.send()).diagnostic).toMatchObject({ code: "tool.notify.rejected", hint: /password/ })
+    expect((await stranger.send()).diagnostic).toMatchObject({
+      code: "tool.notify.rejected",
+      hint: expect.stringContaining("password"),
+    })
     expect(stranger.written()).not.toMatch(/bob|guess|127\.0|"commit"/)
   })
 
@@ -270,7 +273,10 @@ describe("a webhook's answer", () => {
       json: `No ${url} or ${url.pathname.split("/").at(-1)} at ${url.hostname}`,
     })
     const { send, resume, site, written } = await standIn(channel, echo)
-    expect((await resume(await send())).diagnostic).toMatchObject({ code: "tool.notify.rejected", status: 404 })
+    expect((await resume(await send())).diagnostic).toMatchObject({
+      code: "tool.notify.rejected",
+      message: expect.stringContaining("answered with 404"),
+    })
     expect(site.requests).toHaveLength(2)
     expect(written()).not.toMatch(/k3y|my-topic|127\.0/i)
   })
@@ -287,6 +293,12 @@ describe("a webhook's answer", () => {
       "run.step.in_doubt",
     ])
     expect(site.requests).toHaveLength(1)
+  })
+
+  it("ntfys to a server without TLS sends nothing, and says why", async () => {
+    const site = await serve({})
+    const { diagnostic } = await sender(`${site.origin.replace("http", "ntfys")}/my-topic`).send()
+    expect([diagnostic.message, site.requests]).toEqual([expect.stringContaining("was not sent: no secure"), []])
   })
 
   it("429 is tried again, also where Teams puts it into a 200", async () => {

@@ -2,7 +2,7 @@ import { statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
-import { attempt, type Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import { attempt, type Diagnostic, messageOf, type Work } from "../../core/domain/Diagnostic.js"
 import { problemAt } from "../../core/domain/Source.js"
 import type { Compiled } from "../../core/flow/Compile.js"
 import { realPath } from "../../host/Files.js"
@@ -61,6 +61,8 @@ export const load = ({ file, path, watch }: FlowSource): Effect.Effect<Loaded, n
     const onRead = (read: string): void => void stamps.set(read, stampOf(read))
     onRead(join((yield* Workspace).folder, INDEX_FILE))
     const flow = yield* loadFlow(file, { path, onRead }).pipe(
+      // No file may end a Rider that has other Flows to keep.
+      Effect.catchAllDefect((defect) => problemAt({ file }, { code: "internal.error", message: messageOf(defect) })),
       // A copy under its old name would share the ticks and the memory of the first.
       Effect.filterOrFail(
         ({ spec }) => watch === undefined || spec.name === watch,

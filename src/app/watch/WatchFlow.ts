@@ -8,6 +8,9 @@ import { invalid, literal, newsOf } from "./News.js"
 import type { WatchRequest } from "./Request.js"
 import type { Watched } from "./Subject.js"
 
+/** While so much waits for a message, the last look stays the one to compare with, so that memory cannot overflow. */
+const MAX_UNTOLD = 10_000
+
 /** By step, the comment above it. */
 const COMMENTS: Readonly<Record<string, string>> = {
   news: "What is new since the last look. It stays in memory until a message has told it.",
@@ -50,10 +53,11 @@ export const watchFlow = (name: string, title: string, request: WatchRequest, wa
     retry: { attempts: 3 },
     remember,
   })
+  const given = mapValues(watched.inputs, (_, input) => embed(member("input", input)))
   const read: StepSpec = {
     id: "read",
     use: watched.use,
-    with: mapValues(watched.inputs, (_, input) => embed(member("input", input))),
+    with: Object.keys(given).length > 0 ? given : undefined,
     retry: { attempts: 2 },
   }
   const compare: ReadonlyArray<StepSpec> = news
@@ -61,6 +65,7 @@ export const watchFlow = (name: string, title: string, request: WatchRequest, wa
         { id: "value", transform: embed(news.value) },
         {
           id: "news",
+          when: embed(`size(memory.untold) < ${MAX_UNTOLD}`),
           transform: embed(news.found),
           remember: {
             ...(condition.kind === "change" && { hasLooked: true }),

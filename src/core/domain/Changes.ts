@@ -19,7 +19,7 @@ const identityOf = (value: Json | undefined): string => {
 }
 
 export const isSame = (before: Json | undefined, after: Json | undefined): boolean =>
-  identityOf(before) === identityOf(after)
+  JSON.stringify(before) === JSON.stringify(after) || identityOf(before) === identityOf(after)
 
 /** A row without a key, or two with one, could only be matched by a guess. */
 const byKey = (rows: Json, key: string, side: string): ReadonlyMap<string, JsonObject> => {
@@ -87,21 +87,24 @@ export const surplus = (items: ReadonlyArray<Json>, others: ReadonlyArray<Json>)
   })
 }
 
+/** Those that are not where they are in the other list, which in a long one are few. */
+const displaced = (items: ReadonlyArray<Json>, others: ReadonlyArray<Json>): ReadonlyArray<Json> =>
+  items.filter((item, index) => index >= others.length || !isSame(item, others[index]))
+
 /** A line for each difference between any two values, such as `price: $59.00 → $49.00`. */
 export const differences = (before: Json | undefined, after: Json | undefined, path: Path = []): Array<string> => {
-  if (isSame(before, after)) return []
   const line = (text: string): string => (path.length > 0 ? `${formatPath(path)}: ${text}` : text)
   if (isList(before) && isList(after)) {
-    const [gone, come] = [surplus(before, after), surplus(after, before)]
-    if (gone.length + come.length === 0) return [line("the order has changed")]
+    const [then, now] = [displaced(before, after), displaced(after, before)]
     // Nothing says which old item a new one was, so both are shown whole.
-    const list = (what: string, items: typeof gone): Array<string> =>
-      items.map((item) => line(`${what} ${showValue(item) || "(nothing)"}`))
-    return [...list("removed", gone), ...list("added", come)]
+    const lines = Object.entries({ removed: surplus(then, now), added: surplus(now, then) }).flatMap(([what, items]) =>
+      items.map((item) => line(`${what} ${showValue(item) || "(nothing)"}`)),
+    )
+    return lines.length > 0 || now.length === 0 ? lines : [line("the order has changed")]
   }
   if (isObject(before) && isObject(after) && !isMoney(after) && !isSavedFile(after))
     return Object.keys({ ...after, ...before }).flatMap((name) =>
       differences(own(before, name), own(after, name), [...path, name]),
     )
-  return [line(showStep(before, after))]
+  return isSame(before, after) ? [] : [line(showStep(before, after))]
 }

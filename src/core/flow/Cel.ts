@@ -140,6 +140,9 @@ const print = (node: ASTNode, toRun: boolean): string => {
 /** One spelling for each expression, so that a FlowSpec does not depend on spaces, quotes or spare brackets. */
 export const normalize = (node: ASTNode): string => print(node, false)
 
+/** By the copy that `toCel` has made of it, each list of the variables. A long one is then not copied back. */
+const originals = new WeakMap<object, Json>()
+
 const fromCel = (value: unknown): Json => {
   const plain = toDouble(value)
   if (typeof plain === "number" && !Number.isFinite(plain))
@@ -148,7 +151,7 @@ const fromCel = (value: unknown): Json => {
     return plain
   if (plain instanceof Date) return plain.toISOString()
   if (plain instanceof Map) return fromCel(Object.fromEntries(plain))
-  if (isList(plain)) return plain.map(fromCel)
+  if (isList(plain)) return originals.get(plain) ?? plain.map(fromCel)
   if (isRecord(plain) && [null, Object.prototype].includes(Object.getPrototypeOf(plain)))
     return mapValues(plain, fromCel)
   throw new Error("the result is not JSON; convert it with string()")
@@ -170,6 +173,8 @@ const toCel = (value: unknown, depth: number): unknown => {
       : Object.fromEntries(entries)
   // The variables and `steps` change as a Run goes on. What they hold does not.
   if (depth > 1) converted.set(value, result)
+  // Variables are JSON.
+  if (depth > 1 && isList(value)) originals.set(result, value as Json)
   return result
 }
 

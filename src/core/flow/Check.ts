@@ -32,7 +32,7 @@ const WHERE_SEEN: Readonly<Record<string, string>> = {
 const misplacedSecret = (name: string): Problem => ({
   code: "flow.secret_in_expression",
   message: `the secret input "${name}" may only be a whole value, where a Tool takes secrets.`,
-  hint: "Pass it alone, as the url, bearer or a header of http, or as a secret input of a recorded Tool.",
+  hint: "Pass it alone, as the url, bearer or a header of http, the to of notify, or as a secret input of a recorded Tool.",
 })
 
 /** Follows a mention through the shapes. Gives the shape of its value, or what is wrong with it. */

@@ -55,6 +55,7 @@ export const send = async (
 const REASONS: Readonly<Record<string, string>> = {
   ECONNREFUSED: "the connection was refused",
   ECONNRESET: "the connection was closed before the reply was whole",
+  ERR_SSL_WRONG_VERSION_NUMBER: "no secure connection could be made, as when the server has only plain HTTP there",
   ENOTFOUND: "the host's name is unknown",
   EAI_AGAIN: "the host's name could not be looked up",
   ERR_INVALID_CHAR: "a header's value holds a line break or another character that HTTP forbids",

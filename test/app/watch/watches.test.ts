@@ -106,11 +106,11 @@ it("rows are told as a table, of the kinds that were chosen", async () => {
   ]
   expect(await looks(await create(rows), ...values(first, first.toReversed(), second))).toEqual([
     ...["", ""],
-    "Shop: Rows: 1 added, 1 removed, 1 changed.\n\n• (change): added, id: 3, n: 1\n• (change): removed, id: 2, n: 5\n• (change): changed, id: 1, n: 5 → 6",
+    "Shop: Rows: 1 added, 1 removed, 1 changed.\n\n• added – id: 3, n: 1\n• removed – id: 2, n: 5\n• changed – id: 1, n: 5 → 6",
   ])
   expect(await looks(await create({ ...rows, changes: ["removed"] }), ...values([], first, second))).toEqual([
     ...["", ""],
-    "Shop: Rows: 1 removed.\n\n• (change): removed, id: 2, n: 5",
+    "Shop: Rows: 1 removed.\n\n• removed – id: 2, n: 5",
   ])
 })
 
@@ -140,6 +140,24 @@ it.each([403, 503])("a message that meets a %i loses no change, even one that is
   ).toEqual([...["", "", "", "Shop: body went from 60 to 40, which is below 50.", ""]])
 })
 
+it("while a great deal is untold, later changes wait at the site and are told afterwards", async () => {
+  const { create, looks } = await setUp()
+  const many = Array.from({ length: 10_000 }, (_, id) => ({ id }))
+  const watch = await create({ kind: "rows", path: ["body"], key: "id" })
+  const ticks = [{ value: [] }, { value: many, refuses: 403 }, { value: many.slice(1), refuses: 0 }, {}]
+  expect((await looks(watch, ...ticks)).map((told) => told.split("\n")[0])).toEqual([
+    ...["", "", "Shop: Rows: 10000 added.", "Shop: Rows: 1 removed."],
+  ])
+})
+
+it("the secrets of what is watched are passed on by name", async () => {
+  const { create, run, state, site } = await setUp()
+  state.keyring.bearer = Redacted.make("a-long-token")
+  const watch = await create({ kind: "failure" }, { secrets: ["bearer"] })
+  await run(watch)
+  expect([watch.secrets, site.requests[0].headers.authorization]).toEqual([["bearer", "alerts"], "Bearer a-long-token"])
+})
+
 it("what a person typed stays text", async () => {
   const odd = "${{ 1 + 1 }} \"\\ }} ' #: {a}"
   const flow = {
@@ -152,7 +170,7 @@ it("what a person typed stays text", async () => {
   const rows = await create({ kind: "rows", path: ["body", odd], key: odd }, { title: odd })
   expect(await looks(rows, ...values({ [odd]: [] }, { [odd]: [{ [odd]: odd }] }))).toEqual([
     "",
-    `${odd}: Rows: 1 added.\n\n• (change): added, ${odd}: ${odd}`,
+    `${odd}: Rows: 1 added.\n\n• added – ${odd}: ${odd}`,
   ])
   const object = { "<<": { x: 1 }, no: "007", [odd]: " \n\ttrue\n" }
   const input = { a: `${odd}\n- x\u2028\u0085\0`, b: "1e3", c: JSON.stringify(object) }

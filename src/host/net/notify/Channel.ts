@@ -34,7 +34,6 @@ export class Refusal extends Error {
     reason: string,
     /** With `retryAfter`, the server may take the same message later. */
     readonly details: {
-      readonly status?: number
       readonly retryAfter?: number | undefined
       readonly hint?: string
     } = {},

@@ -1,4 +1,5 @@
 import type { NetMessage } from "../../../core/capability/Net.js"
+import { CHANGE_COLUMN } from "../../../core/domain/Changes.js"
 import { own } from "../../../core/domain/Json.js"
 import { showPairs, showValue } from "../../../core/domain/Shown.js"
 import { clip, plural } from "../../../core/domain/Text.js"
@@ -98,9 +99,15 @@ export const fit = <Form>(
 /** Those that are not empty, with a blank line between. */
 export const paragraphs = (...parts: ReadonlyArray<string>): string => parts.filter(Boolean).join("\n\n")
 
-/** The table with a line for each row. */
-export const linesOf = ({ columns, rows }: Content): string =>
-  rows.map((row) => `• ${showPairs(row.map((cell, index) => [columns[index] ?? "", cell]))}`).join("\n")
+/** The table with a line for each row, which a row of `changeTable` begins with what became of it. */
+export const linesOf = ({ columns, rows }: Content): string => {
+  const skipped = columns[0] === CHANGE_COLUMN ? 1 : 0
+  const lineOf = (row: ReadonlyArray<string>): string => {
+    const pairs = row.map((cell, index) => [columns[index] ?? "", cell] as const)
+    return `• ${[...row.slice(0, skipped), showPairs(pairs.slice(skipped))].join(" – ")}`
+  }
+  return rows.map(lineOf).join("\n")
+}
 
 /** The table for a fixed-width font. */
 export const gridOf = (content: Content): string => {

@@ -37,6 +37,8 @@ const transmit = async (sending: Sending, { from, to }: Envelope, bytes: Buffer)
   const trust = { secureContext: outbound.certificates?.contextFor() }
   const aborted = once(signal, "abort").then(() => Promise.reject(signal.reason))
   const socket = await Promise.race([connectTo({ ...place, signal }, proxy, trust), aborted])
+  // The signal may still end it after nodemailer has let go of it.
+  socket.on("error", () => {})
   const tls = { ...trust, rejectUnauthorized: needsTls }
   const connection = new SmtpConnection({ ...place, connection: socket, secure, requireTLS: needsTls, tls })
   const exchange = new Promise<SMTPConnectionSendInfo>((resolve, reject) => {

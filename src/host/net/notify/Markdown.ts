@@ -4,7 +4,7 @@ const MAX_TITLE = 200
 
 /** A plain web address, which a backslash would spoil; a sign of markup; or one that is so at the start of a line. */
 const MARKUP =
-  /(https?:\/\/[\w./?=&%#:+-]*[a-z\d/](?!\S))|[\\*_~`|<>[\]]|(?<=^[ \t]*)[#+=-]|(?<=^[ \t]*\d+)[.)](?=\s)/gim
+  /(https?:\/\/[\w./?=&%#:+-]{0,2000}[a-z\d/](?!\S))|[\\*_~`|<>[\]]|[#+=-](?<=^[ \t]*.)|[.)](?=\s)(?<=^[ \t]*\d+.)/gim
 
 /** Text that shows as it is written. */
 export const escaped = (text: string): string =>

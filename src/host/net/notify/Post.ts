@@ -20,7 +20,6 @@ export const judge = ({ status, headers, body }: NetReply, quote: Sending["quote
   if (status >= 200 && status < 300) return
   const said = body.trim() && !/html/i.test(headers["content-type"] ?? "") ? `: ${quote(body)}` : ""
   throw new Refusal(isRejection(status) ? "rejected" : "not_confirmed", `it was answered with ${status}${said}`, {
-    status,
     retryAfter: status === TOO_MANY_REQUESTS ? (retryAfterOf(headers) ?? 0) : undefined,
     hint: hintFor(status),
   })
