@@ -160,6 +160,9 @@ describe("a table", () => {
     ["a null for a field that was absent", { a: 1, b: null }, one, ["same"]],
   ])("marks %s", (_, output, before, expected) => expect(marks(output, before)).toEqual(expected))
 
+  it("does not say that nothing has changed where there was no list to compare with", () =>
+    expect(table({ list: [one] }, { list: null }).comparison).toBeUndefined())
+
   it("gives each column a name of its own, and shows no secret input", () => {
     const input = { row: 1, name: "a", key: { $secret: "key" } }
     const { columns } = table({ status: 1, name: "b", "a.b": 1, a: { b: 2 }, constructor: 3 }, undefined, {
@@ -169,6 +172,15 @@ describe("a table", () => {
     expect(`${columns.map(({ name }) => name)}`).toBe(
       "row,input.row,name,status,output.status,output.name,a.b,output.a.b,constructor",
     )
+  })
+
+  it("keeps files and money whole where they are a list's own elements, beside the rest of the output", () => {
+    const file = { name: "a.pdf", path: "a.pdf", size: 1, sha256: "0" }
+    const { columns, lines } = table({ name: "Invoices", files: [file] })
+    expect([columns.map(({ name }) => name), lines[0].cells]).toEqual([
+      ["name", "files"],
+      ["Invoices", file],
+    ])
   })
 
   it("sorts money by its amount and texts by their numbers, with empty cells last either way", () => {

@@ -66,7 +66,7 @@ export interface Table {
 const checkSize = (file: string, what: string, count: number, most: number): void => {
   if (count <= most) return
   const [found, limit] = [count, most].map((number) => number.toLocaleString("en-US"))
-  const message = `${file} cannot be written: the results have ${found} ${what}, and the most for a workbook is ${limit}. Give --out a .csv or .jsonl file.`
+  const message = `${file} cannot be written: the results have ${found} ${what}, and the most for a workbook is ${limit}. A .csv or .jsonl file has no such limit.`
   throw new Diagnostic({ code: "file.unwritable", file, message })
 }
 

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Work } from "../../core/domain/Diagnostic.js"
-import { patience, type RunIndex } from "./RunIndex.js"
+import { patience } from "./Patience.js"
+import type { RunIndex } from "./RunIndex.js"
 import type { ChartView } from "./Views.js"
 
 const MOST_POINTS = 10_000

@@ -4,26 +4,13 @@ import { BATCHES, type Batch } from "../../core/journal/Batch.js"
 import { History } from "../../core/journal/History.js"
 import type { RunSummary, Store } from "../../core/journal/Store.js"
 import { type Gist, gistOf } from "./Gist.js"
+import { type Patience, Rest } from "./Patience.js"
 import { oncePer } from "./Recent.js"
 
 /* An open page asks every second, so what was read of a Journal is kept until that Journal changes. */
 
 /** With more Runs to look at again, one list of all is quicker than asking for each. */
 const MOST_ASKED = 200
-/** How long one answer goes on reading Journals. It then says that it is partial, and the page asks again at once. */
-const PATIENCE_MS = 250
-
-/** Tells whether there is time to read one more Journal. */
-export type Patience = () => boolean
-
-/** Its time runs from the first Journal, so every answer gets further than the last. */
-export const patience = (): Patience => {
-  let deadline: number | undefined
-  return () => {
-    deadline ??= performance.now() + PATIENCE_MS
-    return performance.now() < deadline
-  }
-}
 
 /** A Run as it stands. Once it has changed, another object takes this one's place. */
 export interface KnownRun {
@@ -34,6 +21,7 @@ export interface KnownRun {
 
 export class RunIndex {
   private known = new Map<string, KnownRun>()
+  private readonly rest = new Rest(300)
   private looks = 0
   private readonly batches = new Map<string, Batch>()
 
@@ -47,8 +35,11 @@ export class RunIndex {
   /** All Runs by id, newest first. */
   readonly runs: Work<ReadonlyMap<string, KnownRun>> = Effect.gen(this, function* () {
     const { store, known } = this
+    if (known.size > 0 && !this.rest.isOver) return known
+    const began = performance.now()
     // First, so that what is written while the summaries are read counts as a change next time.
     const revisions = yield* store.revisions()
+    this.rest.after(began)
     const stale: Array<string> = []
     // A Run whose process dies writes nothing.
     for (const [runId, revision] of revisions)

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import type { Work } from "../../core/domain/Diagnostic.js"
 import { batchView, countsOf } from "./BatchView.js"
-import { type KnownRun, patience, type RunIndex } from "./RunIndex.js"
+import { patience } from "./Patience.js"
+import type { KnownRun, RunIndex } from "./RunIndex.js"
 import type { ListedRun, RunList } from "./Views.js"
 
 export interface Filter {

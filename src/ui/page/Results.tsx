@@ -42,7 +42,7 @@ const Changes = ({ results, comparison, route }: PartProps & { readonly comparis
         />
       )}
       <span class="dim">
-        {any > 0 ? "since " : "Nothing has changed since "}
+        {any === 0 && `Nothing${results.list === undefined ? "" : ` in ${results.list}`} has changed `}since{" "}
         {since ? (
           <a href={link(["runs", since.runId, "results"])}>the Run of {showTime(since.startedAt)}</a>
         ) : (

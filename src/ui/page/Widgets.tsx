@@ -138,11 +138,11 @@ export const Choice = ({ label, options, texts = options, value, onPick }: Choic
 /** The arrow keys move among the rows' links. */
 export const walkRows = (event: KeyboardEvent): void => {
   const row = event.target instanceof Element ? event.target.closest("tr") : null
-  const next =
-    event.key === "ArrowDown" ? row?.nextElementSibling : event.key === "ArrowUp" && row?.previousElementSibling
-  if (!next) return
+  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key]
+  const control = next?.querySelector<HTMLElement>("a, button")
+  if (!control) return
   event.preventDefault()
-  next.querySelector("a")?.focus()
+  control.focus()
 }
 
 interface ListProps {

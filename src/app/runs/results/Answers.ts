@@ -3,7 +3,7 @@ import { usage, type Work } from "../../../core/domain/Diagnostic.js"
 import { quote } from "../../../core/domain/Text.js"
 import { promised } from "../../../host/Promises.js"
 import { Workspace } from "../../../host/workspace/Workspace.js"
-import { patience } from "../RunIndex.js"
+import { patience } from "../Patience.js"
 import { pageOf } from "./Page.js"
 import type { Results } from "./Results.js"
 import { fileOf } from "./Save.js"
@@ -43,7 +43,7 @@ export const saveResults = (results: Results, format: string, query: URLSearchPa
     if (format !== "csv" && format !== "xlsx")
       return yield* usage(`results are saved as csv or xlsx, not as ${quote(format)}.`)
     const [layout, selection] = wishesIn(query)
-    const { table } = yield* results.table(layout, () => true)
+    const { table } = yield* results.table(layout)
     const file = {
       name: `${results.flow.replace(/[^\w.-]+/g, "-") || "results"}.${format}`,
       areChanges: !!selection.change,

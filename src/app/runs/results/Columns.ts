@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../../../core/domain/Json.js"
+import { isObject, type Json, type JsonObject } from "../../../core/domain/Json.js"
 import { isMoney, isSavedFile } from "../../../core/domain/Shown.js"
 import type { ColumnView } from "./Views.js"
 
@@ -22,6 +22,8 @@ interface Node {
   column?: { readonly index: number; isNumeric: boolean }
 }
 
+export const isOneCell = (value: JsonObject): boolean => isMoney(value) || isSavedFile(value)
+
 /** What a cell is sorted by, where that is a number. */
 export const numberIn = (value: Json | undefined): number | undefined => {
   const number = isObject(value) && isMoney(value) ? value.amount : value
@@ -32,16 +34,16 @@ export class Columns {
   private readonly roots = new Map<Group, Node>(GROUPS.map((group) => [group, { group, path: "", inner: new Map() }]))
   private readonly filled: Array<Node> = []
 
-  /** Puts each group's values under their columns, and makes those that are new. */
-  cellsOf(values: Readonly<Partial<Record<Group, Json | undefined>>>): Cells {
-    const cells: Array<Json | undefined> = []
+  /** Puts each group's values under their columns, and makes those that are new. They join the cells that are given. */
+  cellsOf(values: Readonly<Partial<Record<Group, Json | undefined>>>, given: Cells = []): Cells {
+    const cells = given.slice()
     for (const [group, root] of this.roots) this.place(root, values[group], cells)
     return cells
   }
 
   private place(node: Node, value: Json | undefined, cells: Array<Json | undefined>): void {
     if (value === undefined || value === null) return
-    if (isObject(value) && !isMoney(value) && !isSavedFile(value)) {
+    if (isObject(value) && !isOneCell(value)) {
       for (const key of Object.keys(value)) {
         const inner = node.inner.get(key) ?? {
           group: node.group,

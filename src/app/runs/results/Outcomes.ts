@@ -8,7 +8,8 @@ import { type Compiled, compile } from "../../../core/flow/Compile.js"
 import type { History } from "../../../core/journal/History.js"
 import { toolboxOf } from "../../../host/workspace/Toolbox.js"
 import type { RowReport } from "../../batch/Batches.js"
-import type { KnownRun, Patience, RunIndex } from "../RunIndex.js"
+import type { Patience } from "../Patience.js"
+import type { KnownRun, RunIndex } from "../RunIndex.js"
 import type { Counts } from "../Views.js"
 
 const DAMAGE = { code: "journal.damaged", message: "its Journal cannot be read." } as const

@@ -7,7 +7,8 @@ import { UNKNOWN } from "../../../core/tool/Shape.js"
 import { type Keys, listNamed } from "../../rows/Spread.js"
 import { flowOf } from "../BatchView.js"
 import { identityOf } from "../Gist.js"
-import type { KnownRun, Patience, RunIndex } from "../RunIndex.js"
+import { type Patience, Rest } from "../Patience.js"
+import type { KnownRun, RunIndex } from "../RunIndex.js"
 import type { Reading } from "../RunView.js"
 import { compiledOf, type Outcome, Outcomes, outcomeIn } from "./Outcomes.js"
 import { type Layout, type Table, tableOf } from "./Table.js"
@@ -17,8 +18,8 @@ export interface Results {
   readonly flow: string
   readonly isBatch: boolean
   readonly compiled: Compiled | undefined
-  /** With as much as there was time to read. */
-  readonly table: (layout: Layout, hasTime: Patience) => Work<{ readonly table: Table; readonly isPartial: boolean }>
+  /** Whole and up to date, or with as much as there was time for. */
+  readonly table: (layout: Layout, patience?: Patience) => Work<{ readonly table: Table; readonly isPartial: boolean }>
 }
 
 /** One Run of the table. */
@@ -41,6 +42,14 @@ interface Subject extends Omit<Results, "table"> {
   ) => Work<ReadonlyArray<Row>>
 }
 
+interface Built {
+  readonly table: Table
+  readonly isPartial: boolean
+  /** What it was made from. */
+  readonly layout: Layout
+  readonly parts: ReadonlyArray<Outcome | undefined>
+}
+
 function* earlierThan(id: string, flow: string, runs: ReadonlyMap<string, KnownRun>): Generator<KnownRun> {
   for (const [runId, run] of runs)
     if (runId < id && run.summary.flow === flow && run.summary.status === "succeeded") yield run
@@ -54,9 +63,11 @@ const spreadList = (name: string | undefined, compiled: Compiled | undefined): E
 
 const resultsOf = (index: RunIndex, { id, flow, isBatch, compiled, spread: name, rows: rowsOf }: Subject): Results => {
   const outcomes = new Outcomes(index, isBatch ? compiled : undefined)
-  let last: { readonly parts: ReadonlyArray<unknown>; readonly table: Table } | undefined
-  const table: Results["table"] = (layout, hasTime) =>
+  const rest = new Rest(2000)
+  let last: Built | undefined
+  const table: Results["table"] = (layout, patience) =>
     Effect.gen(function* () {
+      const hasTime = patience ?? (() => true)
       const runs = yield* index.runs
       const rows = yield* rowsOf(runs, outcomes, hasTime)
       // A row that its `once` key skipped has read nothing new.
@@ -67,13 +78,18 @@ const resultsOf = (index: RunIndex, { id, flow, isBatch, compiled, spread: name,
         ? yield* outcomes.firstWith(identities, id === undefined ? [] : earlierThan(id, flow, runs), hasTime)
         : undefined
       const beforeOf = (row: Row): Outcome | undefined => earlier?.get(identityIn(row))
-      const parts = [layout.list, layout.key, ...rows.flatMap((row) => [row.outcome, beforeOf(row)])]
-      if (!last?.parts.every((part, at) => part === parts[at])) {
-        const all = rows.map((row) => ({ ...row.given, ...row.outcome, before: beforeOf(row) }))
-        const source = { outcomes: all, shape: compiled?.output, spread: yield* spreadList(name, compiled) }
-        last = { parts, table: tableOf(source, layout) }
+      const parts = rows.flatMap((row) => [row.outcome, beforeOf(row)])
+      const isPartial = !earlier
+      if (last && last.layout.list === layout.list && last.layout.key === layout.key) {
+        if (last.parts.every((part, at) => part === parts[at])) return { ...last, isPartial }
+        if (patience && !rest.isOver && isPartial === last.isPartial) return last
       }
-      return { table: last.table, isPartial: !earlier }
+      const began = performance.now()
+      const all = rows.map((row) => ({ ...row.given, ...row.outcome, before: beforeOf(row) }))
+      const source = { outcomes: all, shape: compiled?.output, spread: yield* spreadList(name, compiled) }
+      last = { layout, parts, isPartial, table: tableOf(source, layout) }
+      rest.after(began)
+      return last
     })
   return { flow, isBatch, compiled, table }
 }

@@ -1,10 +1,10 @@
 import { isSame } from "../../../core/domain/Changes.js"
-import { isList, type Json } from "../../../core/domain/Json.js"
+import { isList, isObject, type Json } from "../../../core/domain/Json.js"
 import { showSkipped } from "../../../core/engine/Repeat.js"
 import { type Shape, UNKNOWN } from "../../../core/tool/Shape.js"
 import { type Keys, nameOf, type Spread, tablesIn, valueAt, whole, withElement } from "../../rows/Spread.js"
 import { withoutSecrets } from "../Gist.js"
-import { type Cells, type Column, Columns } from "./Columns.js"
+import { type Cells, type Column, Columns, isOneCell } from "./Columns.js"
 import { compare, keysFor, type Sides } from "./Compare.js"
 import type { Outcome } from "./Outcomes.js"
 import type { Comparison, Mark } from "./Views.js"
@@ -93,8 +93,17 @@ export const tableOf = ({ outcomes, shape = UNKNOWN, spread }: Source, layout: L
   for (const outcome of outcomes) {
     const { row, input = {}, status, output, before } = outcome
     const ofRow = row === undefined ? {} : { row, input: withoutSecrets(input), status, note: noteOn(outcome) }
-    const cellsOf = (shown: Json | undefined): Cells => columns.cellsOf({ ...ofRow, output: shown })
-    const cellsWith = (element: Json | undefined): Cells => cellsOf(spreadOf({ outcome, element }, list).output)
+    const rowCells = columns.cellsOf(ofRow)
+    const cellsOf = (shown: Json | undefined): Cells => columns.cellsOf({ output: shown }, rowCells)
+    const around = cellsOf(spreadOf({ outcome }, list).output)
+    const isTaken = (name: string): boolean => isObject(output) && Object.hasOwn(output, name)
+    const cellsWith = (element: Json | undefined): Cells => {
+      if (!list || !isObject(element)) return cellsOf(spreadOf({ outcome, element }, list).output)
+      if (isOneCell(element)) return columns.cellsOf({ output: { [nameOf(list)]: element } }, around)
+      // Most elements only add their fields, which is far quicker than making the output of each line.
+      if (!Object.keys(element).some(isTaken)) return columns.cellsOf({ output: element }, around)
+      return cellsOf(withElement(output, list, element).output)
+    }
     const add = (element: Json | undefined, mark?: Mark, was?: () => Cells): void => {
       lines.push({ id: lines.length, outcome, element, mark, cells: cellsWith(element), before: was?.() })
       if (mark) counts[mark]++
@@ -115,7 +124,7 @@ export const tableOf = ({ outcomes, shape = UNKNOWN, spread }: Source, layout: L
     for (const element of removed) add(element, "removed")
   }
 
-  const { row, before } = outcomes.find((outcome) => outcome.before) ?? {}
+  const { row, before } = outcomes.find((outcome) => (list ? sidesOf(outcome, list) : outcome.before)) ?? {}
   const since = row === undefined ? { runId: before?.runId ?? "", startedAt: before?.startedAt ?? "" } : undefined
   return {
     columns: columns.all,
