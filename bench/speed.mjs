@@ -1,5 +1,5 @@
 // The price search beside a hand-written Playwright script and puppeteer/replay, in alternating rounds on one browser binary.
-// node bench/speed.mjs [cold] [batch] [memory] [--rounds N]
+// node bench/speed.mjs [cold] [warm] [batch] [memory] [--rounds N]
 import { execFileSync } from "node:child_process"
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { cpus, tmpdir } from "node:os"
@@ -7,13 +7,14 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { parseArgs } from "node:util"
 import { PORT, startShop } from "../examples/shop.mjs"
+import { connect } from "./mcp.mjs"
 import { CLI, runNode } from "./process.mjs"
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 const PRICES = { keyboard: "$42.50", mouse: "$24.99", lamp: "$61.00", monitor: "$1,249.00" }
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { rounds: { type: "string" } } })
-const parts = positionals.length > 0 ? positionals : ["cold", "batch", "memory"]
+const parts = positionals.length > 0 ? positionals : ["cold", "warm", "batch", "memory"]
 
 const { checks } = JSON.parse(execFileSync(process.execPath, [CLI, "doctor", "--json"]))
 const [, version, browser] = /^(.*) at (.*?)(;|$)/.exec(checks.find(({ name }) => name === "browser").detail)
@@ -77,6 +78,21 @@ try {
     report("puppeteer/replay", seconds(puppeteer), `${ratio(puppeteer, script)} the script's time`)
     report("browserflow run", seconds(browserflow), `${ratio(browserflow, script)} the script's time`)
     report("its replay", seconds(replay), `${ratio(replay, browserflow)} the Run's time`)
+  }
+  if (parts.includes("warm")) {
+    const client = await connect(workspace, ["--browser", browser])
+    const call = async () => {
+      const began = performance.now()
+      const { structuredContent } = await client.callTool({ name: "search-price", arguments: { query: "keyboard" } })
+      if (structuredContent?.price.text !== PRICES.keyboard) throw new Error("the call gave another price")
+      return { seconds: (performance.now() - began) / 1000 }
+    }
+    const contenders = { browserflow: call, script: peer("playwright", ["keyboard"], 1) }
+    for (const run of Object.values(contenders)) await run()
+    const { browserflow, script } = await alternate(contenders, 11).finally(() => client.close())
+    console.log("One task, called over MCP while the browser is open")
+    report("Playwright script", seconds(script), "in a new process")
+    report("browserflow mcp", seconds(browserflow), `${ratio(browserflow, script)} the script's time`)
   }
   if (parts.includes("batch")) {
     const queries = queriesFor(60)

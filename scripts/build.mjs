@@ -24,7 +24,10 @@ const leaveOut = {
 }
 
 // Every document gets the runtime. What only some commands need is a script of its own.
-const pageScripts = ["capture", "repair", "snapshot"].map((name) => ({ in: `src/page/${name}/index.ts`, out: name }))
+const pageScripts = ["capture", "draft", "repair", "snapshot"].map((name) => ({
+  in: `src/page/${name}/index.ts`,
+  out: name,
+}))
 
 const BUNDLED = "./src/authoring/exchange/script/bundled/index.ts"
 

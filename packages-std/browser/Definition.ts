@@ -49,6 +49,8 @@ export interface Traits {
   readonly awaits?: boolean
   /** It does nothing to the page. */
   readonly onlyLooks?: boolean
+  /** It holds for all the ops after it. */
+  readonly guards?: boolean
   /** The one value that it reads, and whether that is the element's own text. */
   readonly reads?: Field
   readonly readsText?: boolean

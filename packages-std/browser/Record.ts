@@ -95,10 +95,12 @@ const exampleOf = (name: string, input: Input, given: Json | undefined): Json | 
   return parseInput(name, spec, typeof given === "string" ? given : JSON.stringify(given))
 }
 
-/** Checks a request, whose ops may come from a file. Throws a Diagnostic at the first mistake. */
-export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, login?: RecordedLogin): Prepared => {
-  const { task = "", inputs: named = {}, dryRun = false } = request
-  const { declared, ops: written } = partsOf(source)
+/** All that is known before there are ops. */
+export type Heading = Omit<Prepared, "ops" | "dryRun">
+
+/** Checks a request but for its ops. Throws a Diagnostic at the first mistake. */
+export const headingOf = (request: Omit<RecordRequest, "ops">, declared: Inputs, login?: RecordedLogin): Heading => {
+  const { task = "", inputs: named = {} } = request
   const given: Readonly<Record<string, Json | undefined>> = isRecord(named)
     ? named
     : Object.fromEntries(named.map((name) => [name, undefined]))
@@ -106,7 +108,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
   const secrets = [...(request.secrets ?? []), ...Object.keys(known).filter((name) => known[name]?.secret)]
   const clash = secrets.find((name) => own(known, name) && !own(known, name)?.secret)
   if (clash) {
-    const where = own(declared, clash) ? "the ops file" : "the login"
+    const where = own(declared, clash) ? "the ops" : "the login"
     throw new Diagnostic({ code, message: `the input "${clash}" is no secret in ${where}, so it cannot be one here.` })
   }
   const twice = secrets.find((name) => own(given, name) !== undefined)
@@ -138,7 +140,15 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
   }
   const page = decode(Page, fromValue(settings), { code, name: "the page" })
   const name = checkName(request.name, "the name")
-  const ops = validateOps(written, inputs)
+  return { head: { name, task, inputs, login }, given: typed, examples, page }
+}
+
+/** The same for a whole request, whose ops may come from a file. */
+export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, login?: RecordedLogin): Prepared => {
+  const { dryRun = false } = request
+  const { declared, ops: written } = partsOf(source)
+  const heading = headingOf(request, declared, login)
+  const ops = validateOps(written, heading.head.inputs)
   if (dryRun && !allOps(ops).some(({ commit }) => commit)) {
     throw new Diagnostic({
       code,
@@ -146,7 +156,7 @@ export const prepare = (request: Omit<RecordRequest, "ops">, source: Source, log
       hint: "Mark the op that must not be performed.",
     })
   }
-  return { head: { name, task, inputs, login }, ops, given: typed, examples, page, dryRun }
+  return { ...heading, ops, dryRun }
 }
 
 /** A Run would take such an input, and do with the example's value all the same. */

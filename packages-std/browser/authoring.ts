@@ -37,7 +37,7 @@ export { type Hooks, Walker } from "./Walker.js"
 export { chromium } from "./ChromiumDriver.js"
 export { asWritten, recordElement } from "./Element.js"
 export { observing, passOf } from "./Observer.js"
-export { checkInputsUsed, type Prepared, prepare, recordPrepared } from "./Record.js"
+export { checkInputsUsed, type Heading, headingOf, type Prepared, prepare, recordPrepared } from "./Record.js"
 export { inputOf, type Plan, type RecordDriver, scripted, type Take } from "./RecordDriver.js"
 export { type Done, joinRequests, type Pass, type Sighting, sight, takenOf, takeOf, textsIn } from "./Take.js"
 

@@ -61,7 +61,10 @@ export class Call {
   readonly timeout: number
   /** A timeout of 0 is about the element alone. The page still gets its time. */
   readonly patience: number
+  /** A write of its has waited for a person. */
+  wasHeld = false
   private startedAt = Date.now()
+  private hold: { readonly since: number; readonly until: Promise<unknown> } | undefined
   private proof: Proof = {}
   private committing: Promise<void> | undefined
   private awaited: string | undefined
@@ -99,6 +102,16 @@ export class Call {
     })
   }
 
+  /** The op's clock stands still while a person makes up their mind. */
+  async holdFor(answer: Promise<boolean>): Promise<boolean> {
+    this.wasHeld = true
+    this.hold ??= { since: Date.now(), until: answer }
+    const isAgreed = await answer
+    this.hold = undefined
+    this.restart()
+    return isAgreed
+  }
+
   /** While recording: what this op was seen to lead to. */
   learn(proof: Proof): void {
     this.proof = { ...this.proof, ...proof }
@@ -110,7 +123,7 @@ export class Call {
   }
 
   get elapsed(): number {
-    return Date.now() - this.startedAt
+    return (this.hold?.since ?? Date.now()) - this.startedAt
   }
 
   get isOver(): boolean {
@@ -139,7 +152,8 @@ export class Call {
   }
 
   /** Between two looks. They come quickly at first, since most waits are short. */
-  pause(ms: number = Math.min(100, 5 + this.elapsed / 20)): Promise<void> {
+  async pause(ms: number = Math.min(100, 5 + this.elapsed / 20)): Promise<void> {
+    if (this.hold) await this.hold.until
     return sleep(ms, undefined, { signal: this.signal })
   }
 

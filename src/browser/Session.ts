@@ -121,10 +121,14 @@ export class Session {
     this.fault ??= fault
   }
 
+  forgetFault(): void {
+    this.fault = undefined
+  }
+
   /** Throws that. */
   check(): Page {
     const { fault } = this
-    this.fault = undefined
+    this.forgetFault()
     if (fault) throw fault
     return this.page
   }

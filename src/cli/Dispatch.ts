@@ -15,6 +15,7 @@ const { version }: { readonly version: string } = createRequire(import.meta.url)
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   demo: async () => (await import("./commands/demo.js")).demo(dispatch),
   record: async () => (await import("./commands/record.js")).recordCommand,
+  draft: async () => (await import("./commands/draft.js")).draft,
   run: async () => (await import("./commands/run.js")).run,
   replay: async () => (await import("./commands/replay.js")).replay,
   resume: async () => (await import("./commands/resume.js")).resume,

@@ -26,6 +26,8 @@ const NOT_USAGE = [
   "tool.failed",
   "file.unwritable",
   "run.busy",
+  "draft.commit_declined",
+  "draft.origin_denied",
   "record.nothing_done",
   "record.input_unused",
   "secret.origin_denied",

@@ -80,6 +80,21 @@ export const verbosely = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<
 
 export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY
 
+/** Only a yes in so many letters is one. */
+export const confirm = (question: string): Effect.Effect<boolean> =>
+  Effect.acquireUseRelease(
+    Effect.sync(() => createInterface({ input: process.stdin, output: process.stderr })),
+    (reader) =>
+      Effect.async<boolean>((resume) => {
+        reader.once("line", (line) => resume(Effect.succeed(/^y(es)?$/i.test(line.trim()))))
+        reader.once("close", () => resume(Effect.succeed(false)))
+        reader.once("SIGINT", () => process.emit("SIGINT", "SIGINT"))
+        reader.setPrompt(`${inert(question)} [y/N] `)
+        reader.prompt()
+      }),
+    (reader) => Effect.sync(() => reader.close()),
+  )
+
 /** Asks for a secret without echoing it. Undefined where nobody is there to answer. */
 export const secretPrompt = (): ((name: string) => Effect.Effect<string>) | undefined => {
   if (!canAsk()) return undefined

@@ -1,5 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server"
+import type { Content } from "../app/draft/Conversation.js"
 import type { Answer } from "../app/serve/Calls.js"
+import { hasCode, LOCATOR_CODES } from "../core/domain/Codes.js"
 import type { DiagnosticData } from "../core/domain/Diagnostic.js"
 import { contentOf } from "./Tools.js"
 
@@ -17,9 +19,18 @@ const NEXT: Readonly<Record<Answer["effect"], string>> = {
 
 export const refusal = (error: DiagnosticData): CallToolResult => ({ isError: true, content: [asText({ error })] })
 
-export const replyTo = ({ report, remedies, effect }: Answer): CallToolResult => {
+export const draftReply = (content: Content): CallToolResult =>
+  content.error
+    ? { isError: true, content: [asText(content)] }
+    : { structuredContent: { ...content }, content: [asText(content)] }
+
+export const replyTo = ({ report, remedies, effect }: Answer, mayAuthor: boolean): CallToolResult => {
   const { runId, output = null, diagnostic: error, warnings } = report
-  if (error) return { isError: true, content: [asText({ error, runId, next: NEXT[effect], forThePerson: remedies })] }
+  if (error) {
+    const isMendable = mayAuthor && effect !== "in doubt" && hasCode(error, ...LOCATOR_CODES)
+    const next = `${NEXT[effect]}${isMendable ? " If the site has changed, mend the tool: draft_open with its name, and this runId as run." : ""}`
+    return { isError: true, content: [asText({ error, runId, next, forThePerson: remedies })] }
+  }
   const structuredContent = contentOf(output)
   const notes = warnings.length > 0 ? [asText({ runId, warnings })] : []
   return { structuredContent, content: [asText(structuredContent), ...notes], _meta: { "browserflow/runId": runId } }

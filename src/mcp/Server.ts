@@ -1,17 +1,26 @@
-import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server"
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server"
 import { serveStdio } from "@modelcontextprotocol/server/stdio"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
+import { converse } from "../app/draft/Conversation.js"
 import type { Home } from "../app/Home.js"
 import { type CallRequest, callOffer } from "../app/serve/Calls.js"
 import { MAX_KEY_LENGTH } from "../app/serve/Keys.js"
 import { flowOffer, type Offers, watchOffers } from "../app/serve/Offers.js"
-import type { Parts, World } from "../app/World.js"
+import type { Parts, World, Options as WorldOptions } from "../app/World.js"
 import { Diagnostic, type DiagnosticData, messageOf, type Work } from "../core/domain/Diagnostic.js"
 import { isObject, own } from "../core/domain/Json.js"
 import { suggest } from "../core/domain/Suggestion.js"
 import { quote } from "../core/domain/Text.js"
+import { type Authoring, callDraft } from "./Drafting.js"
+import { draftTools, verbOf } from "./DraftTools.js"
 import { refusal, replyTo } from "./Replies.js"
 import { KEY, toolOf } from "./Tools.js"
 
@@ -25,6 +34,8 @@ export interface Options {
   /** The files of Flows to serve beside the Recordings. */
   readonly flows: ReadonlyArray<string>
   readonly concurrency: number
+  /** With this, agents may write Recordings too. */
+  readonly authoring: (Authoring & { readonly world: WorldOptions }) | undefined
   readonly onReady: (tools: ReadonlyArray<string>) => void
   readonly warn: (warning: DiagnosticData) => void
 }
@@ -73,7 +84,7 @@ const requestFor = (
 }
 
 /** Serves on standard input and output, until the client closes them. */
-export const serve = ({ version, flows, concurrency, onReady, warn }: Options): Work<void, Services> =>
+export const serve = ({ version, flows, concurrency, authoring, onReady, warn }: Options): Work<void, Services> =>
   Effect.gen(function* () {
     yield* Effect.forEach(flows, flowOffer)
     const current = yield* watchOffers(flows)
@@ -87,25 +98,46 @@ export const serve = ({ version, flows, concurrency, onReady, warn }: Options): 
     }
     let server: Server | undefined
 
+    const drafts = authoring && (yield* converse(authoring))
+    const toolsIn = ({ offers }: Offers): Array<Tool> => [
+      ...offers.filter(({ name }) => !(authoring && verbOf(name))).map(toolOf),
+      ...(authoring ? draftTools(authoring.origins) : []),
+    ]
+
+    const run = (
+      name: string,
+      given: Record<string, unknown>,
+      context: ServerContext,
+    ): Work<CallToolResult, Services> =>
+      current.pipe(
+        Effect.flatMap((offers) => requestFor(offers, name, given)),
+        Effect.flatMap((request) => inTurn(callOffer({ ...request, observe: progressOf(context) }))),
+        Effect.map((reply) => replyTo(reply, authoring !== undefined)),
+      )
+
     const call = (
       name: string,
       given: Record<string, unknown>,
       context: ServerContext,
-    ): Effect.Effect<CallToolResult, never, Services> =>
-      current.pipe(
-        Effect.flatMap((offers) => requestFor(offers, name, given)),
-        Effect.flatMap((request) => inTurn(callOffer({ ...request, observe: progressOf(context) }))),
-        Effect.match({ onSuccess: replyTo, onFailure: (failure) => refusal(failure.toJSON()) }),
+    ): Effect.Effect<CallToolResult | InputRequiredResult, never, Services> => {
+      const verb = verbOf(name)
+      const work: Work<CallToolResult | InputRequiredResult, Services> =
+        verb && drafts
+          ? callDraft(drafts, authoring, { verb, given, context, declared: server?.getClientCapabilities() })
+          : run(name, given, context)
+      return work.pipe(
+        Effect.catchAll((failure) => Effect.succeed(refusal(failure.toJSON()))),
         Effect.catchAllDefect((defect) =>
           Effect.succeed(refusal({ code: "internal.error", message: messageOf(defect) })),
         ),
       )
+    }
 
     const open = (): Server => {
       const capabilities = { tools: { listChanged: true } }
       server = new Server({ name: "browserflow", version }, { capabilities, instructions: INSTRUCTIONS })
       server.setRequestHandler("tools/list", async (_, context) => ({
-        tools: (await answer(current, context)).offers.map(toolOf),
+        tools: toolsIn(await answer(current, context)),
       }))
       server.setRequestHandler("tools/call", ({ params }, context) =>
         answer(call(params.name, params.arguments ?? {}, context), context),
@@ -128,7 +160,7 @@ export const serve = ({ version, flows, concurrency, onReady, warn }: Options): 
       Effect.sync(() => serveStdio(open)),
       (handle) => Effect.promise(() => handle.close()),
     )
-    onReady(known.offers.map(({ name }) => name))
+    onReady(toolsIn(known).map(({ name }) => name))
     yield* Effect.async<void>((resume) => {
       for (const event of ["end", "close"]) process.stdin.once(event, () => resume(Effect.void))
     })

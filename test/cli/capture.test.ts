@@ -72,7 +72,7 @@ it("says why it cannot start", async () => {
   const url = `--url ${await deadOrigin()}`
   for (const [args, exit, words] of [
     ...(process.platform === "linux" ? [[url, 2, /no display.*--ops/s]] : []),
-    [`${url} --ops ops.json`, 2, /either --url/],
+    [`${url} --ops ops.json`, 2, /only one of --url/],
     ["--url shop.example", 2, /http or https/],
     [`${url} --browser ${shared.endpoint} --input query`, 2, /no example/],
     [`${url} --browser ${shared.endpoint}`, 1, /refused/i],

@@ -1,9 +1,8 @@
 import { rmSync } from "node:fs"
-import { Client } from "@modelcontextprotocol/client"
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
-import { describe, expect, it, onTestFinished } from "vitest"
+import { describe, expect, it } from "vitest"
+import { connect as connectTo, errorOf, REVISIONS } from "../support/mcp.js"
 import { NEVER, serve } from "../support/site.js"
-import { CLI, workspace } from "../support/workspace.js"
+import { workspace } from "../support/workspace.js"
 
 const PASSWORD = "plum-orchard-42"
 const SOON = { timeout: 60_000 }
@@ -46,28 +45,8 @@ const shop = async () => {
   return { site, space }
 }
 
-const errorOf = ({ isError, content }) => (isError ? JSON.parse(content[0].text) : undefined)
-
-describe.each(["2025-11-25", "2026-07-28"])("a client of %s", (revision) => {
-  const connect = async (space, ...flows) => {
-    const changes = []
-    const client = new Client(
-      { name: "test", version: "1" },
-      {
-        versionNegotiation: { mode: revision === "2025-11-25" ? "legacy" : { pin: revision } },
-        listChanged: { tools: { onChanged: (_, tools) => changes.push(tools.map(({ name }) => name)) } },
-      },
-    )
-    const env = { ...process.env, BROWSERFLOW_SECRET_PIN: PASSWORD }
-    const args = [CLI, "mcp", ...flows]
-    await client.connect(
-      new StdioClientTransport({ command: process.execPath, args, env, cwd: space.folder, stderr: "ignore" }),
-    )
-    onTestFinished(() => client.close())
-    expect(client.getNegotiatedProtocolVersion()).toBe(revision)
-    const call = (name, given, options) => client.callTool({ name, arguments: given }, { timeout: 120_000, ...options })
-    return { client, call, changes }
-  }
+describe.each(REVISIONS)("a client of %s", (revision) => {
+  const connect = (space, ...flows) => connectTo(revision, space, flows, { env: { BROWSERFLOW_SECRET_PIN: PASSWORD } })
 
   it("gets typed tools that follow the workspace, with progress, and errors that it can act on", async () => {
     const { space } = await shop()

@@ -4,6 +4,6 @@ import { substitute } from "../Substitution.js"
 
 export const dismiss = define("dismiss", {
   fields: { target: TargetSchema },
-  traits: () => ({ onlyLooks: true }),
+  traits: () => ({ guards: true, onlyLooks: true }),
   perform: ({ target }, { act, values }) => act({ op: "dismiss", target: substitute(target, values) }),
 })

@@ -5,7 +5,7 @@ import { substitute } from "../Substitution.js"
 
 export const failIf = define("failIf", {
   fields: { target: TargetSchema, rejected: Schema.optional(Schema.Boolean) },
-  traits: () => ({ onlyLooks: true }),
+  traits: () => ({ guards: true, onlyLooks: true }),
   perform: ({ target, rejected }, { act, values }) =>
     act({ op: "failIf", target: substitute(target, values), rejected }),
 })

@@ -1,14 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
+import * as Record from "effect/Record"
+import type * as Scope from "effect/Scope"
 import {
+  inputOf,
   type Plan,
   type RecordDriver,
   substituteUrl,
   type Take,
-  takeOf,
 } from "../../../packages-std/browser/authoring.js"
 import type { Captured } from "../../authoring/capture/Capture.js"
+import { type MayCommit, playAsking, takeWith } from "../../authoring/draft/Handover.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { warn } from "../../core/tool/Call.js"
@@ -18,6 +21,8 @@ import * as LiveStore from "../../host/store/LiveStore.js"
 import * as Workspace from "../../host/workspace/Workspace.js"
 import type { Options as LiveOptions } from "../Live.js"
 import * as World from "../World.js"
+import type { Continuation } from "./Continuation.js"
+import { type Opening, openDraft } from "./OpenDraft.js"
 
 export interface Sitting {
   /** Ends the capture as the toolbar's Finish does. */
@@ -39,7 +44,10 @@ const startOf = ({ ops: [first, ...more], dryRun }: Plan): string => {
 }
 
 /** The values of the secrets that were named. A password field needs none, so one that is missing stops nothing. */
-const secretsOf = (vault: Vault, { examples }: Plan): Effect.Effect<Record<string, string>, Diagnostic> =>
+const secretsOf = (
+  vault: Vault,
+  { examples }: Pick<Plan, "examples">,
+): Effect.Effect<Record<string, string>, Diagnostic> =>
   Effect.gen(function* () {
     const values: Record<string, string> = {}
     for (const ref of Object.values(examples).filter(Secret.isRef)) {
@@ -54,49 +62,45 @@ const secretsOf = (vault: Vault, { examples }: Plan): Effect.Effect<Record<strin
     return values
   })
 
+/** Where a person takes over: at a first page, or where the ops of a Recording have led. */
+export type Start =
+  { readonly url: string } | (Pick<Continuation, "recording" | "before" | "after"> & { readonly mayCommit: MayCommit })
+
 /** Live capture, in a World that is open already. `again` is a second signal, which cuts the last wait short. */
 export const captureIn = (
-  plan: Plan,
-  { signal, onOpen = () => undefined }: Sitting,
-  again?: AbortSignal,
-): Work<Take, World.World | Vault | Workspace.Workspace> =>
+  plan: Opening,
+  start: Start,
+  sitting: Work<Sitting & { readonly again?: AbortSignal }, Scope.Scope>,
+): Work<Take, World.World | Vault | Workspace.Workspace | Scope.Scope> =>
   Effect.gen(function* () {
-    const [{ folder: workspace }, world, vault] = yield* Effect.all([Workspace.Workspace, World.World, Vault])
-    const start = yield* attempt(() => startOf(plan))
-    const lacking = Object.keys(plan.examples).find((name) => plan.examples[name] === undefined)
-    if (lacking !== undefined) {
-      return yield* new Diagnostic({
-        code: "input.missing",
-        message: `the input "${lacking}" has no example, so it could not be told from other text.`,
-        hint: `Give the text that you will type: --input ${lacking}=EXAMPLE.`,
-      })
-    }
-    const given = Object.entries(plan.examples).flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, value] as const],
-    )
-    const examples = Object.fromEntries(
-      given.flatMap(([name, value]) => (typeof value === "string" ? [[name, value]] : [])),
-    )
+    const [{ folder: workspace }, vault] = yield* Effect.all([Workspace.Workspace, Vault])
+    const input = yield* attempt(() => inputOf(plan.examples))
+    const examples = Record.filter(input, (value) => typeof value === "string")
     const secrets = yield* secretsOf(vault, plan)
-    const address = yield* attempt(() => substituteUrl(start, { input: Object.fromEntries(given), output: {} }))
-    const url = revealUrl(yield* vault.open(address), address)
+    const address = "url" in start ? yield* attempt(() => substituteUrl(start.url, { input, output: {} })) : undefined
+    const url = address && revealUrl(yield* vault.open(address), address)
 
     const [{ Capture }, { uploadFinder }] = yield* promised(() =>
       Promise.all([import("../../authoring/capture/Capture.js"), import("../../authoring/capture/Uploads.js")]),
     )
-    const setting = { start, examples, secrets, findUpload: uploadFinder(workspace, Object.values(examples)) }
-    const { browser } = world.servicesFor()
-    yield* browser.act({
-      op: "configure",
-      page: plan.page,
-      observe: true,
-      known: { inputs: Object.values(examples) },
+    const draft = yield* openDraft(plan, {
+      requests: "url" in start ? undefined : start.recording.requests,
+      equip: ({ session }) => Capture.install(session, examples),
     })
+    if (!("url" in start)) yield* playAsking(draft, start.before, start.mayCommit)
+    const { output } = draft.values
+    const setting = {
+      ...("url" in start ? { start: start.url } : { kept: { before: start.before, after: start.after, output } }),
+      examples,
+      secrets,
+      findUpload: uploadFinder(workspace, Object.values(examples)),
+    }
+    const { signal, again, onOpen = () => undefined } = yield* sitting
     const interrupt = new AbortController()
     // Not as the result, whose scrubbing would spoil `${{ input.password }}` where the password is "password".
     let captured: Captured | undefined
-    yield* browser
-      .reach({}, async (call) => {
+    yield* draft
+      .reach(async (call) => {
         const capture = new Capture(call, setting)
         for (const ending of [signal, again, interrupt.signal]) ending?.addEventListener("abort", capture.stop)
         if (signal?.aborted) capture.stop()
@@ -105,11 +109,11 @@ export const captureIn = (
       .pipe(Effect.ensuring(Effect.sync(() => interrupt.abort())))
     if (!captured) return yield* Effect.dieMessage("the capture gave nothing")
 
-    const { transcript, learned, warnings } = captured
+    const { transcript, warnings } = captured
     yield* Effect.forEach(warnings, warn)
     const found = Object.fromEntries(transcript.secrets.map((name) => [name, Secret.ref(name)]))
-    const values = { input: { ...Object.fromEntries(given), ...found }, output: transcript.output }
-    const take = yield* takeOf(transcript.ops, [{ done: transcript.done, values, learned }])
+    const values = { input: { ...input, ...found }, output: { ...output, ...transcript.output } }
+    const take = yield* takeWith(draft, captured, values)
     const [fault] = transcript.faults.values()
     const message = `what was shown on one row would not hold for the others. The toolbar said: "${fault?.message}".`
     const refusal = take.refusal ?? (fault && new Diagnostic({ ...fault, message }))
@@ -120,7 +124,9 @@ export const captureIn = (
 export const capture =
   (options: CaptureOptions = {}): RecordDriver =>
   (plan) =>
-    captureIn(plan, options).pipe(
+    attempt(() => startOf(plan)).pipe(
+      Effect.flatMap((url) => captureIn(plan, { url }, Effect.succeed(options))),
+      Effect.scoped,
       Effect.provide(World.layer({ ...options, headed: true })),
       Effect.provide(Layer.provideMerge(LiveStore.layerFiles, Workspace.layer(options.workspace))),
     )

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
-import { logIn, type Prepared, type RecordedLogin, type Values } from "../../../packages-std/browser/authoring.js"
+import { logIn, type RecordedLogin, type Values } from "../../../packages-std/browser/authoring.js"
 import { idOfHandMade, LOGINS } from "../../browser/logins/Safe.js"
 import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
-import { mapValues } from "../../core/domain/Json.js"
 import { Store } from "../../core/journal/Store.js"
 import { findRecording, readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
@@ -30,12 +29,3 @@ export const findLogin = (written: string, forName: string): Work<RecordedLogin,
 /** Logs in for work that uses the browser outside any Run. */
 export const logInTo = (login: RecordedLogin | undefined, input: Values["input"]): Work<void, World> =>
   login ? Effect.provide(logIn(login, input), layerUnjournaled) : Effect.void
-
-export const logInToRecord = ({ head: { login }, examples }: Prepared): Work<void, World> => {
-  const names = login && "recording" in login ? Object.keys(login.recording.inputs) : []
-  const lacking = names.find((name) => examples[name] === undefined)
-  const input = mapValues(examples, (example) => example ?? "")
-  if (lacking === undefined) return logInTo(login, input)
-  const hint = `Give it with --input ${lacking}=VALUE.`
-  return new Diagnostic({ code: "input.missing", message: `the login needs the input "${lacking}".`, hint })
-}

@@ -23,6 +23,7 @@ import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { learning } from "../../browser/mode/Learning.js"
 import type { Mode } from "../../browser/mode/Mode.js"
 import { playing } from "../../browser/mode/Proving.js"
+import type { Session } from "../../browser/Session.js"
 import type { Timed } from "../../core/capability/Browser.js"
 import { CurrentStep } from "../../core/capability/Step.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
@@ -47,6 +48,7 @@ interface Context {
   readonly scope: Scope.CloseableScope
   readonly walker: Walker
   readonly learning: Mode
+  session?: Session
   ops: ReadonlyArray<RecordedOp>
   done: Array<Done>
   /** How many of the ops, from the first, were played. */
@@ -79,7 +81,12 @@ export class Draft {
       Effect.andThen(
         browser.act({ op: "configure", page, requests, observe: true, known: { inputs: plainTexts(input) } }),
       ),
-      Effect.andThen(equip ? browser.reach({}, equip) : Effect.void),
+      Effect.andThen(
+        browser.reach({}, async (call) => {
+          this.context.session = call.session
+          await equip?.(call)
+        }),
+      ),
       (work) => this.inContext(work),
     )
   }
@@ -88,13 +95,20 @@ export class Draft {
     return this.context.ops
   }
 
+  /** For what only looks. Anything that acts goes through `reach`. */
+  get session(): Session {
+    const { session } = this.context
+    if (!session) throw new Error("the Draft has no page yet")
+    return session
+  }
+
   get values(): Values {
     return this.context.walker.values
   }
 
-  /** Whether the op with this number was really done, at least once. */
-  hasDone(number: string): boolean {
-    return this.context.done.some((each) => each.number === number && each.observed)
+  /** Each doing of an op, nested ones too. */
+  get done(): ReadonlyArray<Done> {
+    return this.context.done
   }
 
   /** Whatever this does with the Browser is done on the Draft's page. */
@@ -161,14 +175,14 @@ export class Draft {
   }
 
   /** Does the ops so far again, in a fresh context. Where that fails, the Draft stays as it was. */
-  redo(): Work<void> {
+  redo(hooks: Partial<Hooks>, check: Check): Work<void> {
     return Effect.gen(this, function* () {
       const old = this.context
       const fresh = yield* newContext(this.setting)
       this.context = fresh
       yield* this.start().pipe(
-        Effect.andThen(this.play(old.ops.slice(0, old.played))),
-        Effect.andThen(this.do(old.ops.slice(old.played))),
+        Effect.andThen(this.play(old.ops.slice(0, old.played), hooks)),
+        Effect.andThen(this.do(old.ops.slice(old.played), { check })),
         Effect.onExit((exit) => {
           if (Exit.isFailure(exit)) this.context = old
           return Scope.close((Exit.isFailure(exit) ? fresh : old).scope, Exit.void)
@@ -184,10 +198,17 @@ export class Draft {
 
   /** The ops with their evidence, followed by `later` ones of a Recording as they are. */
   take(later: ReadonlyArray<RecordedOp> = []): Work<Take> {
-    return Effect.gen(this, function* () {
-      const take = yield* takeOf([...this.ops, ...later], [yield* this.pass])
-      const { requests } = this.setting
-      return { ...take, requests: joinRequests([...(requests ? [requests] : []), take.requests]) }
+    return Effect.flatMap(this.pass, (pass) => this.takeOf([...this.ops, ...later], pass))
+  }
+
+  /** The same for ops that someone else has seen done on this page. */
+  takeOf(ops: ReadonlyArray<RecordedOp>, pass: Pass): Work<Take> {
+    const { requests: known } = this.setting
+    return Effect.map(takeOf(ops, [pass]), (take) => {
+      if (!known) return take
+      const requests = joinRequests([known, take.requests])
+      // Runs take `aside` to mean that the requests of all ops were sorted.
+      return { ...take, requests: { ...requests, aside: known.aside && requests.aside } }
     })
   }
 }

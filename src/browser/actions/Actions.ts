@@ -135,6 +135,8 @@ export const act = async (actor: Actor, action: PageAction): Promise<ActionOutco
     result = await perform(actor, action).catch(async (error: unknown) => {
       // A pop-up's own button may close it before Playwright has heard back.
       if (call.hasActed && session.tabs.active && page?.isClosed() && !Diagnostic.is(error)) return
+      // Playwright has waited for a page whose form was kept back meanwhile.
+      if (isTimeout(error) && call.hasActed && call.wasHeld) return
       // A page that hangs keeps Playwright waiting too, and this says so.
       if (isTimeout(error)) await call.ask(session.check().mainFrame(), "surroundings")
       throw explainTimeout(actor, action, error)

@@ -65,7 +65,10 @@ const TOKEN_NAME = /sess|sid|token|auth|jwt|login|secret|remember/i
 const MIN_TOKEN_LENGTH = 12
 
 /** The values that a site must not get into a Journal by echoing them. Others, such as a customer's number, are data. */
-export const tokensIn = ({ storage, sessionStorage }: LoginState): ReadonlyArray<string> =>
+export const tokensIn = ({
+  storage,
+  sessionStorage,
+}: Pick<LoginState, "storage" | "sessionStorage">): ReadonlyArray<string> =>
   [
     ...storage.cookies,
     ...storage.origins.flatMap(({ localStorage }) => localStorage),

@@ -4,7 +4,7 @@ import type { Confirmation } from "../../core/domain/Proof.js"
 import type { Holding } from "../../page/Protocol.js"
 import type { Session } from "../Session.js"
 import { commitFailure, endingOf } from "./Commit.js"
-import { isDiverted, isOver } from "./Exchange.js"
+import { type Exchange, isDiverted, isOver } from "./Exchange.js"
 import { learnQuestions } from "./Questions.js"
 import { learnSigns, type Setting } from "./Signs.js"
 import { isError, judge } from "./Verdict.js"
@@ -67,6 +67,15 @@ const commitOf = async (
   return { proof: { confirmation } }
 }
 
+/** What only an op that was undone has sent must not pass for a request that changes nothing. */
+const undoneWrites = ({ ledger }: Session, ops: ReadonlyArray<Taken>): ReadonlyArray<Exchange> => {
+  const taken = new Set(ops.flatMap(({ numbers }) => numbers))
+  const keys = new Set(ledger.after([...taken]).map(({ key }) => key))
+  return ledger.commits.flatMap((action) =>
+    taken.has(action) ? [] : ledger.writesOf([action]).filter(({ key }) => !keys.has(key)),
+  )
+}
+
 export const conclude = async (
   session: Session,
   ops: ReadonlyArray<Taken>,
@@ -85,6 +94,6 @@ export const conclude = async (
     const asks = learnQuestions(session.answers.questionsTo(taken.numbers), settingOf(session, taken))
     return { commits: isCommit, proof: { ...entry, ...proof, ...(asks && { asks }) }, refusal }
   })
-  const writes = commits.flatMap(({ numbers }) => ledger.writesOf(numbers))
+  const writes = [...commits.flatMap(({ numbers }) => ledger.writesOf(numbers)), ...undoneWrites(session, ops)]
   return { requests: session.requests.learn(ledger.exchanges, writes), ops: await Promise.all(lessons) }
 }

@@ -61,6 +61,8 @@ export class Gate {
   /** By origin, and then by lower-case name. */
   readonly headers = new Map<string, ReadonlyMap<string, string>>()
   readonly passwords: Passwords
+  /** Where this is set, a route holds the pages' writes in the Gate's stead, and the Gate asks it about each redirect. */
+  mayFollow: ((url: string, isPage: boolean) => boolean) | undefined
   private readonly posts = new Map<Page | Frame | Post, Promise<Post | undefined>>()
   private readonly screens = new Map<Post | undefined, Screen>()
   private common: CommonScreens = {}
@@ -193,10 +195,15 @@ export class Gate {
       const added = this.headersFor(request, writes)
       const kept = Object.entries(request.headers).filter(([name]) => !added?.has(name.toLowerCase()))
       const headers = added && [...kept, ...added].map(([name, value]) => ({ name, value }))
+      const abort = (): Promise<unknown> => cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
       try {
+        if (this.mayFollow && paused.redirectedRequestId && paused.resourceType === "Document") {
+          const { type: kind, targetId } = (await cdp.send("Target.getTargetInfo")).targetInfo
+          if (!this.mayFollow(url, kind === "page" && targetId === paused.frameId)) return await abort()
+        }
         if (!paused.redirectedRequestId && writes) {
-          if (!(await this.writes.admit({ method, url })))
-            return await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
+          const isRouted = this.mayFollow !== undefined && !this.workers.has(cdp)
+          if (!isRouted && !(await this.writes.admit({ method, url }))) return await abort()
           // Not awaited: a page that is being left does not answer until this request has.
           if (!isListening) cdp.send("Network.enable", { maxTotalBufferSize: 0 }).catch(ignoreGone)
           isListening = true

@@ -30,6 +30,9 @@ export class Writes {
   /** Whether any call of the context has committed. */
   hasCommitted = false
 
+  /** Where a person must agree to each commit. It gets the write, if that is known. */
+  consent: ((write: Write | undefined) => Promise<boolean>) | undefined
+
   constructor(private readonly session: Session) {}
 
   noteCommit(): void {
@@ -57,7 +60,7 @@ export class Writes {
   }
 
   async admitExchange(find: () => Promise<Exchange | undefined>): Promise<boolean> {
-    if (!this.session.mode.holdsWrites) return true
+    if (!this.session.mode.holdsWrites && !this.consent) return true
     const call = this.call ?? (await new Promise<Call>((resume) => this.waiting.push(resume)))
     const decision = this.decide(call, find)
     this.deciding.add(decision)
@@ -67,15 +70,19 @@ export class Writes {
 
   /** Undefined where the op has ended meanwhile. */
   private async decide(call: Call, find: () => Promise<Exchange | undefined>): Promise<boolean | undefined> {
-    const exchange = call.hasCommitted ? undefined : await find()
+    const { consent, session } = this
+    const exchange = call.hasCommitted && !consent ? undefined : await find()
     if (call !== this.call) return undefined
     if (exchange && isHarmless(exchange, call)) return true
-    if (call.known.isHarmless || call.isBrowsing) return true
+    // While recording, that a write is harmless is only the word of whoever is being asked about.
+    if (session.mode.holdsWrites && (call.known.isHarmless || call.isBrowsing)) return true
+    if (consent && !(await call.holdFor(consent(exchange)))) return false
+    if (!session.mode.holdsWrites) return true
     try {
       await call.commit()
       return true
     } catch (error) {
-      this.session.fail(error)
+      session.fail(error)
       return false
     }
   }

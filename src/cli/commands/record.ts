@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { GoingOn, Person } from "../../app/record/ByHand.js"
 import { type RecordRequest, record } from "../../app/record/Record.js"
 import { type Recorded, summaryOf } from "../../app/record/Recorded.js"
 import { attempt, usage } from "../../core/domain/Diagnostic.js"
@@ -22,7 +23,7 @@ import {
 } from "../Options.js"
 import { worldOf } from "../Running.js"
 import { finishSignal } from "../Signals.js"
-import { say, warn } from "../Terminal.js"
+import { canAsk, confirm, say, warn } from "../Terminal.js"
 import { showContract } from "./tools.js"
 
 const readViewport = (size: string): { width: number; height: number } => {
@@ -34,6 +35,9 @@ const readViewport = (size: string): { width: number; height: number } => {
 const OPTIONS = {
   url: text("url", "URL", "Do the task by hand, in a window that opens here"),
   ops: file("ops", "Or have these ops done, from JSON or YAML"),
+  goesOn: toggle("continue", "Or play the Recording of this name in a window, and go on by hand"),
+  at: text("at", "OP", "With --continue: go on before this op, and keep the later ones"),
+  allowsCommits: toggle("allow-commits", "With --continue: do its commits again without asking"),
   task: text("task", "TEXT", "What it does, in a sentence"),
   inputs: names("input", "NAME[=EXAMPLE]", "An input, and the value to record with"),
   rows: file("rows", "With --ops: several examples, one in each row of a CSV, TSV, xlsx or JSON Lines file"),
@@ -60,26 +64,44 @@ const sayRead = (output: JsonObject): void => {
   }
 }
 
+const PERSON: Person = {
+  finish: finishSignal,
+  onOpen: () => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it."),
+  onDone: (done) =>
+    say(done.map(({ number, words }) => `${number.replace(/^\d+/, (op) => op.padStart(3))}  ${words}`).join("\n")),
+}
+
+const goingOn = (given: Values<typeof OPTIONS>): GoingOn => {
+  const { at = "end", allowsCommits, login, locale, timezone, viewport, userAgent } = given
+  const fixed = firstGiven({ login, locale, timezone, viewport, "user-agent": userAgent })
+  if (fixed) throw usage(`--${fixed} does not go with --continue: the ops that are kept were recorded without it.`)
+  const ask: GoingOn["mayCommit"] = (op, words) => confirm(`Op ${op}, ${words}, is a commit. Do it again, for real?`)
+  return {
+    ...PERSON,
+    at,
+    mayCommit: allowsCommits ? () => Effect.succeed(true) : canAsk() ? ask : undefined,
+    onPlay: (ops, runId) => say(`Playing ${plural(ops, "op")}${runId ? `, with the inputs of Run ${runId}` : ""}.`),
+    onOpen: () => say("Go on in the browser. Finish, closing the window and Ctrl-C all save it."),
+  }
+}
+
 const wayOf = (given: Values<typeof OPTIONS>): RecordRequest["way"] => {
-  const { url, ops, offline, dryRun, encoding, column, sheet, hiddenRows } = given
+  const { url, ops, goesOn, at, allowsCommits, offline, dryRun, encoding, column, sheet, hiddenRows } = given
   const rows = given.rows === undefined ? undefined : { file: given.rows, encoding, column, sheet, hiddenRows }
   const forRows = !rows && firstGiven({ encoding, column, sheet, "hidden-rows": hiddenRows })
   if (forRows) throw usage(`--${forRows} goes with --rows.`)
-  if (ops !== undefined && url === undefined) return { file: ops, offline, dryRun, rows, onRead: sayRead }
-  if (ops !== undefined || url === undefined)
+  const forGoingOn = !goesOn && firstGiven({ at, "allow-commits": allowsCommits })
+  if (forGoingOn) throw usage(`--${forGoingOn} goes with --continue.`)
+  const { length } = [url, ops, goesOn || undefined].filter((way) => way !== undefined)
+  if (length !== 1)
     throw usage(
-      `record ${ops === undefined ? "needs" : "takes either"} --url URL or --ops FILE.`,
+      `record ${length === 0 ? "needs" : "takes only one of"} --url URL, --ops FILE or --continue.`,
       'With --url you do the task in a window. "browserflow demo" leaves an ops file to start from.',
     )
+  if (ops !== undefined) return { file: ops, offline, dryRun, rows, onRead: sayRead }
   const forOps = firstGiven({ offline, "dry-run": dryRun, rows })
   if (forOps) throw usage(`--${forOps} goes only with --ops: what you do in the window is really done.`)
-  return {
-    url,
-    finish: finishSignal,
-    onOpen: () => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it."),
-    onDone: (done) =>
-      say(done.map(({ number, words }) => `${number.replace(/^\d+/, (op) => op.padStart(3))}  ${words}`).join("\n")),
-  }
+  return url === undefined ? goingOn(given) : { ...PERSON, url }
 }
 
 const showRecorded = (name: string, recorded: Recorded): string => {

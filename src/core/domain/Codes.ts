@@ -6,6 +6,7 @@ export const CODES = {
   config: ["invalid"],
   cookies: ["invalid"],
   doctor: ["failed"],
+  draft: ["commit_declined", "denied", "origin_denied", "ref_stale", "too_many", "unknown"],
   file: ["unreadable", "unwritable"],
   flow: [
     "expression_failed",
