@@ -194,9 +194,11 @@ it("refuses what would let a secret, a file or a later Run go astray, and lives 
   expect((await act(secret)).page).toContain('value="[secret:password]"')
   expect((await act({ op: "press", key: "Backspace" })).error.code).toBe("draft.denied")
   expect((await ask("look", { find: PASSWORD.slice(0, 4) })).page).toContain("0 lines")
-  expect((await act({ op: "extract", as: "key", target: { label: "Key" }, pattern: "^.{4}" })).value).toBe("[sec")
+  expect((await act({ op: "extract", as: "key", target: { label: "Key" }, pattern: "^.{4}" })).error.code).toBe(
+    "secret.scrubbed",
+  )
   expect((await ask("save")).error.code).toBe("record.input_unused")
-  expect((await ask("look")).ops).toHaveLength(3)
+  expect((await ask("look")).ops).toHaveLength(2)
   expect((await ask("open", { name: "b", url: site.origin, secrets: ["loginKey"] })).error.code).toBe("secret.denied")
 })
 
