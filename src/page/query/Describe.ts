@@ -47,7 +47,9 @@ const factsOf = (
   const attribute = reads?.attribute
   const readsText = reads !== undefined && attribute === undefined && !isField
   const isNamedByOthers = scan.labels(element).length > 0
-  const needsCaption = readsText || (isField && !isNamedByOthers && !element.matches("[type=checkbox], [type=radio]"))
+  const readsIcon = attribute !== undefined && !isField && scan.text(element) === ""
+  const needsCaption =
+    readsText || readsIcon || (isField && !isNamedByOthers && !element.matches("[type=checkbox], [type=radio]"))
   const skipped = new Set<string>([
     ...(ATTRIBUTE_CLUES[attribute ?? ""] ?? []),
     ...(readsText || isField ? ["text"] : []),
