@@ -19,6 +19,16 @@ const textsOf = (element: Element): ReadonlyArray<string> => {
   return parts.length > 1 ? [...parts, parts.join(" ")] : parts
 }
 
+/** In `<b>1</b> <a>2</a> 45 customers`, the count is no part of a sentence with the pages' numbers. */
+const besidePages = (element: Element): ReadonlyArray<string> => {
+  const numbers = [...element.querySelectorAll("a")].filter(({ textContent }) => /^\s*\d+\s*$/.test(textContent))
+  const pagers = new Set(numbers.flatMap(({ parentElement }) => parentElement ?? []))
+  return [...pagers]
+    .filter((pager) => pager.checkVisibility())
+    .flatMap(ownText)
+    .filter((text) => /\p{L}/u.test(text))
+}
+
 const withFigures = (texts: ReadonlyArray<string>): ReadonlyArray<string> =>
   texts.filter((text) => /\d/.test(text) && text.length <= MAX_CAPTION_LENGTH).slice(0, MOST_CAPTIONS)
 
@@ -44,7 +54,12 @@ const captionsAround = (rows: ReadonlyArray<Element>, first: Element): Pick<Exte
       (child) => !holders.has(child) && child.checkVisibility() && !child.matches("script, style"),
     )
   return {
-    captions: withFigures(boxes.flatMap((box) => [...ownText(box), ...neighboursIn(box).flatMap(textsOf)])),
+    captions: withFigures(
+      boxes.flatMap((box) => [
+        ...ownText(box),
+        ...neighboursIn(box).flatMap((each) => [...textsOf(each), ...besidePages(each)]),
+      ]),
+    ),
     tabs: withFigures(tabsIn(boxes.flatMap(neighboursIn))),
   }
 }
