@@ -195,11 +195,11 @@ export const recordPrepared = <R>(
   driver: RecordDriver<R>,
 ): Effect.Effect<Recording, Diagnostic, R> =>
   Effect.gen(function* () {
-    const { secrets = [], optional = [], ops, requests, refusal } = yield* driver(plan)
+    const { inputs: named = {}, secrets = [], optional = [], ops, requests, refusal } = yield* driver(plan)
     if (refusal) return yield* refusal
     yield* checkInputsUsed(head, ops)
     yield* checkKeys(ops)
-    const declared = Record.map(head.inputs, (input, name) =>
+    const declared = Record.map({ ...Record.map(named, (): Input => ({})), ...head.inputs }, (input, name) =>
       optional.includes(name) ? { ...input, default: input.default ?? "" } : input,
     )
     const inputs = { ...declared, ...Object.fromEntries(secrets.map((name) => [name, { secret: true }])) }

@@ -27,6 +27,8 @@ export interface Take {
   readonly requests: Recording["requests"]
   /** The secret inputs that the driver has come upon, such as a password that a person typed. */
   readonly secrets?: ReadonlyArray<string>
+  /** The inputs that a person has named on the way, each with its example. */
+  readonly inputs?: Readonly<Record<string, string>>
   /** The inputs that the ops can do without, which are then empty. */
   readonly optional?: ReadonlyArray<string>
   /** What the ops gave, for the author to check. No Recording keeps it. */
