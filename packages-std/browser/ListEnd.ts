@@ -73,6 +73,14 @@ export const totalOf = ({ first, last, rows }: Progress): string | undefined =>
           count === rows && countsIn(last).some((each) => each.words === words && each.count === rows),
       )?.words
 
+/** Where only one page has been seen: the words around the one figure that could be the number of rows. */
+export const totalAmong = (captions: ReadonlyArray<string>, least: number, most: number): string | undefined => {
+  const fitting = countsIn({ captions }).filter(
+    ({ count }) => count >= Math.max(least, FEWEST_FOR_TOTAL) && count <= most,
+  )
+  return new Set(fitting.map(({ count }) => count)).size === 1 ? fitting[0]?.words : undefined
+}
+
 const UNPROVEN = {
   missing: "Next has gone, and that is not how the list ended while it was recorded",
   repeat: "Next brought no new rows",

@@ -43,7 +43,7 @@ export { type Done, joinRequests, type Pass, type Sighting, sight, takenOf, take
 
 /* Reading typed values and lists. */
 
-export { doubtAbout } from "./ListEnd.js"
+export { doubtAbout, totalAmong } from "./ListEnd.js"
 export { Pages } from "./Pages.js"
 export { asDate, asMoney, asNumber, asUrl, type Parser, valueIn } from "./values/Cell.js"
 export { plainDigits, Unreadable } from "./values/Digits.js"

@@ -112,12 +112,12 @@ export const captureIn = (
     const { transcript, warnings } = captured
     yield* Effect.forEach(warnings, warn)
     const found = Object.fromEntries(transcript.secrets.map((name) => [name, Secret.ref(name)]))
-    const values = { input: { ...input, ...found }, output: { ...output, ...transcript.output } }
+    const values = { input: { ...input, ...transcript.inputs, ...found }, output: { ...output, ...transcript.output } }
     const take = yield* takeWith(draft, captured, values)
     const [fault] = transcript.faults.values()
     const message = `what was shown on one row would not hold for the others. The toolbar said: "${fault?.message}".`
     const refusal = take.refusal ?? (fault && new Diagnostic({ ...fault, message }))
-    return { ...take, refusal, secrets: Object.keys(found), optional: transcript.optional }
+    return { ...take, refusal, inputs: transcript.inputs, secrets: Object.keys(found), optional: transcript.optional }
   })
 
 /** The driver that opens a browser window, and records what a person does in it. Its one op is the first `navigate`. */

@@ -10,13 +10,14 @@ import type { Session } from "../../browser/Session.js"
 import type { Learned } from "../../core/capability/Browser.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { within } from "../../host/Promises.js"
-import type { Envelope, Panel, View } from "../../page/capture/Protocol.js"
+import type { Envelope, Mode, Panel, View } from "../../page/capture/Protocol.js"
 import { Editor } from "./Editor.js"
 import { type Around, Kept } from "./Kept.js"
-import type { Whereabouts } from "./Move.js"
+import { Marker } from "./Marker.js"
+import { enteredBy, isText, type Whereabouts } from "./Move.js"
 import { Pages } from "./Pages.js"
-import { Reader } from "./Reader.js"
 import { Repeater } from "./Repeater.js"
+import { Reader } from "./reading/Reader.js"
 import { Script } from "./Script.js"
 import { Timeline } from "./Timeline.js"
 import { type Setting, Transcript } from "./Transcript.js"
@@ -24,6 +25,8 @@ import { learnRequests, letFinish } from "./Watching.js"
 
 /** The toolbar is not drawn anew for every key. */
 const REDRAW_MS = 30
+/** For each of so many texts, a page works out how it would find an element if that text were an input. */
+const MOST_TYPED = 12
 const OPENING_MS = 60_000
 /** For what the last move has set going: a little more than it takes to learn that a request never ends. */
 const LAST_SETTLING_MS = 12_000
@@ -64,6 +67,7 @@ export class Capture {
   private readonly warnings: Array<DiagnosticData> = []
   private readonly kept: Kept
   private readonly editor: Editor
+  private readonly marker: Marker
   private script: Script | undefined
   private version = 0
   private dialog: Dialog | undefined
@@ -75,7 +79,13 @@ export class Capture {
   ) {
     this.kept = new Kept(setting.kept)
     this.timeline = new Timeline(call.session, this.kept)
-    this.editor = new Editor(this.kept, this.timeline, () => this.transcript)
+    this.editor = new Editor(
+      this.kept,
+      this.timeline,
+      () => this.transcript,
+      Object.keys({ ...setting.examples, ...setting.secrets }),
+    )
+    this.marker = new Marker(call.session, this.timeline, () => this.transcript)
     this.pages = new Pages(call.session, this.timeline, this.changed, this.end)
     this.reader = new Reader(call.session, this.timeline, (text) => this.transcript.wording.scrubber.text(text))
     this.repeater = new Repeater(call.session, this.timeline, this.pages, async () => {
@@ -119,31 +129,55 @@ export class Capture {
     const [reading, repeating] = [this.reader.panel, this.repeater.panel(this.fault)]
     const condition = offer && { input: offer.input, isSet: offer.moves.every(({ onlyIf }) => onlyIf) }
     const forms = this.reader.isBusy ? { ...repeating, ...reading } : { ...reading, ...repeating }
-    return { condition, ...forms, ...listing }
+    return { condition, ...forms, ...this.marker.panel, ...listing }
   }
 
-  private async viewAfter(version: number, frame: Frame): Promise<View> {
+  private get mode(): View["mode"] {
+    return this.reader.mode ?? this.marker.mode
+  }
+
+  /** A page hears only of what was typed into its own origin, and of no secret. */
+  private typedAt(origin: string): ReadonlyArray<string> {
+    const { scrubber } = this.transcript.wording
+    return this.timeline.tidied
+      .filter((move) => move.origin === origin && (!isText(move) || move.intent.holds === "text"))
+      .flatMap(enteredBy)
+      .filter((text) => scrubber.text(text) === text)
+      .slice(-MOST_TYPED)
+  }
+
+  private async viewAfter(version: number, frame: Frame, origin: string): Promise<View> {
     if (version === this.version) {
       await once(this.changes, "change")
-      if (!this.reader.mode) await sleep(REDRAW_MS)
+      if (!this.mode) await sleep(REDRAW_MS)
     }
     return {
       version: this.version,
-      mode: this.reader.mode,
+      mode: this.mode,
+      named: [...this.timeline.named.values()],
+      typed: this.typedAt(origin),
       rows: this.reader.rows,
       hoverRules: this.script?.hoverRules ?? "",
       panel: frame.parentFrame() ? undefined : this.panel,
     }
   }
 
+  private point(mode: Mode): void {
+    const isMeaning = mode === "expect" || mode === "failIf" || mode === "empty"
+    this.editor.nameInput(undefined)
+    this.marker.point(isMeaning ? mode : undefined)
+    if (isMeaning) this.reader.complete()
+    else this.reader.point(mode)
+  }
+
   private hear({ document, origin, message }: Envelope, frame: Frame): Promise<View> | undefined {
-    const { timeline, pages, reader, repeater } = this
+    const { timeline, pages, reader, repeater, editor, marker } = this
     if (message.kind !== "watch") repeater.forgetComplaint()
-    if (message.kind !== "watch" && message.kind !== "delete") this.editor.forget()
+    if (message.kind !== "watch" && message.kind !== "edit") editor.forget()
     const where = (): Whereabouts => ({ ...pages.workIn(frame), document, origin })
     switch (message.kind) {
       case "watch":
-        return this.viewAfter(message.version, frame)
+        return this.viewAfter(message.version, frame, origin)
       case "gesture":
         timeline.note(message.id, message.gesture, where)
         break
@@ -156,8 +190,23 @@ export class Capture {
       }
       case "frame":
         break
-      case "delete":
-        this.editor.hear(message)
+      case "edit":
+        editor.hear(message)
+        break
+      case "nameInput":
+        editor.nameInput(message.name)
+        break
+      case "sign":
+      case "mark":
+        marker.hear(message, where())
+        break
+      case "point":
+        this.point(message.mode)
+        break
+      case "cancel":
+        editor.nameInput(undefined)
+        marker.point(undefined)
+        reader.hear(message, where())
         break
       case "leaving":
       case "closing":

@@ -1,4 +1,12 @@
-import { allOps, mapOps, nodesOf, outputsOfAll, type RecordedOp } from "../../../packages-std/browser/authoring.js"
+import {
+  allOps,
+  mapOps,
+  nodesOf,
+  outputsOfAll,
+  type RecordedOp,
+  traitsOf,
+} from "../../../packages-std/browser/authoring.js"
+import type { Target } from "../../core/domain/Target.js"
 
 /** The ops of a Recording around the place where new ones go. */
 export interface Around {
@@ -20,6 +28,8 @@ const renumbered = (operation: RecordedOp, numbers: ReadonlyMap<string, string>)
 /** The ops that were there before this sitting, less those that the person has deleted. */
 export class Kept {
   private readonly deleted = new Set<RecordedOp>()
+  /** What the person has said means that a list has no rows. */
+  readonly empties = new Map<RecordedOp, Target>()
 
   constructor(private readonly given: Around = { before: [], after: [] }) {}
 
@@ -28,6 +38,7 @@ export class Kept {
   private left(ops: ReadonlyArray<RecordedOp>): ReadonlyArray<RecordedOp> {
     return mapOps(ops.filter(this.isLeft), (operation) => ({
       ...operation,
+      ...(this.empties.has(operation) && { empty: this.empties.get(operation) }),
       ...(operation.do && { do: operation.do.filter(this.isLeft) }),
       ...(operation.cases && { cases: operation.cases.map((each) => ({ ...each, do: each.do.filter(this.isLeft) })) }),
     }))
@@ -39,6 +50,12 @@ export class Kept {
 
   get after(): ReadonlyArray<RecordedOp> {
     return this.left(this.given.after)
+  }
+
+  /** The list that is nearest to the new ops: the next one, or else the last before them. */
+  get list(): RecordedOp | undefined {
+    const { before, after } = this.given
+    return [...after, ...before.toReversed()].find((operation) => this.isLeft(operation) && traitsOf(operation).list)
   }
 
   get outputs(): ReadonlyArray<string> {

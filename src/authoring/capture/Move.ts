@@ -1,14 +1,15 @@
-import type { OperationOf } from "../../../packages-std/browser/authoring.js"
+import type { Field, OperationOf } from "../../../packages-std/browser/authoring.js"
 import type { ActionOptions } from "../../core/capability/Browser.js"
 import type { Json } from "../../core/domain/Json.js"
 import type { Proof } from "../../core/domain/Proof.js"
-import type { Gesture, InRow, Setting, Sighting } from "../../page/capture/Protocol.js"
+import type { Target } from "../../core/domain/Target.js"
+import type { Gesture, InRow, Meaning, Setting, Sighting } from "../../page/capture/Protocol.js"
 import type { Round, RowList } from "./Round.js"
 
 /** An `extract` whose targets have yet to get their frames. */
 export interface Reading {
   readonly op: "extract"
-  readonly operation: Pick<OperationOf<"extract">, "as" | "type" | "attribute" | "each" | "fields">
+  readonly operation: Pick<OperationOf<"extract">, "as" | "each" | "fields" | Exclude<keyof Field, "optional">>
   readonly on?: Sighting | undefined
   readonly next?: { readonly on: Sighting; readonly document: string | undefined } | "scroll" | undefined
   readonly value: Json
@@ -16,11 +17,22 @@ export interface Reading {
   readonly inRow?: InRow | undefined
 }
 
+/** A text that the person has given a meaning. Its target has yet to get its frame and its inputs. */
+export interface Marking {
+  readonly op: "mark"
+  readonly meaning: Meaning
+  readonly target: Target
+  readonly isRejection?: boolean
+  /** It showed before the last op too, so it cannot stand for that op's success. */
+  readonly isOld?: boolean
+}
+
 /** What the person did: a gesture in a page, a reading on the toolbar, or something to the browser itself. */
 export type Intent =
   | Gesture
   | Setting
   | Reading
+  | Marking
   | { readonly op: "navigate"; readonly url: string; readonly isStart?: boolean }
   | { readonly op: "close"; readonly isByItself?: boolean }
   /** What comes between these two is to be done for each row of the list that was just read. */
@@ -56,6 +68,9 @@ export interface Move extends Whereabouts {
   onlyIf?: string | undefined
   /** The kinds of op on the way to it, `hover` and `scroll`, that the person has deleted. */
   skips?: ReadonlyArray<string>
+  isOptional?: boolean | undefined
+  /** Of the page that a value was read on. A Run must know that, before it takes the lack of the value for a fact. */
+  face?: Proof
   readonly round?: Round
 }
 

@@ -1,3 +1,5 @@
+import * as Schema from "effect/Schema"
+import { Name } from "../../../packages-std/browser/authoring.js"
 import { words } from "../../core/domain/Text.js"
 
 const MOST_WORDS = 3
@@ -19,4 +21,9 @@ export const unused = (name: string, taken: ReadonlyArray<string>): string => {
   let free = name
   for (let number = 2; taken.includes(free); number++) free = `${name}${number}`
   return free
+}
+
+export const faultOfName = (name: string, taken: ReadonlyArray<string>): string | undefined => {
+  if (!Schema.is(Name)(name)) return "A name has letters, digits, - and _, and starts with a letter"
+  return taken.includes(name) ? `The name "${name}" is taken` : undefined
 }

@@ -25,11 +25,14 @@ export interface RowList {
 
 export type IsCommit = (move: Move) => boolean
 
-const KEY_NAME = /(^|[a-z_-])(Id|No|Nr|Code|Key|Number|Ref|Sku)$|^(id|no|nr|code|key|number|ref|sku)/
+export const KEY_NAME = /(^|[a-z_-])(Id|No|Nr|Code|Key|Number|Ref|Sku)$|^(id|no|nr|code|key|number|ref|sku)/
 
 /** The fields whose values are all different, the likeliest to stay so first. */
-export const keysOf = ({ fields, rows }: Pick<RowList, "fields" | "rows">): ReadonlyArray<string> => {
-  const columnOf = (name: string): ReadonlyArray<string> => rows.map((cells) => collapse(cells[name] ?? ""))
+export const keysOf = ({ fields, rows, valuesOf }: RowList): ReadonlyArray<string> => {
+  const columnOf = (name: string): ReadonlyArray<string> =>
+    rows.map((cells) =>
+      fields[name]?.pattern ? plainTexts(valuesOf(cells)[name] ?? "").join() : collapse(cells[name] ?? ""),
+    )
   const rank = (name: string): number => {
     const { type } = fields[name] ?? {}
     if (KEY_NAME.test(name)) return 0
@@ -37,7 +40,7 @@ export const keysOf = ({ fields, rows }: Pick<RowList, "fields" | "rows">): Read
     return type === "url" || columnOf(name).every((text) => /^\S*[\d@]\S*$/.test(text)) ? 1 : 2
   }
   return Object.keys(fields)
-    .filter((name) => new Set(columnOf(name).filter(Boolean)).size === rows.length)
+    .filter((name) => !fields[name]?.all && new Set(columnOf(name).filter(Boolean)).size === rows.length)
     .sort((a, b) => rank(a) - rank(b))
 }
 

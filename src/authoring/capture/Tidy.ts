@@ -23,7 +23,10 @@ const isNeeded = (move: Move, before: Move | undefined, after: Move | undefined,
       after?.intent.op === "click" && !after.intent.doubt && !(isText(before) && elementOf(before) === elementOf(move))
     )
   // A field that the page takes up only when it is left. Any later action leaves it too.
-  return doubt === "idle" || (isText(before) && (!after || isOneOf(after, "extract", "navigate", "close", "leaveRow")))
+  return (
+    doubt === "idle" ||
+    (isText(before) && (!after || isOneOf(after, "extract", "mark", "navigate", "close", "leaveRow")))
+  )
 }
 
 const withoutIdle = (moves: ReadonlyArray<Move>, isCommit: IsCommit): ReadonlyArray<Move> => {
@@ -128,6 +131,8 @@ const withPages = (moves: ReadonlyArray<Move>, open: number): ReadonlyArray<Move
   let stack = [...Array(open).keys()]
   return moves.flatMap((move) => {
     const { intent, page, pageUrl, opens, at } = move
+    // These say what a Run is to look out for, wherever it is.
+    if (intent.op === "mark" && intent.meaning !== "expect") return [move]
     const implied = (own: Intent): Move => ({ intent: own, page, at, numbers: [] })
     const index = stack.indexOf(page)
     const above = index < 0 ? [] : stack.slice(index + 1)

@@ -12,6 +12,7 @@ import {
   isOneOf,
   isStart,
   isText,
+  type Marking,
   type Move,
   type TextMove,
   type Whereabouts,
@@ -32,6 +33,8 @@ export class Timeline {
   /** With those that were undone or corrected, since a password among them is still one. */
   readonly typed: Array<TextMove> = []
   readonly promptedPasswords: Array<string> = []
+  /** The inputs that were named on the toolbar, with their examples. */
+  readonly named = new Map<string, string>()
   private moves: Array<Move> = []
   private readonly byId = new Map<string, Move>()
   private readonly inputs: ReadonlyArray<string>
@@ -52,12 +55,19 @@ export class Timeline {
   add(intent: Intent, where: Whereabouts): Move {
     const origin = intent.op === "navigate" ? originOf(intent.url) : where.origin
     // A request that comes while a value is being read is still the last action's.
-    const numbers = /^(extract|enterRow|leaveRow)$/.test(intent.op) ? [] : [this.ledger.begin(false)]
+    const numbers = /^(extract|mark|enterRow|leaveRow)$/.test(intent.op) ? [] : [this.ledger.begin(false)]
     const move: Move = { ...where, intent, numbers, at: Date.now(), origin }
     this.moves.push(move)
     if (isText(move)) this.typed.push(move)
     if (isOneOf(move, "navigate", "leaveRow")) this.tellEntered()
     return move
+  }
+
+  /** For what takes no action. */
+  addBefore(tidied: Move, intent: Marking, where: Whereabouts): void {
+    const move = this.add(intent, where)
+    const index = this.moves.findIndex((each) => isPartOf(tidied, each))
+    if (index >= 0) this.moves = this.moves.slice(0, -1).toSpliced(index, 0, move)
   }
 
   note(id: string, gesture: Gesture | undefined, where: () => Whereabouts): void {
@@ -91,7 +101,7 @@ export class Timeline {
       if (isOneOf(move, "enterRow", "leaveRow")) isInside = isOneOf(move, "enterRow")
       return !isInside
     })
-    return [...this.inputs, ...outside.flatMap(enteredBy)]
+    return [...this.inputs, ...this.named.values(), ...outside.flatMap(enteredBy)]
   }
 
   /** Past the last move, unless a row is being shown. */
@@ -129,18 +139,24 @@ export class Timeline {
   }
 
   /** Changes a tidied move, by way of the moves that it was made of. */
-  amend(tidied: Move, change: Pick<Move, "onlyIf" | "skips">): void {
+  amend(tidied: Move, change: Pick<Move, "onlyIf" | "skips" | "isOptional">): void {
     const isMain = (move: Move): boolean =>
       move.intent === tidied.intent || !doubtOf(move) || ("partOf" in move.intent && move.intent.partOf !== undefined)
     for (const move of this.moves) if (isPartOf(tidied, move) && isMain(move)) Object.assign(move, change)
   }
 
-  /** Takes tidied moves out, with the clicks that only went into their fields. */
+  /** Takes tidied moves out, with the clicks that only went into their fields, and a round's ways there and back. */
   remove(tidied: ReadonlyArray<Move>): void {
+    const all = this.tidied
     const isOwn = (move: Move): boolean => tidied.some((whole) => isPartOf(whole, move))
     const leadsIn = (move: Move, next: Move | undefined): boolean =>
       doubtOf(move) === "enters" && next !== undefined && isOwn(next) && elementOf(next) === elementOf(move)
-    this.moves = this.moves.filter((move, index, all) => !isOwn(move) && !leadsIn(move, all[index + 1]))
+    let isInRound = false
+    this.moves = this.moves.filter((move, index, moves) => {
+      if (isOwn(move)) isInRound ||= isOneOf(move, "enterRow")
+      else if (isInRound) isInRound = !all.some((whole) => isPartOf(whole, move))
+      return !isInRound && !isOwn(move) && !leadsIn(move, moves[index + 1])
+    })
     this.tellEntered()
     this.ledger.begin(false)
   }

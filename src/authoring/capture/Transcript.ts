@@ -4,6 +4,7 @@ import {
   type Operation,
   runsAsWritten,
   type Sighting as Seen,
+  traitsOf,
 } from "../../../packages-std/browser/authoring.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { type Json, mapValues } from "../../core/domain/Json.js"
@@ -13,7 +14,18 @@ import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
 import { Conditions, conditionOn } from "./Conditions.js"
 import { insertionIn } from "./Insertion.js"
 import type { Around } from "./Kept.js"
-import { elementOf, enteredBy, type Intent, isText, type Move, sightingOf, type TextMove } from "./Move.js"
+import {
+  elementOf,
+  enteredBy,
+  type Intent,
+  isText,
+  type Marking,
+  type Move,
+  sightingOf,
+  type TextMove,
+  type Whereabouts,
+} from "./Move.js"
+import { withNamed } from "./Named.js"
 import { unused } from "./Names.js"
 import { leadsToList, type Round } from "./Round.js"
 import { goesToShownRow, warningsOf } from "./RowChecks.js"
@@ -51,11 +63,15 @@ export class Transcript {
   /** How many kept ops come before these. */
   private readonly offset: number
 
+  private readonly setting: Setting
+
   constructor(
     private readonly timeline: Timeline,
-    private readonly setting: Setting,
+    given: Setting,
   ) {
+    const setting = { ...given, examples: { ...given.examples, ...Object.fromEntries(timeline.named) } }
     const moves = timeline.tidied
+    this.setting = setting
     this.offset = timeline.kept.before.length
     this.wording = new Wording(setting, moves.filter(isText), timeline.typed, timeline.promptedPasswords)
     this.boxes = moves.filter(({ intent }) => intent.op === "check" && intent.names).length
@@ -72,11 +88,13 @@ export class Transcript {
     const { all } = conditions
     this.offer = conditions.offer
     this.optional = [...new Set(all.values())]
-    for (const [move, name] of all) {
-      for (const { block, index } of written.get(move) ?? []) {
+    for (const [move, places] of written) {
+      const name = all.get(move)
+      const options = { ...(name && { when: conditionOn(name) }), ...(move.isOptional && { optional: true }) }
+      for (const { block, index } of places) {
         const operation = block[index]
         // What has been scrolled into the page may be needed by a later op too.
-        if (operation && operation.op !== "scroll") block[index] = { ...operation, when: conditionOn(name) }
+        if (operation && operation.op !== "scroll") block[index] = { ...operation, ...options }
       }
     }
   }
@@ -90,6 +108,16 @@ export class Transcript {
   /** The secret inputs that the ops use. */
   get secrets(): ReadonlyArray<string> {
     return this.secretsIn(this.ops)
+  }
+
+  /** The inputs that were named on the toolbar and that the ops use, with their examples. */
+  get inputs(): Readonly<Record<string, string>> {
+    const used = namesIn([this.timeline.kept.before, this.ops, this.timeline.kept.after])
+    return Object.fromEntries(
+      [...this.timeline.named].filter(
+        ([name]) => used.includes(`input.${name}`) && !this.wording.secrets.includes(name),
+      ),
+    )
   }
 
   private secretsIn(value: unknown): ReadonlyArray<string> {
@@ -119,7 +147,8 @@ export class Transcript {
   /** With its frames, and by a target that gives no secret away. */
   private locate(sighting: Sighting, document: string | undefined, side: Seen["side"] = "target"): Seen {
     const round = this.inner?.round
-    const { targets, evidence } = round ? forAnyRow(sighting, round) : sighting
+    const named = withNamed(sighting, this.timeline.named)
+    const { targets, evidence } = round ? forAnyRow(named, round) : named
     const { value: scrub } = this.wording.scrubber
     const isClean = (target: unknown): boolean => JSON.stringify(scrub(target)) === JSON.stringify(target)
     const target = targets.find(isClean) ?? scrub(targets[0] ?? {})
@@ -143,7 +172,11 @@ export class Transcript {
     const on = sightingOf(move)
     const observed = {
       numbers,
-      proof: this.wording.scrubber.value({ ...proof, pagedBy: round?.isOwn(on?.inRow) ? undefined : on?.pagedBy }),
+      proof: this.wording.scrubber.value({
+        ...proof,
+        ...(move?.isOptional && move.face),
+        pagedBy: round?.isOwn(on?.inRow) ? undefined : on?.pagedBy,
+      }),
       element: elementOf(move),
       opensPage: opens !== undefined && operation.op !== "download",
       origin: this.secretsIn(operation).length > 0 ? origin : undefined,
@@ -231,7 +264,7 @@ export class Transcript {
 
   private operationOf(
     move: Move,
-    intent: Exclude<Intent, { readonly op: "text" | "enterRow" | "leaveRow" }>,
+    intent: Exclude<Intent, { readonly op: "text" | "mark" | "enterRow" | "leaveRow" }>,
     [on, to]: ReadonlyArray<Seen>,
   ): Operation {
     const { wording } = this
@@ -282,6 +315,8 @@ export class Transcript {
       case "extract": {
         const { operation, next, value, inRow } = intent
         const inner = this.inner?.round.isOwn(inRow) ? inRow?.target : undefined
+        const placed = (matches: Target | undefined): Target | undefined =>
+          matches && (inner ?? { ...matches, frame: this.frameOf(move.document)?.target })
         this.output[operation.as] = wording.scrubber.value(value)
         for (const [name, field] of Object.entries(operation.fields ?? {}))
           this.warnOfPosition(`the field "${name}"`, field.target)
@@ -291,12 +326,38 @@ export class Transcript {
           fields:
             operation.fields &&
             mapValues(operation.fields, (field) => ({ ...field, target: wording.scrubber.value(field.target) })),
-          target: on?.target,
-          each: inner ?? (operation.each && { ...operation.each, frame: this.frameOf(move.document)?.target }),
+          target: on?.target ?? placed(operation.target),
+          each: placed(operation.each),
           next: typeof next === "object" ? this.locate(next.on, next.document).target : next,
         }
       }
     }
+  }
+
+  targetOf({ target }: Marking, { document }: Whereabouts): Target {
+    const { text, hasText, ...box } = target
+    const [whole, part] = [text, hasText].map((words) => words && this.wording.shown(words))
+    return { ...this.wording.scrubber.value(box), text: whole, hasText: part, frame: this.frameOf(document)?.target }
+  }
+
+  /** Among all the ops, kept and new. */
+  private numberAt(index: number): string {
+    return this.inner ? `${this.offset + this.ops.length}.${index + 1}` : `${this.offset + index + 1}`
+  }
+
+  /** `empty` goes to the last list, and `expect` to the last op if that leads somewhere. */
+  private mark(move: Move, marking: Marking): void {
+    const { meaning, isRejection, isOld } = marking
+    const target = this.targetOf(marking, move)
+    const block = this.inner?.ops ?? this.ops
+    const index = meaning === "empty" ? block.findLastIndex((each) => traitsOf(each).list) : block.length - 1
+    const owner = block[index]
+    const leadsOn = owner && /^(click|press|navigate)$/.test(owner.op) && !owner.expect && !isOld
+    if (owner && (meaning === "empty" || (meaning === "expect" && leadsOn))) {
+      block[index] = { ...owner, [meaning]: target }
+      this.origins.get(this.numberAt(index))?.moves.push(move)
+    } else if (meaning === "failIf") this.push({ op: "failIf", target, rejected: isRejection || undefined }, [], move)
+    else if (meaning === "expect") this.push({ op: "waitFor", target }, [], move)
   }
 
   /** What follows goes into the `do` of the list that was just read. */
@@ -329,16 +390,16 @@ export class Transcript {
     const { length } = block
     this.wording.row = inner && !leadsToList(move, inner.round.list) ? fieldsOf(inner.round) : []
     for (const warning of inner ? warningsOf(move, inner.round) : []) this.warn(warning)
-    if (intent.op !== "enterRow" && intent.op !== "leaveRow") this.addOps(move, intent)
+    if (intent.op === "mark") this.mark(move, intent)
+    else if (intent.op !== "enterRow" && intent.op !== "leaveRow") this.addOps(move, intent)
     return block.slice(length).map(({ op }, later) => {
       const index = length + later
-      const number = inner ? `${this.offset + this.ops.length}.${index + 1}` : `${this.offset + index + 1}`
-      this.origins.set(number, { moves: [move], isApproach: op === "hover" || op === "scroll" })
+      this.origins.set(this.numberAt(index), { moves: [move], isApproach: op === "hover" || op === "scroll" })
       return { block, index }
     })
   }
 
-  private addOps(move: Move, intent: Exclude<Intent, { readonly op: "enterRow" | "leaveRow" }>): void {
+  private addOps(move: Move, intent: Exclude<Intent, { readonly op: "mark" | "enterRow" | "leaveRow" }>): void {
     const { document } = move
     const seen = [
       ...("on" in intent && intent.on ? [this.approach(intent.on, move)] : []),

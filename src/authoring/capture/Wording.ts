@@ -153,6 +153,11 @@ export class Wording {
     return this.scrubber.text(text).replaceAll("${{", () => "$\u200b{{")
   }
 
+  /** For words that a page must show. */
+  shown(text: string): string {
+    return this.example(text) ?? this.withExamples(this.plain(text))
+  }
+
   address(url: string): string {
     const examples = [...Object.values(this.known.examples), ...this.row.map(({ text }) => text)]
     const isBase = (example: string): boolean =>

@@ -7,15 +7,25 @@ import { restOfRow } from "../query/RowParts.js"
 import type { Scan } from "../query/Scan.js"
 import { fieldOf } from "./Controls.js"
 import { examples } from "./Link.js"
+import type { View } from "./Protocol.js"
 import { alikesOf, isMarkedAsRow, pathTo, rowsAround, targetOfRows } from "./Selectors.js"
 
 /* The row that an input's example names, which is another one with another input. */
 
-export const EXAMPLES = Object.entries(examples)
+export type Examples = ReadonlyArray<{ readonly name: string; readonly example: string }>
+
+/** Those that were given beforehand. */
+export const EXAMPLES: Examples = Object.entries(examples)
   .map(([name, example]) => ({ name, example: collapse(example) }))
   .filter(({ example }) => example !== "")
 
-export const holdsExample = (text: string): boolean => EXAMPLES.some(({ example }) => hasWords(text, example))
+export const later: { -readonly [Key in "named" | "typed"]: View[Key] } = { named: [], typed: [] }
+
+/** Of all the inputs so far. */
+export const exampleTexts = (): ReadonlyArray<string> => [...Object.values(examples), ...later.named]
+
+export const holdsExample = (text: string, among: Examples): boolean =>
+  among.some(({ example }) => hasWords(text, example))
 
 const FURNITURE = "header, nav, footer, [role=banner], [role=navigation], [role=contentinfo]"
 const RESULT_CLASS = /(^|[-_])(result|hit)$/i
@@ -43,27 +53,27 @@ const hasTwin = (scan: Scan, element: Element, row: Element): boolean => {
 }
 
 /** Whether a row tells the element from look-alikes: today's, or those that a list of records may have tomorrow. */
-const tellsApart = (scan: Scan, element: Element, row: Element): boolean => {
-  if (holdsExample(scan.text(element)) || hasTwin(scan, element, row)) return true
-  const isOneOfAKind = fieldOf(element) && /^\D+$/.test(element.id) && !holdsExample(element.id)
+const tellsApart = (scan: Scan, element: Element, row: Element, among: Examples): boolean => {
+  if (holdsExample(scan.text(element), among) || hasTwin(scan, element, row)) return true
+  const isOneOfAKind = fieldOf(element) && /^\D+$/.test(element.id) && !holdsExample(element.id, among)
   const isRecord = isMarkedAsRow(row) || othersOf(scan, row).some((other) => other.classList[0] === row.classList[0])
   return isRecord && !isOneOfAKind && !closest(row, FURNITURE)
 }
 
 /** By one of its texts, by a part of one, or as the result of a search for the example. */
-export function* rowsOfExamples(scan: Scan, element: Element): Generator<readonly [Element, Target]> {
-  if (EXAMPLES.length === 0) return
+export function* rowsOfExamples(scan: Scan, element: Element, among: Examples): Generator<readonly [Element, Target]> {
+  if (among.length === 0) return
   const rows = rowsAround(scan, element)
     .filter((row, index) => isMarkedAsRow(row) || (index < 2 && row.classList.length > 0))
     .slice(0, 2)
-    .filter((row) => tellsApart(scan, element, row))
+    .filter((row) => tellsApart(scan, element, row, among))
   for (const row of rows) {
-    for (const { example } of EXAMPLES)
+    for (const { example } of among)
       if ([...scan.pieces(row), ...restOfRow(scan, row)].includes(example))
         yield [row, { ...targetOfRows(scan, row), has: { text: example } }]
   }
   for (const row of rows) {
-    for (const { example } of EXAMPLES) {
+    for (const { example } of among) {
       // A short one, such as a quantity, is a part of many texts by chance.
       if (example.length < 3) continue
       const isNamed = hasWords(scan.text(row), example)

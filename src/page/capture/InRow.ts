@@ -22,7 +22,7 @@ export const setList = (shown: RowsShown | undefined): void => {
   list = shown
 }
 
-export const cellOf = (scan: Scan, row: Element, target: Target | undefined, reading: Reading): string | null => {
+const cellOf = (scan: Scan, row: Element, target: Target | undefined, reading: Reading): string | null => {
   const [element] = target ? query(scan, target, row) : [row]
   return element ? readCell(scan, element, reading) : null
 }
@@ -132,7 +132,7 @@ export const inRowOf = (scan: Scan, element: Element, worded: ReadonlyArray<Targ
     fields.map(([name, { target, attribute }]) => [name, cellOf(scan, row, target, { attribute })]),
   )
   // Another page may have a table too.
-  if (fields.some(([name, { optional }]) => !optional && cells[name] === null)) return undefined
+  if (fields.some(([name, { optional, all }]) => !optional && !all && cells[name] === null)) return undefined
   const others = rows.filter((other) => other !== row).slice(0, MOST_COMPARED)
   return {
     element: runtime.idOf(row),

@@ -1,5 +1,5 @@
 import type { Target } from "../../core/domain/Target.js"
-import { CONTROL, isText, lineOf } from "../query/Dom.js"
+import { CONTROL, contains, isText, lineOf } from "../query/Dom.js"
 import { query } from "../query/Query.js"
 import type { Scan } from "../query/Scan.js"
 import { codeTargets } from "./Selectors.js"
@@ -39,7 +39,7 @@ const stepsToCurrent = (scan: Scan, pager: Element, link: Element): ReadonlyArra
   return [...line.map((element) => `${stepOf(element)}${markOf(element)}`), "text()"]
 }
 
-/** The link whose number is one more than the current page's, if that is the one that was pointed at. */
+/** For the link whose number is one more than the current page's, if this is that link. */
 export const pageAfterCurrent = (scan: Scan, link: Element): Target | undefined => {
   for (const pager of lineOf(link).slice(1, MAX_DEPTH + 1)) {
     const current = stepsToCurrent(scan, pager, link)
@@ -63,4 +63,32 @@ export const pageAfterCurrent = (scan: Scan, link: Element): Target | undefined 
     return { xpath, within, nth: matches.length > 1 ? 0 : undefined }
   }
   return undefined
+}
+
+/** Whether an element may be a part of a pager that has no Next: a number, "Show all", or the "…" and the box around them. */
+export const isOfNumbers = (scan: Scan, element: Element): boolean =>
+  isPageNumber(scan, element) ||
+  SHOWS_ALL.test(scan.text(element)) ||
+  (!element.matches(CONTROL) && /^(…|\.{3}|\d+ .*\d.*)$/.test(scan.text(element)))
+
+/** From any part of a pager with numbers: the link to the next page, its target, and the highest number. */
+export const numbersAround = (
+  scan: Scan,
+  element: Element,
+  rows: ReadonlyArray<Element>,
+): { readonly link: Element; readonly target: Target; readonly pages: number } | "unfit" | undefined => {
+  for (const box of lineOf(element).slice(0, MAX_DEPTH + 1)) {
+    // Beside the list itself, only the element's own neighbours are of its pager.
+    const isAroundList = rows.some((row) => contains(box, row))
+    if (isAroundList && box !== element.parentElement) break
+    const links = scan
+      .inside(box)
+      .filter((each) => each.matches(CONTROL) && /^\d+$/.test(scan.text(each)) && scan.visible(each))
+      .filter((each) => !isAroundList || each.parentElement === box)
+    for (const link of links) {
+      const target = pageAfterCurrent(scan, link)
+      if (target) return { link, target, pages: Math.max(...links.map((each) => Number(scan.text(each)))) }
+    }
+  }
+  return isPageNumber(scan, element) ? "unfit" : undefined
 }

@@ -1,22 +1,20 @@
-import type { Reading } from "../../core/capability/Browser.js"
-import type { Target } from "../../core/domain/Target.js"
-import { readCell } from "../query/Cell.js"
-import { CLUES, captionOf } from "../query/Clues.js"
-import { currenciesFor } from "../query/Currencies.js"
-import { closest, contains } from "../query/Dom.js"
-import { columnIn, learnField } from "../query/Fields.js"
+import { contains } from "../query/Dom.js"
+import { extentOf } from "../query/Extent.js"
 import { pagerOf } from "../query/Pager.js"
 import { query } from "../query/Query.js"
 import { Scan } from "../query/Scan.js"
-import { isSlugOf } from "../query/Slugs.js"
-import { announceFrame, approach } from "./Approach.js"
+import { announceFrame } from "./Approach.js"
 import { controlAt } from "./Controls.js"
+import { stepFrom } from "./Cursor.js"
 import { isOnToolbar, layer, make, mount, withoutToolbar } from "./Host.js"
-import { cellOf, listInRow } from "./InRow.js"
+import { listInRow } from "./InRow.js"
 import { elementOf, listen, runtime, send } from "./Link.js"
-import { isPageNumber, pageAfterCurrent } from "./Pager.js"
-import type { Background, Mode, Picked, Pointed, Sighting, Source } from "./Protocol.js"
-import { alikesOf, codeTargets, isMarkedAsRow, pathTo, rowsAround, targetOfRows } from "./Selectors.js"
+import { isOfNumbers, numbersAround } from "./Pager.js"
+import { proposalsFor } from "./Proposals.js"
+import type { Background, Mode, Picked, Sign } from "./Protocol.js"
+import { alikesOf, isMarkedAsRow, rowsAround, targetOfRows } from "./Selectors.js"
+import { messageAt, signAt } from "./Signs.js"
+import { pointedAt } from "./Sources.js"
 import { sight } from "./Targets.js"
 
 /* Pointing at what is to be read. The site hears of no press meanwhile. */
@@ -26,6 +24,9 @@ const MOST_OUTLINES = 60
 let mode: Mode | undefined
 /** The rows of the list that is being read. */
 let rows: ReadonlyArray<Element> = []
+
+/** What the arrow keys have come to. */
+let cursor: Element | undefined
 
 const outlines = make("div")
 layer.prepend(outlines)
@@ -49,6 +50,7 @@ export const setMode = (next: Mode | undefined): void => {
   // A View from before the person's wish must not let their next click through to the page.
   if (next === undefined && unanswered > 0) return
   if (next !== mode) outline([])
+  if (next === undefined) cursor = undefined
   mode = next
 }
 
@@ -71,99 +73,75 @@ const rowAt = (scan: Scan, element: Element): Element | undefined => {
   )
 }
 
-/** A target that finds at most one element in each row, and this one in its own. */
-const inRow = (
-  scan: Scan,
-  element: Element,
-  row: Element,
-  { attribute }: Reading,
-): Pick<Source, "target" | "optional" | "proof" | "cells"> => {
-  const cellsOf = (target?: Target): Source["cells"] => rows.map((each) => cellOf(scan, each, target, { attribute }))
-  if (element === row) return { cells: cellsOf() }
-  const counts = (target: Target): ReadonlyArray<number> => rows.map((each) => query(scan, target, each).length)
-  const fits = (target: Target): boolean => {
-    const found = counts(target)
-    // What most rows lack is this row's own, as an id is.
-    const isShared = found.filter(Boolean).length > 1 || rows.length === 1 || /^\w+\./.test(target.css ?? "")
-    return query(scan, target, row)[0] === element && found.every((count) => count <= 1) && isShared
-  }
-  const column = columnIn(scan, element, row)
-  const within = column?.target
-  const place = { css: pathTo(element, column?.cell ?? row), within }
-  // `.paid` is a value where other rows have `.open` in its place. Where they have something else, it marks a badge.
-  const isBadge = rows
-    .flatMap((each) => query(scan, place, each))
-    .some((other) => ![...other.classList].some((name) => isSlugOf(name, scan.text(other))))
-  const coded = [
-    ...codeTargets(scan, element, attribute ? "" : scan.text(element), true),
-    ...(isBadge ? codeTargets(scan, element, "", true) : []),
-  ]
-  const target =
-    column?.cell === element ? column.target : (coded.map((own) => ({ ...own, within })).find(fits) ?? place)
-  const optional = counts(target).includes(0)
-  return {
-    target,
-    optional: optional || undefined,
-    proof: learnField(scan, rows, target, optional),
-    cells: cellsOf(target),
-  }
-}
-
 const backgroundOf = (elements: ReadonlyArray<Element>): Background => ({
   provenance: runtime.provenance(elements),
   face: runtime.face(),
 })
 
-const pointedAt = (scan: Scan, element: Element, row: Element | undefined): Pointed => {
-  const source = (own: Element, reading: Reading): Source => ({
-    cell: readCell(scan, own, reading) ?? "",
-    ...(row ? inRow(scan, own, row, reading) : { on: approach(own, "extract", reading) }),
-  })
-  const link = closest(element, "a[href]") ?? element.querySelector("a[href]:only-child")
-  const captions = [scan.labels(element)[0], CLUES.column(scan, element), !row && captionOf(scan, element)?.text]
-  return {
-    text: source(element, {}),
-    figure: readCell(scan, element, { figure: true }) ?? "",
-    link: link && (!row || contains(row, link)) ? source(link, { attribute: "href" }) : undefined,
-    caption: captions.find(Boolean) || element.classList[0] || (row ? "" : element.id),
-    language: element.closest("[lang]")?.getAttribute("lang") ?? "",
-    currencies: currenciesFor(scan, [element]),
-    base: document.baseURI,
-    ...backgroundOf([element]),
-  }
-}
-
 const rowOf = (element: Element): Element | undefined => rows.find((row) => contains(row, element))
 
 const subjectsAt = (element: Element): ReadonlyArray<Element> => {
-  if (mode !== "row")
-    return mode === "next" ? [controlAt(element)] : mode === "value" || rowOf(element) ? [element] : []
+  if (mode === "next") return [controlAt(element)]
+  if (mode === "value" || mode === "field") return mode === "value" || rowOf(element) ? [element] : []
+  if (mode !== "row") return [messageAt(element)]
   const scan = new Scan()
   const row = rowAt(scan, element)
   return row ? alikesOf(scan, row) : []
 }
 
-const nextAt = (scan: Scan, control: Element): Sighting | undefined => {
-  if (!isPageNumber(scan, control)) return sight(control, "turn")
-  const target = pageAfterCurrent(scan, control)
-  return target && { ...sight(control, "turn"), targets: [target] }
+const nextAt = (scan: Scan, control: Element): Picked => {
+  const numbers = isOfNumbers(scan, control) ? numbersAround(scan, control, rows) : undefined
+  if (numbers === "unfit") return { kind: "next", on: undefined, pager: undefined }
+  if (!numbers) return { kind: "next", on: sight(control, "turn"), pager: pagerOf(scan, control, rows) }
+  const { link, target, pages } = numbers
+  const { captions, tabs = [] } = extentOf(rows)
+  return {
+    kind: "next",
+    on: { ...sight(link, "turn"), targets: [target], variants: [] },
+    pager: pagerOf(scan, link, rows),
+    numbering: { pages, captions: captions.filter((caption) => !tabs.includes(caption)) },
+  }
 }
 
-const pick = (element: Element): Picked | undefined => {
+const rowsAt = (scan: Scan, element: Element): Picked | undefined => {
+  const own = rowAt(scan, element)
+  if (!own) return undefined
+  const each = targetOfRows(scan, own)
+  rows = query(scan, each)
+  mode = "field"
+  const proposals = proposalsFor(scan, { all: rows, own })
+  return { kind: "rows", each, count: rows.length, inRow: listInRow(scan, rows), proposals, ...backgroundOf(rows) }
+}
+
+const pickedAt = (element: Element): Picked | Sign | undefined => {
   const scan = new Scan()
-  if (mode === "next")
-    return { kind: "next", on: nextAt(scan, controlAt(element)), pager: pagerOf(scan, controlAt(element), rows) }
-  if (mode === "row") {
-    const row = rowAt(scan, element)
-    if (!row) return undefined
-    const each = targetOfRows(scan, row)
-    rows = query(scan, each)
-    mode = "field"
-    return { kind: "rows", each, count: rows.length, inRow: listInRow(scan, rows), ...backgroundOf(rows) }
-  }
-  const row = mode === "field" ? rowOf(element) : undefined
-  if ((mode === "field" && !row) || element.matches("[type=password]")) return undefined
-  return { kind: "pointed", pointed: pointedAt(scan, element, row) }
+  if (mode === "next") return nextAt(scan, controlAt(element))
+  if (mode === "row") return rowsAt(scan, element)
+  if (mode !== "value" && mode !== "field") return signAt(scan, element)
+  const own = mode === "field" ? rowOf(element) : undefined
+  if ((mode === "field" && !own) || element.matches("[type=password]")) return undefined
+  return { kind: "pointed", pointed: pointedAt(scan, element, own && { all: rows, own }), ...backgroundOf([element]) }
+}
+
+const pick = (element: Element): void => {
+  const picked = withoutToolbar(() => pickedAt(element))
+  if (!picked) return
+  announceFrame()
+  send(picked)
+}
+
+const show = (element: Element): void => {
+  mount()
+  outline(withoutToolbar(() => subjectsAt(element)))
+}
+
+/** Says whether the key was one that points. */
+export const pointByKey = ({ key }: KeyboardEvent): boolean => {
+  if (!mode || !key.startsWith("Arrow")) return false
+  cursor = withoutToolbar(() => stepFrom(cursor, key, (element) => mode !== "field" || rowOf(element) !== undefined))
+  cursor?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" })
+  if (cursor) show(cursor)
+  return true
 }
 
 export const watchPointing = (): void => {
@@ -181,22 +159,19 @@ export const watchPointing = (): void => {
     event.preventDefault()
     event.stopImmediatePropagation()
     const element = type === "pointerdown" && elementOf(event)
-    const picked = element && withoutToolbar(() => pick(element))
-    if (!picked) return
-    announceFrame()
-    send(picked)
+    if (element) pick(element)
   })
   listen("pointerover", (event) => {
     const element = mode && elementOf(event)
-    if (!element) return
-    mount()
-    outline(withoutToolbar(() => subjectsAt(element)))
+    if (element) show(element)
   })
-  listen("scroll", () => mode && outline([]))
+  listen("scroll", () => mode && (cursor ? show(cursor) : outline([])))
   listen("keydown", (event) => {
-    if (!mode || event.key !== "Escape" || !event.isTrusted) return
+    if (!mode || !event.isTrusted || !(pointByKey(event) || /^(Escape|Enter)$/.test(event.key))) return
     event.preventDefault()
     event.stopImmediatePropagation()
-    send({ kind: "cancel" })
+    const element = cursor ?? elementOf(event)
+    if (event.key === "Escape") send({ kind: "cancel" })
+    else if (event.key === "Enter" && element && element !== document.body) pick(element)
   })
 }

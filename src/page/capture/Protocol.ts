@@ -28,6 +28,7 @@ export interface RowsShown {
         readonly target?: Target | undefined
         readonly attribute?: string | undefined
         readonly optional?: boolean | undefined
+        readonly all?: boolean | undefined
       }
     >
   >
@@ -45,6 +46,16 @@ export interface InRow {
   readonly lacking: number
 }
 
+/** Stands in a Variant's target for an input that has no name yet. */
+export const UNNAMED = "?"
+
+/** How an element is to be found if a text turns out to be an input's example. */
+export interface Variant {
+  readonly example: string
+  readonly target: Target
+  readonly evidence: Evidence
+}
+
 /** An element, as it was before the site could answer what was done to it. */
 export interface Sighting {
   /** The same for every sighting of one element. */
@@ -52,6 +63,7 @@ export interface Sighting {
   /** Best first. The later ones use none of the page's words, which may hold a secret. */
   readonly targets: ReadonlyArray<Target>
   readonly evidence: Evidence
+  readonly variants?: ReadonlyArray<Variant> | undefined
   readonly inRow?: InRow | undefined
   /** The address that it leads to. */
   readonly link?: string | undefined
@@ -123,18 +135,37 @@ export type Gesture = {
   | { readonly op: "upload"; readonly files: ReadonlyArray<ChosenFile> }
 )
 
+/** What a text on the page says of the task: that an op has worked, that the Run must fail, or that a list has no rows. */
+export type Meaning = "expect" | "failIf" | "empty"
+
 /** What the person is asked to point at. */
-export type Mode = "value" | "row" | "field" | "next"
+export type Mode = "value" | "row" | "field" | "next" | Meaning
+
+/** What an element reads. Null where there is none, or it lacks the attribute. */
+export interface Said {
+  readonly text: string | null
+  /** Without what is struck through. */
+  readonly figure: string | null
+}
 
 /** One way to read what was pointed at: a sighting of a value, or a target inside a list's row. */
 export interface Source {
+  /** For the person to choose by. */
+  readonly label: string
+  readonly attribute: string | undefined
   readonly on?: Sighting | undefined
   readonly target?: Target | undefined
-  readonly optional?: boolean | undefined
   readonly proof?: FieldProof | undefined
-  readonly cell: string
-  /** In a list: what it reads in each row. */
-  readonly cells?: ReadonlyArray<string | null> | undefined
+  /** In each row. A value is one row. */
+  readonly cells: ReadonlyArray<Said>
+  /** The element and those like it, where there are any. */
+  readonly every?:
+    | {
+        readonly target: Target
+        readonly inRow?: InRow | undefined
+        readonly cells: ReadonlyArray<ReadonlyArray<Said>>
+      }
+    | undefined
 }
 
 /** Where what was pointed at came from, and the page that it is on. */
@@ -143,42 +174,95 @@ export interface Background {
   readonly face: Face
 }
 
-export interface Pointed extends Background {
-  readonly text: Source
-  /** Its text without what is struck through. */
-  readonly figure: string
-  /** The `href` of the link that it is in. */
-  readonly link: Source | undefined
-  readonly caption: string
+export interface Pointed {
+  readonly sources: readonly [Source, ...ReadonlyArray<Source>]
+  /** The index of the row that it is in. */
+  readonly row: number
+  /** What it might be called, best first. */
+  readonly captions: ReadonlyArray<string>
   readonly language: string
   readonly currencies: ReadonlyArray<string> | undefined
   readonly base: string
 }
 
+/** How the person wants it read. */
+export interface Choice {
+  /** An index of its `sources`. */
+  readonly source: number
+  readonly type: string
+  /** The part of its text that is wanted, or a pattern. Empty for the whole. */
+  readonly part: string
+  readonly isOptional: boolean
+  readonly isAll: boolean
+}
+
+/** The settings of one of a list's fields. */
+export interface FieldChoice {
+  readonly id: number
+  readonly name: string
+  readonly type: string
+  readonly isTaken: boolean
+}
+
 export type Command =
   | { readonly kind: "point"; readonly mode: Mode }
-  | { readonly kind: "add"; readonly name: string; readonly type: string }
+  | { readonly kind: "choose"; readonly choice: Choice }
+  | { readonly kind: "add"; readonly name: string; readonly choice: Choice }
+  | ({ readonly kind: "field" } & FieldChoice)
   | { readonly kind: "done" | "repeat"; readonly name: string }
   | { readonly kind: "scrolls" | "cancel" }
 
+/** A text that the person has pointed at, to give it a Meaning. */
+export interface Sign {
+  readonly kind: "sign"
+  readonly text: string
+  /** For the element that holds it, by none of its words. */
+  readonly box: Target
+  /** The box says something by itself, as an alert does. */
+  readonly isTelling: boolean
+}
+
+export interface Mark {
+  readonly kind: "mark"
+  readonly words: string
+  /** Delete the ops that have only led to the text. */
+  readonly dropsDetour: boolean
+  readonly isRejection: boolean
+}
+
 /** What the toolbar asks for, other than a reading. */
 export type Order =
-  | { readonly kind: "key"; readonly name: string }
+  | { readonly kind: "key" | "nameInput"; readonly name: string }
   | { readonly kind: "finishRow" | "cancelRow" | "onlyIf" | "undo" | "finish" }
 
+/** What can be switched on or off for an op. */
+export type Option = "optional" | "input" | "expect" | "empty"
+
 /** What is done to an op of the toolbar's list, which is named as it was shown. */
-export type Edit = Pick<Line, "number" | "words"> & { readonly kind: "delete" }
+export type Edit = Line & { readonly kind: "edit"; readonly change: Option | "delete" }
+
+/** What a pager with numbers and no Next tells of its list's length. */
+export interface Numbering {
+  readonly pages: number
+  readonly captions: ReadonlyArray<string>
+}
 
 export type Picked =
-  | { readonly kind: "pointed"; readonly pointed: Pointed }
+  | ({ readonly kind: "pointed"; readonly pointed: Pointed } & Background)
   | ({
       readonly kind: "rows"
       readonly each: Target
       readonly count: number
       readonly inRow: InRow | undefined
+      readonly proposals: ReadonlyArray<Pointed>
     } & Background)
   /** Without a sighting, it was a page's number that cannot stand for the next page. */
-  | { readonly kind: "next"; readonly on: Sighting | undefined; readonly pager: Proof["pager"] }
+  | {
+      readonly kind: "next"
+      readonly on: Sighting | undefined
+      readonly pager: Proof["pager"]
+      readonly numbering?: Numbering | undefined
+    }
 
 export type Message =
   /** A later one with the same id takes its place, and one without a gesture takes it back. */
@@ -196,6 +280,8 @@ export type Message =
   | Command
   | Order
   | Edit
+  | Sign
+  | Mark
 
 export interface Envelope {
   readonly token: string
@@ -211,24 +297,61 @@ export interface Line {
   readonly words: string
 }
 
+export interface Listed extends Line {
+  /** It is a commit, and is deleted if the person asks once more. */
+  readonly isDoubted: boolean
+  readonly options: ReadonlyArray<{ readonly change: Option; readonly label: string; readonly isOn: boolean }>
+}
+
+export interface Preview {
+  readonly text: string
+  readonly isValid: boolean
+}
+
 /** What the toolbar shows. */
 export interface Panel {
-  /** `isDoubted`: it is a commit, and is deleted if the person asks once more. */
-  readonly ops: ReadonlyArray<Line & { readonly isDoubted: boolean }>
+  readonly ops: ReadonlyArray<Listed>
   /** How many of them come before the place where new ones go. */
   readonly place: number
   readonly canUndo: boolean
+  /** The last new op enters a value that could be an input. */
+  readonly hasValue: boolean
   readonly status: string
   /** A value or a field that is yet to be named, with what it gives as each type. */
   readonly draft?:
     | {
         readonly id: number
         readonly name: string
-        readonly type: string
-        readonly previews: Readonly<Record<string, { readonly text: string; readonly isValid: boolean }>>
+        readonly choice: Choice
+        /** The label of each, and how many elements are like it, where that is more than one. */
+        readonly sources: ReadonlyArray<{ readonly label: string; readonly matches: number | undefined }>
+        readonly previews: Readonly<Record<string, Preview>>
       }
     | undefined
-  readonly list?: { readonly name: string; readonly summary: string } | undefined
+  readonly list?:
+    | {
+        readonly id: number
+        readonly name: string
+        readonly summary: string
+        readonly types: ReadonlyArray<string>
+        readonly fields: ReadonlyArray<FieldChoice & { readonly preview: Preview }>
+        /** What the fields that are taken give in the rows. */
+        readonly rows: ReadonlyArray<ReadonlyArray<Preview>>
+      }
+    | undefined
+  /** The Meanings that a text can be given now. */
+  readonly meanings?: ReadonlyArray<Meaning>
+  readonly sign?:
+    | {
+        readonly id: number
+        readonly words: string
+        /** The ops that may have only led to it, in words. */
+        readonly detour: { readonly ops: string; readonly isLikely: boolean } | undefined
+        readonly mayReject: boolean
+      }
+    | undefined
+  /** An input that is yet to be named. */
+  readonly naming?: { readonly id: number; readonly name: string } | undefined
   /** A row is being shown. It has a `key` once it commits. */
   readonly round?:
     | {
@@ -246,6 +369,9 @@ export interface View {
   readonly version: number
   readonly mode: Mode | undefined
   readonly rows: RowsShown | undefined
+  /** The examples of the inputs that were named on the toolbar, and the texts that may yet become such. */
+  readonly named: ReadonlyArray<string>
+  readonly typed: ReadonlyArray<string>
   /** The `:hover` rules of style sheets that a page may not read. */
   readonly hoverRules: string
   /** Absent for a frame. */

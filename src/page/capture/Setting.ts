@@ -6,7 +6,8 @@ import { Scan } from "../query/Scan.js"
 import { approach } from "./Approach.js"
 import { onChange } from "./Changes.js"
 import { fieldOf } from "./Controls.js"
-import { after, examples, listen, runtime } from "./Link.js"
+import { exampleTexts } from "./Examples.js"
+import { after, listen, runtime } from "./Link.js"
 import { Note } from "./Note.js"
 import type { Setting, Sighting } from "./Protocol.js"
 
@@ -26,7 +27,7 @@ const controlsAround = (scan: Scan, element: Element): ReadonlyArray<Control> =>
       // Most fields are plain, and need no watching unless an example fits them.
       .filter(
         ({ pattern, element: control }) =>
-          !pattern.isGuess || Object.values(examples).some((text) => pattern.matches(control, text)),
+          !pattern.isGuess || exampleTexts().some((text) => pattern.matches(control, text)),
       )
       .filter((control) => wrappersOf(scan, control.element).some((wrapper) => contains(wrapper, element)))
     if (found.length > 0)
@@ -82,7 +83,7 @@ class Handling {
     this.mayHaveChosen ||=
       gesture.op === "press" &&
       /^(Enter|Tab)$/.test(gesture.key) &&
-      this.controls.some((control) => Object.values(examples).some((text) => offers(new Scan(), control.element, text)))
+      this.controls.some((control) => exampleTexts().some((text) => offers(new Scan(), control.element, text)))
     this.hasChosen ||= element !== undefined && isChoice(element, gesture.op === "press" ? gesture.key : undefined)
   }
 
@@ -90,7 +91,7 @@ class Handling {
     const { name, pattern, element } = control
     const hasChosen = this.hasChosen || (this.mayHaveChosen && !holdsTyping(element))
     if ((name === "combobox" && !hasChosen) || (pattern.isGuess && !this.hasClickedPart)) return undefined
-    const all = Object.values(examples).filter(Boolean)
+    const all = exampleTexts().filter(Boolean)
     const several = pattern.read(scan, element).flatMap((text) => (all.includes(text) ? text : text.split(", ")))
     const values = [...all.map((example) => [example]), several.filter((text) => all.includes(text))].find(
       (texts) => texts.length > 0 && pattern.matches(element, texts[0]) && pattern.holds(scan, element, texts),
@@ -114,6 +115,7 @@ class Handling {
 let handling: Handling | undefined
 
 const onNote = (note: Note): void => {
+  if (exampleTexts().length === 0) return
   const { element, gesture } = note
   const scan = new Scan()
   if (element && !handling?.includes(scan, element)) {
@@ -124,7 +126,6 @@ const onNote = (note: Note): void => {
 }
 
 export const watchSetting = (): void => {
-  if (Object.keys(examples).length === 0) return
   Note.onNew = onNote
   const review = (): void => handling?.review()
   onChange(review)

@@ -2,6 +2,7 @@ import type { Reading } from "../../core/capability/Browser.js"
 import { hasTrait } from "../../core/capability/Traits.js"
 import { mapTexts } from "../../core/domain/Json.js"
 import type { Target } from "../../core/domain/Target.js"
+import { collapse } from "../../core/domain/Text.js"
 import { resolveFor } from "../query/Aim.js"
 import { CLUES, captionOf, seenPieces } from "../query/Clues.js"
 import { describe } from "../query/Describe.js"
@@ -10,11 +11,11 @@ import { columnIn } from "../query/Fields.js"
 import { dialogOf } from "../query/Layers.js"
 import { query } from "../query/Query.js"
 import { Scan } from "../query/Scan.js"
-import { EXAMPLES, holdsExample, rowsOfExamples, speaksOfRow } from "./Examples.js"
+import { EXAMPLES, type Examples, holdsExample, later, rowsOfExamples, speaksOfRow } from "./Examples.js"
 import { withoutToolbar } from "./Host.js"
 import { inRowOf } from "./InRow.js"
 import { runtime } from "./Link.js"
-import type { Sighting } from "./Protocol.js"
+import { type Sighting, UNNAMED, type Variant } from "./Protocol.js"
 import { codeTargets, pathTo, stepTo } from "./Selectors.js"
 
 /* The target that a person would write for an element. The recorder then treats it as it does any author's. */
@@ -31,6 +32,7 @@ interface Subject {
   readonly reads: Reading | undefined
   /** The text that the op reads, if it reads one. */
   readonly read: string
+  readonly examples: Examples
 }
 
 const isShort = (text: string | undefined): text is string => Boolean(text) && `${text}`.length <= MAX_WORDS_LENGTH
@@ -62,7 +64,7 @@ function* inRowOfExample(subject: Subject, row: Element, within: Target): Genera
   if (row === element) yield within
   const isOwn = !reads && speaksOfRow(scan, element, row, within.nth !== undefined)
   for (const own of isOwn ? [] : wordedTargets(subject))
-    if (!holdsExample(own.name ?? own.text ?? own.label ?? "")) yield { ...own, within }
+    if (!holdsExample(own.name ?? own.text ?? own.label ?? "", subject.examples)) yield { ...own, within }
   const column = columnIn(scan, element, row)
   const box = column ? { ...column.target, within } : within
   if (column?.cell === element) yield box
@@ -87,17 +89,22 @@ function* besideText({ scan, element }: Subject, text: string | undefined): Gene
   for (const place of [1, 2, 3]) yield { xpath: `${start}/following::${element.localName}[${place}]` }
 }
 
+function* byExamples(subject: Subject): Generator<Target> {
+  const { scan, element, examples } = subject
+  yield* wordedTargets(subject).filter((target) =>
+    examples.some(({ example }) => Object.values(target).includes(example)),
+  )
+  for (const [row, target] of rowsOfExamples(scan, element, examples)) yield* inRowOfExample(subject, row, target)
+}
+
 function* candidatesFor(subject: Subject, path: Target): Generator<Target> {
   const { scan, element, reads, read } = subject
   const worded = wordedTargets(subject)
   const coded = codeTargets(scan, element, read)
   const inside = (within: Target): ReadonlyArray<Target> =>
     [...worded, ...codedIn(scan, element, read), { css: stepTo(element) }].map((own) => ({ ...own, within }))
-  const hasExample = (target: Target): boolean =>
-    EXAMPLES.some(({ example }) => Object.values(target).includes(example))
 
-  yield* worded.filter(hasExample)
-  for (const [row, target] of rowsOfExamples(scan, element)) yield* inRowOfExample(subject, row, target)
+  yield* byExamples(subject)
   yield* worded
   // The id or the class of one row's button may well hold the row's number.
   if (worded.length === 0) yield* coded
@@ -113,21 +120,41 @@ function* candidatesFor(subject: Subject, path: Target): Generator<Target> {
   yield* coded
 }
 
+const firstOf = (candidates: Iterable<Target>, finds: (target: Target) => boolean): Target | undefined => {
+  for (const candidate of candidates) if (finds(candidate)) return candidate
+  return undefined
+}
+
 /** A field's own label is no value, whatever the example. */
-const withInputs = (target: Target, { op }: Subject): Target =>
+const withInputs = (target: Target, { op, examples }: Subject): Target =>
   mapTexts(target, (text, path) => {
     const isWords = /^(name|text|label|hasText)$/.test(`${path.at(-1)}`)
     const isOwnLabel = path.length === 1 && hasTrait(op, "isLabelled")
-    const input = isWords && !isOwnLabel && EXAMPLES.find(({ example }) => example === text)
+    const input = isWords && !isOwnLabel && examples.find(({ example }) => example === text)
     return input ? `\${{ input.${input.name} }}` : text
   })
+
+const CHOSEN_BY_NAME = /^(option|menuitem\w*|treeitem|radio|link)$/
+
+/** The page will be gone by the time that the person says which of their texts are inputs. */
+const variantsOf = (subject: Subject, usual: Target, finds: (target: Target) => boolean): ReadonlyArray<Variant> => {
+  const { scan, element, reads } = subject
+  const own = !reads && CHOSEN_BY_NAME.test(scan.role(element)) ? [scan.name(element)] : []
+  return [...new Set([...later.named, ...later.typed, ...own].map(collapse))].filter(isShort).flatMap((example) => {
+    const supposed = { ...subject, examples: [...subject.examples, { name: UNNAMED, example }] }
+    const found = firstOf(byExamples(supposed), finds)
+    const target = found && withInputs(found, supposed)
+    const differs = target && JSON.stringify(target) !== JSON.stringify(usual)
+    return differs ? { example, target, evidence: describe(scan, element, found, reads) } : []
+  })
+}
 
 /** An element's targets, each tried against the page, and its evidence. */
 export const sight = (element: Element, op: string, reads?: Reading): Sighting =>
   withoutToolbar(() => {
     const scan = new Scan()
     const read = reads && reads.attribute === undefined ? scan.text(element) : ""
-    const subject = { scan, element, op, reads, read }
+    const subject = { scan, element, op, reads, read, examples: EXAMPLES }
     const finds = (target: Target): boolean => {
       if (JSON.stringify(target).includes("${{")) return false
       const found = resolveFor(scan, target, op)
@@ -140,15 +167,13 @@ export const sight = (element: Element, op: string, reads?: Reading): Sighting =
       ...whole,
       nth: query(scan, whole).indexOf(element),
     }
-    let best: Target | undefined
-    for (const candidate of candidatesFor(subject, path)) {
-      best = finds(candidate) ? candidate : undefined
-      if (best) break
-    }
+    const best = firstOf(candidatesFor(subject, path), finds)
+    const usual = withInputs(best ?? path, subject)
     return {
       element: runtime.idOf(element),
-      targets: [withInputs(best ?? path, subject), ...codeTargets(scan, element, read).filter(finds), path, whole],
+      targets: [usual, ...codeTargets(scan, element, read).filter(finds), path, whole],
       evidence: describe(scan, element, best ?? path, reads),
+      variants: variantsOf(subject, usual, finds),
       inRow: inRowOf(scan, element, reads ? [] : wordedTargets(subject)),
       link: element instanceof HTMLAnchorElement && element.getAttribute("href") !== "#" ? element.href : undefined,
       isOpener: element.closest(OPENER) !== null,

@@ -1,6 +1,7 @@
 import { intercept } from "../work/Intercept.js"
 import { forgetScrolls, watchApproach } from "./Approach.js"
 import { observe } from "./Changes.js"
+import { later } from "./Examples.js"
 import { watchForms } from "./Forms.js"
 import { root } from "./Host.js"
 import { setList } from "./InRow.js"
@@ -13,8 +14,8 @@ import { setMode, watchPointing } from "./Pointing.js"
 import { watchSetting } from "./Setting.js"
 import { watchSite } from "./Site.js"
 import { STYLE } from "./Style.js"
-import { show, watchToolbar } from "./Toolbar.js"
 import { endEntry, watchTyping } from "./Typing.js"
+import { show, watchToolbar } from "./toolbar/Toolbar.js"
 import { announceArrival, watchWindow } from "./Window.js"
 
 /* The entry of the script that every document gets while a person records a task. */
@@ -29,6 +30,8 @@ const follow = async (version: number): Promise<void> => {
     endEntry()
     forgetScrolls()
   }
+  later.named = view.named
+  later.typed = view.typed
   setMode(view.mode)
   setList(view.rows)
   foreignRules.replaceSync(view.hoverRules)

@@ -11,7 +11,7 @@ const numbers =
     PAGES.map((page) => (page === now ? current(page) : other(page))).join(" ")
 const plain = numbers(String)
 
-const paged = (pager, text, then = () => undefined) =>
+const paged = (pager, text, then = () => undefined, isRepeatable = true) =>
   captured(
     {
       "/": ({ query }) => {
@@ -27,11 +27,13 @@ const paged = (pager, text, then = () => undefined) =>
       await then(page)
       await button(page, "Done").click()
     },
+    { isRepeatable },
   )
 
 it.each([
   ["is bare text", plain, "2"],
-  ["stands before a link to all rows", (now) => `<p class=pages>${plain(now)} <a href="?all">Show all</a>`, "2"],
+  ["is not the one before the number that is clicked", plain, "4"],
+  ["stands before a link to all rows", (now) => `<p class=pages>${plain(now)} <a href="?all">Show all</a>`, "Show all"],
   ["is bold, in two pagers", (now) => `<p class=pages>${numbers((page) => `<b>${page}</b>`)(now)}</p>`.repeat(2), "2"],
   ["has aria-current", (now) => `<nav>${numbers((page) => link(page, "aria-current=page"))(now)}</nav>`, "2"],
   [
@@ -53,9 +55,18 @@ it.each([
   expect((await runWith()).output.items.map(({ text }) => text).join(" ")).toBe("a1 b1 a2 b2 a3 b3 a4 b4")
 })
 
+it("the count beside a pager's numbers is what a Run must reach", async () => {
+  let last = 4
+  const pager = (now) =>
+    `<p class=pages>${now < last ? numbers((page) => `<span>${page}</span>`)(now) : link(1)} 8 customers`
+  const { recording, runWith } = await paged(pager, "2", undefined, false)
+  expect(recording.ops[1].recorded.proof.total).toBe("# customer")
+  last = 3
+  await expect(runWith()).rejects.toThrow(/stopped after 6 rows.*8 customers/)
+})
+
 it.each([
   ["nothing marks the current page", numbers(link), "2"],
-  ["it is not the next page's", plain, "3"],
   ["more pages are behind a link that is no number", (now) => `${plain(now)} <a href="?page=5">…</a>`, "2"],
   ["it is in words", () => `Page 1 <a href="?page=2">Page 2</a>`, "2"],
 ])("a number is refused as Next where %s", async (_, pager, text) => {

@@ -1,75 +1,47 @@
 import * as Either from "effect/Either"
-import * as Schema from "effect/Schema"
-import { type Field, Name, toValue } from "../../../packages-std/browser/authoring.js"
-import { lastingPager } from "../../browser/actions/Turn.js"
-import { isGeneric, learnFace } from "../../browser/outcome/Barrier.js"
-import { learnSources } from "../../browser/outcome/Sources.js"
-import type { Session } from "../../browser/Session.js"
-import { messageOf } from "../../core/domain/Diagnostic.js"
-import { isRecord, type Json, mapValues } from "../../core/domain/Json.js"
-import type { Proof } from "../../core/domain/Proof.js"
-import type { Target } from "../../core/domain/Target.js"
-import { clip, plural } from "../../core/domain/Text.js"
+import { lastingPager } from "../../../browser/actions/Turn.js"
+import { isGeneric, learnFace } from "../../../browser/outcome/Barrier.js"
+import { learnSources } from "../../../browser/outcome/Sources.js"
+import type { Session } from "../../../browser/Session.js"
+import type { Proof } from "../../../core/domain/Proof.js"
+import type { Target } from "../../../core/domain/Target.js"
 import type {
   Background,
-  Cells,
+  Choice,
   Command,
-  InRow,
+  Meaning,
   Mode,
   Panel,
   Picked,
-  Pointed,
   RowsShown,
-  Source,
-} from "../../page/capture/Protocol.js"
-import type { Reading, Whereabouts } from "./Move.js"
-import { nameFrom, unused } from "./Names.js"
-import type { Timeline } from "./Timeline.js"
+} from "../../../page/capture/Protocol.js"
+import type { Whereabouts } from "../Move.js"
+import { faultOfName, unused } from "../Names.js"
+import type { Timeline } from "../Timeline.js"
+import { type Column, nameFor, type Privacy, proposed, TYPES } from "./Column.js"
+import { ListDraft } from "./ListDraft.js"
 
-type ValueType = NonNullable<Field["type"]>
+type ReadingMode = Exclude<Mode, Meaning>
 
-const TYPES: ReadonlyArray<ValueType> = ["text", "number", "money", "date", "url", "raw"]
-
-const PROMPTS: Readonly<Record<Mode, string>> = {
+const PROMPTS: Readonly<Record<ReadingMode, string>> = {
   value: "Click the value to read",
   row: "Click any row of the list",
   field: "Click each field to read, in any row",
-  next: "Click what turns the page",
+  next: "Click what turns the page: Next, or a page's number",
 }
 
-interface List {
-  readonly each: Target
-  readonly count: number
-  readonly inRow: InRow | undefined
+interface Draft {
+  readonly id: number
+  readonly background: Background
   readonly where: Whereabouts
-  readonly fields: Record<string, Field>
-  /** What was pointed at for each field. */
-  readonly columns: Record<string, { readonly pointed: Pointed; readonly type: ValueType }>
-  next?: Reading["next"]
-  proof: Proof
+  column: Column
 }
-
-const sourceOf = ({ text, link }: Pointed, type: ValueType): Source => (type === "url" && link) || text
-
-const fieldOf = ({ link }: Pointed, type: ValueType): Field => ({
-  type: type === "text" ? undefined : type,
-  attribute: type === "url" && link ? "href" : undefined,
-})
-
-/** As a Run will parse it, or why it cannot. */
-const parse = (pointed: Pointed, type: ValueType, scrub: (text: string) => string): Either.Either<Json, string> => {
-  const cell = type === "money" || type === "number" ? pointed.figure : sourceOf(pointed, type).cell
-  return Either.try({ try: () => toValue(scrub(cell), fieldOf(pointed, type), pointed, "It"), catch: messageOf })
-}
-
-const showValue = (value: Json): string =>
-  isRecord(value) ? `${value.amount} ${value.currency ?? ""}`.trim() : clip(JSON.stringify(value), 200)
 
 /** The toolbar's way to an `extract`: point, name, and for a list do so again. */
 export class Reader {
-  mode: Mode | undefined
-  private draft: { readonly id: number; readonly pointed: Pointed; readonly where: Whereabouts } | undefined
-  private list: List | undefined
+  mode: ReadingMode | undefined
+  private draft: Draft | undefined
+  private list: ListDraft | undefined
   private complaint: string | undefined
   private drafts = 0
 
@@ -79,14 +51,12 @@ export class Reader {
     private readonly scrub: (text: string) => string,
   ) {}
 
-  private get taken(): ReadonlyArray<string> {
-    return this.list ? Object.keys(this.list.fields) : this.timeline.outputs
+  private get privacy(): Privacy {
+    return { scrub: this.scrub, values: this.session.setting.values }
   }
 
-  private accepts(name: string, taken: ReadonlyArray<string>): boolean {
-    if (!Schema.is(Name)(name)) this.complaint = "A name has letters, digits, - and _, and starts with a letter"
-    else if (taken.includes(name)) this.complaint = `The name "${name}" is taken`
-    return this.complaint === undefined
+  private get taken(): ReadonlyArray<string> {
+    return this.list?.takenNames ?? this.timeline.outputs
   }
 
   /** What a driver would learn by reading the same. */
@@ -98,67 +68,68 @@ export class Reader {
     }
   }
 
-  private add(name: string, wanted: string): void {
-    const type = TYPES.find((each) => each === wanted)
-    if (!this.draft || !type || !this.accepts(name, this.taken)) return
-    const { pointed, where } = this.draft
-    const value = parse(pointed, type, this.scrub)
-    if (Either.isLeft(value)) return
-    const { on, target, optional, proof } = sourceOf(pointed, type)
-    const field = fieldOf(pointed, type)
-    const { list } = this
-    if (list) list.fields[name] = { target, ...field, optional }
-    else
-      this.timeline.add({ op: "extract", operation: { as: name, ...field }, on, value: value.right }, where).proof =
-        this.proofOf(pointed, on?.targets[0])
-    if (list) list.columns[name] = { pointed, type }
-    if (list && proof && Object.values(proof).some(Boolean))
-      list.proof = { ...list.proof, fields: { ...list.proof.fields, [name]: proof } }
+  private addValue(as: string, { column, background, where }: Draft): void {
+    const { source, values } = column
+    const { optional, ...field } = column.field
+    const every = field.all ? source.every : undefined
+    const value = Either.getOrNull(values[0] ?? Either.right(null))
+    const on = every ? undefined : source.on
+    const move = this.timeline.add(
+      { op: "extract", operation: { as, ...field }, on, inRow: every?.inRow, value },
+      where,
+    )
+    move.isOptional = optional
+    move.proof = this.proofOf(background, field.target ?? on?.targets[0])
+    move.face = learnFace(background.face, this.privacy.values)
+  }
+
+  private add(name: string, choice: Choice): void {
+    const { draft, list } = this
+    this.complaint = faultOfName(name, this.taken)
+    if (!draft || this.complaint) return
+    draft.column = draft.column.with(choice)
+    if (!draft.column.isValid) return
+    if (list) list.add(name, draft.column)
+    else this.addValue(name, draft)
     this.draft = undefined
-    this.mode = this.list && "field"
+    this.mode = list && "field"
+  }
+
+  /** Under the name that was offered, and as it was offered if the person's choice cannot be read. */
+  private keepDraft(): void {
+    const { draft } = this
+    if (!draft) return
+    const { choice } = draft.column.isValid ? draft.column : proposed(draft.column.pointed, this.privacy)
+    this.add(this.nameOf(draft), choice)
   }
 
   private addList(as: string): void {
-    if (!this.list || !this.accepts(as, this.timeline.outputs)) return
-    const { each, fields, next, where, proof, inRow } = this.list
+    const { list, timeline } = this
+    this.complaint = list?.fault ?? faultOfName(as, timeline.outputs)
+    if (!list || this.complaint) return
+    const { fields, next, where, proof, rows } = list
     // With no field, a row is read whole.
-    const operation = { as, each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
-    this.timeline.add({ op: "extract", operation, next, inRow, value: [] }, where).proof = proof
+    const operation = { as, each: rows.each, fields: Object.keys(fields).length > 0 ? fields : { text: {} } }
+    timeline.add({ op: "extract", operation, next, inRow: rows.inRow, value: [] }, where).proof = proof
     this.clear()
   }
 
   /** Adds the list, and begins what is to be done for each of its rows. */
   private repeat(name: string): void {
     const { list, timeline } = this
-    const { draft } = this.panel
     if (!list || timeline.round) return
-    if (draft) this.add(draft.name, draft.type)
-    const { each, fields, columns, count, next, where } = list
+    this.keepDraft()
     if (this.mode === "next") this.complaint = "First click what turns the page, or Cancel"
-    else if (Object.keys(fields).length === 0) this.complaint = "First click a field that tells the rows apart"
+    else if (Object.keys(list.fields).length === 0) this.complaint = "First click a field that tells the rows apart"
     else this.addList(name)
-    if (this.list) return
-    const rows = Array.from({ length: count }, (_, index) =>
-      mapValues(columns, ({ pointed, type }) => sourceOf(pointed, type).cells?.[index] ?? null),
-    )
-    const valuesOf = (cells: Cells): Record<string, Json> =>
-      mapValues(columns, ({ pointed, type }, field) => {
-        const cell = cells[field] ?? ""
-        return Either.getOrNull(
-          parse({ ...pointed, figure: cell, text: { cell }, link: pointed.link && { cell } }, type, (text) => text),
-        )
-      })
-    const turn = typeof next === "object" ? next.on.targets[0] : undefined
-    timeline.add(
-      { op: "enterRow", list: { name, each, fields, next: turn, where, readAt: Date.now(), rows, valuesOf } },
-      where,
-    )
+    if (!this.list) timeline.add({ op: "enterRow", list: list.asRowList(name) }, list.where)
   }
 
   /** Pages know a list from its first field on, since the first click in a row may come before they hear of the round. */
   get rows(): RowsShown | undefined {
-    const list = this.timeline.round?.list ?? this.list
-    return list && { each: list.each, fields: list.fields }
+    const { list } = this
+    const shown = this.timeline.round?.list ?? (list && { each: list.rows.each, fields: list.fields })
+    return shown && { each: shown.each, fields: shown.fields }
   }
 
   get isBusy(): boolean {
@@ -169,72 +140,102 @@ export class Reader {
     this.mode = this.draft = this.list = undefined
   }
 
-  /** Keeps what was pointed at and not yet added, under the names that were offered. */
-  complete(listName?: string): void {
-    const { draft, list } = this.panel
+  /** Keeps what was pointed at and not yet added, and stops pointing. */
+  complete(): void {
+    this.keepDraft()
+    this.list?.mend()
+    if (this.list) this.addList(this.listName)
+    this.clear()
     this.complaint = undefined
-    if (draft) this.add(draft.name, draft.type)
-    if (list) this.addList(listName ?? list.name)
   }
 
-  hear(message: Picked | Command, where: Whereabouts): void {
+  point(mode: ReadingMode): void {
+    if (mode === "next") this.keepDraft()
+    else this.complete()
     this.complaint = undefined
-    if (message.kind === "add") this.add(message.name, message.type)
-    else if (message.kind === "done") this.complete(message.name)
-    else if (message.kind === "repeat") this.repeat(message.name)
-    else if (message.kind === "pointed") this.draft = { id: ++this.drafts, pointed: message.pointed, where }
-    else if (message.kind === "cancel") {
-      if (this.list && (this.draft || this.mode === "next")) [this.draft, this.mode] = [undefined, "field"]
-      else this.clear()
-    } else if (message.kind === "point") {
-      if (message.mode !== "next") this.complete()
-      this.mode = message.mode
-    } else if (message.kind === "next" && !message.on) {
-      this.complaint = "That number leads to one page only. Click Next or its arrow, or Cancel"
-    } else {
-      if (message.kind === "rows")
-        this.list = {
-          each: message.each,
-          count: message.count,
-          inRow: message.inRow,
-          where,
-          fields: {},
-          columns: {},
-          proof: this.proofOf(message, message.each),
-        }
-      else if (this.list && message.kind === "next" && message.on) {
-        this.list.next = { on: message.on, document: where.document }
-        this.list.proof = { ...this.list.proof, pager: lastingPager(message.pager, this.session.setting.values) }
-      } else if (this.list) this.list.next = "scroll"
-      this.mode = this.list && "field"
+    this.mode = mode
+  }
+
+  private take(picked: Picked, where: Whereabouts): void {
+    const { list, privacy } = this
+    if (picked.kind === "pointed") {
+      this.draft = { id: ++this.drafts, column: proposed(picked.pointed, privacy), background: picked, where }
+      return
     }
+    if (picked.kind === "rows") this.list = new ListDraft(picked, where, this.proofOf(picked, picked.each), privacy)
+    else if (picked.on)
+      list?.turnBy(
+        { on: picked.on, document: where.document },
+        lastingPager(picked.pager, privacy.values),
+        picked.numbering,
+      )
+    else this.complaint = "That number leads to one page only. Click Next or its arrow, or Cancel"
+    if (!this.complaint) this.mode = this.list && "field"
+  }
+
+  hear(message: Picked | Exclude<Command, { readonly kind: "point" }>, where: Whereabouts): void {
+    const { draft, list } = this
+    this.complaint = undefined
+    switch (message.kind) {
+      case "choose":
+        if (draft) draft.column = draft.column.with(message.choice)
+        break
+      case "add":
+        this.add(message.name, message.choice)
+        break
+      case "field":
+        list?.change(message)
+        break
+      case "scrolls":
+        list?.turnBy("scroll")
+        this.mode = list && "field"
+        break
+      case "done":
+        this.keepDraft()
+        this.addList(message.name)
+        break
+      case "repeat":
+        this.repeat(message.name)
+        break
+      case "cancel":
+        if (list && (draft || this.mode === "next")) [this.draft, this.mode] = [undefined, "field"]
+        else this.clear()
+        break
+      default:
+        this.take(message, where)
+    }
+  }
+
+  private nameOf({ column }: Draft): string {
+    return unused(nameFor(column.pointed, this.privacy) ?? "value", this.taken)
+  }
+
+  private get listName(): string {
+    return unused("items", this.timeline.outputs)
   }
 
   private get draftPanel(): Panel["draft"] {
-    if (!this.draft) return undefined
-    const { id, pointed } = this.draft
-    const previews = Object.fromEntries(
-      TYPES.map((type) => [
-        type,
-        Either.match(parse(pointed, type, this.scrub), {
-          onLeft: (text) => ({ text, isValid: false }),
-          onRight: (value) => ({ text: showValue(value), isValid: true }),
-        }),
-      ]),
-    )
-    const type = /^\W*\p{Sc}|\p{Sc}\W*$/u.test(pointed.figure) && previews.money?.isValid ? "money" : "text"
-    const isClean = this.scrub(pointed.caption) === pointed.caption
-    return { id, name: unused((isClean && nameFrom(pointed.caption)) || "value", this.taken), type, previews }
+    const { draft } = this
+    if (!draft) return undefined
+    const { column } = draft
+    const { sources, row } = column.pointed
+    return {
+      id: draft.id,
+      name: this.nameOf(draft),
+      choice: column.choice,
+      sources: sources.map(({ label, every }) => ({ label, matches: every?.cells[row]?.length })),
+      previews: Object.fromEntries(TYPES.map((type) => [type, column.with({ type }).preview])),
+    }
+  }
+
+  private get prompt(): string {
+    const { list, mode, draft } = this
+    if (draft) return "Name it, and say what it is"
+    if (mode === "field" && list?.isProposal) return "Keep these fields, or click your own in any row"
+    return mode ? PROMPTS[mode] : "Recording"
   }
 
   get panel(): Pick<Panel, "status" | "draft" | "list"> {
-    const { list, mode, draft } = this
-    const paging = list?.next && (list.next === "scroll" ? "scrolls for more" : "turns pages")
-    const parts = list && [plural(list.count, "row"), Object.keys(list.fields).join(", "), paging]
-    return {
-      status: this.complaint ?? (draft ? "Name it, and say what it is" : mode ? PROMPTS[mode] : "Recording"),
-      draft: this.draftPanel,
-      list: parts && { name: unused("items", this.timeline.outputs), summary: parts.filter(Boolean).join(" · ") },
-    }
+    return { status: this.complaint ?? this.prompt, draft: this.draftPanel, list: this.list?.panel(this.listName) }
   }
 }

@@ -1,7 +1,7 @@
-import { closest } from "../query/Dom.js"
-import { PRESSABLE } from "./Controls.js"
-import { host } from "./Host.js"
-import { listensTo } from "./Site.js"
+import { closest } from "../../query/Dom.js"
+import { PRESSABLE } from "../Controls.js"
+import { host } from "../Host.js"
+import { listensTo } from "../Site.js"
 
 /* Keeps the toolbar's buttons off what the person may need to click. The rest of it lets clicks through. */
 

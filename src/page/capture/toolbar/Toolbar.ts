@@ -1,99 +1,50 @@
-import { onChange } from "./Changes.js"
-import { isOnToolbar, layer, make, mount } from "./Host.js"
-import { after, elementOf, listen, send } from "./Link.js"
+import { onChange } from "../Changes.js"
+import { isOnToolbar, layer, make, mount, root } from "../Host.js"
+import { after, elementOf, listen } from "../Link.js"
+import { pointByKey } from "../Pointing.js"
+import type { Mode, Panel } from "../Protocol.js"
+import { isFromPerson } from "../Site.js"
+import { namingForm, offerForm, showInputForms } from "./InputForm.js"
+import { listForm, showListForm } from "./ListForm.js"
+import { allOps, ops, showOps } from "./OpList.js"
+import { button, clicks, entries, form, mainButton, pointer, row, tell, tellLast } from "./Parts.js"
 import { keepClear, moveOn } from "./Placement.js"
-import { beginPointing, setMode } from "./Pointing.js"
-import type { Command, Mode, Order, Panel } from "./Protocol.js"
-import { isFromPerson } from "./Site.js"
-import { allOps, ops, showOps } from "./toolbar/OpList.js"
-import { actions, button, endGesture, row } from "./toolbar/Parts.js"
+import { finishRow, roundForm, showRoundForm } from "./RoundForm.js"
+import { meaningForm, showSignForms, signForm } from "./SignForm.js"
+import { showValueForm, valueForm } from "./ValueForm.js"
 
 const PLACING_MS = 100
+/** Takes the focus to the toolbar, and back. No browser has a use for it. */
+const FOCUS_KEY = "F9"
 
-const command = (message: Command | Order): void => {
-  endGesture()
-  const endsPointing =
-    message.kind === "done" ||
-    message.kind === "repeat" ||
-    (!shown?.list && (message.kind === "add" || message.kind === "cancel"))
-  // At once, since the person's next click may come before the answer.
-  if (message.kind === "point") beginPointing(message.mode)
-  else {
-    if (endsPointing) setMode(undefined)
-    send(message)
-  }
-}
-
-const pointer = (label: string, mode: Mode): HTMLButtonElement => button(label, () => command({ kind: "point", mode }))
+let shown: { readonly panel: Panel; readonly mode: Mode | undefined } | undefined
+let showsMeanings = false
 
 const status = make("p", { className: "status", role: "status" })
-
-const name = make("input", { ariaLabel: "Name", placeholder: "Name", spellcheck: false })
-const type = make("select", { ariaLabel: "Type" })
-const preview = make("output", { ariaLabel: "Preview" })
-const add = button("Add", () => command({ kind: "add", name: name.value.trim(), type: type.value }), {
-  className: "main",
-})
-const draftForm = make("div", { className: "controls" }, preview, row(name, type, add))
-
-const listName = make("input", { ariaLabel: "List name", placeholder: "List name", spellcheck: false })
-const summary = make("p")
-const next = pointer("Point at Next", "next")
-const scrolls = button("Scroll for more", () => command({ kind: "scrolls" }))
-const done = button("Done", () => command({ kind: "done", name: listName.value.trim() }), { className: "main" })
-const repeat = button("For each row…", () => command({ kind: "repeat", name: listName.value.trim() }))
-const listForm = make("div", { className: "controls" }, summary, row(listName, done), row(next, scrolls, repeat))
-
-const roundName = make("p", { className: "fill" })
-const roundNote = make("p", { className: "note" })
-const key = make("select", { ariaLabel: "Key" })
-const keyLabel = make("label", {}, "Tell the rows apart by", key)
-const cancelRow = button("Cancel", () => command({ kind: "cancelRow" }))
-const finishRow = button("Row finished", () => command({ kind: "finishRow" }), { className: "main" })
-const roundForm = make("div", { className: "controls" }, roundNote, keyLabel, row(roundName, cancelRow, finishRow))
-
-const onlyIf = button("", () => command({ kind: "onlyIf" }), { role: "switch" })
-const conditionForm = make("div", { className: "controls" }, onlyIf)
-
 const [readValue, readList] = [pointer("Read a value", "value"), pointer("Read a list", "row")]
-const undo = button("Undo", () => command({ kind: "undo" }))
-const cancel = button("Cancel", () => command({ kind: "cancel" }), { hidden: true })
+const mark = button("Mark…", () => {
+  showsMeanings = !showsMeanings
+  if (shown) show(shown.panel, shown.mode)
+  if (mark.matches(":focus")) meaningForm.querySelector("button")?.focus()
+})
+const undo = button("Undo", () => tell({ kind: "undo" }))
+const cancel = button("Cancel", () => (shown?.panel.list ? tell : tellLast)({ kind: "cancel" }), { hidden: true })
 const move = button("⇄", moveOn, { ariaLabel: "Move the toolbar", title: "Move the toolbar" })
-const finish = button("Finish", () => command({ kind: "finish" }), { className: "main" })
-const bar = make("div", { className: "controls" }, row(readValue, readList, allOps, undo, cancel, move, finish))
+const finish = mainButton("Finish", () => tell({ kind: "finish" }))
+const bar = form(row(readValue, readList, mark, allOps, undo, cancel, move, finish))
 
 const controls = make("div", {}, bar)
 const panel = make(
   "div",
-  { role: "toolbar", ariaLabel: "browserflow" },
+  { role: "toolbar", ariaLabel: "browserflow", ariaKeyShortcuts: FOCUS_KEY },
   make("div", { className: "log" }, status, ops),
   controls,
 )
-
-let shown: Panel | undefined
 
 const place = (): void => {
   if (!shown) return
   mount()
   keepClear(panel, controls)
-}
-
-const showPreview = (): void => {
-  const { text = "", isValid = false } = shown?.draft?.previews[type.value] ?? {}
-  preview.value = text
-  preview.className = isValid ? "" : "invalid"
-  add.disabled = !isValid
-}
-
-const showRound = ({ name, note, key: chosen, keys }: NonNullable<Panel["round"]>): void => {
-  roundName.textContent = `For each row of ${name}`
-  roundNote.textContent = note ?? ""
-  roundNote.hidden = !note
-  keyLabel.hidden = chosen === undefined
-  // An open list of options closes when they are replaced.
-  if (`${[...key.options].map(({ value }) => value)}` !== `${keys}`)
-    key.replaceChildren(...keys.map((each) => make("option", {}, each)))
-  key.value = chosen ?? ""
 }
 
 /** A form is out of the page while unused, where it would match the locators of a program that plays the person. */
@@ -107,62 +58,77 @@ const showForms = (forms: ReadonlyArray<readonly [HTMLElement, unknown]>): boole
 }
 
 export const show = (now: Panel, mode: Mode | undefined): void => {
-  const { draft, list, round, condition } = now
-  const hadFocus = panel.matches(":focus-within") && panel.querySelector("button:focus-visible") !== null
-  const before = shown
-  shown = now
+  const { draft, list, round, sign, naming } = now
+  const hadFocus = panel.querySelector("button:focus-visible") !== null || (isByKeys && panel.matches(":focus-within"))
+  const isFirst = !shown
+  shown = { panel: now, mode }
+  const isBusy = Boolean(mode ?? draft ?? list ?? sign ?? naming)
+  showsMeanings &&= !isBusy
   status.textContent = now.status
-  showOps(now)
-  const isReading = Boolean(mode ?? draft ?? list)
   ops.hidden = Boolean(draft ?? list)
-  undo.hidden = allOps.hidden = isReading
+  undo.hidden = allOps.hidden = mark.hidden = isBusy
   undo.disabled = !now.canUndo
-  cancel.hidden = !isReading
+  cancel.hidden = !isBusy
   readValue.ariaPressed = `${mode === "value"}`
   readList.ariaPressed = `${mode === "row" || list !== undefined}`
-  next.ariaPressed = `${mode === "next"}`
-  repeat.hidden = round !== undefined
-  if (round) showRound(round)
-  onlyIf.textContent = `Only if ${condition?.input} is not empty`
-  onlyIf.ariaChecked = `${condition?.isSet}`
+  mark.ariaExpanded = `${showsMeanings}`
+  if (isFirst) layer.append(panel)
   const hasOtherForms = showForms([
-    [conditionForm, !isReading && condition],
-    [roundForm, !isReading && round],
+    [offerForm, !isBusy && (now.condition || now.hasValue)],
+    [roundForm, !isBusy && round],
+    [meaningForm, showsMeanings],
     [listForm, list],
-    [draftForm, draft],
+    [valueForm, draft],
+    [signForm, sign],
+    [namingForm, naming],
   ])
-  // The button that was pressed by a key may have gone with its form.
-  if (hadFocus && !panel.matches(":focus-within")) (finishRow.isConnected ? finishRow : readValue).focus()
-  summary.textContent = list?.summary ?? ""
-  if (list && !before?.list) listName.value = list.name
-  if (!before) layer.append(panel)
-  if (!before || hasOtherForms) place()
-  if (draft && draft.id !== before?.draft?.id) {
-    type.replaceChildren(...Object.keys(draft.previews).map((each) => make("option", {}, each)))
-    type.value = draft.type
-    name.value = draft.name
-    name.focus()
-    name.select()
+  for (const showPart of [showOps, showRoundForm, showListForm]) showPart(now, mode)
+  if (isFirst || hasOtherForms) place()
+  // These may take the focus, after which the toolbar stays where it is.
+  for (const showPart of [showValueForm, showSignForms, showInputForms]) showPart(now, mode)
+  // What was pressed by a key may have gone with its form.
+  if (hadFocus && !root.activeElement?.checkVisibility())
+    (finishRow.isConnected ? finishRow : isBusy ? cancel : readValue).focus()
+}
+
+/** What had the focus before the person took it to the toolbar by its key. */
+let focusInPage: Element | null = null
+let isByKeys = false
+
+const swapFocus = (): void => {
+  const own = root.activeElement
+  isByKeys = true
+  if (!own) {
+    focusInPage = document.activeElement
+    const [first = readValue] = controls.querySelectorAll<HTMLElement>("input, select, button:not([hidden], :disabled)")
+    first.focus()
+  } else if (own instanceof HTMLElement) {
+    own.blur()
+    if (focusInPage instanceof HTMLElement) focusInPage.focus()
   }
-  showPreview()
+}
+
+const onKey = (event: KeyboardEvent, element: Element): void => {
+  if (element instanceof HTMLButtonElement && pointByKey(event)) element.blur()
+  else if (event.key === "Escape") clicks.get(showsMeanings ? mark : cancel)?.()
+  else if (event.key === "Enter" && element instanceof HTMLInputElement)
+    clicks.get(element.closest(".controls")?.querySelector(".main:enabled") ?? element)?.()
+  else return
+  event.preventDefault()
 }
 
 const handle = (event: Event): void => {
   const element = elementOf(event)
   if (!element) return
   // A button that took the focus would close the site's suggestions and menus.
-  if (event.type === "mousedown" && actions.has(element)) event.preventDefault()
-  if (event.type === "input") showPreview()
-  if (event.type === "input" && element === key) command({ kind: "key", name: key.value })
+  if (event.type === "mousedown" && clicks.has(element)) event.preventDefault()
+  if (event.type === "mousedown") isByKeys = false
+  if (event.type === "input") entries.get(element)?.()
   if (!event.isTrusted || !isFromPerson(event)) return
-  if (event.type === "click") actions.get(element)?.()
-  if (event.type === "keydown" && event instanceof KeyboardEvent) {
-    const control = event.key === "Escape" ? cancel : element === name ? add : element === listName ? done : undefined
-    if (!control || !/^(Enter|Escape)$/.test(event.key)) return
-    event.preventDefault()
-    actions.get(control)?.()
-  }
-  if (event.type === "click") place()
+  if (event.type === "keydown" && event instanceof KeyboardEvent) onKey(event, element)
+  if (event.type !== "click") return
+  clicks.get(element)?.()
+  place()
 }
 
 const PRESS_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click", "dblclick"] as const
@@ -172,6 +138,12 @@ const FOCUS_EVENTS = ["focus", "focusin", "blur", "focusout"] as const
 
 /** Neither the site nor the rest of this script hears what is done on the toolbar. */
 export const watchToolbar = (): void => {
+  listen("keydown", (event) => {
+    if (event.key !== FOCUS_KEY || !event.isTrusted || !shown) return
+    event.preventDefault()
+    event.stopImmediatePropagation()
+    swapFocus()
+  })
   listen([...PRESS_EVENTS, ...HOVER_EVENTS, ...TYPING_EVENTS, ...FOCUS_EVENTS], (event) => {
     if (!isOnToolbar(event)) return
     event.stopImmediatePropagation()
