@@ -22,29 +22,42 @@ const hasTextIn = (element: Element, spot: DOMRect): boolean =>
     return [...range.getClientRects()].some((line) => overlap(line, spot))
   })
 
-const isFree = (page: Document, spot: DOMRect): boolean => {
-  const under = SAMPLES.flatMap((x) =>
-    SAMPLES.map((y) => elementAt(page, spot.x + x * spot.width, spot.y + y * spot.height)),
+const isFree = (page: Document, { x, y, width, height }: DOMRect): boolean => {
+  // With a little air at its sides.
+  const spot = new DOMRect(x - width / 8, y, width * 1.25, height)
+  const under = SAMPLES.flatMap((across) =>
+    SAMPLES.map((down) => elementAt(page, spot.x + across * spot.width, spot.y + down * spot.height)),
   )
   return [...new Set(under)].every((element) => element && !element.closest(DRAWN) && !hasTextIn(element, spot))
 }
 
-/** From the element's corner, and added to `taken`. Undefined where there is no room on any side. */
-export const badgeBeside = (element: Element, size: number, taken: Array<DOMRect>): DOMPoint | undefined => {
-  const { x, y, width, height } = element.getBoundingClientRect()
+/** The places for a badge, the clearest first: beside the element, in its own blank room, and then above or below it. */
+const spotsFor = (
+  { x, y, width, height }: DOMRect,
+  size: number,
+  others: ReadonlyArray<DOMRect>,
+): ReadonlyArray<DOMRect> => {
   const gap = size / 5
-  const [before, middle, right, below] = [-size - gap, Math.min(0, (height - size) / 2), width + gap, height + gap]
-  const sides = [
-    [before, middle],
-    [right, middle],
-    [0, before],
-    [width - size, before],
-    [0, below],
-    [width - size, below],
-  ] as const
-  const spot = sides
-    .map(([left, top]) => new DOMRect(x + left, y + top, size, size))
-    .find((each) => !taken.some((other) => overlap(each, other)) && isFree(element.ownerDocument, each))
-  if (spot) taken.push(spot)
-  return spot && new DOMPoint(spot.x - x, spot.y - y)
+  const at = (left: number, top: number): DOMRect => new DOMRect(x + left, y + top, size, size)
+  const middle = Math.min(0, (height - size) / 2)
+  const inside = width > 3 * size ? [0.5, 0.7, 0.3].map((share) => at((width - size) * share, middle)) : []
+  // Next to another outline, it could be taken for that one's.
+  const isApart = (spot: DOMRect): boolean =>
+    !others.some((other) => overlap(other, new DOMRect(spot.x, spot.y - size / 2, size, 2 * size)))
+  const stacked = [-size - gap, height + gap].flatMap((top) => [at(0, top), at(width - size, top)])
+  return [at(-size - gap, middle), at(width + gap, middle), ...inside, ...stacked.filter(isApart)]
+}
+
+/** For each element, from its own corner. Undefined where there is no room. */
+export const badgesFor = (elements: ReadonlyArray<Element>, size: number): ReadonlyArray<DOMPoint | undefined> => {
+  const boxes = elements.map((element) => element.getBoundingClientRect())
+  const taken: Array<DOMRect> = []
+  return elements.map(({ ownerDocument }, index) => {
+    const box = boxes[index] ?? new DOMRect()
+    const spot = spotsFor(box, size, boxes.toSpliced(index, 1)).find(
+      (each) => !taken.some((other) => overlap(each, other)) && isFree(ownerDocument, each),
+    )
+    if (spot) taken.push(spot)
+    return spot && new DOMPoint(spot.x - box.x, spot.y - box.y)
+  })
 }

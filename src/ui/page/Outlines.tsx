@@ -1,7 +1,7 @@
 import type { VNode } from "preact"
 import { useEffect, useState } from "preact/hooks"
 import type { Outlined } from "./Draw.js"
-import { BADGE, badgeBeside } from "./FreeSpot.js"
+import { BADGE, badgesFor } from "./FreeSpot.js"
 
 /** The iframe around an element, unless that is the one that holds the whole snapshot. */
 const frameAround = ({ ownerDocument }: Element): Element | undefined => {
@@ -66,12 +66,16 @@ export const Outlines = ({ marks, scale, lit }: Props): VNode => {
     follow()
     return () => cancelAnimationFrame(request)
   }, [marks])
-  const taken: Array<DOMRect> = []
+  const numbered = marks.filter(({ kind }) => kind !== "element")
+  const badges = badgesFor(
+    numbered.map(({ element }) => element),
+    BADGE / scale,
+  )
   return (
     <>
       {marks.map((mark, index) => {
         const { element, kind } = mark
-        const badge = kind !== "element" && badgeBeside(element, BADGE / scale, taken)
+        const badge = badges[numbered.indexOf(mark)]
         const { x, y, width, height } = boxOf(element)
         const [left, top, wide, high] = [x, y, width, height].map((length) => `${length * scale}px`)
         return (

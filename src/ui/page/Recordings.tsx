@@ -201,7 +201,7 @@ export const RecordingList = (): VNode => {
               <td class="mono">{versions.at(-1)}</td>
               <td class="dim">{diagnostic ? <code class="code">{diagnostic.code}</code> : task}</td>
               <td>
-                {ops} {commits ? <Commit /> : null}
+                {ops !== undefined && showCount(ops, "op")} {commits ? <Commit /> : null}
               </td>
             </tr>
           ))}
