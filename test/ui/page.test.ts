@@ -54,9 +54,7 @@ it("shows why a Run failed, steps through its trace by keyboard, and compares th
 
   const [served, file] = [await open(url), await exported(space)]
   for (const { page, shows, snapshot } of [served, file]) {
-    await shows(".run > .notice", [
-      /matched button "Search".*locator_missing.*since been mended.*browserflow run browser:shop/s,
-    ])
+    await shows(".run > .notice", [/matched button "Search".*locator_missing.*browserflow repair shop --run/s])
     expect(await page.locator(".inputs").innerText()).toContain(HOSTILE)
     await shows(".tree a", [/Run/, /shop/, /navigate/, /fill/, /click/, /extract/])
     await shows(".marks li", [/Near miss 1 button "Search now"/])
