@@ -195,7 +195,7 @@ it("refuses what would let a secret, a file or a later Run go astray, and lives 
   expect((await act({ op: "press", key: "Backspace" })).error.code).toBe("draft.denied")
   expect((await ask("look", { find: PASSWORD.slice(0, 4) })).page).toContain("0 lines")
   expect((await act({ op: "extract", as: "key", target: { label: "Key" }, pattern: "^.{4}" })).error.code).toBe(
-    "secret.scrubbed",
+    "tool.browser.extract_invalid",
   )
   expect((await ask("save")).error.code).toBe("record.input_unused")
   expect((await ask("look")).ops).toHaveLength(2)
