@@ -32,5 +32,5 @@ export const runNode = async (args, { watchesMemory = false, ...options }) => {
   const seconds = (performance.now() - began) / 1000
   clearInterval(watch)
   if (status !== 0) throw new Error(`${args[0]}: ${stderr.slice(-2000)}`)
-  return { seconds, peak, stdout }
+  return { seconds, peak, stdout, stderr }
 }
