@@ -14,7 +14,7 @@ const clueOf = ({ recorded }: RecordedOp, ...ways: ReadonlyArray<By>): string | 
   ways.map((way) => recorded?.target?.evidence.clues.find(({ by }) => by === way)?.value).find(Boolean)
 
 /** "Delete" that has become "Delete all" is another button, whatever its id. These targets say that the name may vary. */
-const nameOf = (operation: RecordedOp): string | undefined => {
+export const boundNameOf = (operation: RecordedOp): string | undefined => {
   const { keepsName, target = {} } = traitsOf(operation)
   const isBound = (commits(operation) || keepsName) && target.anyOf === undefined && target.hasText === undefined
   return isBound ? clueOf(operation, "name", "text", "label") : undefined
@@ -73,7 +73,7 @@ export const knownOf = (operation: RecordedOp, position: Position): Known => {
     isGiven: !namesIn("value" in operation ? operation.value : "").some((name) => /^(output|row)\b/.test(name)),
     inputs: plainTexts([position.values.item ?? null, position.values.row ?? null]),
     isLast: position.index === position.ops.length - 1,
-    name: nameOf(operation),
+    name: boundNameOf(operation),
     column: columnOf(operation),
     empty: hasPlaceholder(empty ?? "") ? undefined : empty,
     hasNext,

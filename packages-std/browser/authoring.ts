@@ -16,7 +16,7 @@ export { TEXT_KEYS, validateOps, withRowWords } from "./Validate.js"
 
 /* Recordings, and playing them. */
 
-export type { Position } from "./Known.js"
+export { boundNameOf, type Position } from "./Known.js"
 export { logIn } from "./Login.js"
 export { toTool } from "./RecordedTool.js"
 export type { RecordedElement, RecordedLogin, RecordedOp } from "./Recording.js"

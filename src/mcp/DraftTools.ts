@@ -12,12 +12,12 @@ const DRAFT = { draft: text() }
 
 const OPS = `Does one op on the page and adds it to the Draft. Gives what has changed, and the value where it read one. An op that fails is not kept.
 A target T is {"ref":"e12"} from the page (best), or {role,name}, {label}, {text} or {css}, narrowed by within:T, hasText or nth. In any text, \${{ input.NAME }} is an input or a secret, and \${{ output.NAME }} a value read earlier.
-{"op":"click","target":T}; so are hover and check (checked:false clears)
-{"op":"fill","target":T,"value":"\${{ input.name }}"} sets any field, date or slider; select takes an option's label; type goes key by key
+{"op":"click","target":T}; so are hover and check (checked: false, or a boolean input)
+{"op":"fill","target":T,"value":"\${{ input.name }}"} sets any field, date or slider; select sets any dropdown by an option's label, a searchable one too, with no click before; type goes key by key
 {"op":"press","key":"Enter"}
 {"op":"navigate","url":URL}
-{"op":"extract","as":"price","target":T}, optional type (number, money, date, url), attribute, pattern
-{"op":"extract","as":"rows","each":T,"fields":{"name":{"target":T}}} reads a list: each is one row, a field is inside it; optional next:T (the next page), limit, empty:T (shows when there are no rows)
+{"op":"extract","as":"price","target":T}, optional type (number, money, date, url), attribute (alt for an img), pattern; optional:true lets it be blank
+{"op":"extract","as":"rows","each":T,"fields":{"name":{"target":T}}} reads a list: each is one row, a field is inside it and takes the same options; optional next:T (Next, or the number of page 2), limit, empty:T (shows when there are no rows)
 {"op":"download","as":"file","target":T}; {"op":"upload","target":T,"files":PATH}
 waitFor, dismiss (a banner, whenever it shows) and failIf take a target
 {"op":"branch","cases":[{"name":N,"shows":T,"do":[ops]}]}; {"op":"forEach","items":"\${{ input.lines }}","do":[ops]}
@@ -39,7 +39,8 @@ const toolsOf = (origins: ReadonlyArray<string>): Readonly<Record<Verb, Omit<Too
           url: text("The first page of a new task"),
           at: {
             anyOf: [{ type: "integer" }, { type: "string" }],
-            description: 'Or go on with the saved tool of this name, before this op or at "end". Later ops stay',
+            description:
+              'Or go on with the saved tool of this name: it is played up to the op with this number, or to its "end". Later ops stay and are not played',
           },
           run: text("Or go on at the op where this runId failed, with its inputs"),
           task: text("What the tool does, in a sentence"),
@@ -52,7 +53,9 @@ const toolsOf = (origins: ReadonlyArray<string>): Readonly<Record<Verb, Omit<Too
             items: text(),
             description: "Names of secrets that the owner has set up, such as password. You never see their values",
           },
-          login: text("A saved login to start logged in by"),
+          login: text(
+            "A saved tool that only logs in, to start logged in by. Write that first, and use it for all tasks of a site",
+          ),
         },
         "name",
       ),
@@ -73,7 +76,7 @@ const toolsOf = (origins: ReadonlyArray<string>): Readonly<Record<Verb, Omit<Too
     },
     save: {
       description:
-        "Saves the Draft as a tool of its name, or as its next version, and closes it. Each input must be used.",
+        "Saves the Draft as a tool of its name, or as its next version, and closes it. Each input must be used. A tool that commits also takes an idempotencyKey.",
       inputSchema: taking(
         { ...DRAFT, drop: { type: "array", items: { type: "integer" }, description: "Later ops to leave out" } },
         "draft",

@@ -58,6 +58,8 @@ describe.each(REVISIONS)("an agent with a client of %s", (revision) => {
 
     await vi.waitUntil(() => changes.at(-1)?.includes("add"), { timeout: 60_000 })
     expect((await call("add", { name: "Grace", idempotencyKey: "1" })).structuredContent).toEqual({ number: 10 })
+    const again = await ask("open", { name: "add", at: 5 })
+    expect([again.page, again.note]).toEqual([expect.stringContaining('value="Grace"'), undefined])
     expect(site.posts.filter((post) => post.startsWith("/add"))).toEqual(["/add name=Ada", "/add name=Grace"])
     expect([...told, ...space.list().map(space.read)].join()).not.toContain(PASSWORD)
   })

@@ -67,14 +67,15 @@ export const valueIn = (cell: string | null, field: Field, page: Page, { name, p
   }
   const text = type === "raw" ? taken : taken.trim()
   if (!parse) return text
-  if (optional && /^[-–—]?$/.test(text)) return null
+  const isBlank = /^[-–—]?$/.test(text)
+  if (optional && isBlank) return null
   try {
     return parse(text, field, page)
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error
     throw new Unreadable(
       `${name} is ${quote(text)}, which cannot be read as ${type === "money" ? "" : "a "}${type}: ${error.message}.`,
-      error.hint,
+      isBlank ? "If it may be blank, mark it optional: true, and it is null." : error.hint,
     )
   }
 }

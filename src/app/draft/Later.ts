@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
 import {
+  boundNameOf,
+  commits,
   type Operation,
   outputsOf,
   type RecordedOp,
@@ -22,9 +24,12 @@ export const isLost = (draft: Draft, operation: RecordedOp): Work<boolean> =>
   Effect.gen(function* () {
     const { points, target } = traitsOf(operation)
     if (!points || !target || operation.optional || operation.when !== undefined) return false
-    const finder = operation.recorded?.target?.finder ?? (yield* attempt(() => substitute(target, draft.values)))
+    const located = operation.recorded?.target?.finder
+    const finder = located
+      ? { ...located, named: boundNameOf(operation), isCommit: commits(operation) }
+      : yield* attempt(() => substitute(target, draft.values))
     const search = draft.reach(
-      (call) => find(call, finder, (frame) => call.ask(frame, "aim", finder, operation.op, "part")),
+      async (call) => void (await find(call, finder, (frame) => call.ask(frame, "aim", finder, operation.op, "part"))),
       { timeout: LOOK_MS },
     )
     return yield* Effect.match(search, {

@@ -40,6 +40,7 @@ export interface Reply {
   /** In words, each with its number. */
   readonly ops?: ReadonlyArray<string> | undefined
   /** The op that was added, as it will be saved. */
+  readonly number?: number | undefined
   readonly op?: unknown
   readonly value?: Json | undefined
 }
@@ -184,7 +185,11 @@ export class Sitting {
       }
       const [name] = Object.keys(outputsOf(operation))
       const read = name === undefined ? {} : shortened(own(draft.values.output, name) ?? null)
-      return { op: withRowWords(operation), ...read, page: yield* this.changes }
+      // A list has left its pages behind, and is itself all that they said.
+      const page = traitsOf(operation).list?.next
+        ? "The list's pages were turned. Look, to see where."
+        : yield* this.changes
+      return { number: draft.ops.length, op: withRowWords(operation), ...read, page }
     })
   }
 

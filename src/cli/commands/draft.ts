@@ -94,12 +94,12 @@ const finish = (address: Address, turn: Turn): Work<Content> =>
       )
 
 const resultOf = ({ error, ...content }: Content): Result => {
-  const { draft, ref, path, op, value, ops, page, note, warnings = [] } = content
+  const { draft, ref, path, number, op, value, ops, page, note, warnings = [] } = content
   for (const warning of warnings) warn(warning)
   const lines = [
     draft && `draft ${draft}`,
     ref && `✓ ${ref} is recorded in ${path}`,
-    op !== undefined && `✓ ${JSON.stringify(op)}`,
+    op !== undefined && `✓ op ${number} ${JSON.stringify(op)}`,
     value !== undefined && `value ${JSON.stringify(value)}`,
     ...(ops ?? []).map((line) => `op ${line}`),
     page,

@@ -1,6 +1,5 @@
 import { collapse } from "../../core/domain/Text.js"
 import { faceOf, isDisabled } from "../query/Aim.js"
-import { captionOf } from "../query/Clues.js"
 import { childNodesOf, childrenOf, isText, parentOf } from "../query/Dom.js"
 import type { Scan } from "../query/Scan.js"
 import { isInline } from "../query/ShownText.js"
@@ -87,12 +86,12 @@ const fieldOf = (scan: Scan, element: Element, role: string): Thing => {
   return {
     element,
     role,
-    name: scan.labels(element)[0] || scan.name(element) || captionOf(scan, element)?.text || hintAt(element),
+    name: scan.labels(element)[0] || scan.name(element) || (element.getAttribute("name") ?? ""),
     value: valueIn(scan, element) || undefined,
     states: statesOf(element),
     parts: [
       ...options.map(({ label }) => ({ role: "option", name: label, states: [], parts: [] })),
-      ...(role === "combobox" ? partsOf(scan, element).filter((part) => !options[0] && isUsable(part)) : []),
+      ...(element.matches("[role=combobox]:not(select)") ? partsOf(scan, element).filter(isUsable) : []),
     ],
   }
 }
