@@ -139,10 +139,8 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
     const toCommit = `To have that done: ${commands.of("repair", ...again, "--allow-commits", ...(request.isConfirmed ? ["--yes"] : []))}`
     const failure = run?.ref === contract.ref ? run.diagnostic : undefined
     const input = yield* resolveInput(recording, run, request.input, request.world.secrets)
-    request.onStart(
-      contract.ref,
-      Object.keys(input).length > Object.keys(request.input).length ? run?.runId : undefined,
-    )
+    const isFromRun = Object.entries(recording.inputs).some(([name, { secret }]) => !secret && !(name in request.input))
+    request.onStart(contract.ref, isFromRun ? run?.runId : undefined)
     yield* warnOfWorld
 
     const { breaks, choose } = chooser(recording.name, toChoose, request)

@@ -1,5 +1,5 @@
 import { controlAt } from "../capture/Controls.js"
-import { host, isOnToolbar, layer, make, mount, root, withoutToolbar } from "../capture/Host.js"
+import { host, layer, make, mount, root, withoutToolbar } from "../capture/Host.js"
 import { STYLE } from "../capture/Style.js"
 import { isElement, lineOf } from "../query/Dom.js"
 import { query } from "../query/Query.js"
@@ -10,7 +10,7 @@ import { ABLE, idOf } from "./Survey.js"
 
 /* A person points at an op's element, on the layer of the recorder's toolbar. The site hears of no press meanwhile. */
 
-const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick"]
+const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick"] as const
 
 /** What pointing at an element may mean for this op, the likeliest first. */
 const meantBy = (element: Element, { use, reads, each }: Question): ReadonlyArray<Element> => {
@@ -28,27 +28,33 @@ const meantBy = (element: Element, { use, reads, each }: Question): ReadonlyArra
 const outline = make("div", { className: "outline", hidden: true })
 const words = make("p", { className: "status" })
 const note = make("p", { className: "note" })
-const cancel = make("button", {}, "Cancel")
 const panel = make(
   "div",
   { className: "panel bottom centre" },
-  make("div", { className: "log" }, words, note),
-  make("div", { className: "controls" }, make("div", { className: "row" }, cancel)),
+  make("div", { className: "controls" }, words, note, make("p", {}, "Escape goes back to the question.")),
 )
+
+/** The element may be behind it. */
+const dodge = ({ clientY }: MouseEvent): void => {
+  panel.className = `panel centre ${clientY > innerHeight * 0.7 ? "top" : "bottom"}`
+}
 
 let pointing: AbortController | undefined
 let pointed: Pointed | undefined
 
 const targetOf = (event: Event): Element | undefined => {
   const [target] = event.composedPath()
-  return target instanceof Node && isElement(target) && !isOnToolbar(event) ? target : undefined
+  return target instanceof Node && isElement(target) ? target : undefined
 }
 
 const begin = (question: Question): void => {
   const end = new AbortController()
   pointing = end
   const meant = (element: Element): ReadonlyArray<Element> => withoutToolbar(() => meantBy(element, question))
-  const listen = (type: string, listener: (event: Event) => void): void =>
+  const listen = <Type extends keyof WindowEventMap>(
+    type: Type,
+    listener: (event: WindowEventMap[Type]) => void,
+  ): void =>
     addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal: end.signal })
   for (const type of PRESSES)
     listen(type, (event) => {
@@ -58,10 +64,9 @@ const begin = (question: Question): void => {
       if (type !== "pointerup") return
       const element = targetOf(event)
       if (element) pointed = meant(element).map(idOf)
-      else if (event.composedPath().includes(cancel)) pointed = "cancelled"
     })
   listen("keydown", (event) => {
-    const { key } = event as KeyboardEvent
+    const { key } = event
     if (key === "Escape") pointed = "cancelled"
     if (key !== "Escape" && key !== "Enter" && key !== " ") return
     event.preventDefault()
@@ -73,6 +78,7 @@ const begin = (question: Question): void => {
     outline.hidden = !box
     if (box) outline.style.cssText = `left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px`
   })
+  listen("pointermove", dodge)
   listen("scroll", () => {
     outline.hidden = true
   })

@@ -2,8 +2,8 @@ import { Effect } from "effect"
 import { describe, expect, test } from "vitest"
 import * as Home from "../../../src/app/Home.js"
 import { repairRecording } from "../../../src/app/repair/Repair.js"
-import { click, fill, NOW, button as named, read } from "../../support/browser.js"
-import { button, useCapture } from "../../support/capture.js"
+import { button, click, fill, NOW, read } from "../../support/browser.js"
+import { useCapture } from "../../support/capture.js"
 import { paste } from "../../support/shell.js"
 import { serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
@@ -42,7 +42,7 @@ describe("a person points at the element", () => {
     const page = (form, result) => ({ "/": `<form action=/s>${form}</form>`, "/s": result })
     const { site, space, repair, saved } = await recorded(
       page("<label>Search <input name=q></label><button>Search</button>", "<p>Price: <b>$5</b>"),
-      [fill({ label: "Search" }, "lamp"), click(named("Search")), read("b", { type: "money" })],
+      [fill({ label: "Search" }, "lamp"), click(button("Search")), read("b", { type: "money" })],
     )
     site.pages = page(
       "<label><span>Was</span> <input name=a></label><label>Wo <input name=b></label><button id=los><i>Los</i></button>",
@@ -62,7 +62,7 @@ describe("a person points at the element", () => {
     const { mended, diagnostic } = await repairing
     expect(diagnostic ?? mended.changes.map(({ after }) => after)).toEqual([
       { label: "Was" },
-      named("Los"),
+      button("Los"),
       { css: ".y" },
     ])
     expect(site.requests.filter(({ path }) => path === "/s").map(({ url }) => url.search)).toEqual(["?a=lamp&b="])
@@ -81,7 +81,7 @@ describe("a person points at the element", () => {
     let questions = 0
     const repairing = repair({ ...POINTS, ask: () => Effect.sync(() => ++questions && "point") })
     const window = await asked(site, "Click on a row of the list")
-    await button(window, "Cancel").click()
+    await window.keyboard.press("Escape")
     await expect.poll(() => questions).toBe(2)
     await asked(site, "Click on a row of the list")
     await window.getByText("Leave").click()
@@ -98,8 +98,8 @@ describe("a commit", () => {
     "/order": `<h1>Thank you</h1><p>Total: <b class=${kind}>$5</b><form method=post action=/pay><button>Pay</button></form>`,
   })
   const ordered = async () => {
-    const ops = [fill({ label: "Item" }, "${{ input.item }}"), click(named("Order")), read({ css: ".total", nth: 0 })]
-    const task = await recorded(pages("total"), [...ops, click(named("Pay"))], ["--input", "item=mug"])
+    const ops = [fill({ label: "Item" }, "${{ input.item }}"), click(button("Order")), read({ css: ".total", nth: 0 })]
+    const task = await recorded(pages("total"), [...ops, click(button("Pay"))], ["--input", "item=mug"])
     task.site.pages = pages("order-total")
     const { runId } = await task.space.json("run task --input item=lamp")
     task.site.posts = []
