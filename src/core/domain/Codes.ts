@@ -50,6 +50,7 @@ export const CODES = {
     "row_unlike",
     "totp_assumed",
     "upload_outside",
+    "would_not_run",
   ],
   recording: ["invalid"],
   repair: ["commit_blocked", "unchecked", "unconfirmed"],
