@@ -34,7 +34,7 @@ export interface Commands {
 /** Its name, and its value as a word of the shell. */
 type Option = readonly [name: string, word: string]
 
-const GOES_LIVE = /^browserflow (run|resume|repair|replay \S+ --rerun)\b/
+const GOES_LIVE = /^browserflow (run|resume|repair|replay \S+ --rerun|record \S+ --continue)\b/
 const AT_END_OF_LINE = /(?<=: +|^ +)browserflow [a-z].*(?<!\.)$/gm
 
 const each = (name: string, values: ReadonlyArray<string>): ReadonlyArray<Option> =>

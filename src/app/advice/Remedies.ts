@@ -3,6 +3,7 @@ import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { isList, isObject } from "../../core/domain/Json.js"
 import { quote } from "../../core/domain/Text.js"
+import { asText } from "../../core/flow/Expression.js"
 import { IN_DOUBT } from "../../core/journal/Doubt.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { History } from "../../core/journal/History.js"
@@ -77,10 +78,7 @@ const runAgain = ({ history, commands }: Case, name: string, version: string): R
   const label = `${name} has since been mended, in ${version}.`
   if (!isAlone || history.isProgram || history.committed.length > 0 || history.steps.get(name)?.start?.once)
     return { kind: "run", label: `${label} Start a new Run, since this one keeps its version.${repeatNote(history)}` }
-  const inputs = Object.entries(input).flatMap(([key, value]) => [
-    "--input",
-    `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
-  ])
+  const inputs = Object.entries(input).flatMap(([key, value]) => ["--input", `${key}=${asText(value)}`])
   return { kind: "run", label: `${label} Run it again`, command: commands.of("run", `browser:${name}`, ...inputs) }
 }
 

@@ -9,6 +9,7 @@ import {
   traitsOf,
   withRowWords,
 } from "../../../packages-std/browser/authoring.js"
+import { confine } from "../../authoring/draft/Bounds.js"
 import type { Draft } from "../../authoring/draft/Draft.js"
 import { changesTo, foundIn, type View, wholeOf } from "../../authoring/draft/Outline.js"
 import { withoutRefs } from "../../authoring/draft/Refs.js"
@@ -26,6 +27,7 @@ import { keepOps } from "../record/ByHand.js"
 import { recordingFrom } from "../record/Continuation.js"
 import { openDraft } from "../record/OpenDraft.js"
 import { type Recorded, recordedOf } from "../record/Recorded.js"
+import { tryOut } from "../record/Trial.js"
 import { isLost, Later } from "./Later.js"
 import { listOf, shortened } from "./Replies.js"
 import type { Arguments } from "./Requests.js"
@@ -222,7 +224,13 @@ export class Sitting {
         })
       const recording = yield* recordingFrom(subject, yield* draft.take(ops), subject.recording)
       const saved = yield* saveRecording((yield* Workspace).folder, recording)
-      return { ...recordedOf(recording, saved), leftOut }
+      const trial = yield* tryOut(recording, {
+        examples: subject.examples,
+        equip: ({ session }) => confine(session, this.origins, (fault) => session.fail(fault)),
+        howToGoOn: (op) =>
+          `Open a Draft of ${recording.name} at op ${op}, and add what is missing before it, or do it anew.`,
+      })
+      return { ...recordedOf(recording, saved), trial, leftOut }
     })
   }
 

@@ -9,17 +9,21 @@ import { canShowWindow, type Options as LauncherOptions } from "../../browser/la
 import { isWebAddress } from "../../core/domain/Address.js"
 import { Diagnostic, usage, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { canonical } from "../../core/domain/Digest.js"
-import { toJson } from "../../core/domain/Json.js"
+import { own, toJson } from "../../core/domain/Json.js"
+import { isRef } from "../../core/domain/Secret.js"
 import { fromValue, type Source } from "../../core/domain/Source.js"
 import { quote } from "../../core/domain/Text.js"
+import { asText } from "../../core/flow/Expression.js"
 import { warn } from "../../core/tool/Call.js"
 import { indented, writeWhole } from "../../host/Files.js"
 import { promised } from "../../host/Promises.js"
 import { readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
+import { commandsFor } from "../advice/Commands.js"
 import type { Author } from "./Authoring.js"
 import { captureIn, type Start } from "./Capture.js"
 import { recordingFrom } from "./Continuation.js"
+import { type Trial, tryOut } from "./Trial.js"
 
 /** A person does the task in a window. */
 export interface Person {
@@ -28,6 +32,9 @@ export interface Person {
   readonly onOpen: () => void
   /** Gets what they did, an op in words for each. */
   readonly onDone: (ops: ReturnType<typeof linesOf>) => void
+  /** Comes before the saved Recording is tried. */
+  readonly onTrial?: (() => void) | undefined
+  readonly skipsTrial?: boolean | undefined
 }
 
 /** The window opens at `url`. */
@@ -41,6 +48,10 @@ export interface GoingOn extends Person {
   readonly mayCommit: MayCommit
   /** Gets the Run too, if examples were taken from one. */
   readonly onPlay: (ops: number, runId: string | undefined) => void
+}
+
+export interface Made extends Pick<Heading, "examples"> {
+  readonly recording: Recording
 }
 
 export const checkWindow = (option: string, launcher: LauncherOptions): void => {
@@ -68,7 +79,7 @@ export const byHand = (
   heading: Heading,
   start: Start,
   { finish, onOpen, onDone }: Person,
-): Work<Recording, Author | Scope.Scope> =>
+): Work<Made, Author | Scope.Scope> =>
   Effect.gen(function* () {
     const { folder: workspace } = yield* Workspace
     const sitting = Effect.gen(function* () {
@@ -94,10 +105,30 @@ export const byHand = (
       yield* warn(idle)
     }
     onDone(linesOf(ops))
-    return yield* Effect.mapError(recordingFrom(heading, take, former), (failure) =>
+    const recording = yield* Effect.mapError(recordingFrom(heading, take, former), (failure) =>
       keepOps(failure, { name, ops }, workspace),
     )
+    return { recording, examples: heading.examples }
   })
+
+/** The person's signal cuts it short. */
+export const trialOf = ({ recording, examples }: Made, { finish, onTrial }: Person): Work<Trial, Author> =>
+  Effect.gen(function* () {
+    const [commands, signal] = yield* Effect.all([commandsFor("here"), finish])
+    const inputs = Object.entries(examples).flatMap(([name, value]) =>
+      value === undefined || isRef(value) || !own(recording.inputs, name)
+        ? []
+        : ["--input", `${name}=${asText(value)}`],
+    )
+    const howToGoOn = (op: number): string =>
+      `Add what is missing before that op, or do it anew: ${commands.of("record", recording.name, "--continue", "--at", `${op}`, ...inputs)}`
+    onTrial?.()
+    const cutShort = Effect.as(
+      promised(() => once(signal, "abort")),
+      { status: "skipped", reason: "that was cut short" } as const,
+    )
+    return yield* Effect.raceFirst(tryOut(recording, { examples, howToGoOn }), cutShort)
+  }).pipe(Effect.scoped)
 
 /** Where the Recording could not be saved, the person's work is not lost with it. */
 export const keepOps = (

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { type Prepared, prepare, type Recording, TEXT_KEYS } from "../../../packages-std/browser/authoring.js"
+import { type Prepared, prepare, TEXT_KEYS } from "../../../packages-std/browser/authoring.js"
 import { attempt, type Work } from "../../core/domain/Diagnostic.js"
 import type { Source } from "../../core/domain/Source.js"
 import { checkSavable, saveRecording } from "../../host/workspace/Save.js"
@@ -9,7 +9,7 @@ import type { Home } from "../Home.js"
 import { pathOf } from "../Paths.js"
 import { isOwnSecret } from "../World.js"
 import { type Author, type Authoring, authoring } from "./Authoring.js"
-import { type ByHand, byHand, checkWindow, firstOp, type GoingOn, keepOps } from "./ByHand.js"
+import { type ByHand, byHand, checkWindow, firstOp, type GoingOn, keepOps, type Made, trialOf } from "./ByHand.js"
 import { continuationOf } from "./Continuation.js"
 import { type FromOps, fromOps } from "./FromOps.js"
 import { findLogin } from "./Login.js"
@@ -26,7 +26,7 @@ export interface RecordRequest extends Authoring, Pick<Parameters<typeof prepare
 }
 
 /** Checks all that can be checked without a browser. Gives the work that makes the Recording. */
-const plan = (request: RecordRequest): Work<Work<Recording, Author | Scope.Scope>, Home> =>
+const plan = (request: RecordRequest): Work<Work<Made, Author | Scope.Scope>, Home> =>
   Effect.gen(function* () {
     const { name, task, inputs, page, way, world } = request
     const secrets = Object.keys(world.secrets).filter((secret) => !isOwnSecret(secret))
@@ -42,7 +42,8 @@ const plan = (request: RecordRequest): Work<Work<Recording, Author | Scope.Scope
     if ("url" in way) return byHand(yield* from(() => firstOp(way.url, world)), way, way)
     const path = yield* pathOf(way.file)
     const options = { code: "ops.invalid", textKeys: TEXT_KEYS } as const
-    return fromOps(yield* from(() => readSourceFile(path, way.file, options), way.dryRun), way)
+    const prepared = yield* from(() => readSourceFile(path, way.file, options), way.dryRun)
+    return Effect.map(fromOps(prepared, way), (recording) => ({ recording, examples: prepared.examples }))
   })
 
 /** Has a task done once, by a person or from a list of ops, and saves it as a Tool. */
@@ -56,11 +57,14 @@ export const record = (request: RecordRequest): Work<Recorded, Home> =>
     yield* attempt(() => checkSavable(folder, name, version))
 
     const make: Work<Omit<Recorded, "warnings">, Author> = Effect.gen(function* () {
-      const recording = yield* making
+      const made = yield* Effect.scoped(making)
+      const { recording } = made
       const saved = yield* saveRecording(folder, recording, version).pipe(
         Effect.mapError((failure) => (isByHand ? keepOps(failure, recording, folder) : failure)),
       )
-      return { ...recordedOf(recording, saved), ...(dryRun && { untried: [] }) }
-    }).pipe(Effect.scoped)
+      // Ops from a file have just been done in a fresh context.
+      const trial = "file" in way || way.skipsTrial ? undefined : yield* trialOf(made, way)
+      return { ...recordedOf(recording, saved), trial, ...(dryRun && { untried: [] }) }
+    })
     return yield* authoring({ world: { ...world, headed: world.headed || isByHand }, onWarning }, make)
   })

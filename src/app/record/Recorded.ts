@@ -2,6 +2,7 @@ import { commits, nodesOf, type Recording, showOp } from "../../../packages-std/
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import type { Saved } from "../../host/workspace/Save.js"
 import { showConfirmation } from "./Confirmation.js"
+import type { Trial } from "./Trial.js"
 
 /** What an author is told of a Recording that has been saved. */
 export interface Recorded extends Saved {
@@ -12,6 +13,7 @@ export interface Recorded extends Saved {
   readonly untried: ReadonlyArray<{ readonly op: string; readonly words: string }>
   /** The requests that were seen to change nothing. */
   readonly ignored: ReadonlyArray<string>
+  readonly trial?: Trial | undefined
   readonly warnings: ReadonlyArray<DiagnosticData>
 }
 
@@ -34,10 +36,11 @@ export const recordedOf = (recording: Recording, saved: Saved): Omit<Recorded, "
 })
 
 /** For programs. The ops inside one go by its number here. */
-export const summaryOf = ({ contract, path, commits, warnings }: Recorded): object => ({
+export const summaryOf = ({ contract, path, commits, trial, warnings }: Recorded): object => ({
   ref: contract.ref,
   digest: contract.provenance.source_digest,
   path,
   commits: [...new Set(commits.map(({ op }) => Number.parseInt(op, 10)))],
+  trial,
   warnings,
 })

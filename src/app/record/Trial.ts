@@ -51,7 +51,9 @@ const wouldNotRun = ({ ops }: Recording, fault: DiagnosticData, { howToGoOn }: T
   const isInLogin = parentPath(step) !== ""
   const ways = [
     hint,
-    !isInLogin && hasCommits(ops) && "If your commit has used up the example, as by deleting its row, nothing is wrong.",
+    !isInLogin &&
+      hasCommits(ops) &&
+      "If your commit has used up the example, as by deleting its row, nothing is wrong.",
     op !== undefined && !isInLogin && howToGoOn(op),
   ]
   return {
@@ -74,6 +76,8 @@ export const tryOut = (recording: Recording, request: TrialRequest): Work<Trial,
     )
     const lacking = Secret.namesIn(input).find((name) => !vault.has(name))
     if (lacking !== undefined) return { status: "skipped", reason: `${Secret.variableFor(lacking)} is not set` }
+    const bare = Object.keys(input).find((name) => input[name] === null)
+    if (bare !== undefined) return { status: "skipped", reason: `the input "${bare}" has no example` }
 
     let isHeld = false
     const hold = Effect.suspend(() => {

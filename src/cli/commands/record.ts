@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { GoingOn, Person } from "../../app/record/ByHand.js"
 import { type RecordRequest, record } from "../../app/record/Record.js"
 import { type Recorded, summaryOf } from "../../app/record/Recorded.js"
+import type { Trial } from "../../app/record/Trial.js"
 import { attempt, usage } from "../../core/domain/Diagnostic.js"
 import { isList, type JsonObject } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
@@ -47,6 +48,7 @@ const OPTIONS = {
   version: text("tool-version", "V", "Its version (default: the next one that fits)"),
   offline: toggle("offline", "Open no browser, and write the ops as given"),
   dryRun: toggle("dry-run", "Perform nothing from the first op marked commit: true on"),
+  noTrial: toggle("no-trial", "Do not try what was done by hand in a fresh context"),
   locale: text("locale", "LOCALE", "The browser's locale (default: en-US)"),
   timezone: text("timezone", "ZONE", "Its time zone (default: UTC)"),
   viewport: read("viewport", "WxH", "Its viewport (default: 1280x720)", readViewport),
@@ -66,6 +68,7 @@ const sayRead = (output: JsonObject): void => {
 
 const PERSON: Person = {
   finish: finishSignal,
+  onTrial: () => say("It is saved. Trying it in a fresh context, up to its first commit. Ctrl-C skips that."),
   onOpen: () => say("Do the task in the browser. Finish, closing the window and Ctrl-C all save it."),
   onDone: (done) =>
     say(done.map(({ number, words }) => `${number.replace(/^\d+/, (op) => op.padStart(3))}  ${words}`).join("\n")),
@@ -101,11 +104,17 @@ const wayOf = (given: Values<typeof OPTIONS>): RecordRequest["way"] => {
   if (ops !== undefined) return { file: ops, offline, dryRun, rows, onRead: sayRead }
   const forOps = firstGiven({ offline, "dry-run": dryRun, rows })
   if (forOps) throw usage(`--${forOps} goes only with --ops: what you do in the window is really done.`)
-  return url === undefined ? goingOn(given) : { ...PERSON, url }
+  return { ...(url === undefined ? goingOn(given) : { ...PERSON, url }), skipsTrial: given.noTrial }
+}
+
+const showTrial = (trial: Trial): string => {
+  if (trial.status === "skipped") return `none: ${trial.reason}`
+  if (trial.status === "failed") return "failed: a Run would stop, as the warning says"
+  return trial.upTo ? `passed up to op ${trial.upTo}, which was not done` : "passed"
 }
 
 const showRecorded = (name: string, recorded: Recorded): string => {
-  const { contract, path, isNew, inputs, commits, untried, ignored } = recorded
+  const { contract, path, isNew, inputs, commits, untried, ignored, trial } = recorded
   const needed = Object.entries(inputs).filter(([, input]) => !input.secret && input.default === undefined)
   const plain = needed.map(([key]) => ` --input ${key}=…`)
   const variables = Object.entries(inputs).flatMap(([key, { secret }]) => (secret ? variableFor(key) : []))
@@ -123,6 +132,7 @@ const showRecorded = (name: string, recorded: Recorded): string => {
         ]
       : []),
     ...ignored.map((key) => `  ignores ${key}, which was seen to change nothing`),
+    ...(trial ? [`  trial   ${showTrial(trial)}`] : []),
     `Run it: browserflow run browser:${name}${plain.join("")}`,
     ...(variables.length > 0 ? [`It reads its secrets from ${variables.join(", ")}.`] : []),
   ].join("\n")

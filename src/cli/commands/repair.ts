@@ -8,7 +8,7 @@ import { quote } from "../../core/domain/Text.js"
 import { define, failed, succeeded } from "../Command.js"
 import { argument, inputs, LIVE, text, toggle } from "../Options.js"
 import { worldOf } from "../Running.js"
-import { canAsk, say, warn } from "../Terminal.js"
+import { canAsk, confirm, say, warn } from "../Terminal.js"
 
 /** Old beside new. A clear winner stands alone, unless a person is to choose. */
 const showBreak = ({ part, old, clear, candidates }: BreakView, at: string | undefined, isAsked: boolean): string =>
@@ -69,13 +69,9 @@ const agree = ({ at, input, begunBy }: CommitView): Effect.Effect<boolean> => {
     `This is a commit. To check what follows, it must really be done${inputs.length > 0 ? `, with ${inputs.join(", ")}` : ""}.`,
     ...(begunBy ? [`The Run ${begunBy} has begun a commit already, which this may repeat.`] : []),
   ]
-  return Effect.sync(() => say(lines.join("\n  "))).pipe(
-    Effect.andThen(
-      prompt("Do it? y or n [n]", (line) =>
-        YES.test(line) || NO.test(line || "n") ? { value: YES.test(line) } : undefined,
-      ),
-    ),
-    Effect.map(Boolean),
+  return Effect.andThen(
+    Effect.sync(() => say(lines.join("\n  "))),
+    confirm("  Do it?"),
   )
 }
 
