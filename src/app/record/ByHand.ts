@@ -108,7 +108,7 @@ export const byHand = (
     const recording = yield* Effect.mapError(recordingFrom(heading, take, former), (failure) =>
       keepOps(failure, { name, ops }, workspace),
     )
-    return { recording, examples: heading.examples }
+    return { recording, examples: { ...take.inputs, ...heading.examples } }
   })
 
 /** The person's signal cuts it short. */

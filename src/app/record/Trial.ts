@@ -4,6 +4,7 @@ import type { Setting } from "../../authoring/draft/Draft.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import { contextOf } from "../../core/capability/Capability.js"
 import { BeforeCommit, CurrentStep } from "../../core/capability/Step.js"
+import { hasCode } from "../../core/domain/Codes.js"
 import { Diagnostic, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import { mapValues, own } from "../../core/domain/Json.js"
 import * as Secret from "../../core/domain/Secret.js"
@@ -91,6 +92,8 @@ export const tryOut = (recording: Recording, request: TrialRequest): Work<Trial,
       Effect.match({ onSuccess: () => undefined, onFailure: (failure) => failure.toJSON() }),
     )
     if (!fault || isHeld) return { status: "passed", upTo: fault?.nested ?? fault?.op?.toString() }
+    if (hasCode(fault, "browser.*", "tool.browser.browser_lost"))
+      return { status: "skipped", reason: "the browser has ended" }
     const diagnostic = wouldNotRun(recording, fault, request)
     yield* warn(diagnostic)
     return { status: "failed", diagnostic }
