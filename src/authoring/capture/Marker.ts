@@ -117,11 +117,12 @@ export class Marker {
       detour.some(({ at, intent }) => moves[0]?.at === at && moves[0].intent.op === intent.op) ? number : [],
     )
     const ops = more.length > 0 ? `ops ${first} to ${more.at(-1)}` : `op ${first}`
+    // A commit that has emptied a list, and the ops before a kept list, may be meant to stay.
+    const isLikely = mode === "failIf" || (timeline.tidied.some(isList) && !detour.some(timeline.isCommit))
     return {
       id: draft.id,
       words: lastingWords(wording.scrubber.text(draft.sign.text), this.session.setting.values),
-      // Before a kept list, they may be meant to stay.
-      detour: first === undefined ? undefined : { ops, isLikely: mode === "failIf" || timeline.tidied.some(isList) },
+      detour: first === undefined ? undefined : { ops, isLikely },
       mayReject: mode === "failIf" && detour.some(timeline.isCommit),
     }
   }

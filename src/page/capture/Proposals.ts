@@ -9,6 +9,7 @@ import { fieldSource, iconOf, linkOf, pointedOf, type Rows, textOf, type Way } f
 const MOST_FIELDS = 20
 /** Each proposal is tried in every row, while the person waits. */
 const MOST_ROWS = 2000
+const MOST_COMPARED = 50
 const NO_FIELD = "button, [role=button], input, select, textarea, script, style"
 
 const hasOwnText = (element: Element): boolean =>
@@ -30,24 +31,51 @@ const waysIn = (scan: Scan, element: Element, rows: Rows): ReadonlyArray<Way> =>
     return [iconOf(scan, element) ?? textOf(element)]
   }
   if (!scan.visible(element) || scan.concealed(element) || element.matches(NO_FIELD)) return []
-  if (
-    element.matches("time, [datetime]") ||
-    (hasOwnText(element) && (element !== rows.own || scan.pieces(element).length === 1))
-  )
+  // "An hour ago" says less than the time itself.
+  if (element.hasAttribute("datetime")) return [{ ...textOf(element), attribute: "datetime" }]
+  // A link's class says more than that of the box inside it.
+  if (element.matches("a[class]") && scan.pieces(element).length === 1 && saysSomething(scan, element))
     return [textOf(element)]
-  return childrenOf(element).flatMap((child) => waysIn(scan, child, rows))
+  const parts = childrenOf(element).filter((child) => saysSomething(scan, child))
+  // In "<a>#7</a> opened by <a>Ada</a>", the words between the links are the same in every row.
+  const isLine = parts.filter((part) => part.matches("a, [class], [datetime]")).length > 1
+  const isWhole = element === rows.own ? scan.pieces(element).length === 1 : !isLine
+  return hasOwnText(element) && isWhole
+    ? [textOf(element)]
+    : childrenOf(element).flatMap((child) => waysIn(scan, child, rows))
 }
 
+const proposalOf = (scan: Scan, way: Way, rows: Rows): Pointed =>
+  pointedOf(scan, way.element, [fieldSource(scan, way, rows)], rows)
+
+const textsIn = (scan: Scan, rows: Rows): ReadonlyArray<Pointed> =>
+  waysIn(scan, rows.own, rows)
+    .slice(0, MOST_FIELDS)
+    .flatMap((way) => {
+      const pointed = proposalOf(scan, way, rows)
+      const [{ cells, target }] = pointed.sources
+      const texts = new Set(cells.map(({ text }) => text?.trim() ?? ""))
+      // What every row says is a caption, unless it is a link, a time or a cell under a header.
+      const isData = texts.size > 1 || cells.length < 3 || way.attribute || way.element.matches("a") || target?.column
+      return isData && [...texts].some(Boolean) ? [pointed] : []
+    })
+
 export const proposalsFor = (scan: Scan, rows: Rows): ReadonlyArray<Pointed> => {
-  if (rows.all.length > MOST_ROWS) return []
-  const link = [rows.own, ...scan.inside(rows.own)].find(
+  const { all, own } = rows
+  if (all.length > MOST_ROWS) return []
+  // Another row may have a badge that this one lacks.
+  const fullest = all
+    .slice(0, MOST_COMPARED)
+    .reduce((most, row) => (scan.pieces(row).length > scan.pieces(most).length ? row : most), own)
+  const texts = [...new Set([own, fullest])].flatMap((row) => textsIn(scan, { all, own: row }))
+  const said = texts.map(({ sources }) => JSON.stringify(sources[0].cells))
+  const link = [own, ...scan.inside(own)].find(
     (element) => element.matches("a[href]:not([href^='#'], [href^='javascript:' i])") && saysSomething(scan, element),
   )
-  const texts = waysIn(scan, rows.own, rows).slice(0, MOST_FIELDS)
-  const propose = (way: Way): Pointed => pointedOf(scan, way.element, [fieldSource(scan, way, rows)], rows)
-  // What every row says is a caption, unless it stands under a header.
-  const isData = ({ sources: [{ cells, target }] }: Pointed): boolean =>
-    cells.some(({ text }) => text?.trim()) &&
-    Boolean(rows.all.length < 3 || target?.column || target?.within || new Set(cells.map(({ text }) => text)).size > 1)
-  return [...texts.map(propose), ...(link ? [{ ...propose(linkOf(link)), captions: ["link"] }] : [])].filter(isData)
+  return [
+    ...texts
+      .filter(({ row }, index) => all[row] === own || said.indexOf(said[index] ?? "") === index)
+      .slice(0, MOST_FIELDS),
+    ...(link ? [{ ...proposalOf(scan, linkOf(link), rows), captions: ["link"] }] : []),
+  ]
 }

@@ -111,8 +111,7 @@ const alikeTargets = (scan: Scan, element: Element, scope: Element | undefined):
   const kind = box && box !== scope ? CLUES.kind(scan, box) : ":scope"
   return [
     ...(testId ? [{ testId }] : []),
-    ...(shared.length > 0 ? [{ css: [tag, ...shared].join(".") }] : []),
-    ...(scope ? [{ css: `${kind} > ${tag}` }] : []),
+    ...(shared.length > 0 ? [{ css: [tag, ...shared].join(".") }] : scope ? [{ css: `${kind} > ${tag}` }] : []),
   ]
 }
 

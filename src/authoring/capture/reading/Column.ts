@@ -61,9 +61,13 @@ export class Column {
       all: every && true,
       optional: choice.isOptional || (isLacking && !every) || undefined,
     }
-    this.values = (every?.cells.map((matches) => matches.map(textOf)) ?? texts).map((cell, index) =>
-      Either.flatMap(pattern, () => this.parse(cell, cells.length > 1 ? `Row ${index + 1}` : "It")),
-    )
+    // A pattern that runs away would take its whole time limit in every row, so its first failure stands for the rest.
+    let failure = Either.isLeft(pattern) ? Either.left(pattern.left) : undefined
+    this.values = (every?.cells.map((matches) => matches.map(textOf)) ?? texts).map((cell, index) => {
+      const value = failure ?? this.parse(cell, cells.length > 1 ? `Row ${index + 1}` : "It")
+      if (Either.isLeft(value) && this.field.pattern) failure = Either.left(value.left)
+      return value
+    })
   }
 
   private patternIn(texts: ReadonlyArray<string>): Either.Either<string | undefined, string> {

@@ -26,7 +26,7 @@ type ReadingMode = Exclude<Mode, Meaning>
 const PROMPTS: Readonly<Record<ReadingMode, string>> = {
   value: "Click the value to read",
   row: "Click any row of the list",
-  field: "Click each field to read, in any row",
+  field: "Click a field to add it, or press Done",
   next: "Click what turns the page: Next, or a page's number",
 }
 
