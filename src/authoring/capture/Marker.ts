@@ -68,13 +68,15 @@ export class Marker {
     return tidied.slice(start + 1)
   }
 
-  private targetOf({ text, box, isTelling }: Sign, words: string): Target | string {
-    if (words === "") return isTelling ? box : "Nothing tells this message from other text but its words. Keep some"
+  private targetOf({ text, tag, box }: Sign, words: string): Target | string {
+    if (words === "") return box ?? "Nothing tells this message from other text but its words. Keep some"
     if (this.transcript().wording.scrubber.text(words) !== words) return "Those words hold a secret. Leave it out"
     if (words === text) return { text }
     if (!text.includes(words)) return "The text does not have those words. Keep a part of it, as it is written"
-    if (/^\d/.test(words)) return "Words that start with a figure are also in a greater one. Keep the whole text"
-    return { ...box, hasText: words }
+    // "10 results" holds "0 results" too.
+    const [figure] = /^\d+ /.exec(words) ?? []
+    const xpath = `//${tag}[contains(concat(" ", normalize-space()), " ${figure}")]`
+    return { ...(figure ? { xpath } : (box ?? { css: tag })), hasText: words }
   }
 
   private showedBefore(words: string): boolean {

@@ -216,10 +216,10 @@ export type Command =
 export interface Sign {
   readonly kind: "sign"
   readonly text: string
-  /** For the element that holds it, by none of its words. */
-  readonly box: Target
-  /** The box says something by itself, as an alert does. */
-  readonly isTelling: boolean
+  /** Of the element that holds it. */
+  readonly tag: string
+  /** For that element by none of its words, if it says something by itself, as an alert does. */
+  readonly box: Target | undefined
 }
 
 export interface Mark {

@@ -24,5 +24,5 @@ export const signAt = (scan: Scan, element: Element): Sign | undefined => {
   const region = closest(message, "[role=alert], [role=alertdialog], [role=status]")
   const [coded] = codeTargets(scan, message)
   const box = (region && { role: scan.role(region) }) ?? coded
-  return { kind: "sign", text, box: box ?? { css: CSS.escape(message.localName) }, isTelling: box !== undefined }
+  return { kind: "sign", text, tag: /^[a-z][a-z\d-]*$/.test(message.localName) ? message.localName : "*", box }
 }

@@ -193,6 +193,29 @@ it("a text means no rows, and the search that led to it is no part of the task",
   expect((await runWith({ query: "chair" })).output).toEqual({ items: [] })
 })
 
+it("a count of 0 means no rows, and a count of 10 does not", async () => {
+  const { runWith } = await captured(
+    {
+      "/": SEARCH,
+      "/find": ({ query }) => {
+        const { lamp: rows = "" } = { [query.get("q")]: "<ul id=all><li>Desk lamp</ul>" }
+        return `${SEARCH}<p>${{ lamp: 1, redesigned: 10 }[query.get("q")] ?? 0} results (45 in all)</p>${rows}`
+      },
+    },
+    async (page) => {
+      await search(page, "lamp")
+      await button(page, "Read a list").click()
+      await page.getByText("Desk lamp").click()
+      await button(page, "Done").click()
+      await search(page, "zzz")
+      expect(await mark(page, "This means no rows", page.getByText("45 in all"))).toBe("0 results")
+    },
+    { inputs: { query: "lamp" }, isRepeatable: false },
+  )
+  expect((await runWith({ query: "chair" })).output).toEqual({ items: [] })
+  await expect(runWith({ query: "redesigned" })).rejects.toThrow("#all > li")
+})
+
 it("a refusal fails a Run, a success is expected, and a text that was there before proves no commit", async () => {
   const { ops, runWith } = await captured(
     `<h1>New customer</h1><input aria-label=Code><button>Save</button><p id=said></p>

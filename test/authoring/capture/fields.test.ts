@@ -84,6 +84,23 @@ it("cards: a field of the person's own joins those that they have kept, as every
   ])
 })
 
+it("a row's line is proposed in its parts, with a time as a date, and with what only another row has", async () => {
+  const issue = (no, badge = "") =>
+    `<li><a class=title href=/${no}>Bug ${no}</a> ${badge}<p><a class=author href=/ada>ada</a> opened it <time datetime=2026-01-0${no}>lately</time></p>`
+  const { runWith } = await captured(
+    `<ul id=all>${issue(1)}${issue(2, "<b class=label>new</b>")}${issue(3)}</ul>`,
+    async (page) => {
+      await button(page, "Read a list").click()
+      await page.getByText("Bug 1").click()
+      await button(page, "Done").click()
+    },
+  )
+  expect((await runWith()).output.items.slice(0, 2)).toMatchObject([
+    { title: "Bug 1", author: "ada", date: "2026-01-01", label: null },
+    { title: "Bug 2", author: "ada", date: "2026-01-02", label: "new" },
+  ])
+})
+
 it("a value: an attribute, a part, an icon's label, every match, and one that may be missing", async () => {
   let order = "4711"
   const { ops, runWith } = await captured(
