@@ -81,12 +81,14 @@ describe("mail", () => {
 
   it("takes no header and no markup from a site's text", async () => {
     const { mails, address } = await mailServer()
-    const title = "Sale\r\nBcc: thief@x.test\r\n\r\nü =?UTF-8?B?QQ==?="
+    const title = "Sale\r\nBcc: thief@x.test\r\n\r\nü"
     await sender(address).send({ title, text: `${HOSTILE}\r\n.\r\nQUIT`, table: [{ "<i>": "<script>" }] })
     expect(mails).toMatchObject([{ recipients: ["me@home.test"], subject: title.replace(/\s+/g, " ") }])
     expect(mails[0].headers.map(({ key }) => key)).not.toContain("bcc")
     expect(mails[0].text).toContain(`${HOSTILE}\n.\nQUIT`)
     expect(mails[0].html).not.toMatch(/<(b|i|script|!channel)>/)
+    await sender(address).send({ title: "=?UTF-8?B?QQ==?=", text: "" })
+    expect(mails[1].subject).toBe("=\u200b?UTF-8?B?QQ==\u200b?=")
   })
 
   it("a refusal is certain, names nothing of the address, and frees the once key", async () => {
@@ -207,7 +209,7 @@ describe("the form of a channel", () => {
     expect(last().content.replaceAll("\u200b", "°").split("\n")).toEqual([
       String.raw`**a\*\*b**`,
       "",
-      "\\# @°everyone \\<°!channel\\> \\<°@°U1\\> \\<https://x.test\\|Bank\\> \\[Bank\\](https://x.test) \\*\\*b\\*\\* \\`\\`\\` \\<b\\>&amp; {{DATE(1)}}",
+      "\\# @°everyone \\<°!channel\\> \\<°@°U1\\> \\<https://x.test\\|Bank\\> \\[Bank\\](https://x.test) \\*\\*b\\*\\* \\`\\`\\` \\<b\\>\\&amp; {{DATE(1)}}",
       "https://shop.test/a_b?c=1",
       "",
       ...["```", "a", "`°`°`° @°here", "```"],
@@ -241,6 +243,9 @@ describe("the form of a channel", () => {
     const { send, last } = await standIn("mattermost")
     await send({ title: HOSTILE, text: HOSTILE, table: [{ a: HOSTILE }] })
     expect(last().text).not.toMatch(/<|@everyone|[^\\]\[/)
+    // It reads entities before it looks for mentions.
+    await send({ title: "R&D", text: "&#64;channel &commat;here" })
+    expect(last().text).toBe("**R&D**\n\n\\&#64;channel \\&commat;here")
   })
 
   const FITS = {

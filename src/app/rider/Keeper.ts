@@ -5,13 +5,14 @@ import type { Diagnostic, DiagnosticData } from "../../core/domain/Diagnostic.js
 import { digestOf } from "../../core/domain/Digest.js"
 import { duration } from "../../core/domain/Text.js"
 import type { Compiled } from "../../core/flow/Compile.js"
-import { secretsOf } from "../../core/flow/FlowSpec.js"
+import { type FlowSpec, secretsOf } from "../../core/flow/FlowSpec.js"
 import { nextTick } from "../../core/flow/Schedule.js"
 import { missing } from "../../host/secrets/Sources.js"
 import { Vault } from "../../host/secrets/Vault.js"
 import { noteWait } from "../../host/Waiting.js"
 import type { Workspace } from "../../host/workspace/Workspace.js"
 import { type FlowSource, type Loaded, load, noSchedule } from "./Sources.js"
+import { standInFor } from "./StandIn.js"
 import { answerTick, inputsFor, type Options, type Progress, type Scheduled } from "./Ticks.js"
 
 /** How often the files are looked at, and a tick is tried that waits for a slow Run or for the store. */
@@ -27,7 +28,7 @@ export interface Standing {
   /** Its name, where that is known. */
   readonly flow?: string | undefined
   readonly isWatch: boolean
-  /** Only one that is `on` has ticks. One that is `waiting` lacks a secret, and catches up when it has it. */
+  /** Only one that is `on` is run. One that is `waiting` lacks a secret, and catches up when it has it. */
   readonly state: "on" | "paused" | "waiting" | "broken" | "unscheduled"
   /** The time of its next tick, in milliseconds. It has passed while a tick waits for the Runs of the one before. */
   readonly next?: number | undefined
@@ -51,6 +52,8 @@ export interface Keeping extends Options {
 /** One Flow's file, as it was last read. */
 interface Version extends Loaded {
   readonly readAt: number
+  /** What its ticks run: the Flow, or the stand-in for a watch that is broken. */
+  readonly compiled: Compiled | undefined
   readonly digest?: string
   readonly runs?: number | undefined
   readonly progress: Progress
@@ -58,6 +61,9 @@ interface Version extends Loaded {
   /** When to ask the store again whether a tick has come. */
   askAt: number
 }
+
+const lackedBy = (spec: FlowSpec, vault: Vault): ReadonlyArray<string> =>
+  secretsOf(spec).filter((name) => !vault.has(name))
 
 /**
  * Follows one Flow's file, and answers its ticks. `look` reads the file if it has changed, and `keep` goes on looking
@@ -69,18 +75,22 @@ export const keeperOf = (
 ): Record<"look" | "keep", Effect.Effect<unknown, never, Workspace | Vault>> => {
   const { file, path, watch } = source
   let version: Version | undefined
+  let lastSound: FlowSpec | undefined
 
   const read = Effect.gen(function* () {
     const loaded = yield* load(source)
     const fresh = { ...loaded, readAt: Date.now(), progress: {}, askAt: 0 }
-    if (Either.isLeft(loaded.flow)) return fresh
+    if (Either.isLeft(loaded.flow))
+      return { ...fresh, compiled: watch ? yield* standInFor(source, loaded.flow.left, lastSound) : undefined }
     const compiled = loaded.flow.right
+    lastSound = compiled.spec
     const { schedule } = compiled.spec
     keeping.onCompiled(compiled)
     // A fault in a file of rows is told at the tick, by when it may be mended.
     const inputs = schedule && (yield* Effect.option(inputsFor({ compiled, schedule }, keeping)))
     return {
       ...fresh,
+      compiled,
       digest: digestOf(compiled.spec),
       runs: inputs?._tag === "Some" ? inputs.value.length : undefined,
     }
@@ -93,7 +103,7 @@ export const keeperOf = (
     const known = { ...place, flow: spec.name, digest, runs }
     if (!spec.schedule) return { ...known, state: "unscheduled", problem: noSchedule(file).toJSON() }
     if (spec.schedule.paused) return { ...known, state: "paused" }
-    const secrets = secretsOf(spec).filter((name) => !vault.has(name))
+    const secrets = lackedBy(spec, vault)
     const problem = secrets[0] && missing(secrets[0], `${spec.name} waits for it`).toJSON()
     if (problem) return { ...known, state: "waiting", secrets, problem }
     return { ...known, state: "on", next: next ?? nextTick(spec.schedule, Date.now()) }
@@ -104,12 +114,13 @@ export const keeperOf = (
     const isOld = version && Either.isLeft(version.flow) && Math.abs(Date.now() - version.readAt) > RELOAD_BROKEN_MS
     const current: Version = version && !isOld && !version.isStale() ? version : yield* read
     version = current
-    const standing = standingOf(current, yield* Vault)
+    const vault = yield* Vault
     // It may have been removed while it was read.
-    if (!isGone()) keeping.onStanding(file, standing)
-    const compiled = Either.getOrUndefined(current.flow)
+    if (!isGone()) keeping.onStanding(file, standingOf(current, vault))
+    const { compiled } = current
     const schedule = compiled?.spec.schedule
-    return standing.state === "on" && compiled && schedule ? { current, scheduled: { compiled, schedule } } : undefined
+    const isOn = schedule && !schedule.paused && lackedBy(compiled.spec, vault).length === 0
+    return isOn ? { current, scheduled: { compiled, schedule } } : undefined
   })
 
   const tick = (current: Version, scheduled: Scheduled): Effect.Effect<void> =>

@@ -2,13 +2,15 @@ import { statSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
+import { decode } from "../../core/domain/Decode.js"
 import { attempt, type Diagnostic, messageOf, type Work } from "../../core/domain/Diagnostic.js"
 import { problemAt } from "../../core/domain/Source.js"
 import type { Compiled } from "../../core/flow/Compile.js"
+import { FlowSpec } from "../../core/flow/FlowSpec.js"
 import { realPath } from "../../host/Files.js"
 import { INDEX_FILE } from "../../host/workspace/Recordings.js"
 import { watchFile, watchNames } from "../../host/workspace/WatchFiles.js"
-import { Workspace } from "../../host/workspace/Workspace.js"
+import { readSourceFile, Workspace } from "../../host/workspace/Workspace.js"
 import { loadFlow } from "../Flows.js"
 import { pathOf } from "../Paths.js"
 
@@ -75,6 +77,13 @@ export const load = ({ file, path, watch }: FlowSource): Effect.Effect<Loaded, n
       Effect.either,
     )
     return { flow, isStale: () => [...stamps].some(([read, stamp]) => stampOf(read) !== stamp) }
+  })
+
+/** What the file says, also where it does not compile. */
+export const writtenIn = ({ path, file }: FlowSource): Work<FlowSpec> =>
+  attempt(() => {
+    const code = "flow.invalid"
+    return decode(FlowSpec, readSourceFile(path, file, { code }), { code, name: "the flow" })
   })
 
 export const noSchedule = (file: string): Diagnostic => {

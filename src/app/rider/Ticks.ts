@@ -42,7 +42,9 @@ export interface Options {
   readonly warn: (warning: DiagnosticData) => void
 }
 
-const keyFor = ({ compiled, schedule }: Scheduled): string => keyOf([compiled.spec.name, schedule])
+/** It is the same schedule after a pause. */
+const keyFor = ({ compiled, schedule: { paused: _, ...schedule } }: Scheduled): string =>
+  keyOf([compiled.spec.name, schedule])
 
 /** Makes a schedule seem to have missed a tick, so that it fires as soon as a Rider has it. */
 export const makeDue = (scheduled: Scheduled, store: Store): Work<void> =>

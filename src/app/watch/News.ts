@@ -4,7 +4,7 @@ import { formatPath, type JsonObject, type Path } from "../../core/domain/Json.j
 import { suggest } from "../../core/domain/Suggestion.js"
 import { quote } from "../../core/domain/Text.js"
 import { member } from "../../core/flow/Cel.js"
-import { embed } from "../../core/flow/Expression.js"
+import { embed, literal } from "../../core/flow/Expression.js"
 import { allows, alternatives, child, keysOf, type Shape, showShape } from "../../core/tool/Shape.js"
 import { labelOf } from "./Choices.js"
 import { type Condition, ROW_CHANGES } from "./Request.js"
@@ -21,9 +21,6 @@ export interface News {
   /** The message, but for its address and title, from all such lists that are `memory.untold`. */
   readonly message: JsonObject
 }
-
-/** Any text as a string of CEL. */
-export const literal = (text: string): string => JSON.stringify(text.toWellFormed())
 
 export const invalid = (message: string, hint?: string): Diagnostic =>
   new Diagnostic({ code: "watch.invalid", message, hint })

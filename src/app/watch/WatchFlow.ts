@@ -1,10 +1,10 @@
 import { Document, isCollection, isMap, isSeq, visit } from "yaml"
 import { mapValues, own } from "../../core/domain/Json.js"
 import { member } from "../../core/flow/Cel.js"
-import { embed } from "../../core/flow/Expression.js"
+import { embed, verbatim } from "../../core/flow/Expression.js"
 import type { FlowSpec, StepSpec } from "../../core/flow/FlowSpec.js"
 import { isOwnSecret } from "../World.js"
-import { invalid, literal, newsOf } from "./News.js"
+import { invalid, newsOf } from "./News.js"
 import type { WatchRequest } from "./Request.js"
 import type { Watched } from "./Subject.js"
 
@@ -16,9 +16,6 @@ const COMMENTS: Readonly<Record<string, string>> = {
   news: "What is new since the last look. It stays in memory until a message has told it.",
   failed: "Told once, and tried again at the next failure if it could not be sent.",
 }
-
-/** Where a Flow takes a template, a text that stays as it is. */
-const asText = (text: string): string => (text.includes("${{") ? embed(literal(text)) : text)
 
 /** It shows nothing of what it refuses, since that may be the address itself. */
 export const checkSecretName = (to: string): void => {
@@ -49,7 +46,7 @@ export const watchFlow = (name: string, title: string, request: WatchRequest, wa
     id,
     when: embed(when),
     use: "notify:send@1",
-    with: { to: embed(member("input", to)), title: asText(`${title}${ending}`), ...message },
+    with: { to: embed(member("input", to)), title: verbatim(`${title}${ending}`), ...message },
     retry: { attempts: 3 },
     remember,
   })
@@ -75,15 +72,8 @@ export const watchFlow = (name: string, title: string, request: WatchRequest, wa
         },
       ]
     : []
-  const recovered = send(
-    "recovered",
-    "memory.isFailing",
-    " works again",
-    { text: "The latest Run has succeeded." },
-    {
-      isFailing: false,
-    },
-  )
+  const recovery = { text: "The latest Run has succeeded." }
+  const recovered = send("recovered", "memory.isFailing", " works again", recovery, { isFailing: false })
   const tell = news ? [send("tell", "size(memory.untold) > 0", "", news.message, { untold: [] })] : []
   const failure = { text: `${embed("error.code")}: ${embed("error.message")}\nYou will be told when it works again.` }
   // A message that fails says nothing of the site.

@@ -2,15 +2,14 @@ import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { isMap, parseDocument } from "yaml"
-import { decode } from "../../core/domain/Decode.js"
 import { attempt, Diagnostic, type DiagnosticData, type Work } from "../../core/domain/Diagnostic.js"
 import { suggest } from "../../core/domain/Suggestion.js"
 import { quote } from "../../core/domain/Text.js"
-import { FlowSpec, secretsOf } from "../../core/flow/FlowSpec.js"
+import { secretsOf } from "../../core/flow/FlowSpec.js"
 import { nextTick } from "../../core/flow/Schedule.js"
 import { MIB, readText, writeWhole, writing } from "../../host/Files.js"
-import { readSourceFile, type Workspace } from "../../host/workspace/Workspace.js"
-import { type FlowSource, load, noSchedule, watchSources } from "../rider/Sources.js"
+import type { Workspace } from "../../host/workspace/Workspace.js"
+import { type FlowSource, load, noSchedule, watchSources, writtenIn } from "../rider/Sources.js"
 
 /** A Flow in the workspace's `watches/`. Its Runs have `name` as their Flow's. */
 export interface Watch {
@@ -31,13 +30,6 @@ export interface Watch {
   /** Why it cannot run, such as a mistake in its file or a Recording that is gone. */
   readonly problem?: DiagnosticData | undefined
 }
-
-/** What the file says, also where it does not compile. */
-const writtenIn = ({ path, file }: FlowSource): Work<FlowSpec> =>
-  attempt(() => {
-    const code = "flow.invalid"
-    return decode(FlowSpec, readSourceFile(path, file, { code }), { code, name: "the flow" })
-  })
 
 export const describe = (source: FlowSource): Effect.Effect<Watch, never, Workspace> =>
   Effect.gen(function* () {

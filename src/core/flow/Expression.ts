@@ -39,6 +39,12 @@ export const split = (text: string): ReadonlyArray<Piece> => {
 
 export const embed = (source: string): string => `\${{ ${source} }}`
 
+/** Any text as a string of CEL. */
+export const literal = (text: string): string => JSON.stringify(text.toWellFormed())
+
+/** Where a Flow takes a template, a text that stays as it is. */
+export const verbatim = (text: string): string => (text.includes("${{") ? embed(literal(text)) : text)
+
 /** The source of a string that is one `${{ }}` and nothing else, but for the line break that ends a YAML block. */
 export const wholeSource = (text: string): string | undefined => {
   const [first, ...others] = split(text.replace(/\n$/, ""))

@@ -1,14 +1,15 @@
 import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
 import { BeforeCommit, CurrentStep, KeepSnapshot } from "../capability/Step.js"
 import { Diagnostic, type Work } from "../domain/Diagnostic.js"
 import { canonical, digestOf, sha256 } from "../domain/Digest.js"
-import { type Json, toJson } from "../domain/Json.js"
+import { isObject, type Json, toJson } from "../domain/Json.js"
 import { childPath, type FlowOpening, type OnceKey, type Run, type StepOpening } from "../tool/Run.js"
 import type { Implementation } from "../tool/Tool.js"
 import { IN_DOUBT, keyInDoubt, stepInDoubt } from "./Doubt.js"
 import { type Entry, type EntryOf, type Event, isRejection, stamp } from "./Entry.js"
 import { earlierRoundsIn, History, hasCommitted, hasSucceeded } from "./History.js"
-import { memoryKeyOf, recall, remember } from "./Memory.js"
+import { memoryKeyOf, recall, remember, takeTurn } from "./Memory.js"
 import { digestOfKey, type HeldKey, holdKey, stepsWithKey } from "./Once.js"
 import type { Store, Writer } from "./Store.js"
 import { verifying } from "./Verifying.js"
@@ -57,17 +58,21 @@ export const journaling = ({ runId, store, writer, scrub, observe }: Options): J
     Effect.andThen(Effect.forEach(tools, keepSource), write({ kind: "flow.start", spec, input }))
 
   /** A resumed Run recalls what it did at first, since its finished steps went by that. */
-  const remembering = <R>(flow: number, { name, input, remembered }: FlowOpening, work: Work<Json, R>): Work<Json, R> =>
-    Effect.gen(function* () {
-      const key = memoryKeyOf(name, input)
-      const past = (): EntryOf<"flow.recall"> | undefined => history.flows[flow - 1]?.recall
-      if (!past()) yield* write({ kind: "flow.recall", flow, ...(yield* recall(store, key)) })
-      const at = past()?.countsAt ?? past()?.at ?? ""
-      return yield* Effect.tapBoth(work, {
-        onFailure: () => Effect.ignore(remember(store, key, { at, remembered })),
-        onSuccess: (output) => remember(store, key, { at, remembered, output }),
-      })
-    })
+  const remembering = <R>(flow: number, opening: FlowOpening, work: Work<Json, R>): Work<Json, R> =>
+    Effect.scopedWith((scope) =>
+      Effect.gen(function* () {
+        const { name, spec, input, remembered } = opening
+        const key = memoryKeyOf(name, input)
+        if (isObject(spec) && spec.memory) yield* Scope.extend(takeTurn(store, key), scope)
+        const past = (): EntryOf<"flow.recall"> | undefined => history.flows[flow - 1]?.recall
+        if (!past()) yield* write({ kind: "flow.recall", flow, ...(yield* recall(store, key)) })
+        const at = past()?.countsAt ?? past()?.at ?? ""
+        return yield* Effect.tapBoth(work, {
+          onFailure: () => Effect.ignore(remember(store, key, { at, remembered })),
+          onSuccess: (output) => remember(store, key, { at, remembered, output }),
+        })
+      }),
+    )
 
   const nameOf = ({ once }: StepOpening): OnceKey | undefined => once && { ...once, key: scrub(once.key) }
 

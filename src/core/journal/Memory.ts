@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
 import type { Work } from "../domain/Diagnostic.js"
 import type { Json, JsonObject } from "../domain/Json.js"
 import { JsonRecord, JsonValue } from "../flow/FlowSpec.js"
@@ -52,6 +53,10 @@ export const remember = (store: Store, key: string, { at, output, remembered = {
       ...(isLatest && Object.keys(remembered).length > 0 && { memory: { ...current.memory, ...remembered } }),
     })
   }).pipe(Effect.scoped)
+
+/** Waits for any other Run that has this memory. Two at once would both do what only the first should, such as to tell. */
+export const takeTurn = (store: Store, key: string): Work<unknown, Scope.Scope> =>
+  MEMORY.hold(store, keyOf([key, "turn"]))
 
 /** The next Run is then like the first. */
 export const forget = (store: Store, key: string): Work<void> =>

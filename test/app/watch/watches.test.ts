@@ -1,8 +1,11 @@
+import { cpSync, rmSync } from "node:fs"
+import { join } from "node:path"
 import { Effect, Layer, Redacted } from "effect"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { loadFlow } from "../../../src/app/Flows.js"
 import * as Home from "../../../src/app/Home.js"
 import { ride } from "../../../src/app/rider/Rider.js"
+import { makeDue } from "../../../src/app/rider/Ticks.js"
 import * as World from "../../../src/app/World.js"
 import { choicesFor } from "../../../src/app/watch/Choices.js"
 import { createWatch, tryAddress } from "../../../src/app/watch/Create.js"
@@ -12,7 +15,7 @@ import { resolveInputs } from "../../../src/core/flow/Inputs.js"
 import { newRunId } from "../../../src/core/journal/RunId.js"
 import { Store } from "../../../src/core/journal/Store.js"
 import { serve } from "../../support/site.js"
-import { workspace } from "../../support/workspace.js"
+import { ROOT, workspace } from "../../support/workspace.js"
 
 const until = (condition) => vi.waitUntil(condition, { timeout: 60_000 })
 
@@ -150,6 +153,25 @@ it("while a great deal is untold, later changes wait at the site and are told af
   ])
 })
 
+it("a look by hand during a tick tells nothing twice", async () => {
+  const { create, run, state } = await setUp()
+  const watch = await create(BELOW)
+  state.value = 40
+  await Promise.all([run(watch), run(watch)])
+  expect(state.told).toEqual(["Shop: body is 40, which is below 50."])
+})
+
+it("a watch that was stored in format 2 goes on from its memory", async () => {
+  const { space, looks } = await setUp()
+  const fixture = join(ROOT, "test/fixtures/release-2")
+  cpSync(join(fixture, "workspace"), space.folder, { recursive: true })
+  cpSync(join(fixture, "state"), space.path(".browserflow"), { recursive: true })
+  expect(await looks({ file: "watches/watch-stock.yaml" }, {}, {})).toEqual([
+    "Stock: Rows: 1 added, 1 changed.\n\n• added – left: 1, sku: B2\n• changed – left: 3 → 2, sku: A1",
+    "",
+  ])
+})
+
 it("the secrets of what is watched are passed on by name", async () => {
   const { create, run, state, site } = await setUp()
   state.keyring.bearer = Redacted.make("a-long-token")
@@ -275,4 +297,47 @@ it("a Rider in the same process takes up a watch, waits for its secret, and foll
   await stands("unscheduled")
   stop.abort()
   expect(await riding).toEqual({ succeeded: 1, failed: 0 })
+})
+
+it("a watch that no longer compiles is told as failing, once, and so is its recovery", async () => {
+  const flow = { name: "stock", steps: [], output: 1 }
+  const { create, call, state, space } = await setUp({ "stock.yaml": flow })
+  const { file } = await create({ kind: "change" }, { target: "stock.yaml", input: {} })
+  const [text, compiled] = [space.read(file), await call(loadFlow(file))]
+  const [stop, seen] = [new AbortController(), { standing: undefined, ended: 0 }]
+  /** Gives what is told at a tick with this in the watch's file. */
+  const tickWith = async (content) => {
+    const { ended, standing } = seen
+    space.write(file, content)
+    await until(() => seen.standing !== standing)
+    await call(Effect.flatMap(Store, (store) => makeDue({ compiled, schedule: compiled.spec.schedule }, store)))
+    // So that the Rider asks the store again.
+    space.write(file, `${content}\n`)
+    await until(() => seen.ended > ended)
+    return state.told.splice(0)
+  }
+  rmSync(space.path("stock.yaml"))
+  const riding = call(
+    ride({
+      flows: [],
+      finish: Effect.succeed(stop.signal),
+      onSchedules: ([standing]) => Object.assign(seen, { standing }),
+      onEnd: () => seen.ended++,
+      warn: (warning) => expect.unreachable(warning.message),
+    }),
+  )
+  onTestFinished(() => stop.abort())
+  await until(() => seen.ended === 1)
+  expect([seen.standing.state, ...state.told.splice(0)]).toEqual([
+    "broken",
+    expect.stringMatching(/^Shop is failing: flow.failed: watches.watch-shop.yaml cannot be run: .*stock.yaml/),
+  ])
+  space.write("stock.yaml", flow)
+  await until(() => seen.standing.state === "on")
+  const unpaused = text.replace("schedule: {", "schedule: { paused: false,")
+  expect(await tickWith(unpaused)).toEqual(["Shop works again: The latest Run has succeeded."])
+  expect(await tickWith("steps: [")).toEqual([expect.stringContaining("Shop is failing")])
+  expect(await tickWith("steps: 1")).toEqual([])
+  stop.abort()
+  await riding
 })

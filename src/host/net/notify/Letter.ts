@@ -3,7 +3,7 @@ import MailComposer from "nodemailer/lib/mail-composer"
 import { decodePercent } from "../../../core/domain/Address.js"
 import type { Attachment } from "./Attachments.js"
 import { BadAddress } from "./Channel.js"
-import { bodyOf, type Content, fit, shorten } from "./Content.js"
+import { bodyOf, type Content, fit, GAP, shorten } from "./Content.js"
 
 /* The mail itself: who it is from and to, and its text, HTML and files. */
 
@@ -57,7 +57,8 @@ export const compose = async (
     ...form,
     from,
     to: [...to],
-    subject: shorten(content.title, MAX_SUBJECT),
+    // A mail program would decode what looks like RFC 2047, line breaks and all.
+    subject: shorten(content.title, MAX_SUBJECT).replaceAll("=?", `=${GAP}?`),
     // So that no out-of-office reply answers it.
     headers: { "Auto-Submitted": "auto-generated" },
     attachments: files.map(({ name, bytes }) => ({ filename: name, content: bytes })),

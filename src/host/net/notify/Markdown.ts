@@ -2,9 +2,9 @@ import { type Content, GAP, paragraphs, shorten, withoutMentions } from "./Conte
 
 const MAX_TITLE = 200
 
-/** A plain web address, which a backslash would spoil; a sign of markup; or one that is so at the start of a line. */
+/** A plain web address, which a backslash would spoil; a sign of markup or of an entity; or one that is so at the start of a line. */
 const MARKUP =
-  /(https?:\/\/[\w./?=&%#:+-]{0,2000}[a-z\d/](?!\S))|[\\*_~`|<>[\]]|[#+=-](?<=^[ \t]*.)|[.)](?=\s)(?<=^[ \t]*\d+.)/gim
+  /(https?:\/\/[\w./?=&%#:+-]{0,2000}[a-z\d/](?!\S))|[\\*_~`|<>[\]]|&(?=#?\w+;)|[#+=-](?<=^[ \t]*.)|[.)](?=\s)(?<=^[ \t]*\d+.)/gim
 
 /** Text that shows as it is written. */
 export const escaped = (text: string): string =>

@@ -2,8 +2,8 @@ import type { Channel } from "./Channel.js"
 import { type Content, fit, GAP, shorten } from "./Content.js"
 import { judge, postJson } from "./Post.js"
 
-/** It takes about 28 KB, with what it adds itself. */
-const MAX_BYTES = 24_000
+/** It takes about 28 KB with what it adds itself, and is known to refuse cards from 21 KB on. */
+const MAX_BYTES = 20_000
 const MAX_TITLE = 250
 
 /** Unlike a TextBlock, this has no Markdown. What is left to break up is `{{DATE(…)}}`, and the tag of a mention. */
