@@ -18,7 +18,7 @@ export const standInFor = (
   fault: Diagnostic,
   former: FlowSpec | undefined,
 ): Effect.Effect<Compiled | undefined, never, Workspace> => {
-  const fail = verbatim(`${source.file} cannot be run: ${fault.message}`)
+  const fail = verbatim(`the watch cannot be run: ${fault.message}`)
   const failing = ({ schedule, inputs, memory, steps, onFailure }: FlowSpec): Work<Compiled | undefined, Workspace> =>
     Effect.flatMap(loadToolbox, ({ catalog }) => {
       const failed = steps.map(({ id }) => ({ id, fail }))

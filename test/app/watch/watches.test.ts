@@ -330,7 +330,7 @@ it("a watch that no longer compiles is told as failing, once, and so is its reco
   await until(() => seen.ended === 1)
   expect([seen.standing.state, ...state.told.splice(0)]).toEqual([
     "broken",
-    expect.stringMatching(/^Shop is failing: flow.failed: watches.watch-shop.yaml cannot be run: .*stock.yaml/),
+    expect.stringMatching(/^Shop is failing: flow.failed: the watch cannot be run: .*stock.yaml/),
   ])
   space.write("stock.yaml", flow)
   await until(() => seen.standing.state === "on")
