@@ -52,10 +52,14 @@ interface Props {
   readonly scale: number
   /** The one to stand out. */
   readonly lit?: Outlined | undefined
+  /** By default, they are counted. */
+  readonly numberOf?: (mark: Outlined) => number
+  /** For the mouse. The keyboard needs a list of them. */
+  readonly onPick?: (mark: Outlined) => void
 }
 
 /** Drawn over the page and not in it, where the site's styles could hide them. They follow it as it is scrolled. */
-export const Outlines = ({ marks, scale, lit }: Props): VNode => {
+export const Outlines = ({ marks, scale, lit, numberOf, onPick }: Props): VNode => {
   const [, setLayout] = useState("")
   useEffect(() => {
     let request = 0
@@ -82,10 +86,15 @@ export const Outlines = ({ marks, scale, lit }: Props): VNode => {
           <div
             key={index}
             class={`outline ${kind}${mark === lit ? " lit" : ""}`}
+            onPointerDown={() => onPick?.(mark)}
             hidden={width + height === 0}
             style={{ left, top, width: wide, height: high }}
           >
-            {badge && <span style={{ left: `${badge.x * scale}px`, top: `${badge.y * scale}px` }}>{index + 1}</span>}
+            {badge && (
+              <span style={{ left: `${badge.x * scale}px`, top: `${badge.y * scale}px` }}>
+                {numberOf?.(mark) ?? index + 1}
+              </span>
+            )}
           </div>
         )
       })}

@@ -39,7 +39,9 @@ interface Drawn {
 }
 
 /** Draws each snapshot out of sight, and then takes the last one away. */
-const useDrawing = (snapshot: Snapshot | undefined): readonly [RefObject<HTMLDivElement | null>, Drawn | undefined] => {
+export const useDrawing = (
+  snapshot: Snapshot | undefined,
+): readonly [RefObject<HTMLDivElement | null>, Drawn | undefined] => {
   const holder = useRef<HTMLDivElement>(null)
   const [drawn, setDrawn] = useState<Drawn | undefined>(undefined)
   useEffect(() => {
