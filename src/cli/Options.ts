@@ -118,6 +118,8 @@ export const TABLE = {
 
 export const TRACE = toggle("trace", "Keep a snapshot of the page at every op, for the inspector")
 
+export const PORT = count("port", "The port on 127.0.0.1 (default: 4681, or else a free one)", 0, 65_535)
+
 export const SPREAD = text("spread", "NAME", "In the results, a line for each element of this list")
 
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0

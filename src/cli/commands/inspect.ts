@@ -8,7 +8,7 @@ import { usage } from "../../core/domain/Diagnostic.js"
 import { documentOf } from "../../ui/Document.js"
 import { serve } from "../../ui/Server.js"
 import { define, show, succeeded } from "../Command.js"
-import { argument, count, file } from "../Options.js"
+import { argument, file, PORT } from "../Options.js"
 import { finishSignal } from "../Signals.js"
 
 export const inspect = define({
@@ -20,7 +20,7 @@ export const inspect = define({
   summary: "See what Runs did, and why each locator was chosen, in a browser",
   options: {
     out: file("out", "Write RUN as one .html page that loads nothing, and serve none"),
-    port: count("port", "The port on 127.0.0.1 (default: 4681, or else a free one)", 0, 65_535),
+    port: PORT,
   },
   example: "browserflow inspect last",
   run: ({ out, port, json }, name) =>
