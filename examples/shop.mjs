@@ -18,10 +18,10 @@ const PRODUCTS = [
   { name: "Monitor, 32 inch", price: "$1,249.00" },
 ]
 
-// A third of the cables are on sale, and every ten seconds it is another third.
+// A third of the cables are on sale, and every 15 seconds it is another third.
 const cables = () =>
   Array.from({ length: 30 }, (_, index) => {
-    const isOnSale = index % 3 === Math.floor(Date.now() / 10_000) % 3
+    const isOnSale = index % 3 === Math.floor(Date.now() / 15_000) % 3
     return { name: `Cable, ${index + 1} m`, price: `$${index + (isOnSale ? 4 : 5)}.90` }
   })
 

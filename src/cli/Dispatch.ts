@@ -14,6 +14,7 @@ const { version }: { readonly version: string } = createRequire(import.meta.url)
 /** Each is loaded only where it is asked for, since start-up is much of a short Run. */
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   demo: async () => (await import("./commands/demo.js")).demo(dispatch),
+  ui: async () => (await import("./commands/ui.js")).ui,
   record: async () => (await import("./commands/record.js")).recordCommand,
   draft: async () => (await import("./commands/draft.js")).draft,
   run: async () => (await import("./commands/run.js")).run,

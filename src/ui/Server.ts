@@ -9,7 +9,7 @@ import type * as Scope from "effect/Scope"
 import type { Home } from "../app/Home.js"
 import { UNKNOWN } from "../app/runs/Answers.js"
 import type { Reading } from "../app/runs/RunView.js"
-import { Diagnostic, messageOf, type Work } from "../core/domain/Diagnostic.js"
+import { Diagnostic, messageOf, usage, type Work } from "../core/domain/Diagnostic.js"
 import { sha256 } from "../core/domain/Digest.js"
 import { own } from "../core/domain/Json.js"
 import { documentOf, policyFor } from "./Document.js"
@@ -25,6 +25,8 @@ export interface Options<R> {
   readonly port?: number | undefined
   /** A Journal that is not in the Store. */
   readonly file?: Reading | undefined
+  /** By default a new one. */
+  readonly token?: string | undefined
   /** The routes that start work. They are asked first, and with them the page shows the views of `page/desk/`. */
   readonly desk?: Routes<R> | undefined
 }
@@ -102,8 +104,9 @@ const listen = (server: Server, port: number): Work<number> =>
 /** Serves on loopback for as long as the scope lasts, to those who know the address that it gives. */
 export const serve = <R = never>(options: Options<R>): Work<string, Home | R | Scope.Scope> =>
   Effect.gen(function* () {
-    const { port } = options
-    const token = randomBytes(16).toString("hex")
+    const { port, token = randomBytes(16).toString("hex") } = options
+    if (!/^[\w-]{24,200}$/.test(token))
+      return yield* usage("a token has 24 to 200 letters, digits, - and _.", "Make one with: openssl rand -hex 16")
     const fork = Runtime.runFork(yield* Effect.runtime<Home | R>())
     const server = createServer((request, response) =>
       Effect.suspend(() => replyTo(request, token, options)).pipe(

@@ -12,18 +12,21 @@ import { say } from "../Terminal.js"
 const TASK = "Search for a product and read the first result's price"
 const WEBHOOK = variableFor("webhook")
 
-const whatToTry = ({ way, shop }: Demo): string => {
+const whatToTry = ({ way }: Demo): string => {
   const command = process.env.npm_lifecycle_event ? "npx browserflow" : "browserflow"
   return `
-The workspace is yours to play with. Try:
+The workspace is yours to play with. Go there, and open the shop again:
 
   cd ${shellWord(way)}
-  ${command} tools
-  ${command} replay last
   node shop.mjs &
-  ${command} run browser:search-price --input query=lamp
-  export ${WEBHOOK}=${shop.origin}/hooks/my-key-1234
-  ${command} run daily-price-watch.yaml --input query=mouse`
+
+Run the task on the command line:
+
+  ${command} run search-price --input query=lamp
+
+Or open the page, where you can record a task of your own and have it watched (docs/tutorial.md shows how):
+
+  ${command} ui`
 }
 
 /** `dispatch` runs another command, just as if it had been typed. */

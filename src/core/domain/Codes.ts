@@ -121,6 +121,7 @@ export const CODES = {
     "ref_invalid",
     "unknown",
   ],
+  ui: ["source_denied", "too_large", "unknown"],
   usage: ["invalid"],
   watch: ["invalid", "unknown"],
 } as const

@@ -19,7 +19,7 @@ import { Empty, Notice } from "./Widgets.js"
 const slots = hasDesk ? DESK : {}
 
 const SECTIONS: ReadonlyArray<Section> = [
-  ...(slots.sections ?? []),
+  ...(slots.sections?.slice(0, 1) ?? []),
   {
     name: "runs",
     label: "Runs",
@@ -44,6 +44,7 @@ const SECTIONS: ReadonlyArray<Section> = [
       },
     }) => (name ? <RecordingPage name={name} route={route} /> : <RecordingList />),
   },
+  ...(slots.sections?.slice(1) ?? []),
 ]
 
 const App = (): VNode => {

@@ -12,7 +12,7 @@ export interface Section {
 
 /** What the page gains where its server can start work. */
 export interface Slots {
-  /** They come before the inspector's own, and the first is the one at `#/`. */
+  /** The first is the one at `#/`. The others come after the inspector's own. */
   readonly sections?: ReadonlyArray<Section>
   /** CSS. */
   readonly styles?: string

@@ -1,0 +1,66 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { Work } from "../../core/domain/Diagnostic.js"
+import { isObject } from "../../core/domain/Json.js"
+import { InputSpec } from "../../core/flow/FlowSpec.js"
+import { isRunId, stepsBetween } from "../../core/journal/RunId.js"
+import { Store } from "../../core/journal/Store.js"
+import { patience } from "../runs/Patience.js"
+import { indexOf } from "../runs/RunIndex.js"
+import { Desk } from "./Desk.js"
+import { factsOf, factsOfStopped, hasStopped, rejectedIn } from "./Facts.js"
+import { hasEnded } from "./Jobs.js"
+import { correctionsOf, noSuchRun } from "./Past.js"
+import type { Leftovers, OpenRun } from "./Views.js"
+
+const MOST_LISTED = 200
+
+const declared = Schema.decodeUnknownOption(Schema.Record({ key: Schema.String, value: InputSpec }))
+
+/** Of a Run or a batch. */
+export const leftoversOf = (id: string): Work<Leftovers, Store | Desk> =>
+  Effect.gen(function* () {
+    const [store, { jobs, keyring }] = yield* Effect.all([Store, Desk])
+    const index = indexOf(store)
+    const all = yield* index.runs
+    const alone = all.get(id)
+    const batch = !alone && isRunId(id) ? yield* index.batch(id) : undefined
+    const job = jobs.list().find((each) => !hasEnded(each) && (each.batchId ?? each.runId) === id)
+    if (!alone && !batch) return yield* noSuchRun(id)
+
+    const runs = alone ? [alone] : [...all.values()].filter(({ summary }) => summary.batch === id).reverse()
+    const { read, isPartial } = yield* factsOfStopped(index, job ? [] : runs, patience())
+    const corrections = yield* correctionsOf(rejectedIn(read).map(({ runId }) => runId))
+    const open = [...read].flatMap(
+      ([
+        {
+          summary: { runId },
+        },
+        { input, open: why },
+      ]): ReadonlyArray<OpenRun> =>
+        why
+          ? [{ ...why, runId, row: batch && stepsBetween(id, runId), input, correctedBy: corrections.get(runId) }]
+          : [],
+    )
+    const inDoubt = open.filter(({ kind }) => kind === "doubt")
+    const rejected = open.filter((run) => run.kind === "rejected" && !run.correctedBy)
+    const unbegun = batch ? batch.inputs.length - runs.length : 0
+    // Another process, or the Rider, is at it.
+    const isBusy = runs.some(({ summary: { status } }) => status === "running" || status === "queued")
+
+    const written = isObject(batch?.spec)
+      ? batch.spec.inputs
+      : alone && hasStopped(alone) && (yield* factsOf(index, alone)).inputs
+    const inputs = Object.entries(Option.getOrElse(declared(written), () => ({})))
+    return {
+      inputs: Object.fromEntries(inputs.filter(([, { secret }]) => !secret)),
+      secrets: inputs.flatMap(([name, { secret }]) => (secret ? keyring.viewOf(name) : [])),
+      open: [inDoubt, rejected, open.filter((run) => run.correctedBy)].flatMap((some) => some.slice(0, MOST_LISTED)),
+      inDoubt: inDoubt.length,
+      rejected: rejected.length,
+      unfinished: job || isBusy ? 0 : unbegun + read.size - open.length,
+      job,
+      isPartial,
+    }
+  })

@@ -1,0 +1,46 @@
+import * as Effect from "effect/Effect"
+import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import type { JsonObject } from "../../core/domain/Json.js"
+import { quote } from "../../core/domain/Text.js"
+import { pastFlow } from "../../core/engine/Replay.js"
+import type { Compiled } from "../../core/flow/Compile.js"
+import { type History, historyOf } from "../../core/journal/History.js"
+import { isRunId } from "../../core/journal/RunId.js"
+import { Store } from "../../core/journal/Store.js"
+import { batchNamed, type OpenBatch } from "../batch/Batches.js"
+import type { Home } from "../Home.js"
+import { type Key, readKeys } from "../serve/Keys.js"
+import { loadToolbox } from "../Tools.js"
+
+/* A request names a Run or a batch only by its whole id: `last` may be another by now, and a path is any file. */
+
+export const noSuchRun = (id: string): Diagnostic =>
+  new Diagnostic({ code: "ui.unknown", message: `there is no Run or batch ${quote(id)}.` })
+
+export const checkRun = (runId: string): Work<void, Store> =>
+  Effect.gen(function* () {
+    if (!isRunId(runId) || !(yield* (yield* Store).has(runId))) return yield* noSuchRun(runId)
+  })
+
+export const pastRun = (runId: string): Work<{ history: History; compiled: Compiled; input: JsonObject }, Home> =>
+  Effect.gen(function* () {
+    const [store, toolbox] = yield* Effect.all([Store, loadToolbox, checkRun(runId)])
+    const history = yield* historyOf(store, runId)
+    return { history, ...(yield* attempt(() => pastFlow(history, store.locationOf(runId), toolbox))) }
+  })
+
+export const batchWith = (id: string): Work<OpenBatch | undefined, Home> =>
+  isRunId(id) ? batchNamed(id) : Effect.succeed(undefined)
+
+/** A rejected Run is corrected once at most, however often that is asked for. No task has this name. */
+export const correctionOf = (runId: string): Key => ({ name: "the correction", key: runId })
+
+/** By rejected Run, the one that has taken its place. */
+export const correctionsOf = (runIds: ReadonlyArray<string>): Work<ReadonlyMap<string, string>, Store> =>
+  Effect.map(
+    readKeys(runIds.map(correctionOf)),
+    (calls) => new Map(calls.flatMap((call, index) => (call ? [[runIds[index] ?? "", call.runId]] : []))),
+  )
+
+export const correctedBy = (runId: string): Work<string | undefined, Store> =>
+  Effect.map(correctionsOf([runId]), (corrections) => corrections.get(runId))

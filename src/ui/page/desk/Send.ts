@@ -1,0 +1,74 @@
+import { useRef, useState } from "preact/hooks"
+import type { DiagnosticData } from "../../../core/domain/Diagnostic.js"
+import { isRecord } from "../../../core/domain/Json.js"
+import type { Question } from "../Load.js"
+import { addressOf } from "../Route.js"
+
+export type Failure = Pick<DiagnosticData, "message" | "hint"> & { readonly code: string }
+
+class Refusal {
+  constructor(
+    readonly failure: Failure,
+    /** Without one, the request may have been carried out. */
+    readonly isAnswer: boolean,
+  ) {}
+}
+
+const SILENT = {
+  code: "",
+  message: "browserflow does not answer.",
+  hint: "Try again: nothing is done twice. If it has ended, start browserflow ui, and open the address that it prints.",
+}
+
+/** A request to the API. It throws what `useAction` shows. */
+export const send = async <A>(
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE",
+  question: Question,
+  body?: object,
+  key?: string,
+): Promise<A> => {
+  const { path, query } = "path" in question ? question : { path: question, query: {} }
+  const response = await fetch(`api/${addressOf(path, query)}`, {
+    method,
+    headers: key ? { "idempotency-key": key } : {},
+    body: body instanceof FormData ? body : body ? JSON.stringify(body) : null,
+  }).catch(() => undefined)
+  const reply: unknown = await response?.json().catch(() => undefined)
+  // The process answers each path with its type in desk/Views.ts, or with a failure.
+  if (response?.ok && reply !== undefined) return reply as A
+  throw isRecord(reply) && reply.failure ? new Refusal(reply.failure as Failure, true) : new Refusal(SILENT, false)
+}
+
+export const refuse = (message: string, hint?: string): never => {
+  throw new Refusal({ code: "", message, hint }, true)
+}
+
+export const failureOf = (error: unknown): Failure =>
+  error instanceof Refusal ? error.failure : { code: "internal.error", message: `${error}` }
+
+export interface Action {
+  /** Does nothing while an earlier one is under way. `work` gets an idempotency key. */
+  readonly run: (work: (key: string) => Promise<unknown>) => Promise<void>
+  readonly isBusy: boolean
+  readonly failure: Failure | undefined
+}
+
+/** The key stays the same until there has been an answer, so that trying again does nothing twice. */
+export const useAction = (): Action => {
+  const [state, setState] = useState<Pick<Action, "isBusy" | "failure">>({ isBusy: false, failure: undefined })
+  const { current } = useRef<{ key?: string | undefined; isBusy?: boolean }>({})
+  const run: Action["run"] = async (work) => {
+    if (current.isBusy) return
+    current.isBusy = true
+    current.key ??= crypto.randomUUID()
+    setState({ isBusy: true, failure: undefined })
+    const error = await work(current.key).then(
+      () => undefined,
+      (thrown: unknown) => thrown,
+    )
+    if (!(error instanceof Refusal) || error.isAnswer) current.key = undefined
+    current.isBusy = false
+    setState({ isBusy: false, failure: error === undefined ? undefined : failureOf(error) })
+  }
+  return { run, ...state }
+}
