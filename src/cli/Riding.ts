@@ -1,6 +1,7 @@
 import type { RiderRequest, Standing } from "../app/rider/Rider.js"
 import type { DiagnosticData } from "../core/domain/Diagnostic.js"
 import { plural } from "../core/domain/Text.js"
+import { showRemedy } from "./Running.js"
 import { say, showDiagnostic } from "./Terminal.js"
 
 /* What the commands that are a Rider say while they stay up. */
@@ -45,9 +46,10 @@ const announcer = (): ((standings: ReadonlyArray<Standing>) => void) => {
 export const followRider = (): Pick<RiderRequest, "warn" | "onSchedules" | "onEnd"> => ({
   warn: warner(),
   onSchedules: announcer(),
-  onEnd: ({ flow, runId, diagnostic, warnings }) => {
+  onEnd: ({ flow, runId, diagnostic, warnings }, remedies) => {
     const which = `${showTime()}  ${flow}  ${runId}`
     for (const warning of warnings) say(showDiagnostic("!", warning, which))
     say(diagnostic ? showDiagnostic("✗", diagnostic, which) : `✓ ${which}`)
+    for (const remedy of remedies) say(showRemedy(remedy))
   },
 })

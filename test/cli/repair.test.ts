@@ -65,6 +65,8 @@ test("a Recording that works keeps its version, and wrong usage is refused", asy
   expect(sound).toMatchObject({ exit: 0, ref: "browser:price@1.0.0", digest, changes: [] })
   for (const [args, said] of [
     ["price", /--input query=VALUE/],
+    ["price --allow-commits", /needs --yes/],
+    ["price --run 0NOSUCH", /there is no Run/],
     ["prize", /Did you mean "browser:price"/],
     ["price --input qery=a", /no input "qery"/],
     ["price --input query=a", /secret.missing/],

@@ -3,7 +3,7 @@ import { hasCommits, nodesOf, type Recording } from "../../../packages-std/brows
 import { type Change, type Repaired, repair } from "../../authoring/repair/Repair.js"
 import { canShowWindow } from "../../browser/launch/Launcher.js"
 import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
-import { attempt, Diagnostic, type DiagnosticData, type Work, withHint } from "../../core/domain/Diagnostic.js"
+import { attempt, Diagnostic, type DiagnosticData, usage, type Work, withHint } from "../../core/domain/Diagnostic.js"
 import { clip, plural } from "../../core/domain/Text.js"
 import { checkProxy } from "../../core/engine/Execution.js"
 import { warn } from "../../core/tool/Call.js"
@@ -136,7 +136,7 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
       ...Object.entries(request.input).flatMap(([name, value]) => ["--input", `${name}=${value}`]),
     ]
     const toChoose = `Choose on a terminal, with: ${commands.of("repair", ...again)}`
-    const toCommit = `To have that done: ${commands.of("repair", ...again, "--allow-commits", ...(request.isConfirmed ? ["--yes"] : []))}`
+    const toCommit = `To have that done: ${commands.of("repair", ...again, "--allow-commits", ...(request.ask ? [] : ["--yes"]))}`
     const failure = run?.ref === contract.ref ? run.diagnostic : undefined
     const input = yield* resolveInput(recording, run, request.input, request.world.secrets)
     const isFromRun = Object.entries(recording.inputs).some(([name, { secret }]) => !secret && !(name in request.input))
@@ -184,6 +184,10 @@ export const repairRecording = (
   Effect.gen(function* () {
     const { folder } = yield* Workspace
     const subject = yield* attempt(() => subjectOf(folder, request.name))
+    if (request.allowsCommits && !request.isConfirmed && !request.ask)
+      return yield* usage(
+        "without a terminal, --allow-commits needs --yes, or its commits would be done and nothing saved.",
+      )
     const hasWindow = request.hasWindow === true && canShowWindow(request.world)
     const world = { ...request.world, headed: request.world.headed || hasWindow }
     return yield* authoring({ ...request, world }, tryToMend(subject, { ...request, hasWindow }))

@@ -9,6 +9,7 @@ import { Store } from "../../core/journal/Store.js"
 import { type Entry, entryOf } from "../../core/tool/Catalog.js"
 import { noteWait } from "../../host/Waiting.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
+import { type Remedy, remediesOf } from "../advice/Remedies.js"
 import { DEFAULT_CONCURRENCY, type Pace, turnstile } from "../batch/Pace.js"
 import type { Home } from "../Home.js"
 import { loadToolbox } from "../Tools.js"
@@ -34,7 +35,7 @@ export interface RiderRequest extends Pace {
   readonly finish: Effect.Effect<AbortSignal, never, Scope.Scope>
   /** Gets how every Flow stands, with its next tick: before the Rider is ready, and whenever any of that changes. */
   readonly onSchedules: (standings: ReadonlyArray<Standing>) => void
-  readonly onEnd: (report: TakenUp) => void
+  readonly onEnd: (report: TakenUp, remedies: ReadonlyArray<Remedy>) => void
   readonly warn: (warning: DiagnosticData) => void
 }
 
@@ -117,7 +118,8 @@ export const ride = (request: RiderRequest): Work<Record<TakenUp["status"], numb
         ).pipe(Effect.provide(layerRenewed), Effect.provide(services))
         if (!report) return true
         counts[report.status]++
-        onEnd(report)
+        const isWell = !report.diagnostic && report.warnings.length === 0
+        onEnd(report, isWell ? [] : yield* Effect.provide(remediesOf(runId, "anywhere"), services))
         return true
       }).pipe(
         Effect.catchAllDefect((defect) =>

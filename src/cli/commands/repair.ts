@@ -24,18 +24,24 @@ const showBreak = ({ part, old, clear, candidates }: BreakView, at: string | und
       ]),
   ].join("\n  ")
 
-/** Asks until `read` makes something of the answer. The end of the input gives nothing. */
-const prompt = <A>(
-  question: string,
-  read: (answer: string) => { readonly value: A } | undefined,
-): Effect.Effect<A | undefined> =>
+/** Enter alone takes only a clear winner. */
+const ask: NonNullable<Judge["ask"]> = ({ candidates, clear }, _, canPoint) =>
   Effect.acquireUseRelease(
-    Effect.sync(() => createInterface({ input: process.stdin, output: process.stderr, prompt: `  ${question}: ` })),
+    Effect.sync(() => createInterface({ input: process.stdin, output: process.stderr })),
     (reader) =>
-      Effect.async<A | undefined>((resume) => {
+      Effect.async<Choice>((resume) => {
+        const { length } = candidates
+        const choices = [
+          length > 0 && (length === 1 ? "1" : `1-${length}`),
+          canPoint && "p to point at it in the window",
+        ]
+        reader.setPrompt(`  Use which? ${choices.filter(Boolean).join(", ")}, or n for none [${clear ? "1" : "n"}]: `)
         reader.on("line", (line) => {
-          const answer = read(line.trim().toLowerCase())
-          if (answer) resume(Effect.succeed(answer.value))
+          const answer = line.trim().toLowerCase() || (clear ? "1" : "n")
+          const index = /^y(es)?$/.test(answer) && (clear || length === 1) ? 0 : Number(answer) - 1
+          if (candidates[index]) resume(Effect.succeed(index))
+          else if (canPoint && /^p(oint)?$/.test(answer)) resume(Effect.succeed("point"))
+          else if (/^(no?|none|q)$/.test(answer)) resume(Effect.succeed(undefined))
           else reader.prompt()
         })
         reader.once("close", () => resume(Effect.succeed(undefined)))
@@ -43,24 +49,7 @@ const prompt = <A>(
         reader.prompt()
       }),
     (reader) => Effect.sync(() => reader.close()),
-  )
-
-const [YES, NO] = [/^y(es)?$/, /^(no?|none|q)$/]
-
-/** Enter alone takes only a clear winner. */
-const ask: NonNullable<Judge["ask"]> = ({ candidates: { length }, clear }, _, canPoint) => {
-  const choices = [length > 0 && (length === 1 ? "1" : `1-${length}`), canPoint && "p to point at it in the window"]
-  return prompt<Choice>(
-    `Use which? ${choices.filter(Boolean).join(", ")}, or n for none [${clear ? "1" : "n"}]`,
-    (line) => {
-      const answer = line || (clear ? "1" : "n")
-      const index = YES.test(answer) && (clear || length === 1) ? 0 : Number(answer) - 1
-      if (Number.isInteger(index) && index >= 0 && index < length) return { value: index }
-      if (canPoint && /^p(oint)?$/.test(answer)) return { value: "point" }
-      return NO.test(answer) ? { value: undefined } : undefined
-    },
   ).pipe(Effect.tap((choice) => choice === "point" && say("  Click on it there. Escape comes back here.")))
-}
 
 const agree = ({ at, input, begunBy }: CommitView): Effect.Effect<boolean> => {
   const inputs = Object.entries(input).map(([name, value]) => `${name} ${quote(value)}`)
