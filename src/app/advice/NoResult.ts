@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import { namesIn, nodesOf, type Recording } from "../../../packages-std/browser/authoring.js"
+import { namesIn, nodesOf, type RecordedOp, type Recording } from "../../../packages-std/browser/authoring.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import type { Snapshot, SnapshotDocument } from "../../core/domain/Snapshot.js"
-import { collapse } from "../../core/domain/Text.js"
+import { collapse, quote } from "../../core/domain/Text.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { Store } from "../../core/journal/Store.js"
 
@@ -23,33 +23,50 @@ const NOTHING_FOUND = new RegExp(
 
 const LONGEST_MESSAGE = 200
 
+const documentsOf = (document: SnapshotDocument): ReadonlyArray<SnapshotDocument> => [
+  document,
+  ...document.nodes.flatMap(({ frame }) => (frame ? documentsOf(frame) : [])),
+]
+
 /** A snapshot has only the texts that showed. */
 const textsOf = ({ nodes }: SnapshotDocument): ReadonlyArray<string> => {
   const byParent = new Map<number, string>()
   for (const { parent, tag, text } of nodes)
     if (!tag && text) byParent.set(parent, `${byParent.get(parent) ?? ""} ${text}`)
-  return [...byParent.values(), ...nodes.flatMap(({ frame }) => (frame ? textsOf(frame) : []))]
+  return [...byParent.values()].map(collapse)
 }
 
-/** Whether an input may have decided which page an op is on. */
-const followsInput = ({ ops, inputs }: Recording, { op, nested }: DiagnosticData): boolean => {
+const hasElement = ({ marks }: SnapshotDocument): boolean => marks.some(({ kind }) => kind === "element")
+
+/** The ops up to the one that failed. */
+const opsUpTo = ({ ops }: Recording, number: string): ReadonlyArray<RecordedOp> => {
   const nodes = nodesOf(ops)
-  const before = nodes.slice(0, nodes.findIndex(({ number }) => number === (nested ?? `${op}`)) + 1)
-  const used = namesIn(before.map(({ operation }) => ({ ...operation, do: undefined, cases: undefined })))
+  return nodes.slice(0, nodes.findIndex((node) => node.number === number) + 1).map(({ operation }) => operation)
+}
+
+const usesInput = ({ inputs }: Recording, ops: ReadonlyArray<RecordedOp>): boolean => {
+  const used = namesIn(ops.map((operation) => ({ ...operation, do: undefined, cases: undefined })))
   return Object.entries(inputs).some(([name, { secret }]) => !secret && used.includes(`input.${name}`))
 }
 
-/** The words with which the page at a failure says that the inputs have found nothing, if it does. */
+/** What to do, where the page at a failure shows that a value has found nothing: no option, or no result. */
 export const noResultIn = (
   runId: string,
   entries: ReadonlyArray<Entry>,
   recording: Recording,
-  failure: DiagnosticData,
+  { step, op, nested }: DiagnosticData,
 ): Effect.Effect<string | undefined, never, Store> =>
   Effect.gen(function* () {
-    const last = entries.findLast((entry) => entry.kind === "snapshot" && entry.step === failure.step)
-    if (last?.kind !== "snapshot" || !followsInput(recording, failure)) return undefined
+    const last = entries.findLast((entry) => entry.kind === "snapshot" && entry.step === step)
+    if (last?.kind !== "snapshot") return undefined
     const text = yield* (yield* Store).readSnapshot(runId, last.digest)
-    const texts = yield* Effect.try(() => textsOf((JSON.parse(text) as Snapshot).document))
-    return texts.map(collapse).find((said) => said.length <= LONGEST_MESSAGE && NOTHING_FOUND.test(said))
+    const documents = yield* Effect.try(() => documentsOf((JSON.parse(text) as Snapshot).document))
+    const number = nested ?? `${op}`
+    const ops = opsUpTo(recording, number)
+    if (/^(select|set|fill)$/.test(`${ops.at(-1)?.op}`) && documents.some(hasElement))
+      return `The control of op ${number} is there, so check the value that it was to take.`
+    const said = documents.flatMap(textsOf).find((each) => each.length <= LONGEST_MESSAGE && NOTHING_FOUND.test(each))
+    return said && usesInput(recording, ops)
+      ? `The page says ${quote(said, 80)}, so check the inputs. If finding nothing is normal, allow for that at op ${number}: with empty, optional or a branch.`
+      : undefined
   }).pipe(Effect.orElseSucceed(() => undefined))

@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect"
 import { hasCode, LOCATOR_CODES } from "../../core/domain/Codes.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
 import { isList, isObject } from "../../core/domain/Json.js"
-import { quote } from "../../core/domain/Text.js"
 import { asText } from "../../core/flow/Expression.js"
 import { IN_DOUBT } from "../../core/journal/Doubt.js"
 import type { Entry } from "../../core/journal/Entry.js"
@@ -153,11 +152,6 @@ const goingOn = ({ runId, history, commands }: Case): Remedy | undefined => {
   return wouldRepeat(history) ? resume("If the site is the cause, go on once that has passed") : undefined
 }
 
-const nothingFound = (said: string, { op, nested }: DiagnosticData): Remedy =>
-  change(
-    `The page says ${quote(said, 80)}, so check the inputs. If finding nothing is normal, allow for that at op ${nested ?? op}: with empty, optional or a branch.`,
-  )
-
 /** What leads on from a Run that is not under way, the most pressing first. Every front end shows just this. */
 export const remediesFor = (
   entries: ReadonlyArray<Entry>,
@@ -178,7 +172,7 @@ export const remediesFor = (
     const said = broken && !broken.login && (yield* noResultIn(runId, entries, broken.recording, failure))
     // A Run keeps the version that it began with, so resuming would not use a repaired one.
     const mend = broken && hasCode(failure, ...MENDABLE) ? mending(run, broken, failure, "Mend it") : undefined
-    const own = said && mend?.kind !== "run" ? nothingFound(said, failure) : mend
+    const own = said && mend?.kind !== "run" ? change(said) : mend
     if (doubt.length > 0) return own && own.kind !== "run" ? [...doubt, own] : doubt
     return [own ?? goingOn(run) ?? []].flat()
   })

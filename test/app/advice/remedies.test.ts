@@ -71,6 +71,16 @@ test("neither repair nor resume is offered for a search with no result, or a fai
   expect(await json("repair", "price", "--run", "last")).toMatchObject({ diagnostic: { op: 5 } })
 })
 
+test("nor for an option that is not there, as it is for a select that is not", async () => {
+  const site = await serve("<label>Size <select><option>S<option>M</select></label>")
+  const size = { op: "select", target: { label: "Size" }, value: "${{ input.size }}", timeout: 0 }
+  const space = workspace({ "ops.json": [{ op: "navigate", url: site.origin }, size] })
+  await space.cli("record pick --ops ops.json --input size=M")
+  expect((await space.json("run pick --input size=XL")).remedies).toMatchObject([{ kind: "change" }])
+  site.pages = "<p>Sizes have moved"
+  expect((await space.json("run pick --input size=S")).remedies).toMatchObject([{ kind: "repair" }])
+})
+
 test("a Run and a batch are resumed, and a batch is mended, by their commands as copied", async () => {
   const { site, space, type } = await recorded({ "rows.csv": "query\nlamp\n" })
   site.pages = pages("<button>Search</button>", { status: 503, body: "Busy" })
