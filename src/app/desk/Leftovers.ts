@@ -32,17 +32,12 @@ export const leftoversOf = (id: string): Work<Leftovers, Store | Desk> =>
     const runs = alone ? [alone] : [...all.values()].filter(({ summary }) => summary.batch === id).reverse()
     const { read, isPartial } = yield* factsOfStopped(index, job ? [] : runs, patience())
     const corrections = yield* correctionsOf(rejectedIn(read).map(({ runId }) => runId))
-    const open = [...read].flatMap(
-      ([
-        {
-          summary: { runId },
-        },
-        { input, open: why },
-      ]): ReadonlyArray<OpenRun> =>
-        why
-          ? [{ ...why, runId, row: batch && stepsBetween(id, runId), input, correctedBy: corrections.get(runId) }]
-          : [],
-    )
+    const open = [...read].flatMap(([{ summary }, { input, open: why }]): ReadonlyArray<OpenRun> => {
+      const { runId } = summary
+      const correctedBy = corrections.get(runId)
+      const correction = all.get(correctedBy ?? "")?.summary.status
+      return why ? [{ ...why, runId, row: batch && stepsBetween(id, runId), input, correctedBy, correction }] : []
+    })
     const inDoubt = open.filter(({ kind }) => kind === "doubt")
     const rejected = open.filter((run) => run.kind === "rejected" && !run.correctedBy)
     const unbegun = batch ? batch.inputs.length - runs.length : 0

@@ -105,8 +105,9 @@ export interface OpenRun {
   readonly said: string
   /** Whether a new Run would do again the commits that came before the rejected one. */
   readonly wouldRepeat: boolean
-  /** The Run that has taken a rejected one's place, with other inputs. */
+  /** The Run that has taken a rejected one's place, with other inputs, and how that stands. */
   readonly correctedBy?: string | undefined
+  readonly correction?: RunSummary["status"] | undefined
 }
 
 /** What is left to do about a Run or a batch. */

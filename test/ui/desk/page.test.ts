@@ -148,9 +148,9 @@ it("shows a batch's progress, stops it, and finishes it", async () => {
   expect(site.requests.map(({ query }) => query.get("n"))).toEqual(["1", "2", "2", "3"])
 })
 
-it("does nothing twice where the reply to a press was lost", async () => {
+it("does nothing twice where the reply to a press was lost, or for presses that are impatient", async () => {
   const book = await orderDesk()
-  const { page } = await openUi(book.space)
+  const { page, ui } = await openUi(book.space)
   await follow(page, "Run order")
   await page.route("**/runs", (route) => route.fetch().then(() => route.abort()), { times: 1 })
   await page.getByLabel("item").fill("lamp")
@@ -159,6 +159,19 @@ it("does nothing twice where the reply to a press was lost", async () => {
   await press(page, "Run")
   await sees(page.getByRole("region", { name: "Result" }), "succeeded")
   expect(book.orders).toEqual(["1 lamp"])
+
+  book.held.add("desk")
+  await page.locator("form[aria-busy=false]").waitFor()
+  await page.getByLabel("item").fill("desk")
+  await page.getByRole("button", { name: "Run", exact: true }).dblclick({ delay: 100 })
+  await expect.poll(() => book.orders).toContain("1 desk")
+  await page.getByLabel("item").press("Enter")
+  await press(page, "Stop")
+  await follow(page, "See what to do")
+  await press(page, "It happened")
+  await page.getByRole("region", { name: "In doubt" }).waitFor({ state: "hidden" })
+  expect(await ui.call("GET jobs")).toMatchObject([{ kind: "resume" }, { kind: "run" }, { kind: "run" }])
+  expect(book.orders).toEqual(["1 lamp", "1 desk"])
 })
 
 it("repairs a Recording by a proposal that is chosen on the snapshot", async () => {

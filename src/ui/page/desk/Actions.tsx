@@ -6,10 +6,10 @@ import { clip } from "../../../core/domain/Text.js"
 import { capitalised, showCount } from "../Format.js"
 import { useAnswer } from "../Load.js"
 import { link } from "../Route.js"
-import { Icon, useFirst } from "../Widgets.js"
+import { Badge, Icon, useFirst } from "../Widgets.js"
 import { Button, enterSecrets, Form, Inputs, inputsIn, MissingSecrets, Refused } from "./Form.js"
 import { linkToJob, Progress } from "./Progress.js"
-import { send, useAction } from "./Send.js"
+import { carryOut, send, useAction } from "./Send.js"
 
 /* What can be done about a Run or a batch, on its page. */
 
@@ -29,7 +29,7 @@ const Doubt = ({ run, isAlone }: { readonly run: OpenRun; readonly isAlone: bool
     <Button
       action={action}
       label={`${text}${which}`}
-      onPress={(key) => send("POST", ["runs", run.runId, "resume"], { assume }, key)}
+      onPress={(key) => carryOut(["runs", run.runId, "resume"], { assume }, key)}
     >
       {text}
     </Button>
@@ -58,7 +58,7 @@ interface RejectedProps {
 const Rejected = ({ run, inputs, isAlone }: RejectedProps): VNode => {
   const { runId, row, said, input, wouldRepeat } = run
   const again = (data: FormData, key: string): Promise<unknown> =>
-    send("POST", ["reruns"], { runs: [{ runId, input: inputsIn(data, inputs) }] }, key)
+    carryOut(["reruns"], { runs: [{ runId, input: inputsIn(data, inputs) }] }, key)
   return (
     <li class="item">
       <Form label={isAlone ? "Correct it" : `Correct row ${row}`} class="correction" onSend={again}>
@@ -135,9 +135,10 @@ const Open = ({ left, isAlone }: { readonly left: Leftovers; readonly isAlone: b
           {moreRefusals}
         </section>
       )}
-      {corrected.map(({ runId, row, correctedBy = "" }) => (
+      {corrected.map(({ runId, row, correctedBy = "", correction }) => (
         <p key={runId}>
-          {isAlone ? "It" : `Row ${row}`} was corrected, and <a href={link(["runs", correctedBy])}>run again</a>.
+          {isAlone ? "It" : `Row ${row}`} was corrected, and <a href={link(["runs", correctedBy])}>run again</a>.{" "}
+          {correction && <Badge tone={correction} />}
         </p>
       ))}
       {moreCorrected}
@@ -187,7 +188,7 @@ const Actions = ({ id, isAlone, goOn, repairs = [] }: Props): VNode | null => {
             </Button>
           ))}
           {resume && (
-            <Button action={action} class="primary" onPress={(key) => send("POST", ["runs", id, "resume"], {}, key)}>
+            <Button action={action} class="primary" onPress={(key) => carryOut(["runs", id, "resume"], {}, key)}>
               {resume}
             </Button>
           )}

@@ -14,6 +14,9 @@ export const Refused = ({ failure }: { readonly failure: Failure | undefined }):
   </div>
 )
 
+/** The second click of a double click would start the work again, or land on a button that has just moved there. */
+const isRepeat = ({ detail, target }: MouseEvent): boolean => detail > 1 && target instanceof HTMLButtonElement
+
 interface FormProps {
   readonly label: string
   readonly onSend: (data: FormData, key: string, form: HTMLFormElement) => Promise<unknown>
@@ -29,6 +32,7 @@ export const Form = ({ label, onSend, class: kind = "form", children }: FormProp
       aria-label={label}
       aria-busy={isBusy}
       autocomplete="off"
+      onClickCapture={(event) => isRepeat(event) && event.preventDefault()}
       onSubmit={(event) => {
         event.preventDefault()
         const form = event.currentTarget
@@ -52,7 +56,13 @@ interface ButtonProps {
 
 /** It is never disabled, which would take the keyboard's focus from it. */
 export const Button = ({ action, onPress, label, class: kind, children }: ButtonProps): VNode => (
-  <button type="button" class={kind} aria-label={label} aria-busy={action.isBusy} onClick={() => action.run(onPress)}>
+  <button
+    type="button"
+    class={kind}
+    aria-label={label}
+    aria-busy={action.isBusy}
+    onClick={(event) => isRepeat(event) || action.run(onPress)}
+  >
     {children}
   </button>
 )

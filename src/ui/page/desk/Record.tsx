@@ -1,11 +1,11 @@
 import type { VNode } from "preact"
 import { useState } from "preact/hooks"
-import type { Job, Task } from "../../../app/desk/Views.js"
+import type { Task } from "../../../app/desk/Views.js"
 import { useAnswer } from "../Load.js"
 import { useTitle } from "../Route.js"
 import { Field, Form, textIn } from "./Form.js"
 import { linkToJob } from "./Progress.js"
-import { refuse, send } from "./Send.js"
+import { carryOut, refuse } from "./Send.js"
 
 /** Without a scheme, as people write an address. This machine seldom has a certificate. */
 const addressOf = (text: string): string =>
@@ -29,11 +29,8 @@ const start = async (data: FormData, key: string): Promise<void> => {
     textIn(data, field).trim(),
   )
   const wanted = { url: addressOf(url), name, description, inputs: examplesIn(data), login: login || undefined }
-  const { id } = await send<Job>("POST", ["recordings"], wanted, key)
   // What fails before the window opens is said here, where the form can be corrected.
-  const job = await send<Job>("GET", { path: ["jobs", id], query: { wait: 60 } })
-  if (job.diagnostic) refuse(job.diagnostic.message, job.diagnostic.hint)
-  location.assign(linkToJob(job))
+  location.assign(linkToJob(await carryOut(["recordings"], wanted, key)))
 }
 
 export const RecordPage = (): VNode => {

@@ -1,8 +1,10 @@
 import { useRef, useState } from "preact/hooks"
+import type { Job } from "../../../app/desk/Views.js"
 import type { DiagnosticData } from "../../../core/domain/Diagnostic.js"
 import { isRecord } from "../../../core/domain/Json.js"
-import type { Question } from "../Load.js"
-import { addressOf } from "../Route.js"
+import { pathOf } from "../Route.js"
+
+const POLL_MS = 400
 
 export type Failure = Pick<DiagnosticData, "message" | "hint"> & { readonly code: string }
 
@@ -23,12 +25,11 @@ const SILENT = {
 /** A request to the API. It throws what `useAction` shows. */
 export const send = async <A>(
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE",
-  question: Question,
+  path: ReadonlyArray<string>,
   body?: object,
   key?: string,
 ): Promise<A> => {
-  const { path, query } = "path" in question ? question : { path: question, query: {} }
-  const response = await fetch(`api/${addressOf(path, query)}`, {
+  const response = await fetch(`api/${pathOf(path)}`, {
     method,
     headers: key ? { "idempotency-key": key } : {},
     body: body instanceof FormData ? body : body ? JSON.stringify(body) : null,
@@ -41,6 +42,20 @@ export const send = async <A>(
 
 export const refuse = (message: string, hint?: string): never => {
   throw new Refusal({ code: "", message, hint }, true)
+}
+
+/** Waits until a job has ended or asks something. It polls, since a browser has few connections to one server. */
+export const outcomeOf = async (job: Job): Promise<Job> => {
+  if (job.status !== "running") return job
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS))
+  return outcomeOf(await send("GET", ["jobs", job.id]))
+}
+
+/** Starts a job, so that its button stays busy meanwhile and says why if it fails. */
+export const carryOut = async (path: ReadonlyArray<string>, body: object, key: string): Promise<Job> => {
+  const job = await outcomeOf(await send("POST", path, body, key))
+  if (job.diagnostic) throw new Refusal(job.diagnostic, true)
+  return job
 }
 
 export const failureOf = (error: unknown): Failure =>

@@ -141,7 +141,7 @@ const Columns = ({ task, preview: { headers, columns }, options, change }: Props
                 <Choice
                   label={`Without a cell for ${name}`}
                   options={["", "given"]}
-                  texts={[input.default === undefined ? "Refuse the file" : "Its default", "This value:"]}
+                  texts={[input.default === undefined ? "Refuse" : "Its default", "This value:"]}
                   value={given === undefined ? "" : "given"}
                   onPick={(picked) => give(picked ? asTyped(input, input.default) : undefined)}
                 />
@@ -222,7 +222,7 @@ const Matching = ({ task, file }: { readonly task: Task; readonly file: File }):
             </button>
             {task.canCommit && (
               <span class="dim">
-                <Commit /> Each row changes the site.
+                <Commit /> Each row changes something outside.
               </span>
             )}
           </p>

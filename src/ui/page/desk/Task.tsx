@@ -6,7 +6,7 @@ import { Badge, Commit, Notice } from "../Widgets.js"
 import { enterSecrets, Form, Inputs, inputsIn, MissingSecrets } from "./Form.js"
 import { Output } from "./Output.js"
 import { isUnderWay, linkToJob, linkToRun, Progress } from "./Progress.js"
-import { send } from "./Send.js"
+import { outcomeOf, send } from "./Send.js"
 import { RowsForm } from "./Spreadsheet.js"
 import { WatchForm } from "./WatchForm.js"
 
@@ -49,7 +49,10 @@ const RunOnce = ({ task, route }: Props & { readonly task: Task }): VNode => {
   const start = async (data: FormData, key: string): Promise<void> => {
     const input = inputsIn(data, inputs)
     await enterSecrets(data)
-    location.replace(linkToJob(await send("POST", ["tasks", name, "runs"], { input }, canCommit ? key : undefined)))
+    const job = await send<Job>("POST", ["tasks", name, "runs"], { input }, canCommit ? key : undefined)
+    location.replace(linkToJob(job))
+    // The form stays busy, so that an impatient second press is not a second order.
+    await outcomeOf(job)
   }
   return (
     <div class="halves">
@@ -63,7 +66,7 @@ const RunOnce = ({ task, route }: Props & { readonly task: Task }): VNode => {
           </button>
           {canCommit && (
             <span class="dim">
-              <Commit /> It changes the site.
+              <Commit /> It changes something outside.
             </span>
           )}
         </p>

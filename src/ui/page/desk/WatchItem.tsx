@@ -29,7 +29,7 @@ export const WatchItem = ({ watch }: { readonly watch: Overview["watches"][numbe
         <Next state={state} next={next} />
       </div>
       <Last last={last && "given" in last ? { ...last, given: "" } : last} />
-      {/* Remove and Keep take each other's place, so that the focus stays and a double click removes nothing. */}
+      {/* Remove and Keep take each other's place, so that the keyboard keeps its focus. */}
       <p class="buttons">
         {isAsking
           ? button("Remove it for good", () => send("DELETE", path), "danger")
