@@ -76,7 +76,12 @@ const DEAL = {
   command: async (command) => command.kill() && (await command.ended) === null,
   browser: async (command) => {
     const pid = (await command.until(command.browser)) && command.browser()
-    return Boolean(pid) && process.kill(-pid, "SIGKILL")
+    try {
+      return Boolean(pid) && process.kill(-pid, "SIGKILL")
+    } catch {
+      // It has just ended, or does not lead its group yet.
+      return false
+    }
   },
   disk: async (command, share) => {
     disk.fill()
