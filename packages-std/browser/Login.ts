@@ -60,8 +60,15 @@ const secretFills = ({ ops, inputs }: Recording): ReadonlyArray<number> => {
   )
 }
 
+type Clocks = Recording["requests"]["clocks"]
+
 /** The login's Recording as a Tool, so that it is a step with a context of its own. None of its ops is a commit. */
-const loginTool = (recording: Recording, version: string, login: Login): Tool.Defined<Values["input"], object> =>
+const loginTool = (
+  recording: Recording,
+  version: string,
+  login: Login,
+  clocks: Clocks,
+): Tool.Defined<Values["input"], object> =>
   Tool.make({
     ref: `browser:${recording.name}@${version}`,
     capabilities: ["browser", "secrets"],
@@ -71,15 +78,24 @@ const loginTool = (recording: Recording, version: string, login: Login): Tool.De
     run: (input, { browser }) =>
       Effect.gen(function* () {
         const ops = mapOps(recording.ops, (operation) => ({ ...operation, commit: false }))
-        yield* playAll(browser, { ...recording, ops }, input)
+        const all = clocks && [...new Set([...(recording.requests.clocks ?? []), ...clocks])]
+        const requests = all ? { ...recording.requests, clocks: all } : recording.requests
+        yield* playAll(browser, { ...recording, ops, requests }, input)
         const [lastField] = finderOf(recording.ops[secretFills(recording).at(-1) ?? -1])
         yield* browser.act({ op: "keepLogin", login, lastField })
         return {}
       }),
   })
 
-/** Sees to it that the current step's context starts logged in. It comes before the step's first op. */
-export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effect<void, Diagnostic, Requirements> =>
+/**
+ * Sees to it that the current step's context starts logged in. It comes before the step's first op. `clocks` are those
+ * of the step's own Recording, since the page after a login may show one that it did not show while it was recorded.
+ */
+export const logIn = (
+  from: RecordedLogin,
+  input: Values["input"],
+  clocks?: Clocks,
+): Effect.Effect<void, Diagnostic, Requirements> =>
   Effect.gen(function* () {
     const browser = yield* Browser
     if (!("recording" in from)) return yield* Effect.asVoid(browser.act({ op: "useLogin", login: { name: from.name } }))
@@ -94,7 +110,7 @@ export const logIn = (from: RecordedLogin, input: Values["input"]): Effect.Effec
       const mayBeSent = (failure.op ?? Number.POSITIVE_INFINITY) - 1 > (secretFills(recording)[0] ?? 0)
       return mayBeSent ? browser.act({ ...refusal, isDoubtful: true }) : Effect.void
     }
-    const call = Tool.call(loginTool(recording, version, login), credentials)
+    const call = Tool.call(loginTool(recording, version, login, clocks), credentials)
     while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)
       yield* call.pipe(Effect.mapError(asRefusal), Effect.tapError(refuse))
   })

@@ -27,7 +27,7 @@ export const toTool = (recording: Recording, version: string): Tool.Defined<AnyI
       Effect.gen(function* () {
         const input = withDefaults(inputs, given)
         for (const secret of Object.values(input).filter(Secret.isRef)) yield* ctx.secrets.require(secret)
-        if (login) yield* logIn(login, input)
+        if (login) yield* logIn(login, input, recording.requests.clocks)
         return yield* playAll(ctx.browser, recording, input)
       }),
   })

@@ -86,6 +86,7 @@ const Task = Schema.Struct({
     awaited: Schema.Array(Schema.String),
     background: Schema.Array(Schema.String),
     aside: optional(Schema.Array(Schema.String)),
+    clocks: optional(Schema.Array(Schema.String)),
     failing: optional(Schema.Array(Schema.String)),
   }),
   ops: Schema.Array(RecordedOp),

@@ -164,8 +164,10 @@ export const joinRequests = (all: ReadonlyArray<Take["requests"]>): Take["reques
     [...new Set(all.flatMap((requests) => requests[kind] ?? []))].sort()
   const aside = keys("aside").filter((key) => !keys("awaited").includes(key))
   const background = keys("background").filter((key) => !aside.includes(key))
+  const clocks = keys("clocks").filter((place) => all.every((each) => each.clocks?.includes(place)))
   return {
     awaited: keys("awaited"),
+    ...(clocks.length > 0 && { clocks }),
     aside,
     background,
     ...(keys("failing").length > 0 && { failing: keys("failing") }),

@@ -72,9 +72,11 @@ export class Session {
     route: Route = {},
   ): Promise<Session> {
     const session = new Session(context, scrubber, configuration, route)
-    const { known } = configuration
+    const { known, requests } = configuration
     const { seesAll } = session.mode
-    const settings: Settings = { learns: seesAll, traces: seesAll || known?.hasSources === true }
+    // A new op may read what a clock shows, so a recording looks at each afresh.
+    const clocks = (!seesAll && requests?.clocks) || []
+    const settings: Settings = { learns: seesAll, traces: seesAll || known?.hasSources === true, clocks }
     await context.exposeBinding(REPORT, ({ frame }, report: Report) => session.hear(report, frame))
     await context.addInitScript({
       content: `${pageScript()};window[Symbol.for("${RUNTIME}")].start(${JSON.stringify(settings)})`,
@@ -99,6 +101,7 @@ export class Session {
     if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
     else if (report.kind === "reply") ledger.hearReply(report)
     else if (report.kind === "registered") ledger.hearOfWorker(report, frame)
+    else if (report.kind === "clock") this.requests.noteClock(report.places, report.isIdle)
     else if (report.kind === "used") noteUse(this, report.links)
     else this.answers.hear(ledger.action, report, frame)
     return undefined

@@ -11,6 +11,8 @@ export interface Settings {
   readonly traces: boolean
   /** Report all that a Recording could learn from. */
   readonly learns: boolean
+  /** The places in the code whose timers only tell the time. */
+  readonly clocks: ReadonlyArray<string>
 }
 
 /** One link in the chain of work that has led to the code which runs now. */
@@ -78,6 +80,8 @@ export type Report =
   | { readonly kind: "before" | "after"; readonly scene: Scene }
   /** The work that made the controls of a page which is sending a write. */
   | { readonly kind: "used"; readonly links: ReadonlyArray<Link> }
+  /** The timers that are set at these places only tell the time, or do more. */
+  | { readonly kind: "clock"; readonly places: ReadonlyArray<string>; readonly isIdle: boolean }
   | { readonly kind: "holdings"; readonly holdings: ReadonlyArray<Holding> }
   /** The target of `expect` shows. */
   | { readonly kind: "expected" }

@@ -16,6 +16,8 @@ export class Requests {
   readonly givenUp = new Set<string>()
   /** While recording: the keys of the requests that a value or a form came from. */
   readonly sources = new Set<string>()
+  /** While recording: by the place that sets it, whether a timer has never done more than tell the time. */
+  private readonly clocks = new Map<string, boolean>()
 
   constructor(private readonly known: KnownRequests | undefined) {
     this.areKnown = known?.aside !== undefined
@@ -46,6 +48,10 @@ export class Requests {
     return this.isAwaited(key) || this.mayFail(key)
   }
 
+  noteClock(places: ReadonlyArray<string>, isIdle: boolean): void {
+    for (const place of places) this.clocks.set(place, isIdle && this.clocks.get(place) !== false)
+  }
+
   /** Sorts what recording saw. `writes` are the commits' own, which each op keeps for itself. */
   learn(exchanges: ReadonlyArray<Exchange>, writes: ReadonlyArray<Exchange>): KnownRequests {
     const own = exchanges.filter(
@@ -62,8 +68,10 @@ export class Requests {
     )
     const isIdle = (key: string): boolean =>
       this.givenUp.has(key) || own.every((each) => each.key !== key || wasIgnored(each))
+    const clocks = [...this.clocks].flatMap(([place, isClock]) => (isClock ? place : [])).sort()
     return {
       awaited,
+      ...(clocks.length > 0 && { clocks }),
       aside: keys.filter((key) => !isIdle(key)).sort(),
       background: [...keys.filter(isIdle), ...awaited.filter((key) => this.givenUp.has(key))].sort(),
     }

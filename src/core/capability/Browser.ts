@@ -34,6 +34,8 @@ export interface KnownRequests {
   readonly background: ReadonlyArray<string>
   /** The site's others. They get the op's time, and may fail. Absent where recording has not sorted the requests. */
   readonly aside?: ReadonlyArray<string> | undefined
+  /** No requests, but the places in the site's code whose timers only tell the time. They are not waited for either. */
+  readonly clocks?: ReadonlyArray<string> | undefined
   /** In format 1: those that failed while recording. They may fail again, unless they are a commit's own. */
   readonly failing?: ReadonlyArray<string> | undefined
 }

@@ -5,6 +5,7 @@ import { Scan } from "../query/Scan.js"
 import { currentCause, noteQuestion, scriptsOf } from "./Cause.js"
 import { trace } from "./Changes.js"
 import { sharedWorkers } from "./Channels.js"
+import { doubt } from "./Clocks.js"
 import { intercept, later, nextFrame } from "./Intercept.js"
 import { hold, pendingWork } from "./Pending.js"
 import { report, settings } from "./Report.js"
@@ -70,6 +71,7 @@ const loadListeners = new Map<unknown, string>()
 const watchLoadListeners = (): void => {
   const isOnLoad = (self: unknown, type: unknown): boolean => type === "load" && (self ?? window) === window
   intercept(EventTarget.prototype, "addEventListener", (call, [type, listener], self) => {
+    if (settings.learns) doubt(currentCause().clock)
     if (isOnLoad(self, type)) loadListeners.set(listener, scriptsOf(currentCause())[0] ?? "")
     return call()
   })

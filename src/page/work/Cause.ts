@@ -1,4 +1,5 @@
 import type { Link } from "../Protocol.js"
+import { type Clock, doubt } from "./Clocks.js"
 import { now } from "./Intercept.js"
 import { isBackground, type Loop, restartLoops } from "./Loops.js"
 
@@ -8,6 +9,8 @@ export interface Cause {
   readonly links: ReadonlyArray<Link>
   /** The nearest timer in the chain. */
   readonly loop?: Loop | undefined
+  /** While recording: the clock whose tick this very work is. */
+  readonly clock?: Clock | undefined
   /** The time of the action that the chain starts from, if it starts from one. */
   readonly actedAt?: number | undefined
   /** Is called where this very work changes the page or sends something. */
@@ -70,7 +73,8 @@ export const noteAction = (event?: Event): void => {
   enter({ links: [], actedAt: latest.action })
 }
 
-export const noteQuestion = ({ actedAt = 0, loop, onEffect }: Cause): void => {
+export const noteQuestion = ({ actedAt = 0, loop, clock, onEffect }: Cause): void => {
+  doubt(clock)
   if (!isBackground(loop)) latest.question = Math.max(latest.question, actedAt)
   onEffect?.()
 }

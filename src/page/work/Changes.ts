@@ -2,6 +2,7 @@ import type { Link, Provenance } from "../Protocol.js"
 import { childNodesOf, isElement, lineOf } from "../query/Dom.js"
 import { watchAnimations } from "./Animations.js"
 import { type Cause, currentCause, enter, latest, lentPorts, scriptCause } from "./Cause.js"
+import { doubt, swapsText } from "./Clocks.js"
 import { intercept, now, watchInstances, watchProperty } from "./Intercept.js"
 
 /* Which work has changed which part of the page. */
@@ -32,6 +33,7 @@ const note = (node: Node, change: Change): void => {
 const noteAll = (records: ReadonlyArray<MutationRecord>): void => {
   const change = { cause: currentCause(), at: now() }
   if (records.length > 0) change.cause.onEffect?.()
+  if (change.cause.clock && !records.every(swapsText)) doubt(change.cause.clock)
   for (const { target, addedNodes } of records) {
     note(target, change)
     for (const node of addedNodes) (isElement(node) ? insertions : changes).set(node, change)
@@ -80,6 +82,7 @@ export const watchChanges = (): void => {
     for (const key of ["value", "checked"])
       watchProperty<Element>(prototype, key, "set", (field) => {
         currentCause().onEffect?.()
+        doubt(currentCause().clock)
         note(field, { cause: currentCause(), at: now() })
       })
   watchAnimations()
@@ -115,6 +118,7 @@ export const changesOf = (elements: ReadonlyArray<Element>, open: ReadonlyArray<
   const links = new Map<string, Traced["links"][number]>()
   const ordered = [...found].sort((a, b) => a.at - b.at)
   for (const { cause, at } of ordered) {
+    doubt(cause.clock)
     for (const link of cause.links) {
       const isLatest = link.by === "request" ? cause.actedAt === latest.action : at > latest.question
       const isAlive =

@@ -1,6 +1,6 @@
 import { REPORT, type Report, type Settings } from "../Protocol.js"
 
-export const settings: Settings = { traces: false, learns: false }
+export const settings: Settings = { traces: false, learns: false, clocks: [] }
 
 let deliver: (report: Report) => Promise<unknown> = async () => true
 

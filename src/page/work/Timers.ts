@@ -1,4 +1,5 @@
 import { currentCause, enter, extend, latest } from "./Cause.js"
+import { clockOf, doubt, isKnownClock, noteEndless } from "./Clocks.js"
 import { intercept, now } from "./Intercept.js"
 import { isBackground, isJob, type Loop, loopAt, noteCancel } from "./Loops.js"
 import { hold } from "./Pending.js"
@@ -40,8 +41,13 @@ const watch = (
     intercept(window, setter, (call, [handler, ...rest]) => {
       if (typeof handler !== "function") return call()
       const delay = Number(rest[0]) || 0
-      const loop = loopAt(`${new Error().stack}`, latest.action > 0)
+      const stack = `${new Error().stack}`
+      const loop = loopAt(stack, latest.action > 0)
       const parent = currentCause()
+      const mayBeClock = setter === "setTimeout" && delay <= SHORT_MS && parent.actedAt === undefined
+      const clock = mayBeClock ? clockOf(handler, stack, delay, parent.clock) : undefined
+      if (clock !== parent.clock) doubt(parent.clock)
+      if (isBackground(loop)) noteEndless(clock)
       let round = loop.rounds
       let isShort = false
       const arm = (): void => {
@@ -50,10 +56,8 @@ const watch = (
         loop.alive++
         isShort = delay <= SHORT_MS && isAwaited(setter, loop)
         const isLater = !isShort && (setter === "setInterval" ? round === 0 : !isBackground(loop))
-        timers.set(id, {
-          loop,
-          end: isShort || isLater ? hold(isShort ? "timer" : "later", lifetime, delay) : undefined,
-        })
+        const isHeld = (isShort || isLater) && !(mayBeClock && isKnownClock(stack, delay))
+        timers.set(id, { loop, end: isHeld ? hold(isShort ? "timer" : "later", lifetime, delay) : undefined })
       }
       const id = call([
         function (this: unknown, ...args: ReadonlyArray<unknown>): unknown {
@@ -62,6 +66,7 @@ const watch = (
           enter({
             ...extend(parent, isShort && round < 2 ? undefined : { by: "timer" }),
             loop,
+            clock,
             onEffect: parent.onEffect,
           })
           try {
