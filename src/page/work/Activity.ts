@@ -13,6 +13,8 @@ import { report, settings } from "./Report.js"
 /** From the page's wish to leave until the browser reports the request. */
 const NAVIGATION_GAP_MS = 300
 
+const ACTION_EVENT = /click|submit|input|change|key|down$|up$|drop/
+
 let pagesOpened = 0
 
 const opensElsewhere = (name: unknown): boolean =>
@@ -71,7 +73,7 @@ const loadListeners = new Map<unknown, string>()
 const watchLoadListeners = (): void => {
   const isOnLoad = (self: unknown, type: unknown): boolean => type === "load" && (self ?? window) === window
   intercept(EventTarget.prototype, "addEventListener", (call, [type, listener], self) => {
-    if (settings.learns) doubt(currentCause().clock)
+    if (settings.learns && ACTION_EVENT.test(`${type}`)) doubt(currentCause().clock)
     if (isOnLoad(self, type)) loadListeners.set(listener, scriptsOf(currentCause())[0] ?? "")
     return call()
   })
