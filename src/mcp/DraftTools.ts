@@ -21,7 +21,7 @@ A target T is {"ref":"e12"} from the page (best), or {role,name}, {label}, {text
 {"op":"download","as":"file","target":T}; {"op":"upload","target":T,"files":PATH}
 waitFor, dismiss (a banner, whenever it shows) and failIf take a target
 {"op":"branch","cases":[{"name":N,"shows":T,"do":[ops]}]}; {"op":"forEach","items":"\${{ input.lines }}","do":[ops]}
-Any op takes when:"\${{ input.note != '' }}", optional:true, dialog:"accept", timeout (ms), expect:T (must show after it), commit:true (a link that changes something), commit:false (a login or a search, which only seems to).
+Any op takes when:"\${{ input.note != '' }}", optional:true, dialog:"accept", timeout (ms), expect:T (must show after it; give it only if you are sure), commit:true (a link that changes something), commit:false (a login or a search, which only seems to).
 An op that would change the site waits until the person agrees, and is then really done.`
 
 const toolsOf = (origins: ReadonlyArray<string>): Readonly<Record<Verb, Omit<Tool, "name">>> => {

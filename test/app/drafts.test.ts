@@ -21,8 +21,9 @@ const agentOn = async (pages, { opening = {}, standing = "no", idleMs = undefine
   const { begin, count } = await Effect.runPromise(
     Effect.provide(Scope.extend(converse({ origins: [site.origin], world, idleMs }), scope), services),
   )
+  const person = { says: standing }
   const ask = async (verb, given) =>
-    Either.match(await Effect.runPromise(Effect.either(begin(verb, given, standing))), {
+    Either.match(await Effect.runPromise(Effect.either(begin(verb, given, person.says))), {
       onLeft: (failure) => ({ error: failure.toJSON() }),
       onRight: ({ content }) => content,
     })
@@ -33,6 +34,7 @@ const agentOn = async (pages, { opening = {}, standing = "no", idleMs = undefine
     site,
     space,
     count,
+    person,
     ask: (verb, given = {}) => ask(verb, verb === "open" ? given : { draft, ...given }),
     act: (op) => ask("do", { draft, op }),
     saved: () => JSON.parse(space.read("recordings/task.json")),
@@ -95,7 +97,9 @@ describe("refs", () => {
       const rows = [1, 2, 3].map((n) => `<tr><td><a href=/item>Item ${from + n}</a><td>$${from + n}.00`)
       return `<iframe title=Note srcdoc="<input aria-label=Note>"></iframe><table><tr><th>Name<th>Price${rows.join("")}</table>${from ? "" : "<a href=/?from=3>Next</a>"}`
     }
-    const { page, act, ask, space } = await agentOn({ "/": list })
+    const { page, act, ask, space } = await agentOn({
+      "/": (request) => `${list(request)}<iframe hidden src=/none></iframe>`,
+    })
     const { op } = await act({ op: "fill", target: refTo(page, 'textbox "Note"'), value: "x" })
     expect(op.target).toMatchObject({ label: "Note", frame: {} })
     const fields = { name: { target: refTo(page, "Item 2") }, price: { target: refTo(page, "$2"), type: "number" } }
@@ -131,6 +135,12 @@ describe("a commit that is not agreed to does not leave the browser", () => {
     ["a form in a new tab", "<form method=post action=/w target=_blank><button>Go</button></form>", {}],
     ["a script's request", `<button onclick="${post}">Go</button>`, {}],
     ["one that is put off", `<button onclick="setTimeout(() => ${post}, 1500)">Go</button>`, {}],
+    ["a beacon", `<button onclick="navigator.sendBeacon('/w')">Go</button>`, {}],
+    [
+      "one that outlives its page",
+      `<button onclick="fetch('/w', { method: 'POST', keepalive: true })">Go</button>`,
+      {},
+    ],
     ["one that the agent calls harmless", `<button onclick="${post}">Go</button>`, { commit: false }],
     ["a link that is marked", "<a href=/w>Go</a>", { commit: true }],
   ])("%s", async (_, html, more) => {
@@ -138,6 +148,22 @@ describe("a commit that is not agreed to does not leave the browser", () => {
     expect((await act(click("Go", more))).error.code).toBe("draft.commit_declined")
     expect((await ask("look")).ops).toHaveLength(1)
     expect(site.requests.filter(({ path }) => path === "/w")).toEqual([])
+  })
+
+  it("nor where the page tries again, also while another op is agreed to", async () => {
+    const retrying = `<script>const send = () => ${post}.catch(() => { tries.value++; setTimeout(send, 200) })</script><output id=tries>0</output>`
+    const other = `<button onclick="fetch('/other', { method: 'POST' }).then((reply) => reply.text())">Other</button>`
+    const { act, ask, site, person } = await agentOn(`${retrying}<button onclick="send()">Go</button>${other}`, {
+      standing: "yes",
+    })
+    await act(click("Other"))
+    person.says = "no"
+    expect((await act(click("Go"))).error.code).toBe("draft.commit_declined")
+    await act({ op: "waitFor", target: { xpath: "//output[. > 4]" } })
+    person.says = "yes"
+    await ask("look")
+    await act(click("Other"))
+    expect(site.posts.filter((post) => post.startsWith("/w"))).toEqual([])
   })
 
   it("nor as a list's Next", async () => {
@@ -183,7 +209,7 @@ it("refuses what would let a secret, a file or a later Run go astray, and lives 
     [{ op: "navigate", url: "file:///etc/hostname" }, "ops.invalid"],
     [{ ...secret, when: "${{ input.to == 'y' }}" }, "draft.denied"],
     [click("Delete", { optional: true, timeout: 0, commit: false }), "draft.denied"],
-    [{ op: "upload", target: { label: "File" }, files: "a/../.env" }, "draft.denied"],
+    [{ op: "upload", target: { label: "File" }, files: "a/../.env" }, "tool.browser.path_denied"],
     [{ op: "upload", target: { label: "File" }, files: "/etc/hostname" }, "tool.browser.path_denied"],
     [{ op: "print", as: "page", to: "recordings" }, "draft.denied"],
     [{ op: "evaluate", script: "document.cookie" }, "ops.invalid"],
@@ -251,6 +277,36 @@ it("goes on with a Recording: later ops stay, unless they are dropped or read an
   const { ops } = saved()
   expect(ops.map(({ op, as }) => as ?? op)).toEqual(["navigate", "fill", "click", "a", "c"])
   expect(ops[1].recorded.proof.lasts).toBe(true)
+})
+
+it("records nothing on a page that a commit has led to which was not kept", async () => {
+  const { act, site } = await agentOn("<form method=post action=/w><button>Send</button></form>", { standing: "yes" })
+  const { error, page } = await act(click("Send", { expect: { text: "Thank you" }, timeout: 1000 }))
+  expect([error.code, site.posts]).toEqual(["tool.browser.not_confirmed", ["/w"]])
+  expect((await act({ op: "extract", as: "said", target: refTo(page, "Done") })).error.hint).toContain("navigate")
+  expect((await act({ op: "navigate", url: site.origin })).number).toBe(2)
+})
+
+it("puts inputs into nested ops too, and saves nothing over a newer version", async () => {
+  const { act, ask, site } = await agentOn("<input aria-label=Name><h1>A</h1>", {
+    opening: { inputs: { name: "Ada" } },
+  })
+  const inner = { op: "fill", target: { label: "Name" }, value: "Ada" }
+  const { op } = await act({
+    op: "branch",
+    cases: ["A", "B"].map((text) => ({ name: text, shows: { text }, do: [inner] })),
+  })
+  expect(op.cases[0].do[0].value).toBe("${{ input.name }}")
+  await ask("save")
+  expect((await ask("open", { name: "task", url: site.origin })).note).toContain("exists")
+  const drafts = []
+  for (const as of ["a", "b"]) {
+    const { draft } = await ask("open", { name: "task", at: "end", inputs: { name: "Bob" } })
+    await ask("do", { draft, op: { op: "extract", as, target: { css: "h1" } } })
+    drafts.push(draft)
+  }
+  expect((await ask("save", { draft: drafts[0] })).ref).toBe("browser:task@1.1.0")
+  expect((await ask("save", { draft: drafts[1] })).error.code).toBe("record.refused")
 })
 
 it("has five Drafts at most", async () => {

@@ -145,7 +145,7 @@ export const makeDrafts = ({
           return Effect.as(close(request.draft, entry), { note: "The Draft is closed, and nothing was saved." })
         case "save":
           return warned((warnings) =>
-            sitting.save(request.drop ?? []).pipe(
+            sitting.save(request.drop ?? [], ask).pipe(
               Effect.map(({ leftOut, ...recorded }) => ({
                 status: "succeeded",
                 ...summaryOf({ ...recorded, warnings }),

@@ -98,8 +98,8 @@ export const tell = ({ port, token }: Address, message: Message): Work<Turn> =>
       }),
   }).pipe(Effect.flatMap((reply) => ("turn" in reply ? Effect.succeed(reply.turn) : new Diagnostic(reply.failure))))
 
-/** Holds one Draft, until that ends. With `allowsCommits`, nobody is asked about any. */
-export const host = (options: Options, allowsCommits: boolean): Work<void, Home> =>
+/** Holds one Draft, until that ends. */
+export const host = (options: Options): Work<void, Home> =>
   Effect.gen(function* () {
     const { folder } = yield* Workspace
     const { begin, answer, count } = yield* converse(options)
@@ -132,9 +132,7 @@ export const host = (options: Options, allowsCommits: boolean): Work<void, Home>
     const respond = (incoming: IncomingMessage): Effect.Effect<Response> =>
       promised(async () => (await json(incoming)) as Message).pipe(
         Effect.flatMap((message) =>
-          "verb" in message
-            ? begin(message.verb, message.given, allowsCommits ? "yes" : message.standing)
-            : answer(message.id, message.answer),
+          "verb" in message ? begin(message.verb, message.given, message.standing) : answer(message.id, message.answer),
         ),
         Effect.tap(publish),
         Effect.catchAllDefect((defect) => new Diagnostic({ code: "internal.error", message: messageOf(defect) })),

@@ -17,9 +17,11 @@ import { checkUntried } from "../../authoring/draft/Rules.js"
 import { Viewer } from "../../authoring/draft/Viewer.js"
 import { type Ask, Warden } from "../../authoring/draft/Warden.js"
 import type { Session } from "../../browser/Session.js"
+import { hasCode } from "../../core/domain/Codes.js"
 import { attempt, Diagnostic, type DiagnosticData, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { type Json, own } from "../../core/domain/Json.js"
 import { promised } from "../../host/Promises.js"
+import { readIndex, versionsOf } from "../../host/workspace/Recordings.js"
 import { saveRecording } from "../../host/workspace/Save.js"
 import { Workspace } from "../../host/workspace/Workspace.js"
 import type { Author } from "../record/Authoring.js"
@@ -41,16 +43,16 @@ export interface Reply {
   readonly note?: string | undefined
   /** In words, each with its number. */
   readonly ops?: ReadonlyArray<string> | undefined
-  /** The op that was added, as it will be saved. */
-  readonly number?: number | undefined
+  /** The op that was added, as it will be saved, and its number. */
   readonly op?: unknown
+  readonly number?: number | undefined
   readonly value?: Json | undefined
 }
 
 /** Doing ops again never commits. */
 const NEVER: Ask = async () => "no"
 
-const SENT = "It was let through to the site, so the page stays as it is: see there whether the site took it."
+const ASTRAY = "A Run would not come to this page, so the next op must be a navigate, unless you undo."
 
 /** An agent's work on one Draft. The page is what the ops so far lead to, for as long as getting back there repeats no commit. */
 export class Sitting {
@@ -58,6 +60,10 @@ export class Sitting {
   private shown: View | undefined
   /** The request that has just committed, which a client may send again. */
   private justDone: string | undefined
+  /** An op that is not kept has led to the page, so what is done on it would not hold in a Run. */
+  private isAstray = false
+  /** The page's address after each op. */
+  private readonly addresses: Array<string> = []
 
   private constructor(
     private readonly subject: Subject,
@@ -91,9 +97,13 @@ export class Sitting {
       const [next] = after
       const lost = next && (yield* isLost(draft, next)) ? next : undefined
       sitting.later = new Later(before, after, lost !== undefined)
-      const note =
-        lost &&
-        `Op ${before.length + 1} does not find its element. Do the ${lost.op} that takes its place, or what brings its element up, and save.`
+      sitting.addresses[draft.ops.length] = draft.session.url
+      const isTaken = !recording && versionsOf(readIndex((yield* Workspace).folder), head.name).length > 0
+      const note = lost
+        ? `Op ${before.length + 1} does not find its element. Do the ${lost.op} that takes its place, or what brings its element up, and save.`
+        : isTaken
+          ? `A tool ${head.name} exists, and saving makes this its next version.`
+          : undefined
       return [sitting, { ...(yield* sitting.look()), note }] as const
     })
   }
@@ -131,19 +141,25 @@ export class Sitting {
     })
   }
 
+  /** Leaves the page as it is. A write that was taken has changed it, and so has another address. */
+  private stay(why: string, wasTaken: boolean): string {
+    const { draft } = this
+    this.isAstray ||= wasTaken || draft.session.url !== this.addresses[draft.ops.length]
+    return `The page stays as it is, since ${why}.${this.isAstray ? ` ${ASTRAY}` : ""}`
+  }
+
   /** Says what has become of the page. */
-  private goBack(): Effect.Effect<string> {
+  private goBack(wasTaken = false): Effect.Effect<string> {
     const { draft, warden } = this
-    if (warden.hasCommitted(draft.ops))
-      return Effect.succeed(
-        "The page stays as it is, since going back would repeat a commit. A Run will come to the page that the listed ops lead to.",
-      )
+    if (warden.hasCommitted(draft.ops)) return Effect.succeed(this.stay("going back would repeat a commit", wasTaken))
     return Effect.match(
       warden.over(draft, NEVER, () => draft.redo({ around: warden.around }, warden.check)),
       {
-        onSuccess: () => "The ops so far were done again, so the page has new refs.",
-        onFailure: ({ at, message }) =>
-          `The page stays as it is, since doing the ops again failed at ${at}: ${message}`,
+        onSuccess: () => {
+          this.isAstray = false
+          return "The ops so far were done again, so the page has new refs."
+        },
+        onFailure: ({ at, message }) => this.stay(`doing the ops again failed at ${at}: ${message}`, wasTaken),
       },
     )
   }
@@ -176,15 +192,24 @@ export class Sitting {
         withoutRefs(given, (ref, purpose) => viewer.targetOf(session, ref, purpose)),
       )
       const operation = yield* attempt(() => operationOf(written, draft.ops, subject, origins))
+      if (this.isAstray && operation.op !== "navigate")
+        return yield* usage("an op that was not kept has led to this page.", ASTRAY)
       const { action } = draft.session.ledger
       const result = yield* Effect.either(this.add(operation, ask))
       const wasSent = warden.hasCommitted([operation])
       this.justDone = wasSent ? JSON.stringify(given) : undefined
       if (Either.isLeft(result)) {
         const isTouched = draft.session.ledger.action > action || traitsOf(operation).guards
-        const page = wasSent ? SENT : isTouched ? yield* this.goBack() : ""
+        const mayBeTaken = !hasCode(result.left, "tool.browser.rejected")
+        const page = wasSent
+          ? this.stay("the op was let through to the site: see there whether that took it", mayBeTaken)
+          : isTouched
+            ? yield* this.goBack()
+            : ""
         return { error: result.left.toJSON(), note: `The op was not kept. ${page}`.trim(), page: yield* this.changes }
       }
+      this.isAstray = false
+      this.addresses[draft.ops.length] = draft.session.url
       const [name] = Object.keys(outputsOf(operation))
       const read = name === undefined ? {} : shortened(own(draft.values.output, name) ?? null)
       // A list has left its pages behind, and is itself all that they said.
@@ -201,10 +226,11 @@ export class Sitting {
       const last = draft.ops.at(-1)
       if (!last) return yield* usage("the Draft has no op to undo.", "Do one, or discard the Draft.")
       const { onlyLooks, guards } = traitsOf(last)
-      const sent = warden.hasCommitted([last]) ? " What it has sent stays on the site." : ""
+      const wasSent = warden.hasCommitted([last])
+      const sent = wasSent ? " What it has sent stays on the site." : ""
       draft.keep(draft.ops.length - 1)
       this.justDone = undefined
-      const page = onlyLooks && !guards ? "" : ` ${yield* this.goBack()}`
+      const page = onlyLooks && !guards && !this.isAstray ? "" : ` ${yield* this.goBack(wasSent)}`
       const note = `Op ${draft.ops.length + 1}, ${showOp(last)}, is undone.${sent}${page}`
       return { note, ops: this.ops, page: yield* this.changes }
     })
@@ -212,6 +238,7 @@ export class Sitting {
 
   save(
     drop: ReadonlyArray<string | number>,
+    ask: Ask,
   ): Work<Omit<Recorded, "warnings"> & { leftOut: ReadonlyArray<string> }, Author> {
     return Effect.gen(this, function* () {
       const { draft, subject } = this
@@ -222,7 +249,9 @@ export class Sitting {
           message: "the Draft does no more than open a page.",
           hint: "Do its ops first, or discard it.",
         })
-      const recording = yield* recordingFrom(subject, yield* draft.take(ops), subject.recording)
+      // The page may have put off a write until now.
+      const take = yield* this.warden.over(draft, ask, () => draft.take(ops))
+      const recording = yield* recordingFrom(subject, take, subject.recording)
       const saved = yield* saveRecording((yield* Workspace).folder, recording)
       const trial = yield* tryOut(recording, {
         examples: subject.examples,

@@ -34,7 +34,8 @@ const withInputs = (op: Json, examples: Heading["examples"]): Json => {
   const isOpen = (text: string): boolean =>
     Object.values(textExamples(examples)).filter((each) => each === text).length > 1
   const worded = (value: Json, key: string): Json => {
-    if (isList(value) && key === "value") return value.map((item) => worded(item, key))
+    if (isList(value) && /^(value|do|cases)$/.test(key)) return value.map((item) => worded(item, key))
+    if (isObject(value) && /^(do|cases)$/.test(key)) return mapValues(value, worded)
     const text = typeof value === "number" && TEXT_KEYS.has(key) ? `${value}` : value
     if (typeof text !== "string" || text.includes("${{")) return text
     if (key === "value" && isOpen(text))
@@ -45,7 +46,7 @@ const withInputs = (op: Json, examples: Heading["examples"]): Json => {
       })
     return key === "url" ? wording.address(text) : key === "value" ? (wording.example(text) ?? text) : text
   }
-  return isObject(op) ? mapValues(op, worded) : op
+  return worded(op, "do")
 }
 
 /** A mistake's place is given from the op, since the agent has written no list. */

@@ -12,6 +12,7 @@ import {
   withoutEvidence,
 } from "../../../packages-std/browser/authoring.js"
 import { attempt, Diagnostic, usage, type Work } from "../../core/domain/Diagnostic.js"
+import { digestOf } from "../../core/domain/Digest.js"
 import { type Json, own, toJson } from "../../core/domain/Json.js"
 import { fromValue } from "../../core/domain/Source.js"
 import { quote } from "../../core/domain/Text.js"
@@ -85,8 +86,20 @@ export const continuationOf = ({ name, at, run, task, inputs = {}, secrets }: Re
   })
 
 /** The Recording of a Take. An input of the former one goes with the last op that used it. */
-export const recordingFrom = ({ head, ...heading }: Heading, take: Take, former?: Recording): Work<Recording> =>
+export const recordingFrom = (
+  { head, ...heading }: Heading,
+  take: Take,
+  former?: Recording,
+): Work<Recording, Workspace> =>
   Effect.gen(function* () {
+    const { folder } = yield* Workspace
+    const newest = former && (yield* attempt(() => findRecording(folder, head.name)))
+    if (newest && digestOf(newest.recording) !== digestOf(former))
+      return yield* new Diagnostic({
+        code: "record.refused",
+        message: `${head.name} has got the version ${newest.version} meanwhile, whose changes this would undo.`,
+        hint: "Go on with that version instead.",
+      })
     const used = namesIn(take.ops)
     const ofLogin = head.login && "recording" in head.login ? head.login.recording.inputs : {}
     const isLeft = (name: string): boolean =>

@@ -1,12 +1,4 @@
-import {
-  type Input,
-  type Node,
-  namesIn,
-  type Operation,
-  substitute,
-  traitsOf,
-  type Values,
-} from "../../../packages-std/browser/authoring.js"
+import { type Input, type Node, namesIn, type Operation, traitsOf } from "../../../packages-std/browser/authoring.js"
 import { originOf } from "../../core/domain/Address.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import { own } from "../../core/domain/Json.js"
@@ -18,8 +10,6 @@ import { originDenied } from "./Bounds.js"
 const denied = (message: string, hint: string): Diagnostic => new Diagnostic({ code: "draft.denied", message, hint })
 
 const KEYS_THAT_LEAVE = /^(Enter|Escape|(Shift\+)?Tab)$/
-
-const isHidden = (path: string): boolean => /(^|[/\\])\.(?![/\\])/.test(path)
 
 const checkAddress = (url: string, origins: ReadonlyArray<string>): void => {
   const [start = ""] = /^[^/]*\/\/[^/?#\\]*/.exec(url) ?? []
@@ -42,12 +32,6 @@ export const checkWritten = (operation: Operation, origins: ReadonlyArray<string
     !/^downloads(\/[\w -]+)*\/?$/.test(operation.to ?? "downloads")
   )
     throw denied(`a Draft saves files only under downloads/, not in ${quote(operation.to)}.`, "Write to: downloads.")
-}
-
-/** Settings and keys are kept in hidden files. */
-export const checkUpload = (operation: Operation, values: Values): void => {
-  const hidden = operation.op === "upload" && [substitute(operation.files, values)].flat().find(isHidden)
-  if (hidden) throw denied(`a Draft uploads no hidden file, such as ${quote(hidden)}.`, "Name another file.")
 }
 
 /** Keys could take a secret apart in its field, and a part of one cannot be scrubbed. */

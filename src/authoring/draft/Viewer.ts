@@ -60,7 +60,6 @@ export class Viewer {
     // A frame that was kept from opening has no address, and would never answer.
     for (const child of frame.childFrames().filter((each) => each.url() !== "")) {
       const ref = await refOfFrame(child)
-      this.nextRef = Math.max(this.nextRef, (ref ?? 0) + 1)
       if (ref && lines.some((line) => line.ref === ref)) inner.set(ref, await this.linesIn(child))
     }
     return lines.flatMap((line) => [

@@ -7,15 +7,16 @@ import {
   type RecordedOp,
   showOp,
 } from "../../../packages-std/browser/authoring.js"
+import { type Exchange, isUnprompted } from "../../browser/outcome/Exchange.js"
 import type { Write } from "../../browser/outcome/Gate.js"
 import type { Session } from "../../browser/Session.js"
 import { originOf } from "../../core/domain/Address.js"
-import { attempt, Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
+import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
 import { clip } from "../../core/domain/Text.js"
 import { promised } from "../../host/Promises.js"
 import { confine } from "./Bounds.js"
 import type { Check, Draft } from "./Draft.js"
-import { checkUpload, editsText, secretInField } from "./Rules.js"
+import { editsText, secretInField } from "./Rules.js"
 import type { Viewer } from "./Viewer.js"
 
 export type Answer = "yes" | "no" | "nobody to ask"
@@ -34,16 +35,29 @@ interface Shift {
   readonly ask: Ask
   /** One answer holds for all that an op sends, in each of its rounds. */
   readonly answers: Map<RecordedOp, Promise<boolean>>
-  under?: { readonly operation: RecordedOp; readonly position: Position }
+  hasBegun?: boolean
   fault?: Diagnostic
+}
+
+/** The latest op that began, to which the page's writes are put down. */
+interface Under {
+  readonly operation: RecordedOp
+  readonly position: Position
 }
 
 const showWrite = ({ method, url }: Write): string => `${method} ${clip(url.replace(/[?#].*/, ""), 200)}`
 
+/** A Delete may well be sent as a beacon, or by a timer. Only a link's own count is let go unasked. */
+const mayBeMeant = (write: Exchange, { ledger }: Session): boolean =>
+  !write.isAlien && (write.carries || (!write.sending?.isForLink && ledger.writesOf([write.action]).includes(write)))
+
 /** Keeps an agent's Draft to its origins, and each of its commits in the browser until a person has agreed to it. */
 export class Warden {
   private readonly agreed = new WeakSet<RecordedOp>()
+  /** The writes that were declined, which a page may try again by itself. */
+  private readonly declined = new Set<string>()
   private shift: Shift | undefined
+  private under: Under | undefined
 
   constructor(
     private readonly name: string,
@@ -52,7 +66,11 @@ export class Warden {
   ) {}
 
   async equip(session: Session): Promise<void> {
-    session.writes.consent = (write) => this.consent(write)
+    this.declined.clear()
+    session.writes.consent = {
+      isWanted: (write) => this.declined.has(showWrite(write)) || mayBeMeant(write, session),
+      ask: (write) => this.consent(write),
+    }
     await confine(session, this.origins, (fault) => this.object(fault))
   }
 
@@ -69,7 +87,7 @@ export class Warden {
     shift.draft.session.fail(fault)
   }
 
-  private async ask(shift: Shift, operation: RecordedOp, { number, place }: Position, write?: Write): Promise<boolean> {
+  private async ask(shift: Shift, { operation, position: { number, place } }: Under, write?: Write): Promise<boolean> {
     const { scrubber, url } = shift.draft.session
     const effect = write ? `would send ${showWrite(write)}` : `is a commit at ${originOf(url)}`
     const what = scrubber.text(`op ${number}, ${clip(showOp(operation), 200)}, ${effect}`)
@@ -83,18 +101,22 @@ export class Warden {
     const answer = await shift.ask(question.filter(Boolean).join(" "))
     // The op has failed meanwhile.
     if (shift !== this.shift) return false
+    if (write) this.declined[answer === "yes" ? "delete" : "add"](showWrite(write))
     if (answer === "yes") return Boolean(this.agreed.add(operation))
     const message = `${what}, and ${answer === "no" ? "the person did not agree" : "the person cannot be asked"}. It was not sent.`
     this.object(new Diagnostic({ code: "draft.commit_declined", message, hint: HINTS[answer] }))
     return false
   }
 
-  private async consent(write?: Write): Promise<boolean> {
-    const { shift } = this
-    if (!shift?.under || shift.fault) return false
-    const { operation, position } = shift.under
-    if (operation.commit === false && this.agreed.has(operation)) return true
-    const answer = shift.answers.get(operation) ?? this.ask(shift, operation, position, write)
+  private async consent(write?: Exchange): Promise<boolean> {
+    const { shift, under } = this
+    if (!shift || !under || shift.fault) return false
+    const { operation } = under
+    const known = shift.answers.get(operation)
+    const isAllowed = operation.commit === false && this.agreed.has(operation)
+    // What was declined is asked about again only for a new op, and never goes along with another write.
+    if (write && this.declined.has(showWrite(write)) && (known || isUnprompted(write) || !shift.hasBegun)) return false
+    const answer = known ?? (isAllowed ? Promise.resolve(true) : this.ask(shift, under, write))
     shift.answers.set(operation, answer)
     return answer
   }
@@ -102,7 +124,8 @@ export class Warden {
   /** A commit that is known beforehand may send no write, as a link does not. So it is asked about before it begins. */
   private announce(operation: RecordedOp, position: Position, isCommit: boolean): Work<void> {
     const { shift } = this
-    if (shift) shift.under = { operation, position }
+    this.under = { operation, position }
+    if (shift) shift.hasBegun = true
     if (!isCommit) return Effect.void
     return Effect.flatMap(
       promised(() => this.consent()),
@@ -114,7 +137,6 @@ export class Warden {
   readonly check: Check = (operation, position) =>
     Effect.gen(this, function* () {
       const session = this.shift?.draft.session
-      yield* attempt(() => checkUpload(operation, position.values))
       if (session && editsText(operation) && (yield* promised(() => this.viewer.holdsSecret(session))))
         return yield* secretInField()
       yield* this.announce(operation, position, operation.commit === true)
@@ -125,12 +147,12 @@ export class Warden {
     Effect.andThen(this.announce(operation, position, commits(operation)), () => play(operation))
 
   /** What was refused meanwhile is the failure, whatever the page made of it. */
-  over(draft: Draft, ask: Ask, work: () => Work<unknown>): Work<void> {
+  over<A>(draft: Draft, ask: Ask, work: () => Work<A>): Work<A> {
     return Effect.suspend(() => {
       const shift: Shift = { draft, ask, answers: new Map() }
       this.shift = shift
       return Effect.either(work()).pipe(
-        Effect.flatMap((result) => shift.fault ?? Effect.asVoid(result)),
+        Effect.flatMap((result): Work<A> => shift.fault ?? result),
         Effect.ensuring(
           Effect.sync(() => {
             this.shift = undefined

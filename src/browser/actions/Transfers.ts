@@ -29,10 +29,24 @@ const insideWorkspace = (workspace: string, path: string): string => {
 export const folderFor = ({ downloads, workspace }: Folders, to: string | undefined): string =>
   to === undefined ? realPath(downloads) : insideWorkspace(workspace, to)
 
+const DOWNLOADS = /^\.browserflow\/(runs\/\w+\/)?downloads\//
+
+/** An input may name the file, and settings and keys are kept in hidden ones. */
+const uploadable = (workspace: string, file: string): string => {
+  const path = insideWorkspace(workspace, file)
+  const parts = showPath(realPath(workspace), path).replace(DOWNLOADS, "").split("/")
+  if (!parts.some((part) => part.startsWith("."))) return path
+  throw failure(
+    "path_denied",
+    `${file} is hidden, or in a hidden folder, so it is not uploaded.`,
+    "Copy it to uploads/.",
+  )
+}
+
 export const upload = async (actor: Actor, { target, files }: ActionOf<"upload">): Promise<void> => {
   const { call } = actor
   const { folders } = actor.means
-  const paths = files.map((file) => insideWorkspace(folders.workspace, file))
+  const paths = files.map((file) => uploadable(folders.workspace, file))
   for (const [index, path] of paths.entries()) {
     const reason = await stat(path).then((stats) => (stats.isFile() ? undefined : "it is no file"), reasonOf)
     if (reason)

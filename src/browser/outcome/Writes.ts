@@ -20,6 +20,14 @@ const isHarmless = (exchange: Exchange, { session }: Call): boolean => {
   return isBeacon && !carries
 }
 
+/** Where a person must agree to each commit. */
+export interface Consent {
+  /** For a write that a Run would take for harmless. */
+  readonly isWanted: (exchange: Exchange) => boolean
+  /** It gets the write, if that is known. */
+  readonly ask: (exchange: Exchange | undefined) => Promise<boolean>
+}
+
 /** Sees to it that every write is journaled as a commit before it leaves, unless it is known to be harmless. */
 export class Writes {
   /** The op under way. Between two ops there is no call to journal a commit for, so a write waits for the next. */
@@ -30,8 +38,7 @@ export class Writes {
   /** Whether any call of the context has committed. */
   hasCommitted = false
 
-  /** Where a person must agree to each commit. It gets the write, if that is known. */
-  consent: ((write: Write | undefined) => Promise<boolean>) | undefined
+  consent: Consent | undefined
 
   constructor(private readonly session: Session) {}
 
@@ -73,10 +80,10 @@ export class Writes {
     const { consent, session } = this
     const exchange = call.hasCommitted && !consent ? undefined : await find()
     if (call !== this.call) return undefined
-    if (exchange && isHarmless(exchange, call)) return true
+    if (exchange && isHarmless(exchange, call) && !consent?.isWanted(exchange)) return true
     // While recording, that a write is harmless is only the word of whoever is being asked about.
     if (session.mode.holdsWrites && (call.known.isHarmless || call.isBrowsing)) return true
-    if (consent && !(await call.holdFor(consent(exchange)))) return false
+    if (consent && !(await call.holdFor(consent.ask(exchange)))) return false
     if (!session.mode.holdsWrites) return true
     try {
       await call.commit()

@@ -118,7 +118,7 @@ export const draft = define({
       const { origins, allowsCommits } = given
       const [verb, request] = yield* attempt(() => requestOf(words, given))
       if (isHost()) {
-        yield* host({ origins: origins.length > 0 ? origins : undefined, world: worldOf(given) }, allowsCommits)
+        yield* host({ origins: origins.length > 0 ? origins : undefined, world: worldOf(given) })
         return { document: succeeded({}), wasShown: true }
       }
       const [id, address] = verb === "open" ? [undefined, yield* startHost] : yield* findHost(words[1] ?? "")

@@ -10,6 +10,8 @@ export const countFrom = (first: number): void => {
 
 export const nextRef = (): number => next
 
+export const knownRefOf = (element: Element): number | undefined => refs.get(element)
+
 export const refOf = (element: Element): number => {
   const ref = refs.get(element) ?? next++
   refs.set(element, ref)

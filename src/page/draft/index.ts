@@ -2,7 +2,7 @@ import type { Target } from "../../core/domain/Target.js"
 import { Scan } from "../query/Scan.js"
 import { linesOfPage } from "./Lines.js"
 import { OUTLINER, type Outlined, type Purpose } from "./Protocol.js"
-import { countFrom, elementOf, nextRef, refOf } from "./Refs.js"
+import { countFrom, elementOf, knownRefOf, nextRef } from "./Refs.js"
 import { targetsFor } from "./Targets.js"
 
 /* The entry of the script that shows a page to an agent. */
@@ -12,7 +12,8 @@ const outliner = {
     countFrom(firstRef)
     return { lines: linesOfPage(), nextRef: nextRef() }
   },
-  refOf,
+  /** Only of an element that has been outlined. */
+  refOf: knownRefOf,
   /** Undefined where the ref names nothing in this document. */
   targets: (ref: number, purpose: Purpose): ReadonlyArray<Target> | undefined => {
     const element = elementOf(ref)
