@@ -46,7 +46,7 @@ it("any op is deleted, a commit only when asked twice, and the first never", asy
       await button(page, "All ops").click()
       await button(page, "Delete op 1").click()
       await says(page, "Op 1 opens the page")
-      await button(page, "Delete op 4").click()
+      await button(page, "Delete op 4").dblclick({ delay: 100 })
       await says(page, "takes back nothing")
       await button(page, "Delete op 4 anyway").click()
       await line(page, 4, "Got it").waitFor()

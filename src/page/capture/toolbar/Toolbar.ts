@@ -126,7 +126,9 @@ const handle = (event: Event): void => {
   if (event.type === "input") entries.get(element)?.()
   if (!event.isTrusted || !isFromPerson(event)) return
   if (event.type === "keydown" && event instanceof KeyboardEvent) onKey(event, element)
-  if (event.type !== "click") return
+  // The second click of a double one would meet another op, or confirm what the first has only asked.
+  const isRepeat = event instanceof MouseEvent && event.detail > 1 && ops.contains(element)
+  if (event.type !== "click" || isRepeat) return
   clicks.get(element)?.()
   place()
 }
