@@ -72,7 +72,8 @@ const regrouped = (secret: string): ReadonlyArray<string> => {
   if (!isNumber || chars.length < MIN_LENGTH || chars.length > MAX_GROUPED_LENGTH) return []
   const escapes = SEPARATORS.flatMap((char) => [percent(Buffer.from(char)), `\\\\{1,2}u${hex(char.charCodeAt(0), 4)}`])
   const plain = `[\\s+${escapeRegExp(SEPARATORS.join("")).replace("-", "\\-")}]`
-  const gap = `(?:${[plain, ...escapes, "\\\\/", "&(?:amp;)?(?:#x?[0-9a-f]{2,4}|nbsp|thinsp|ndash);"].join("|")}){0,3}`
+  // V8 writes a group out that repeats three times or fewer, and then takes half a second to compile this.
+  const gap = `(?:${[plain, ...escapes, "\\\\/", "&(?:amp;)?(?:#x?[0-9a-f]{2,4}|nbsp|thinsp|ndash);"].join("|")}){0,4}`
   return [chars.join(gap)]
 }
 
