@@ -11,11 +11,11 @@ import { worldOf } from "../Running.js"
 import { finishSignal } from "../Signals.js"
 import { say, showDiagnostic } from "../Terminal.js"
 
-/** What to do about a failure is on the page. */
+/** What to do about a failure is on the page. But a recording may fail as the page goes, and says where the work is. */
 const sayEnd = ({ kind, task, status, runId, batchId, ref, diagnostic }: Job): void => {
   const which = [showTime(), kind, task, batchId ?? runId ?? ref].filter(Boolean).join("  ")
   if (status === "stopped") say(`– ${which}  stopped`)
-  else say(diagnostic ? showDiagnostic("✗", { ...diagnostic, hint: undefined }, which) : `✓ ${which}`)
+  else say(diagnostic ? showDiagnostic("✗", kind === "record" ? diagnostic : { ...diagnostic, hint: undefined }, which) : `✓ ${which}`)
 }
 
 export const ui = define({
