@@ -9,7 +9,7 @@ import type { Authoring } from "../record/Authoring.js"
 import { record } from "../record/Record.js"
 import { type Change, repairRecording } from "../repair/Repair.js"
 import { type AtDesk, Desk } from "./Desk.js"
-import { type Doing, hasEnded } from "./Jobs.js"
+import type { Doing, Order } from "./Jobs.js"
 import { checkRun } from "./Past.js"
 import type { Job } from "./Views.js"
 
@@ -28,16 +28,7 @@ const authoringOf = ({ world }: Desk, { note }: Doing, secrets: ReadonlyArray<st
 }
 
 /** Two at once would each save a version that lacks the other's work. */
-const about = <Kind extends Job["kind"]>(
-  { jobs }: Desk,
-  kind: Kind,
-  task: string,
-): Work<{ kind: Kind; task: string }> =>
-  Effect.suspend(() =>
-    jobs.list().some((job) => job.task === task && /^(record|repair)$/.test(job.kind) && !hasEnded(job))
-      ? usage(`${task} is being recorded or repaired already.`, "Finish that, or stop it.")
-      : Effect.succeed({ kind, task }),
-  )
+const about = (kind: Job["kind"], task: string): Order => ({ kind, task, claims: [`browser:${task}`] })
 
 /** `record` checks this too, in the words of the command line. */
 const checkWindow = ({ world }: Desk, url: string): Work<void> => {
@@ -62,7 +53,7 @@ export const recordTask = (wanted: NewTask, key: string | undefined): Work<Job, 
     const { name, url, description: task, inputs, secrets, login } = wanted
     return desk.jobs.start(
       { name, key, request: wanted },
-      Effect.andThen(checkWindow(desk, url), about(desk, "record", name)),
+      Effect.as(checkWindow(desk, url), about("record", name)),
       (_, doing) =>
         Effect.gen(function* () {
           const { note, ask } = doing
@@ -116,7 +107,7 @@ export const repairTask = (name: string, run: string | undefined, key: string | 
   Effect.flatMap(Desk, (desk) =>
     desk.jobs.start(
       { name, key, request: { run } },
-      Effect.andThen(run === undefined ? Effect.void : checkRun(run), about(desk, "repair", name)),
+      Effect.as(run === undefined ? Effect.void : checkRun(run), about("repair", name)),
       (_, doing) =>
         Effect.gen(function* () {
           const { note, ask, show } = doing

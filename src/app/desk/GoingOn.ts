@@ -71,7 +71,12 @@ export const goOn = (id: string, assume: Assumption | undefined, key: string | u
     const keyed = { name: id, key, request: assume ?? null }
     if (batch) {
       if (assume) return yield* usage("each row of a batch is settled by itself.", "Name the row's Run.")
-      const about = { kind: "resume", task: batch.compiled.spec.name, batchId: id } as const
+      const about = {
+        kind: "resume",
+        task: batch.compiled.spec.name,
+        batchId: id,
+        claims: batch.jobs.map(({ runId }) => runId),
+      } as const
       return yield* jobs.start(keyed, Effect.as(checkSecrets(batch.compiled), about), (_, { note }) =>
         finishBatch(batch, note),
       )
@@ -84,10 +89,12 @@ export const goOn = (id: string, assume: Assumption | undefined, key: string | u
       if (successor) return yield* usage(`this Run has been corrected by the Run ${successor}.`, "Go on with that.")
       yield* checkSecrets(compiled)
       yield* checkProxy(`the Run ${id}`, history.usedProxy, (yield* World).proxy)
-      const word = assume && key !== undefined ? yield* onlyOnce(id, assume, key) : undefined
-      return { kind: "resume", task: compiled.spec.name, runId: id, with: word } as const
+      return { kind: "resume", task: compiled.spec.name, runId: id, claims: [id] } as const
     })
-    return yield* jobs.start(keyed, order, (order, { note }) => follow(note, resumed(id, order.with)))
+    const word = assume && key !== undefined ? onlyOnce(id, assume, key) : Effect.succeed(undefined)
+    return yield* jobs.start(keyed, order, (_, { note }) =>
+      Effect.flatMap(word, (said) => follow(note, resumed(id, said))),
+    )
   })
 
 export interface Rerun {
@@ -116,11 +123,18 @@ export const rerun = (runs: ReadonlyArray<Rerun>, key: string | undefined): Work
   Effect.gen(function* () {
     const [{ jobs }, store] = yield* Effect.all([Desk, Store])
     const order = Effect.gen(function* () {
-      if (new Set(runs.map(({ runId }) => runId)).size < runs.length) return yield* usage("a Run is named twice.")
+      const claims = runs.map(({ runId }) => runId)
+      if (new Set(claims).size < runs.length) return yield* usage("a Run is named twice.")
       const plans = yield* Effect.forEach(runs, planRerun)
-      const runId = runs[0]?.runId ?? ""
+      const [runId = ""] = claims
       const batchId = yield* batchOf(store, runId)
-      return { kind: "rerun", task: plans[0]?.task ?? "", ...(batchId ? { batchId } : { runId }), with: plans } as const
+      return {
+        kind: "rerun",
+        task: plans[0]?.task ?? "",
+        ...(batchId ? { batchId } : { runId }),
+        claims,
+        with: plans,
+      } as const
     })
     return yield* jobs.start({ name: "the reruns", key, request: runs }, order, (order, { note }) => {
       const count = counter(runs.length, note)

@@ -31,6 +31,8 @@ export interface Doing {
 
 /** A job that has been checked, and has not begun. */
 export interface Order extends Pick<Job, "kind" | "task" | "runId" | "batchId"> {
+  /** The Runs or the Recording that no other job may be at meanwhile. */
+  readonly claims?: ReadonlyArray<string>
   /** What the check has found out for the work. */
   readonly with?: unknown
 }
@@ -70,6 +72,8 @@ interface Entry {
   turn: Deferred.Deferred<void>
   readonly key: string | undefined
   readonly digest: string
+  /** Empty once it has ended. */
+  readonly claims: Set<string>
 }
 
 export const hasEnded = ({ status }: Job): boolean => status !== "running" && status !== "asking"
@@ -123,6 +127,7 @@ export const makeJobs = (onEnd: (job: Job) => void): Effect.Effect<Jobs, never, 
       const end = (exit: Exit.Exit<unknown, Diagnostic>): void => {
         note({ ...endOf(entry.job, exit), question: undefined, doing: undefined })
         Object.assign(entry, { reply: undefined, snapshot: undefined })
+        entry.claims.clear()
         Deferred.unsafeDone(entry.turn, Exit.void)
         for (const { id } of list().filter(hasEnded).slice(MOST_ENDED)) entries.delete(id)
         onEnd(entry.job)
@@ -165,9 +170,18 @@ export const makeJobs = (onEnd: (job: Job) => void): Effect.Effect<Jobs, never, 
               hint: "Wait for some, or send many rows as one batch.",
             })
           const order = yield* check
-          const { with: _, ...about } = order
+          const { with: _, claims = [], ...about } = order
+          const rival = [...entries.values()].find(
+            (other) => other.claims.size > 0 && claims.some((claim) => other.claims.has(claim)),
+          )
+          if (rival)
+            return yield* new Diagnostic({
+              code: "run.busy",
+              message: `another job is at this already: ${rival.job.id}.`,
+              hint: "Wait for it, or stop it.",
+            })
           const job: Job = { id: randomUUID(), ...about, status: "running", startedAt: new Date().toISOString() }
-          const entry = { job, key, digest, turn: yield* Deferred.make<void>() }
+          const entry = { job, key, digest, claims: new Set(claims), turn: yield* Deferred.make<void>() }
           entries.set(job.id, entry)
           yield* launch(entry, (doing) => work(order, doing))
           return entry.job

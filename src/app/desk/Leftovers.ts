@@ -30,7 +30,9 @@ export const leftoversOf = (id: string): Work<Leftovers, Store | Desk> =>
     if (!alone && !batch) return yield* noSuchRun(id)
 
     const runs = alone ? [alone] : [...all.values()].filter(({ summary }) => summary.batch === id).reverse()
-    const { read, isPartial } = yield* factsOfStopped(index, job ? [] : runs, patience())
+    // While some rows are sent again, a person may be correcting others.
+    const isTaken = job !== undefined && (!batch || job.kind !== "rerun")
+    const { read, isPartial } = yield* factsOfStopped(index, isTaken ? [] : runs, patience())
     const corrections = yield* correctionsOf(rejectedIn(read).map(({ runId }) => runId))
     const open = [...read].flatMap(([{ summary }, { input, open: why }]): ReadonlyArray<OpenRun> => {
       const { runId } = summary

@@ -87,6 +87,7 @@ export const runRows = (name: string, upload: Upload, key: string | undefined): 
       kind: "batch" as const,
       task: name,
       batchId: batch.batchId,
+      claims: batch.jobs.map(({ runId }) => runId),
       with: batch,
     }))
     return yield* (yield* Desk).jobs.start({ name, key, request: plan.inputs }, order, (order, { note }) => {

@@ -15,7 +15,12 @@ import { say, showDiagnostic } from "../Terminal.js"
 const sayEnd = ({ kind, task, status, runId, batchId, ref, diagnostic }: Job): void => {
   const which = [showTime(), kind, task, batchId ?? runId ?? ref].filter(Boolean).join("  ")
   if (status === "stopped") say(`– ${which}  stopped`)
-  else say(diagnostic ? showDiagnostic("✗", kind === "record" ? diagnostic : { ...diagnostic, hint: undefined }, which) : `✓ ${which}`)
+  else
+    say(
+      diagnostic
+        ? showDiagnostic("✗", kind === "record" ? diagnostic : { ...diagnostic, hint: undefined }, which)
+        : `✓ ${which}`,
+    )
 }
 
 export const ui = define({

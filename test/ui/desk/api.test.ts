@@ -63,6 +63,7 @@ it("finishes the same batch for the same key after a crash, and settles a doubt 
   const { batchId, http } = await ui.call("POST tasks/post/batches", rows(), "k")
   expect(http).toBe(202)
   await expect.poll(items).toEqual(["a", "b"])
+  expect(await ui.call(`POST runs/${batchId}/resume`)).toMatchObject({ http: 409, failure: { code: "run.busy" } })
   await ui.stop("SIGKILL")
 
   const second = await start()

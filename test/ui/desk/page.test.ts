@@ -109,10 +109,14 @@ it("shows a spreadsheet's rows before any runs, settles those in doubt, and runs
 
   const correction = page.getByRole("form", { name: "Correct row 2" })
   await correction.getByLabel("item").fill("lamp")
+  const other = page.getByRole("form", { name: "Correct row 5" })
+  await other.getByLabel("count").fill("60")
   await press(correction, "Run it again")
-  await sees(page, "Row 2 was corrected")
+  await sees(page, /Row 2 was corrected.*succeeded/)
   book.refused.clear()
-  await press(page.getByRole("form", { name: "Correct row 5" }), "Run it again")
+  expect(await other.getByLabel("count").inputValue()).toBe("60")
+  await other.getByLabel("count").fill("6")
+  await press(other, "Run it again")
   await expect.poll(() => book.orders.length).toBe(6)
 
   // The site would take the old row now, but it has had its turn.

@@ -10,6 +10,8 @@ import { linkToJob } from "./Progress.js"
 import { type Failure, failureOf, refuse, send } from "./Send.js"
 
 const MAX_BYTES = 32 * 2 ** 20
+/** A large file is not read again for each key that is pressed. */
+const PAUSE_MS = 250
 
 const ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "shift_jis", "gb18030", "big5", "euc-kr"]
 
@@ -53,14 +55,17 @@ const usePreview = (name: string, wish: Wish): { wish?: Wish; preview?: Preview;
   const [state, setState] = useState({})
   useEffect(() => {
     let isWanted = true
-    send<Preview>("POST", ["tasks", name, "preview"], formOf(wish))
-      .then(
+    const ask = async (): Promise<void> => {
+      const answer = await send<Preview>("POST", ["tasks", name, "preview"], formOf(wish)).then(
         (preview) => ({ preview }),
         (error: unknown) => ({ failure: failureOf(error) }),
       )
-      .then((answer) => isWanted && setState({ wish, ...answer }))
+      if (isWanted) setState({ wish, ...answer })
+    }
+    const timer = setTimeout(ask, PAUSE_MS)
     return () => {
       isWanted = false
+      clearTimeout(timer)
     }
   }, [name, wish])
   return state
@@ -119,7 +124,7 @@ const Columns = ({ task, preview: { headers, columns }, options, change }: Props
     </thead>
     <tbody>
       {Object.entries(task.inputs).map(([name, input]) => {
-        const header = own(columns, name) ?? ""
+        const header = own(options.column, name) ?? own(columns, name) ?? ""
         const given = own(options.input, name)
         const give = (text: string | undefined): void => change({ input: withText(options.input, name, text) })
         // A column that is named after the input is read unless another is chosen.
