@@ -14,6 +14,10 @@ export const pageScript = (name = "runtime"): string => {
   return source
 }
 
+/** A bundle that has `page/capture/Link.ts` in it, which reads these settings and may start the script again. */
+export const linkedScript = (name: string, settings: object): string =>
+  `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript(name)}})())(${JSON.stringify(settings)})`
+
 /** Playwright sends this function's text to the page, so it can use nothing from this file. */
 const engine = (): object => {
   const queryAll = (_: Node, selector: string): ReadonlyArray<Element> => {

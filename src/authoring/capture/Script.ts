@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto"
 import { EventEmitter, once } from "node:events"
 import type { Frame } from "playwright-core"
 import { frameOf } from "../../browser/outcome/Traffic.js"
-import { pageScript } from "../../browser/PageScript.js"
+import { linkedScript } from "../../browser/PageScript.js"
 import type { Session } from "../../browser/Session.js"
 import { originOf } from "../../core/domain/Address.js"
 import type { Envelope, Settings, Sighting, View } from "../../page/capture/Protocol.js"
@@ -72,9 +72,7 @@ export class Script {
       envelope?.token === this.token ? this.receive(envelope, frame) : undefined,
     )
     const settings: Settings = { binding: BINDING, token: this.token, examples }
-    await context.addInitScript({
-      content: `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript("capture")}})())(${JSON.stringify(settings)})`,
-    })
+    await context.addInitScript({ content: linkedScript("capture", settings) })
     return this
   }
 }

@@ -1,34 +1,17 @@
 import type { Frame } from "playwright-core"
-import { failure, ignoreGone, isTransient } from "../../browser/Failures.js"
+import { ignoreGone } from "../../browser/Failures.js"
 import { tokensIn } from "../../browser/logins/LoginState.js"
-import { pageScript } from "../../browser/PageScript.js"
+import { linkedScript } from "../../browser/PageScript.js"
 import type { Session } from "../../browser/Session.js"
 import { revealRoots } from "../../browser/session/DeclaredRoots.js"
 import { Diagnostic } from "../../core/domain/Diagnostic.js"
 import type { Target } from "../../core/domain/Target.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Outliner } from "../../page/draft/index.js"
 import { type Line, OUTLINER, type Purpose } from "../../page/draft/Protocol.js"
+import { asking } from "../Asking.js"
 import type { View } from "./Outline.js"
 
-const ANSWER_MS = 60_000
-
-/** Gives undefined where the document is going away, or has yet to come. */
-const ask = async <M extends keyof Outliner>(
-  frame: Frame,
-  method: M,
-  ...args: Parameters<Outliner[M]>
-): Promise<ReturnType<Outliner[M]> | undefined> => {
-  const asked = frame
-    .evaluate<ReturnType<Outliner[M]> | undefined, readonly [string, string, Array<unknown>]>(
-      ([key, name, given]) => Reflect.get(window, Symbol.for(key))?.[name](...given),
-      [OUTLINER, method, args],
-    )
-    .catch((error: unknown) => (isTransient(error) ? undefined : Promise.reject(error)))
-  const answer = await within(ANSWER_MS, asked)
-  if (answer === TIMED_OUT) throw failure("page_unresponsive", `${frame.url()} did not answer when it was looked at.`)
-  return answer
-}
+const ask = asking<Outliner>(OUTLINER)
 
 const refOfFrame = async (frame: Frame): Promise<number | undefined> => {
   const element = await frame.frameElement().catch(ignoreGone)
@@ -46,10 +29,7 @@ export class Viewer {
   constructor(private readonly examples: Readonly<Record<string, string>>) {}
 
   async equip({ context }: Session): Promise<void> {
-    const settings = JSON.stringify({ examples: this.examples })
-    await context.addInitScript({
-      content: `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript("draft")}})())(${settings})`,
-    })
+    await context.addInitScript({ content: linkedScript("draft", { examples: this.examples }) })
   }
 
   private async linesIn(frame: Frame): Promise<ReadonlyArray<Line>> {

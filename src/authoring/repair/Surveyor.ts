@@ -1,13 +1,11 @@
 import type { Frame } from "playwright-core"
 import { settledFrameFor } from "../../browser/actions/Find.js"
 import type { Call } from "../../browser/Call.js"
-import { failure, isTransient } from "../../browser/Failures.js"
 import type { LiveBrowser } from "../../browser/LiveBrowser.js"
 import type { Work } from "../../core/domain/Diagnostic.js"
 import type { Finder } from "../../core/domain/Locator.js"
 import type { Snapshot } from "../../core/domain/Snapshot.js"
 import type { Target } from "../../core/domain/Target.js"
-import { TIMED_OUT, within } from "../../host/Promises.js"
 import type { Surveyor as InPage } from "../../page/repair/index.js"
 import {
   type Candidate,
@@ -17,8 +15,7 @@ import {
   type Standing,
   SURVEYOR,
 } from "../../page/repair/Protocol.js"
-
-const SURVEY_LIMIT_MS = 60_000
+import { asking } from "../Asking.js"
 
 const POINTING_LOOK_MS = 100
 
@@ -33,23 +30,7 @@ export interface Survey {
   readonly base: string
 }
 
-/** Gives undefined where the document is going away, or has yet to come. */
-const askPage = async <M extends keyof InPage>(
-  frame: Frame | undefined,
-  method: M,
-  ...args: Parameters<InPage[M]>
-): Promise<ReturnType<InPage[M]> | undefined> => {
-  if (!frame) return undefined
-  const asked = frame
-    .evaluate<ReturnType<InPage[M]> | undefined, readonly [string, string, string]>(
-      ([key, name, json]) => Reflect.get(window, Symbol.for(key))?.[name](...JSON.parse(json)),
-      [SURVEYOR, method, JSON.stringify(args)],
-    )
-    .catch((error: unknown) => (isTransient(error) ? undefined : Promise.reject(error)))
-  const answer = await within(SURVEY_LIMIT_MS, asked)
-  if (answer === TIMED_OUT) throw failure("page_unresponsive", `${frame.url()} did not answer while it was searched.`)
-  return answer
-}
+const askPage = asking<InPage>(SURVEYOR)
 
 /** One that is loaded lazily has no document until it is scrolled to, and would never answer. */
 const isDrawn = (frame: Frame): boolean => frame.url() !== ""

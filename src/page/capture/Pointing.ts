@@ -12,7 +12,7 @@ import { elementOf, listen, runtime, send } from "./Link.js"
 import { isOfNumbers, numbersAround } from "./Pager.js"
 import { proposalsFor } from "./Proposals.js"
 import type { Background, Mode, Picked, Sign } from "./Protocol.js"
-import { alikesOf, isMarkedAsRow, rowsAround, targetOfRows } from "./Selectors.js"
+import { alikesOf, rowAt, targetOfRows } from "./Selectors.js"
 import { messageAt, signAt } from "./Signs.js"
 import { pointedAt } from "./Sources.js"
 import { sight } from "./Targets.js"
@@ -59,18 +59,6 @@ export const beginPointing = async (next: Mode): Promise<void> => {
   unanswered++
   await send({ kind: "point", mode: next })
   unanswered--
-}
-
-const rowAt = (scan: Scan, element: Element): Element | undefined => {
-  const boxes = rowsAround(scan, element)
-  const isRepeated = (box: Element): boolean => alikesOf(scan, box).length > 1
-  const marked = boxes.filter(isMarkedAsRow)
-  return (
-    marked.find(isRepeated) ??
-    boxes.find((box) => isRepeated(box) && scan.pieces(box).length > 1) ??
-    marked[0] ??
-    boxes[0]
-  )
 }
 
 const backgroundOf = (elements: ReadonlyArray<Element>): Background => ({

@@ -74,6 +74,19 @@ export const isMarkedAsRow = (element: Element): boolean =>
 export const rowsAround = (scan: Scan, element: Element): ReadonlyArray<Element> =>
   lineOf(element).filter((box) => !box.matches(NO_ROW) && (isMarkedAsRow(box) || alikesOf(scan, box).length > 1))
 
+/** The row that pointing at an element means. */
+export const rowAt = (scan: Scan, element: Element): Element | undefined => {
+  const boxes = rowsAround(scan, element)
+  const isRepeated = (box: Element): boolean => alikesOf(scan, box).length > 1
+  const marked = boxes.filter(isMarkedAsRow)
+  return (
+    marked.find(isRepeated) ??
+    boxes.find((box) => isRepeated(box) && scan.pieces(box).length > 1) ??
+    marked[0] ??
+    boxes[0]
+  )
+}
+
 /** The shortest target for a row and those like it. */
 export const targetOfRows = (scan: Scan, row: Element): Target => {
   const rows = alikesOf(scan, row)

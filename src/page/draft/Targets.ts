@@ -1,7 +1,7 @@
 import type { Target } from "../../core/domain/Target.js"
 import { setList } from "../capture/InRow.js"
 import { isPageNumber, pageAfterCurrent } from "../capture/Pager.js"
-import { alikesOf, rowsAround, targetOfRows } from "../capture/Selectors.js"
+import { rowAt, targetOfRows } from "../capture/Selectors.js"
 import { fieldSource } from "../capture/Sources.js"
 import { sight } from "../capture/Targets.js"
 import { contains } from "../query/Dom.js"
@@ -13,8 +13,7 @@ import type { Purpose } from "./Protocol.js"
 export const targetsFor = (element: Element, { use, reads, each }: Purpose): ReadonlyArray<Target> => {
   const scan = new Scan()
   if (use === "rows") {
-    const boxes = rowsAround(scan, element)
-    const row = boxes.find((box) => alikesOf(scan, box).length > 1 && scan.pieces(box).length > 1) ?? boxes[0]
+    const row = rowAt(scan, element)
     return row ? [targetOfRows(scan, row)] : []
   }
   if (use === "turn" && isPageNumber(scan, element)) return [pageAfterCurrent(scan, element) ?? []].flat()
