@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { namesIn, nodesOf, type RecordedOp, type Recording } from "../../../packages-std/browser/authoring.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
-import type { Snapshot, SnapshotDocument } from "../../core/domain/Snapshot.js"
+import type { Snapshot, SnapshotDocument, SnapshotNode } from "../../core/domain/Snapshot.js"
 import { collapse, quote } from "../../core/domain/Text.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { Store } from "../../core/journal/Store.js"
@@ -28,12 +28,26 @@ const documentsOf = (document: SnapshotDocument): ReadonlyArray<SnapshotDocument
   ...document.nodes.flatMap(({ frame }) => (frame ? documentsOf(frame) : [])),
 ]
 
-/** A snapshot has only the texts that showed. */
-const textsOf = ({ nodes }: SnapshotDocument): ReadonlyArray<string> => {
-  const byParent = new Map<number, string>()
-  for (const { parent, tag, text } of nodes)
-    if (!tag && text) byParent.set(parent, `${byParent.get(parent) ?? ""} ${text}`)
-  return [...byParent.values()].map(collapse)
+const IN_A_LINE = /^(a|b|code|em|i|mark|q|small|span|strong|u)$/
+
+/** A cart's "0 items" is there on every page. */
+const isFurniture = ({ tag = "", attributes }: SnapshotNode): boolean =>
+  /^(header|nav|aside|footer|a|button|select)$/.test(tag) ||
+  /^(banner|navigation|complementary|contentinfo)$/.test(attributes?.role ?? "")
+
+/** Each with its links and bold words. A snapshot has only the texts that showed. */
+const sentencesOf = ({ nodes }: SnapshotDocument): ReadonlyArray<string> => {
+  const isAside: Array<boolean> = []
+  const sentences = new Map<number, string>()
+  for (const node of nodes) {
+    isAside.push(isAside[node.parent] || isFurniture(node))
+    const text = node.tag ? (IN_A_LINE.test(node.tag) ? "" : " ") : (node.text ?? "")
+    for (let at = node.parent; text; at = nodes[at]?.parent ?? -1) {
+      if (!isAside[at]) sentences.set(at, (sentences.get(at) ?? "") + text)
+      if (!IN_A_LINE.test(nodes[at]?.tag ?? "")) break
+    }
+  }
+  return [...sentences.values()].map(collapse)
 }
 
 const hasElement = ({ marks }: SnapshotDocument): boolean => marks.some(({ kind }) => kind === "element")
@@ -65,7 +79,7 @@ export const noResultIn = (
     const ops = opsUpTo(recording, number)
     if (/^(select|set|fill)$/.test(`${ops.at(-1)?.op}`) && documents.some(hasElement))
       return `The control of op ${number} is there, so check the value that it was to take.`
-    const said = documents.flatMap(textsOf).find((each) => each.length <= LONGEST_MESSAGE && NOTHING_FOUND.test(each))
+    const said = documents.flatMap(sentencesOf).find((each) => each.length <= LONGEST_MESSAGE && NOTHING_FOUND.test(each))
     return said && usesInput(recording, ops)
       ? `The page says ${quote(said, 80)}, so check the inputs. If finding nothing is normal, allow for that at op ${number}: with empty, optional or a branch.`
       : undefined

@@ -129,14 +129,17 @@ const tryToMend = (subject: Subject, request: RepairRequest): Work<Attempt, Auth
     const [{ folder }, world, commands] = yield* Effect.all([Workspace, World, commandsFor("here")])
     const run = yield* request.run === undefined ? lastFailedUse(recording.name) : useInRun(recording.name, request.run)
     yield* checkProxy(`the Run ${run?.runId}`, run?.usedProxy, world.proxy)
-    // The same repair, on a terminal.
+    // The same repair, though another Run may have failed by then.
     const again = [
       request.name,
-      ...(request.run !== undefined && run ? ["--run", request.run === "last" ? run.runId : request.run] : []),
+      ...(run ? ["--run", request.run === undefined || request.run === "last" ? run.runId : request.run] : []),
       ...Object.entries(request.input).flatMap(([name, value]) => ["--input", `${name}=${value}`]),
     ]
     const toChoose = `Choose on a terminal, with: ${commands.of("repair", ...again)}`
-    const toCommit = `To have that done: ${commands.of("repair", ...again, "--allow-commits", ...(request.ask ? [] : ["--yes"]))}`
+    const caution = run?.hasCommitted
+      ? "That Run has begun a commit already. So as not to repeat it, add --input values that you can undo.\n"
+      : ""
+    const toCommit = `${caution}To have that done: ${commands.of("repair", ...again, "--allow-commits", ...(request.ask ? [] : ["--yes"]))}`
     const failure = run?.ref === contract.ref ? run.diagnostic : undefined
     const input = yield* resolveInput(recording, run, request.input, request.world.secrets)
     const isFromRun = Object.entries(recording.inputs).some(([name, { secret }]) => !secret && !(name in request.input))

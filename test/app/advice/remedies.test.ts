@@ -1,11 +1,14 @@
 import { expect, test } from "vitest"
+import { shellWord } from "../../../src/core/domain/Shell.js"
 import { paste } from "../../support/shell.js"
 import { serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
 
+const CART = "<header>0 items</header><div><a href=/cart><span>No products</span></a></div>"
+
 const pages = (button, result = "<p>Price: <b>$5</b>") => ({
   "/": `<form action=/s><label>Search <input name=q></label><label>Key <input type=password></label>${button}</form>`,
-  "/s": ({ query }) => (query.get("q") === "odd" ? "<p>No results for <i>odd</i><p hidden>$0" : result),
+  "/s": ({ query }) => CART + (query.get("q") === "odd" ? "<p>0 results (<a href=/>45 total</a>)<p hidden>$0" : result),
 })
 
 /** The workspace is a folder with an awkward name, below the one that commands are typed in. */
@@ -64,14 +67,28 @@ test("neither repair nor resume is offered for a search with no result, or a fai
     "rows.csv": "query\nlamp\nodd\n",
   })
   const empty = await json("run", "price", "--input", "query=odd")
-  expect(empty.remedies).toEqual([{ kind: "change", label: expect.stringContaining('says "No results for"') }])
+  expect(empty.remedies).toEqual([{ kind: "change", label: expect.stringContaining('says "0 results (45 total)"') }])
   const failures = [empty, await json("run", "flow.json"), await json("run", "price", "--rows", "rows.csv")]
   expect(failures.map(({ exit }) => exit)).toEqual([1, 1, 1])
   for (const { stdout, stderr } of failures) expect(stdout + stderr).not.toMatch(/browserflow (repair|resume)/)
   expect(await json("repair", "price", "--run", "last")).toMatchObject({ diagnostic: { op: 5 } })
 })
 
-test("nor for an option that is not there, as it is for a select that is not", async () => {
+test("an empty cart is no search without a result", async () => {
+  const { site, json } = await recorded()
+  site.pages = pages("<button>Search</button>", "<p>Price: <i>$5</i>")
+  expect((await json("run", "price", "--input", "query=lamp")).remedies).toMatchObject([{ kind: "repair" }])
+})
+
+test("a value is one line of a command, and comes out of the shell as it was", async () => {
+  const values = ["one\ntwo", "a\n\n'b' $(c) \\n", "\n1\r\n\u001b[2J\u202e", "%s\n😀", ""]
+  const line = `printf '%s|' ${values.map(shellWord).join(" ")}`
+  expect(line).toMatch(/^[ -~]+$/)
+  expect((await paste(workspace(), line)).stdout).toBe(`${values.join("|")}|`)
+  expect(shellWord("end\n")).not.toContain("\n")
+})
+
+test("no repair is offered for an option that is not there, as it is for a select that is not", async () => {
   const site = await serve("<label>Size <select><option>S<option>M</select></label>")
   const size = { op: "select", target: { label: "Size" }, value: "${{ input.size }}", timeout: 0 }
   const space = workspace({ "ops.json": [{ op: "navigate", url: site.origin }, size] })

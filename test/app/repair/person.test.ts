@@ -123,6 +123,9 @@ describe("a commit", () => {
     const { site, space } = await ordered()
     const { diagnostic, committed } = await space.json("repair task --yes")
     expect([committed, site.posts]).toEqual([[], []])
+    expect(diagnostic.hint).toContain("has begun a commit already")
+    await space.json("run task --input item=piano")
+    site.posts = []
     const { exit, stderr } = await paste(space, /browserflow .*--allow-commits.*/.exec(diagnostic.hint)[0])
     expect([exit, site.posts]).toEqual([0, ["/order item=lamp"]])
     expect(stderr).toContain("op 3.")
