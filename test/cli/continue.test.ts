@@ -43,6 +43,25 @@ it("--at adds an op before a commit, with the last Run's inputs, and neither doe
   expect(site.posts).toEqual(["/add name=Ada", "/add name=Grace", "/add name=Cy&vip=on"])
 })
 
+it("deletes a kept op, whose input goes with it, and takes a new input from the toolbar", async () => {
+  const { site, space, goOn, windowAt, saved } = await recorded()
+  const result = goOn("--at", "3", "--input", "name=Bob")
+  const page = await windowAt("/")
+  await button(page, "All ops").click()
+  await button(page, "Delete op 2").click()
+  await page.getByRole("textbox", { name: "Name" }).fill("Grace")
+  await button(page, "Options of op 2").click()
+  await page.getByRole("switch", { name: "This value is an input" }).click()
+  await page.getByLabel("Input name").fill("customer")
+  await button(page, "Add").click()
+  await page.getByText("input.customer").waitFor()
+  await button(page, "Finish").click()
+  expect(await result).toMatchObject({ ref: "browser:add@2.0.0", commits: [3], trial: { status: "passed" } })
+  expect(JSON.stringify(saved())).not.toMatch(/Grace|Bob/)
+  await space.cli("run add --input customer=Cy")
+  expect(site.posts).toEqual(["/add name=Ada", "/add name=Cy"])
+})
+
 it("does a commit again only where that is allowed, and then goes on after it", async () => {
   const { site, space, goOn, windowAt } = await recorded()
   const { diagnostic } = await goOn("--input", "name=Bob")

@@ -79,7 +79,9 @@ export const noResultIn = (
     const ops = opsUpTo(recording, number)
     if (/^(select|set|fill)$/.test(`${ops.at(-1)?.op}`) && documents.some(hasElement))
       return `The control of op ${number} is there, so check the value that it was to take.`
-    const said = documents.flatMap(sentencesOf).find((each) => each.length <= LONGEST_MESSAGE && NOTHING_FOUND.test(each))
+    const said = documents
+      .flatMap(sentencesOf)
+      .find((each) => each.length <= LONGEST_MESSAGE && NOTHING_FOUND.test(each))
     return said && usesInput(recording, ops)
       ? `The page says ${quote(said, 80)}, so check the inputs. If finding nothing is normal, allow for that at op ${number}: with empty, optional or a branch.`
       : undefined

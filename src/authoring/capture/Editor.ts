@@ -25,7 +25,9 @@ export class Editor {
   /** The number of a commit that the person has asked once to delete. */
   private doubted: string | undefined
   /** A value that is to be an input, once it has a name. */
-  private naming: { readonly id: number; readonly example: string; readonly name: string } | undefined
+  private naming:
+    | { readonly id: number; readonly example: string; readonly name: string; readonly move: Move }
+    | undefined
   private namings = 0
 
   constructor(
@@ -93,7 +95,7 @@ export class Editor {
     const { naming } = this
     this.complaint = naming && name !== undefined ? faultOfName(name, this.inputNames) : undefined
     if (this.complaint) return
-    if (naming && name !== undefined) this.timeline.named.set(name, naming.example)
+    if (naming && name !== undefined) this.timeline.nameInput(name, naming.example, naming.move)
     this.naming = undefined
   }
 
@@ -105,7 +107,12 @@ export class Editor {
     const example = literalOf(operation, move)
     const used = namesIn({ ...operation, do: undefined })
     const name = (): void => {
-      this.naming = { id: ++this.namings, example: example ?? "", name: unused(nameOfValue(move), this.inputNames) }
+      this.naming = {
+        id: ++this.namings,
+        example: example ?? "",
+        name: unused(nameOfValue(move), this.inputNames),
+        move,
+      }
     }
     const marked = (change: Meaning & Option["change"], label: string): ReadonlyArray<Option> => {
       const marks = later.filter(({ intent }) => intent.op === "mark" && intent.meaning === change)

@@ -2,8 +2,8 @@ import type { Session } from "../../browser/Session.js"
 import type { Target } from "../../core/domain/Target.js"
 import { collapse } from "../../core/domain/Text.js"
 import type { Mark, Meaning, Panel, Sign } from "../../page/capture/Protocol.js"
+import { lastingWords, messageWith, stretchesOf } from "./Messages.js"
 import { isOneOf, isStart, type Marking, type Move, type Whereabouts } from "./Move.js"
-import { wholeWords } from "./RowWording.js"
 import type { Timeline } from "./Timeline.js"
 import type { Transcript } from "./Transcript.js"
 
@@ -11,21 +11,6 @@ const PROMPTS: Readonly<Record<Meaning, readonly [string, string]>> = {
   expect: ["Click the text that says that it has worked", "A Run goes on only if it sees these words"],
   failIf: ["Click the message that is to fail a Run", "A Run fails if it sees these words"],
   empty: ["Click the text that says that there are no rows", "The list is empty if a Run sees these words"],
-}
-
-/** A quotation, or a word with a figure in it. A zero is what "0 results" means. */
-const CHANGING = /“.*?”|„.*?“|«.*?»|".*?"|(?<!\S)(?!0(?!\S))\S*\d\S*/u
-
-/** The longest stretch of a message that will be the same in another Run. */
-export const lastingWords = (text: string, values: ReadonlyArray<string>): string => {
-  const stretches = text
-    .split(wholeWords(values.map(collapse).filter(Boolean)))
-    .flatMap((stretch) => stretch.split(CHANGING))
-  if (stretches.length === 1) return text
-  const [longest = ""] = stretches
-    .map((stretch) => stretch.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}.!]+$/gu, ""))
-    .toSorted((a, b) => b.length - a.length)
-  return longest
 }
 
 const isList = ({ intent, round }: Move): boolean =>
@@ -68,22 +53,25 @@ export class Marker {
     return tidied.slice(start + 1)
   }
 
-  private targetOf({ text, tag, box }: Sign, words: string): Target | string {
-    if (words === "") return box ?? "Nothing tells this message from other text but its words. Keep some"
+  private targetOf(sign: Sign, words: string): Target | string {
+    const { text, box } = sign
+    const stretches = stretchesOf(words)
+    if (stretches.length === 0) return box ?? "Nothing tells this message from other text but its words. Keep some"
     if (this.transcript().wording.scrubber.text(words) !== words) return "Those words hold a secret. Leave it out"
     if (words === text) return { text }
-    if (!text.includes(words)) return "The text does not have those words. Keep a part of it, as it is written"
-    // "10 results" holds "0 results" too.
-    const [figure] = /^\d+ /.exec(words) ?? []
-    const xpath = `//${tag}[contains(concat(" ", normalize-space()), " ${figure}")]`
-    return { ...(figure ? { xpath } : (box ?? { css: tag })), hasText: words }
+    return stretches.every((stretch) => text.includes(stretch))
+      ? messageWith(sign, stretches)
+      : "The text does not have those words. Keep a part of it, as it is written"
   }
 
   private showedBefore(words: string): boolean {
     const { latest, isCommit } = this.timeline
-    if (!latest || !isCommit(latest) || words === "") return false
+    const stretches = stretchesOf(words)
+    if (!latest || !isCommit(latest) || stretches.length === 0) return false
     const { before, appeared } = this.session.answers.to(latest.numbers)
-    return [...before].some((text) => text.includes(words)) && !appeared.some(({ text }) => text.includes(words))
+    const areIn = (texts: ReadonlyArray<string>): boolean =>
+      stretches.every((stretch) => texts.some((text) => text.includes(stretch)))
+    return areIn([...before]) && !areIn(appeared.map(({ text }) => text))
   }
 
   private mark({ words: typed, dropsDetour, isRejection }: Mark): void {

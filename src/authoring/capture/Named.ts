@@ -8,11 +8,15 @@ import { input } from "./Wording.js"
 
 /* Inputs that are named only after their examples have been used. */
 
-/** An element as it would have been sighted, had these inputs been given beforehand. */
-export const withNamed = (sighting: Sighting, named: ReadonlyMap<string, string>): Sighting => {
+/** An element as it would have been sighted, had these inputs been given beforehand. One that is `withheld` may only name its row. */
+export const withNamed = (
+  sighting: Sighting,
+  named: ReadonlyMap<string, string>,
+  withheld: ReadonlyArray<string>,
+): Sighting => {
   for (const [name, example] of named) {
     const variant = sighting.variants?.find((each) => each.example === collapse(example))
-    if (!variant) continue
+    if (!variant || (withheld.includes(name) && !(variant.target.within ?? variant.target.has))) continue
     const target = mapTexts(variant.target, (text) => (text === input(UNNAMED) ? input(name) : text))
     return { ...sighting, targets: [target, ...sighting.targets], evidence: variant.evidence }
   }

@@ -2,6 +2,7 @@ import type { Ledger } from "../../browser/outcome/Ledger.js"
 import type { Session } from "../../browser/Session.js"
 import type { Entered } from "../../browser/session/Entered.js"
 import { originOf } from "../../core/domain/Address.js"
+import { booleanOf } from "../../core/domain/Booleans.js"
 import type { Gesture } from "../../page/capture/Protocol.js"
 import type { Kept } from "./Kept.js"
 import {
@@ -27,6 +28,9 @@ const isAside = (move: Move): boolean =>
 const isPartOf = ({ intent, numbers }: Move, move: Move): boolean =>
   move.intent === intent || move.numbers.some((number) => numbers.includes(number))
 
+/** A quantity, a floor and a page may all be 1. */
+const isCommonplace = (example: string): boolean => example.length < 3 || booleanOf(example) !== undefined
+
 /** All that the person has done, in order. */
 export class Timeline {
   frames: Frames = new Map()
@@ -35,6 +39,7 @@ export class Timeline {
   readonly promptedPasswords: Array<string> = []
   /** The inputs that were named on the toolbar, with their examples. */
   readonly named = new Map<string, string>()
+  private readonly namedAt = new Map<string, Move>()
   private moves: Array<Move> = []
   private readonly byId = new Map<string, Move>()
   private readonly inputs: ReadonlyArray<string>
@@ -125,6 +130,19 @@ export class Timeline {
     if (round?.cells) this.add({ op: "leaveRow", list: round.list }, round.list.where)
     else if (round) this.moves.splice(this.roundStart, 1)
     this.tellEntered()
+  }
+
+  nameInput(name: string, example: string, tidied: Move): void {
+    this.named.set(name, example)
+    this.namedAt.set(name, tidied)
+  }
+
+  /** The inputs that were named at another move, and whose examples this one might well have by chance. */
+  withheldFrom(tidied: Move | undefined): ReadonlyArray<string> {
+    return [...this.named].flatMap(([name, example]) => {
+      const own = this.namedAt.get(name)
+      return isCommonplace(example) && !(own && tidied && isPartOf(own, tidied)) ? name : []
+    })
   }
 
   isLast(move: Move): boolean {

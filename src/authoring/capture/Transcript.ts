@@ -7,7 +7,7 @@ import {
   traitsOf,
 } from "../../../packages-std/browser/authoring.js"
 import type { DiagnosticData } from "../../core/domain/Diagnostic.js"
-import { type Json, mapValues } from "../../core/domain/Json.js"
+import { type Json, mapTexts, mapValues } from "../../core/domain/Json.js"
 import { variableFor } from "../../core/domain/Secret.js"
 import { partsOf, type Target } from "../../core/domain/Target.js"
 import type { ChosenFile, Sighting } from "../../page/capture/Protocol.js"
@@ -76,6 +76,8 @@ export class Transcript {
     this.wording = new Wording(setting, moves.filter(isText), timeline.typed, timeline.promptedPasswords)
     this.boxes = moves.filter(({ intent }) => intent.op === "check" && intent.names).length
     const written = new Map(moves.map((move) => [move, this.transcribe(move)]))
+    // For what is worded later, as a kept list's `empty` is.
+    this.wording.withheld = timeline.withheldFrom(undefined)
     const inputsOf = (move: Move): ReadonlyArray<string> => {
       const names = namesIn(
         written.get(move)?.map(({ block, index }) => ({ ...block[index], do: undefined, when: undefined })),
@@ -147,7 +149,7 @@ export class Transcript {
   /** With its frames, and by a target that gives no secret away. */
   private locate(sighting: Sighting, document: string | undefined, side: Seen["side"] = "target"): Seen {
     const round = this.inner?.round
-    const named = withNamed(sighting, this.timeline.named)
+    const named = withNamed(sighting, this.timeline.named, this.wording.withheld)
     const { targets, evidence } = round ? forAnyRow(named, round) : named
     const { value: scrub } = this.wording.scrubber
     const isClean = (target: unknown): boolean => JSON.stringify(scrub(target)) === JSON.stringify(target)
@@ -335,9 +337,11 @@ export class Transcript {
   }
 
   targetOf({ target }: Marking, { document }: Whereabouts): Target {
-    const { text, hasText, ...box } = target
-    const [whole, part] = [text, hasText].map((words) => words && this.wording.shown(words))
-    return { ...this.wording.scrubber.value(box), text: whole, hasText: part, frame: this.frameOf(document)?.target }
+    const { wording } = this
+    const worded = mapTexts(target, (text, path) =>
+      /^(text|hasText)$/.test(`${path.at(-1)}`) ? wording.shown(text) : wording.scrubber.text(text),
+    )
+    return { ...worded, frame: this.frameOf(document)?.target }
   }
 
   /** Among all the ops, kept and new. */
@@ -389,6 +393,7 @@ export class Transcript {
     const block = inner?.ops ?? this.ops
     const { length } = block
     this.wording.row = inner && !leadsToList(move, inner.round.list) ? fieldsOf(inner.round) : []
+    this.wording.withheld = this.timeline.withheldFrom(move)
     for (const warning of inner ? warningsOf(move, inner.round) : []) this.warn(warning)
     if (intent.op === "mark") this.mark(move, intent)
     else if (intent.op !== "enterRow" && intent.op !== "leaveRow") this.addOps(move, intent)

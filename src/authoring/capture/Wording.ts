@@ -50,6 +50,8 @@ export class Wording {
   readonly scrubber = new Scrubber()
   /** The fields of the row whose round is being worded. */
   row: ReadonlyArray<RowField> = []
+  /** The inputs that the move which is being worded does not take. */
+  withheld: ReadonlyArray<string> = []
   /** The name of each secret, by its value. */
   private readonly names = new Map<string, string>()
   private readonly usedInputs = new Set<string>()
@@ -84,6 +86,10 @@ export class Wording {
     this.scrubber.add(name, value)
   }
 
+  private get examples(): Known["examples"] {
+    return Object.fromEntries(Object.entries(this.known.examples).filter(([name]) => !this.withheld.includes(name)))
+  }
+
   get secrets(): ReadonlyArray<string> {
     return [...this.names.values()]
   }
@@ -98,7 +104,7 @@ export class Wording {
 
   /** Of several inputs with one example, each is taken in turn, and then a field of the row. */
   example(...texts: ReadonlyArray<string | undefined>): string | undefined {
-    const { examples } = this.known
+    const { examples } = this
     const names = Object.keys(examples).filter(
       (name) => examples[name] !== "" && texts.includes(examples[name]) && !this.secrets.includes(name),
     )
@@ -138,7 +144,7 @@ export class Wording {
 
   /** The input that a box was ticked for: one of its name or, where nothing else could be meant, the only yes or no. */
   answer(checked: boolean, names: ReadonlyArray<string>, isOnlyBox: boolean): string | undefined {
-    const answers = Object.entries(this.known.examples).filter(([, example]) => booleanOf(example) !== undefined)
+    const answers = Object.entries(this.examples).filter(([, example]) => booleanOf(example) !== undefined)
     const isNamed = (name: string): boolean =>
       names.some((text) => wordsIn(name).some((word) => word.length > 2 && wordsIn(text).includes(word)))
     const named = answers.filter(([name]) => isNamed(name))

@@ -208,7 +208,7 @@ it("a count of 0 means no rows, and a count of 10 does not", async () => {
       await page.getByText("Desk lamp").click()
       await button(page, "Done").click()
       await search(page, "zzz")
-      expect(await mark(page, "This means no rows", page.getByText("45 in all"))).toBe("0 results")
+      expect(await mark(page, "This means no rows", page.getByText("45 in all"))).toBe("0 results … in all")
     },
     { inputs: { query: "lamp" }, isRepeatable: false },
   )
@@ -240,7 +240,7 @@ it("a refusal fails a Run, a success is expected, and a text that was there befo
       await mark(page, "Expect this", page.locator("h1"))
       await line(page, 6, "waitFor").waitFor()
       await button(page, "Undo").click()
-      expect(await mark(page, "Expect this", page.locator("b"))).toBe("was added as no.")
+      expect(await mark(page, "Expect this", page.locator("b"))).toBe("The customer … was added as no.")
       await button(page, "All ops").click()
       await button(page, "Delete op 2").click()
       await line(page, 2, "failIf").waitFor()
@@ -254,11 +254,52 @@ it("a refusal fails a Run, a success is expected, and a text that was there befo
       op: "click",
       target: { role: "button", name: "Save" },
       commit: true,
-      expect: { css: "#said", hasText: "was added as no." },
+      expect: { css: "#said", hasText: "The customer", has: { xpath: ".", hasText: "was added as no." } },
     },
   ])
   expect((await runWith({ code: "new2" })).posts).toEqual(["/log new2"])
   await expect(runWith({ code: "old2" })).rejects.toThrow("This code is taken.")
+})
+
+it("a refusal that begins like the success is not taken for it", async () => {
+  const { runWith } = await captured(
+    `<input aria-label=Name><button>Save</button><p id=said></p>
+    <script>document.querySelector("button").onclick = async () => {
+      const { value } = document.querySelector("input")
+      await fetch("/log", { method: "POST", body: value })
+      said.textContent = "The customer “" + value + (value === "Bo" ? "” awaits review." : "” was saved.")
+    }</script>`,
+    async (page) => {
+      await page.getByLabel("Name").fill("Ada")
+      await button(page, "Save").click()
+      await mark(page, "Expect this", page.getByText("was saved"))
+    },
+    { inputs: { name: "Ada" }, isRepeatable: false },
+  )
+  expect((await runWith({ name: "Cy" })).posts).toEqual(["/log Cy"])
+  await expect(runWith({ name: "Bo" })).rejects.toThrow("not confirmed")
+})
+
+it("a 1 or a Yes becomes an input only where it was named", async () => {
+  const select = (id) => `<select id=${id} aria-label=${id}><option>No<option>Yes</select>`
+  const { runWith } = await captured(
+    `${POST}<input id=adults aria-label=Adults><input id=rooms aria-label=Rooms><input id=floor aria-label=Floor>
+    ${select("pets")}${select("cot")}<a href=# onclick="this.after('Page')">1</a>
+    <button onclick="post([adults, rooms, floor, pets, cot].map(({ value }) => value).join())">Book</button>`,
+    async (page) => {
+      for (const label of ["Adults", "Rooms", "Floor"]) await page.getByLabel(label).fill("1")
+      for (const label of ["pets", "cot"]) await page.getByLabel(label).selectOption("Yes")
+      await page.getByRole("link").click()
+      await button(page, "Book").click()
+      await button(page, "All ops").click()
+      for (const [name, number] of Object.entries({ rooms: 3, adults: 2, cot: 6 })) {
+        await toggle(page, number, "This value is an input")
+        await nameInput(page, name)
+      }
+    },
+    { isRepeatable: false },
+  )
+  expect((await runWith({ adults: "4", rooms: "2", cot: "No" })).posts).toEqual(["/log 4,2,1,Yes,No"])
 })
 
 it("the keys alone do it all, and none of them is recorded", async () => {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { lastingWords } from "../../../src/authoring/capture/Marker.js"
+import { lastingWords } from "../../../src/authoring/capture/Messages.js"
 import { patternFor } from "../../../src/authoring/capture/reading/Part.js"
 
 it.each([
@@ -26,9 +26,13 @@ it("a pattern goes by what the other rows have too, and a part that is not there
 
 it.each([
   ["Saved.", "Saved."],
-  ["The customer “A1 Ada” was added successfully.", "was added successfully."],
+  ["The customer “A1 Ada” was added successfully.", "The customer … was added successfully."],
   ["Nothing found for lamp", "Nothing found for"],
-  ["Order #4711 has been placed", "has been placed"],
+  ["Order #4711 has been placed", "Order … has been placed"],
+  ["Saved on 3 March 2026 at 9:15 PM", "Saved on … at"],
+  ["Results (0)", "Results (0)"],
+  ["Hits for “lamp”: 0", "Hits for … : 0"],
+  ["0 results (45 total)", "0 results … total"],
   ["0 customers", "0 customers"],
   ["Welcome back, [secret:user]", "Welcome back"],
   ["4711", ""],
