@@ -35,19 +35,22 @@ const isFurniture = ({ tag = "", attributes }: SnapshotNode): boolean =>
   /^(header|nav|aside|footer|a|button|select)$/.test(tag) ||
   /^(banner|navigation|complementary|contentinfo)$/.test(attributes?.role ?? "")
 
-/** Each with its links and bold words. A snapshot has only the texts that showed. */
+/** Of each element that has words of its own, with its links and bold words. A snapshot has only the texts that showed. */
 const sentencesOf = ({ nodes }: SnapshotDocument): ReadonlyArray<string> => {
   const isAside: Array<boolean> = []
-  const sentences = new Map<number, string>()
+  const lines = new Map<number, string>()
+  const owners = new Set<number>()
   for (const node of nodes) {
-    isAside.push(isAside[node.parent] || isFurniture(node))
-    const text = node.tag ? (IN_A_LINE.test(node.tag) ? "" : " ") : (node.text ?? "")
-    for (let at = node.parent; text; at = nodes[at]?.parent ?? -1) {
-      if (!isAside[at]) sentences.set(at, (sentences.get(at) ?? "") + text)
+    const { parent, tag, text = "" } = node
+    isAside.push(isAside[parent] || isFurniture(node))
+    if (!tag && text.trim() && !isAside[parent]) owners.add(parent)
+    const piece = !tag ? text : IN_A_LINE.test(tag) ? "" : " "
+    for (let at = parent; piece; at = nodes[at]?.parent ?? -1) {
+      lines.set(at, (lines.get(at) ?? "") + piece)
       if (!IN_A_LINE.test(nodes[at]?.tag ?? "")) break
     }
   }
-  return [...sentences.values()].map(collapse)
+  return [...owners].map((owner) => collapse(lines.get(owner) ?? ""))
 }
 
 const hasElement = ({ marks }: SnapshotDocument): boolean => marks.some(({ kind }) => kind === "element")

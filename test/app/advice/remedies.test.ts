@@ -4,11 +4,9 @@ import { paste } from "../../support/shell.js"
 import { serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
 
-const CART = "<header>0 items</header><div><a href=/cart><span>No products</span></a></div>"
-
 const pages = (button, result = "<p>Price: <b>$5</b>") => ({
   "/": `<form action=/s><label>Search <input name=q></label><label>Key <input type=password></label>${button}</form>`,
-  "/s": ({ query }) => CART + (query.get("q") === "odd" ? "<p>0 results (<a href=/>45 total</a>)<p hidden>$0" : result),
+  "/s": ({ query }) => (query.get("q") === "odd" ? "<p>0 results (<a href=/>45 total</a>)<p hidden>$0" : result),
 })
 
 /** The workspace is a folder with an awkward name, below the one that commands are typed in. */
@@ -76,7 +74,8 @@ test("neither repair nor resume is offered for a search with no result, or a fai
 
 test("an empty cart is no search without a result", async () => {
   const { site, json } = await recorded()
-  site.pages = pages("<button>Search</button>", "<p>Price: <i>$5</i>")
+  const cart = "<header>0 items</header><div><a href=/cart><span>No products</span></a></div>"
+  site.pages = pages("<button>Search</button>", `${cart}<p>Price: <i>$5</i>`)
   expect((await json("run", "price", "--input", "query=lamp")).remedies).toMatchObject([{ kind: "repair" }])
 })
 
