@@ -1,16 +1,18 @@
 import { fork } from "node:child_process"
 import { randomUUID, timingSafeEqual } from "node:crypto"
 import { once } from "node:events"
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createServer, type IncomingMessage, request } from "node:http"
 import { join } from "node:path"
 import { json } from "node:stream/consumers"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
+import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import { Diagnostic, type DiagnosticData, messageOf, type Work } from "../../core/domain/Diagnostic.js"
 import { writing } from "../../host/Files.js"
 import { promised } from "../../host/Promises.js"
+import { birthOf } from "../../host/store/Lock.js"
 import { prepareState, stateFolder, Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
 import * as World from "../World.js"
@@ -33,34 +35,32 @@ export interface Address {
   readonly port: number
   readonly token: string
   readonly pid: number
+  /** Tells that process from a later one with its id. */
+  readonly birth: string | undefined
 }
 
 const folderIn = (workspace: string): string => join(stateFolder(workspace), "drafts")
 
-const isAlive = (pid: number): boolean => Effect.runSync(Effect.isSuccess(Effect.try(() => process.kill(pid, 0))))
+/** It may be just being written, or have just gone. */
+const addressIn = Option.liftThrowable((file: string): Address => JSON.parse(readFileSync(file, "utf8")))
 
 /** By their Drafts. A file whose process was killed is deleted. */
-const hostsIn = (workspace: string): Effect.Effect<ReadonlyMap<string, Address>> =>
-  Effect.gen(function* () {
-    const folder = folderIn(workspace)
-    const hosts = new Map<string, Address>()
-    for (const id of yield* Effect.orElseSucceed(
-      Effect.try(() => readdirSync(folder)),
-      () => [],
-    )) {
-      const read = Effect.try((): Address => JSON.parse(readFileSync(join(folder, id), "utf8")))
-      const address = yield* Effect.orElseSucceed(read, () => undefined)
-      if (address && isAlive(address.pid)) hosts.set(id, address)
-      else if (address) rmSync(join(folder, id), { force: true })
-    }
-    return hosts
-  })
+const hostsIn = (workspace: string): ReadonlyMap<string, Address> => {
+  const folder = folderIn(workspace)
+  const hosts = new Map<string, Address>()
+  for (const id of existsSync(folder) ? readdirSync(folder) : []) {
+    const address = Option.getOrUndefined(addressIn(join(folder, id)))
+    if (address && birthOf(address.pid) === address.birth) hosts.set(id, address)
+    else if (address) rmSync(join(folder, id), { force: true })
+  }
+  return hosts
+}
 
 export const isHost = (): boolean => process.env[HOSTS] !== undefined && process.send !== undefined
 
 /** Runs this same command line again, as the host of a new Draft. */
 export const startHost: Work<Address, Workspace> = Effect.gen(function* () {
-  const hosts = yield* hostsIn((yield* Workspace).folder)
+  const hosts = hostsIn((yield* Workspace).folder)
   if (hosts.size >= MAX_DRAFTS) return yield* tooMany([...hosts.keys()])
   const [, script = "", ...args] = process.argv
   const child = fork(script, args, { detached: true, stdio: "ignore", env: { ...process.env, [HOSTS]: "1" } })
@@ -77,7 +77,7 @@ export const startHost: Work<Address, Workspace> = Effect.gen(function* () {
 /** By a Draft's id, or by its name where only one has that. Gives the id too. */
 export const findHost = (draft: string): Work<readonly [string, Address], Workspace> =>
   Effect.gen(function* () {
-    const hosts = yield* hostsIn((yield* Workspace).folder)
+    const hosts = hostsIn((yield* Workspace).folder)
     const [found, other] = [...hosts].filter(([id]) => id === draft || id.replace(/-\w+$/, "") === draft)
     return found && !other ? found : yield* unknownDraft(draft, [...hosts.keys()])
   })
@@ -116,7 +116,12 @@ export const host = (options: Options): Work<void, Home> =>
     )
     yield* promised(() => once(server.listen(0, "127.0.0.1"), "listening"))
     const bound = server.address()
-    const address: Address = { port: typeof bound === "object" && bound ? bound.port : 0, token, pid: process.pid }
+    const address: Address = {
+      port: typeof bound === "object" && bound ? bound.port : 0,
+      token,
+      pid: process.pid,
+      birth: birthOf(process.pid),
+    }
 
     const publish = (turn: Turn): Work<void> => {
       const draft = "content" in turn ? turn.content.draft : undefined

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { Content, Turn } from "../../app/draft/Conversation.js"
 import { type Address, findHost, host, isHost, startHost, tell } from "../../app/draft/Host.js"
 import { VERBS, type Verb } from "../../app/draft/Requests.js"
@@ -39,14 +40,7 @@ const FORMS: Readonly<Record<Verb, string>> = {
 
 /** An example that is a list or an object is written as JSON. */
 const exampleOf = (written: string): unknown =>
-  /^[[{]/.test(written)
-    ? Effect.runSync(
-        Effect.orElseSucceed(
-          Effect.try(() => parseJson(written)),
-          () => written,
-        ),
-      )
-    : written
+  (/^[[{]/.test(written) && Option.getOrUndefined(Option.liftThrowable(parseJson)(written))) || written
 
 const requestOf = (words: ReadonlyArray<string>, given: Values<typeof OPTIONS>): readonly [Verb, object] => {
   const [word = "", subject, op = ""] = words

@@ -38,7 +38,7 @@ interface Staked extends Lock {
 const SOME_PROCESS = "alive"
 
 /** Linux knows when a process started, which tells it from a later one with the same id, and whether it is a zombie. */
-const birthOf = (pid: number): string | undefined => {
+export const birthOf = (pid: number): string | undefined => {
   try {
     if (process.platform !== "linux") return process.kill(pid, 0) && SOME_PROCESS
     const [state, ...fields] = readFileSync(`/proc/${pid}/stat`, "utf8")
