@@ -139,6 +139,7 @@ const goingOn = ({ runId, history, commands }: Case): Remedy | undefined => {
   const { end, start, flows } = history
   const failure = end?.diagnostic
   const resume = (label: string): Remedy => ({ kind: "resume", label, command: commands.of("resume", runId) })
+  if (end?.correction) return change(`It was corrected, and done anew as the Run ${end.correction.runId}.`)
   if (history.isRejected)
     return change(
       `The site did not take it. Correct the ${start?.batch ? "row" : "inputs"}, and run again.${repeatNote(history)}`,

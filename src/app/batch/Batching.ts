@@ -1,6 +1,7 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { attempt, usage, type Work } from "../../core/domain/Diagnostic.js"
+import { asCorrected } from "../../core/engine/Correct.js"
 import { checkProxy } from "../../core/engine/Execution.js"
 import { enqueue } from "../../core/engine/Queue.js"
 import { Store } from "../../core/journal/Store.js"
@@ -60,22 +61,24 @@ export const resumeBatch = (
 ): Work<BatchOutcome, Home | World> =>
   Effect.gen(function* () {
     const { assume, secrets, pace } = request
-    const { batchId, jobs } = stored
     const [{ folder }, store, world] = yield* Effect.all([Workspace, Store, World])
+    const { batchId } = stored
+    const jobs = yield* asCorrected(store, stored.jobs)
     const rows = request.rows.length > 0 ? yield* attempt(() => rowsIn(request.rows, jobs.length)) : undefined
     const out = request.out === undefined ? stored.out : yield* outFile(request.out)
     const { spread = stored.spread } = request
     if (spread !== undefined) yield* attempt(() => listNamed(spread, stored.compiled.output))
     // A batch in a shared store may have begun in another workspace.
     const mayBeStrange = request.out === undefined && store.location !== stateFolder(folder)
-    if (out !== undefined && mayBeStrange && holdsOther(resolve(folder, out), jobs[0]?.runId ?? ""))
+    const firstRuns = [stored.jobs[0]?.runId ?? "", jobs[0]?.runId ?? ""]
+    if (out !== undefined && mayBeStrange && firstRuns.every((runId) => holdsOther(resolve(folder, out), runId)))
       return yield* usage(`${out} here is not the file that this batch began.`, "Name the one to write with --out.")
-    if (assume || (yield* hasWorkLeft(store, stored))) {
+    const batch = { ...stored, ...pace, jobs, out, spread }
+    if (assume || (yield* hasWorkLeft(store, batch))) {
       yield* checkProxy(`the batch ${batchId}`, stored.proxy, world.proxy)
       yield* resolveSecrets(world, stored.compiled, secrets)
     }
 
-    const batch = { ...stored, ...pace, out, spread }
     listener.onStart(batchId, jobs.length)
     const { current, set } = yield* holdBatch(store, batchId)
     yield* holdOut(out)

@@ -30,7 +30,10 @@ const openOf = (history: History, said: string): Facts["open"] => {
   if (!toSettle) return undefined
   const round = toSettle.rounds.inDoubt
   const [commit] = round?.commits ?? toSettle.commits
-  const began = commit && `It had begun to ${showEffect(commit)}${round ? `, for ${round.start.name}` : ""}.`
+  // A doubt that has come back must not look like the one that was settled, as in a second tab.
+  const { attempt = 1 } = toSettle.start ?? {}
+  const subject = attempt > 1 ? `Its attempt ${attempt}` : "It"
+  const began = commit && `${subject} had begun to ${showEffect(commit)}${round ? `, for ${round.start.name}` : ""}.`
   return { kind: "doubt", said: began && said ? `${began} Then: ${said}` : (began ?? said), wouldRepeat: true }
 }
 
@@ -82,6 +85,3 @@ export const factsOfStopped = (
     }
     return { read, isPartial }
   })
-
-export const rejectedIn = (read: ReadonlyMap<KnownRun, Facts>): ReadonlyArray<KnownRun["summary"]> =>
-  [...read].flatMap(([{ summary }, { open }]) => (open?.kind === "rejected" ? summary : []))

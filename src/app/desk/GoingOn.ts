@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { usage, type Work } from "../../core/domain/Diagnostic.js"
 import { digestOf } from "../../core/domain/Digest.js"
 import type { JsonObject } from "../../core/domain/Json.js"
+import { checkRejected, correct, wasCorrected } from "../../core/engine/Correct.js"
 import { checkProxy, type Report } from "../../core/engine/Execution.js"
 import { batchOf } from "../../core/journal/Batch.js"
 import type { Entry } from "../../core/journal/Entry.js"
@@ -9,14 +10,13 @@ import { Store } from "../../core/journal/Store.js"
 import type { OpenBatch } from "../batch/Batches.js"
 import { resumeBatch } from "../batch/Batching.js"
 import { type Assumption, resumeRun } from "../run/Run.js"
-import { callOffer } from "../serve/Calls.js"
 import { holdKey } from "../serve/Keys.js"
 import { layerRenewed, World } from "../World.js"
 import { type AtDesk, Desk } from "./Desk.js"
 import { follow } from "./Following.js"
 import { inputOf } from "./Input.js"
 import type { Doing } from "./Jobs.js"
-import { batchWith, correctedBy, correctionOf, correctionsOf, pastRun } from "./Past.js"
+import { batchWith, pastRun } from "./Past.js"
 import { checkSecrets } from "./Secrets.js"
 import type { Job } from "./Views.js"
 
@@ -34,16 +34,18 @@ const counter = (total: number, note: Doing["note"]): ((report: Pick<Report, "st
   }
 }
 
-/** A row that was corrected is left out, and with it the batch's file, which must have every row. */
-export const finishBatch = (stored: OpenBatch, note: Doing["note"]): Work<void, AtDesk> =>
+export const finishBatch = (batch: OpenBatch, note: Doing["note"]): Work<void, AtDesk> =>
   Effect.gen(function* () {
-    const corrected = yield* correctionsOf(stored.jobs.map(({ runId }) => runId))
-    const jobs = stored.jobs.filter(({ runId }) => !corrected.has(runId))
-    const batch = jobs.length === stored.jobs.length ? stored : { ...stored, jobs, out: undefined }
     const { diagnostic } = yield* resumeBatch(
       batch,
       { secrets: {}, rows: [], pace: (yield* Desk).pace },
-      { onRow: counter(jobs.length, note), onStart: ignore, onResult: ignore, onSettled: ignore, onInterrupt: ignore },
+      {
+        onRow: counter(batch.jobs.length, note),
+        onStart: ignore,
+        onResult: ignore,
+        onSettled: ignore,
+        onInterrupt: ignore,
+      },
     ).pipe(Effect.provide(layerRenewed))
     note({ diagnostic })
   })
@@ -85,8 +87,7 @@ export const goOn = (id: string, assume: Assumption | undefined, key: string | u
       return yield* usage("to settle a doubt takes an Idempotency-Key header, since it may lead to a commit.")
     const order = Effect.gen(function* () {
       const { compiled, history } = yield* pastRun(id)
-      const successor = yield* correctedBy(id)
-      if (successor) return yield* usage(`this Run has been corrected by the Run ${successor}.`, "Go on with that.")
+      if (history.end?.correction) return yield* wasCorrected(id, history.end.correction.runId)
       yield* checkSecrets(compiled)
       yield* checkProxy(`the Run ${id}`, history.usedProxy, (yield* World).proxy)
       return { kind: "resume", task: compiled.spec.name, runId: id, claims: [id] } as const
@@ -107,14 +108,17 @@ export interface Rerun {
 const planRerun = ({ runId, input: changes }: Rerun) =>
   Effect.gen(function* () {
     const { history, compiled, input: before } = yield* pastRun(runId)
-    if (!history.isRejected) return yield* usage(`the Run ${runId} was not rejected, so it is not run again.`)
+    yield* checkRejected(runId, history)
     yield* checkSecrets(compiled)
     yield* checkProxy(`the Run ${runId}`, history.usedProxy, (yield* World).proxy)
     const input = yield* inputOf(compiled, { ...before, ...changes })
-    const isSame = digestOf(input) === digestOf(yield* inputOf(compiled, before)) && !(yield* correctedBy(runId))
-    const { name, key } = correctionOf(runId)
+    const isSame = digestOf(input) === digestOf(yield* inputOf(compiled, before))
     const corrected = (observe: (entry: Entry) => void): Work<Report, AtDesk> =>
-      Effect.map(callOffer({ offer: { name, compiled }, input, key, observe }), ({ report }) => report)
+      Effect.gen(function* () {
+        const [store, world] = yield* Effect.all([Store, World])
+        yield* world.prepare(compiled.spec)
+        return yield* correct({ runId, compiled, input }, { store, world, observe })
+      }).pipe(Effect.provide(layerRenewed))
     return { task: compiled.spec.name, run: isSame ? resumed(runId) : corrected }
   })
 

@@ -4,19 +4,22 @@ import * as Schema from "effect/Schema"
 import type { Work } from "../../core/domain/Diagnostic.js"
 import { isObject } from "../../core/domain/Json.js"
 import { InputSpec } from "../../core/flow/FlowSpec.js"
-import { isRunId, stepsBetween } from "../../core/journal/RunId.js"
+import { isRunId } from "../../core/journal/RunId.js"
 import { Store } from "../../core/journal/Store.js"
+import { isCurrent } from "../runs/BatchView.js"
 import { patience } from "../runs/Patience.js"
-import { indexOf } from "../runs/RunIndex.js"
+import { indexOf, type KnownRun } from "../runs/RunIndex.js"
 import { Desk } from "./Desk.js"
-import { factsOf, factsOfStopped, hasStopped, rejectedIn } from "./Facts.js"
+import { factsOf, factsOfStopped, hasStopped } from "./Facts.js"
 import { hasEnded } from "./Jobs.js"
-import { correctionsOf, noSuchRun } from "./Past.js"
+import { noSuchRun } from "./Past.js"
 import type { Leftovers, OpenRun } from "./Views.js"
 
 const MOST_LISTED = 200
 
 const declared = Schema.decodeUnknownOption(Schema.Record({ key: Schema.String, value: InputSpec }))
+
+const byRow = (a: KnownRun, b: KnownRun): number => (a.summary.row ?? 0) - (b.summary.row ?? 0)
 
 /** Of a Run or a batch. */
 export const leftoversOf = (id: string): Work<Leftovers, Store | Desk> =>
@@ -29,20 +32,23 @@ export const leftoversOf = (id: string): Work<Leftovers, Store | Desk> =>
     const job = jobs.list().find((each) => !hasEnded(each) && (each.batchId ?? each.runId) === id)
     if (!alone && !batch) return yield* noSuchRun(id)
 
-    const runs = alone ? [alone] : [...all.values()].filter(({ summary }) => summary.batch === id).reverse()
+    const runs = alone
+      ? [alone]
+      : [...all.values()]
+          .filter(({ summary }) => summary.batch === id)
+          .reverse()
+          .sort(byRow)
     // While some rows are sent again, a person may be correcting others.
     const isTaken = job !== undefined && (!batch || job.kind !== "rerun")
     const { read, isPartial } = yield* factsOfStopped(index, isTaken ? [] : runs, patience())
-    const corrections = yield* correctionsOf(rejectedIn(read).map(({ runId }) => runId))
     const open = [...read].flatMap(([{ summary }, { input, open: why }]): ReadonlyArray<OpenRun> => {
-      const { runId } = summary
-      const correctedBy = corrections.get(runId)
+      const { runId, row, correctedBy } = summary
       const correction = all.get(correctedBy ?? "")?.summary.status
-      return why ? [{ ...why, runId, row: batch && stepsBetween(id, runId), input, correctedBy, correction }] : []
+      return why ? [{ ...why, runId, row: batch && row, input, correctedBy, correction }] : []
     })
     const inDoubt = open.filter(({ kind }) => kind === "doubt")
     const rejected = open.filter((run) => run.kind === "rejected" && !run.correctedBy)
-    const unbegun = batch ? batch.inputs.length - runs.length : 0
+    const unbegun = batch ? batch.inputs.length - runs.filter(isCurrent).length : 0
     // Another process, or the Rider, is at it.
     const isBusy = runs.some(({ summary: { status } }) => status === "running" || status === "queued")
 

@@ -5,13 +5,12 @@ import { clip, plural } from "../../core/domain/Text.js"
 import { Store } from "../../core/journal/Store.js"
 import type { Home } from "../Home.js"
 import type { Standing } from "../rider/Rider.js"
-import { batchView } from "../runs/BatchView.js"
+import { batchView, isCurrent } from "../runs/BatchView.js"
 import { patience } from "../runs/Patience.js"
 import { indexOf, type KnownRun, type RunIndex } from "../runs/RunIndex.js"
 import { Desk } from "./Desk.js"
-import { type Facts, factsOf, factsOfStopped, rejectedIn } from "./Facts.js"
+import { type Facts, factsOf, factsOfStopped } from "./Facts.js"
 import { hasEnded } from "./Jobs.js"
-import { correctionsOf } from "./Past.js"
 import { taskOf } from "./Tasks.js"
 import type { Attention, LastResult, Overview } from "./Views.js"
 
@@ -55,22 +54,19 @@ const doubtsIn = (read: ReadonlyMap<KnownRun, Facts>): ReadonlyArray<Attention> 
   return [...groups.values()].map(({ count: _, ...attention }) => attention)
 }
 
-/** Those of each Flow's newest batch. To correct one makes a newer Run, which must not hide the others. */
-const rejectionsIn = (
-  all: Iterable<KnownRun>,
-  read: ReadonlyMap<KnownRun, Facts>,
-): Work<ReadonlyArray<Attention>, Store> =>
-  Effect.gen(function* () {
-    const newest = new Map<string, string>()
-    for (const { summary } of all)
-      if (summary.batch && !newest.has(summary.flow)) newest.set(summary.flow, summary.batch)
-    const rejected = rejectedIn(read).filter(({ flow, batch }) => batch && batch === newest.get(flow))
-    const corrected = yield* correctionsOf(rejected.map(({ runId }) => runId))
-    return [...newest].flatMap(([flow, batchId]): ReadonlyArray<Attention> => {
-      const { length } = rejected.filter(({ batch, runId }) => batch === batchId && !corrected.has(runId))
-      return length > 0 ? [{ kind: "rejected", title: `${plural(length, "row")} of ${flow} rejected`, batchId }] : []
-    })
+/** Those of each Flow's newest batch, which a newer Run must not hide. */
+const rejectionsIn = (all: Iterable<KnownRun>, read: ReadonlyMap<KnownRun, Facts>): ReadonlyArray<Attention> => {
+  const newest = new Map<string, string>()
+  for (const {
+    summary: { flow, batch = "" },
+  } of all)
+    if (batch > (newest.get(flow) ?? "")) newest.set(flow, batch)
+  const rejected = [...read].flatMap(([run, { open }]) => (open?.kind === "rejected" && isCurrent(run) ? run : []))
+  return [...newest].flatMap(([flow, batchId]): ReadonlyArray<Attention> => {
+    const { length } = rejected.filter(({ summary }) => summary.batch === batchId)
+    return length > 0 ? [{ kind: "rejected", title: `${plural(length, "row")} of ${flow} rejected`, batchId }] : []
   })
+}
 
 const failureOf = (name: string, last: LastResult | undefined): ReadonlyArray<Attention> => {
   if (last && "batchId" in last) {
@@ -110,7 +106,7 @@ export const overview: Work<Overview, Home | Desk> = Effect.gen(function* () {
   const jobs = desk.jobs.list().filter((job) => !hasEnded(job))
   const { read, isPartial } = yield* factsOfStopped(index, all.values(), patience())
   const doubts = doubtsIn(read)
-  const rejections = yield* rejectionsIn(all.values(), read)
+  const rejections = rejectionsIn(all.values(), read)
   const idOf = ({ runId, batchId }: Pick<Attention, "runId" | "batchId">): string | undefined => batchId ?? runId
   const isSaid = new Set([...doubts, ...rejections, ...jobs].map(idOf))
   const faults = standings.flatMap(faultOf)

@@ -9,7 +9,6 @@ import { isRunId } from "../../core/journal/RunId.js"
 import { Store } from "../../core/journal/Store.js"
 import { batchNamed, type OpenBatch } from "../batch/Batches.js"
 import type { Home } from "../Home.js"
-import { type Key, readKeys } from "../serve/Keys.js"
 import { loadToolbox } from "../Tools.js"
 
 /* A request names a Run or a batch only by its whole id: `last` may be another by now, and a path is any file. */
@@ -31,16 +30,3 @@ export const pastRun = (runId: string): Work<{ history: History; compiled: Compi
 
 export const batchWith = (id: string): Work<OpenBatch | undefined, Home> =>
   isRunId(id) ? batchNamed(id) : Effect.succeed(undefined)
-
-/** A rejected Run is corrected once at most, however often that is asked for. No task has this name. */
-export const correctionOf = (runId: string): Key => ({ name: "the correction", key: runId })
-
-/** By rejected Run, the one that has taken its place. */
-export const correctionsOf = (runIds: ReadonlyArray<string>): Work<ReadonlyMap<string, string>, Store> =>
-  Effect.map(
-    readKeys(runIds.map(correctionOf)),
-    (calls) => new Map(calls.flatMap((call, index) => (call ? [[runIds[index] ?? "", call.runId]] : []))),
-  )
-
-export const correctedBy = (runId: string): Work<string | undefined, Store> =>
-  Effect.map(correctionsOf([runId]), (corrections) => corrections.get(runId))

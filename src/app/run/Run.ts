@@ -11,7 +11,7 @@ import { secretsOf } from "../../core/flow/FlowSpec.js"
 import { batchOf } from "../../core/journal/Batch.js"
 import type { Entry } from "../../core/journal/Entry.js"
 import { History, historyOf } from "../../core/journal/History.js"
-import { nextRunId, stepsBetween } from "../../core/journal/RunId.js"
+import { nextRunId } from "../../core/journal/RunId.js"
 import { Store } from "../../core/journal/Store.js"
 import { commandsFor } from "../advice/Commands.js"
 import type { Remedy } from "../advice/Remedies.js"
@@ -154,5 +154,5 @@ export const resumeRun = (
       prepare: (compiled) => resolveSecrets(world, compiled, secrets),
     })
     const outcome = yield* deliver(yield* follow(store, runId, resumed, listener), file)
-    return batchId ? { ...outcome, partOf: { batchId, row: stepsBetween(batchId, runId) } } : outcome
+    return batchId ? { ...outcome, partOf: { batchId, row: history.start?.row ?? 0 } } : outcome
   }).pipe(Effect.scoped)

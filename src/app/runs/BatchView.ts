@@ -12,14 +12,17 @@ export const countsOf = (runs: Iterable<KnownRun>): Counts => {
 
 export const flowOf = ({ spec }: Batch): string => (isObject(spec) ? `${spec.name}` : "")
 
-/** `runs` are those of its rows that have one. */
-export const batchView = (batchId: string, batch: Batch, runs: ReadonlyArray<KnownRun>): BatchView => ({
-  batchId,
-  flow: flowOf(batch),
-  startedAt: startOf(batchId).toISOString(),
-  rows: batch.inputs.length,
-  counts: {
-    ...countsOf(runs),
-    ...(runs.length < batch.inputs.length && { unreached: batch.inputs.length - runs.length }),
-  },
-})
+/** A Run that was corrected no longer stands for its row. */
+export const isCurrent = ({ summary }: KnownRun): boolean => summary.correctedBy === undefined
+
+/** `runs` are all that its rows have had. */
+export const batchView = (batchId: string, batch: Batch, runs: ReadonlyArray<KnownRun>): BatchView => {
+  const [rows, begun] = [batch.inputs.length, runs.filter(isCurrent)]
+  return {
+    batchId,
+    flow: flowOf(batch),
+    startedAt: startOf(batchId).toISOString(),
+    rows,
+    counts: { ...countsOf(begun), ...(begun.length < rows && { unreached: rows - begun.length }) },
+  }
+}

@@ -11,8 +11,6 @@ import { Store } from "../../core/journal/Store.js"
 
 export const MAX_KEY_LENGTH = 200
 
-const FEW_KEYS = 20
-
 const Call = Schema.Struct({
   /** Of the Run, or of the batch. */
   runId: Schema.String,
@@ -25,7 +23,7 @@ export type Call = typeof Call.Type
 
 const CALLS = shelf("calls", Call, () => 2)
 
-export interface Key {
+interface Key {
   /** What was called. Each has keys of its own. */
   readonly name: string
   readonly key: string
@@ -47,15 +45,6 @@ export const keyOutlived = (runId: string): Diagnostic =>
 
 export const readKey = ({ name, key }: Key): Work<Call | undefined, Store> =>
   Effect.flatMap(Store, (store) => CALLS.read(store, keyOf([name, key])))
-
-/** For many keys, of which few have been used. */
-export const readKeys = (keys: ReadonlyArray<Key>): Work<ReadonlyArray<Call | undefined>, Store> =>
-  Effect.gen(function* () {
-    const used = keys.length > FEW_KEYS ? new Set(yield* CALLS.keys(yield* Store)) : undefined
-    return yield* Effect.forEach(keys, (wanted) =>
-      used?.has(keyOf([wanted.name, wanted.key])) === false ? Effect.succeed(undefined) : readKey(wanted),
-    )
-  })
 
 /** Refuses a key that was used with another digest of inputs. */
 export const checkKey = ({ key }: Key, call: Call | undefined, input: string): Work<void> =>

@@ -22,7 +22,8 @@ export interface Pruned {
 const isFinished = (history: History): boolean =>
   history.end?.status === "succeeded"
     ? !history.inDoubt.some(({ start }) => start?.once)
-    : history.end?.status === "failed" && history.committed.every((step) => history.isHandler(step))
+    : history.end?.correction !== undefined ||
+      (history.end?.status === "failed" && history.committed.every((step) => history.isHandler(step)))
 
 /** `resume` would run a deleted row again. So a batch is given up before its first Run goes, and only once every row has ended. */
 const giveUpBatch = (store: Store, batchId: string, dryRun: boolean): Work<boolean> =>

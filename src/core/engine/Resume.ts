@@ -6,6 +6,7 @@ import { stepInDoubt } from "../journal/Doubt.js"
 import type { PastStep } from "../journal/History.js"
 import { holdKey } from "../journal/Once.js"
 import type { Store } from "../journal/Store.js"
+import { wasCorrected } from "./Correct.js"
 import { checkProxy, conclude, type OpenRun, openRun, type Report, type Setting } from "./Execution.js"
 import { pastFlow, type Toolbox } from "./Replay.js"
 
@@ -68,6 +69,7 @@ export const resume = (runId: string, options: Options): Work<Report> =>
     const { assume, store } = options
     const open = yield* openRun(runId, options)
     const { history, location, report } = open
+    if (history.end?.correction) return yield* wasCorrected(runId, history.end.correction.runId)
 
     // A handler that is in doubt stops only itself, and only if the Run fails again.
     const doubtful = history.inDoubt.find((step) => !history.isHandler(step))

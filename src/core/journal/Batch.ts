@@ -34,14 +34,23 @@ export const runIdsOf = (batchId: string, rows: number): ReadonlyArray<string> =
 const newestFirst = (store: Store): Work<ReadonlyArray<string>> =>
   Effect.map(BATCHES.keys(store), (keys) => keys.filter(isRunId).sort().reverse())
 
-/** The batch that a Run is a row of. That goes by its id, since a full disk may have left its Journal empty. */
-export const batchOf = (store: Store, runId: string): Work<string | undefined> =>
+/** That goes by its id, since a full disk may have left its Journal empty. */
+const batchAround = (store: Store, runId: string): Work<string | undefined> =>
   Effect.gen(function* () {
     const batchId = (yield* newestFirst(store)).find((id) => id < runId)
     const row = batchId === undefined ? Number.POSITIVE_INFINITY : stepsBetween(batchId, runId)
     // The ids of two starts are further apart than any count, so another's batch is not even read.
     if (batchId === undefined || !Number.isSafeInteger(row)) return undefined
     return row <= ((yield* BATCHES.read(store, batchId))?.inputs.length ?? 0) ? batchId : undefined
+  })
+
+/** The batch that a Run is a row of. The Run of a corrected row has a later id, and names it. */
+export const batchOf = (store: Store, runId: string): Work<string | undefined> =>
+  Effect.gen(function* () {
+    const around = yield* batchAround(store, runId)
+    if (around) return around
+    const { batch = "" } = yield* store.summarize(runId)
+    return isRunId(batch) && (yield* BATCHES.read(store, batch)) ? batch : undefined
   })
 
 /** The batch that was started last, unless a single Run came later. It may have stopped before its first row. */

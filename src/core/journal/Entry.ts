@@ -38,6 +38,8 @@ export const Event = Schema.Union(
   entry("run.end", {
     status: Schema.Literal("succeeded", "failed", "interrupted"),
     diagnostic: Schema.optional(DiagnosticData),
+    /** The site rejected it, and this Run with these inputs has taken its place. */
+    correction: Schema.optional(Schema.Struct({ runId: Schema.String, input: JsonRecord })),
   }),
   /** The data that a Tool is made from: its Recording. */
   entry("source", { ref: Schema.String, source: JsonValue }),
@@ -111,6 +113,7 @@ export const isRejection = (event: Event): boolean =>
 export const formatOf = (event: Event): number => {
   if ("round" in event && event.round !== undefined) return 2
   if (event.kind === "run.start" && event.out) return 2
+  if (event.kind === "run.end" && event.correction) return 2
   if (event.kind === "flow.recall" && event.memory) return 2
   if (event.kind === "step.start") return event.flow || event.verify ? 2 : 1
   if (event.kind === "step.end") return event.unrun === "verified" ? 2 : 1

@@ -100,8 +100,13 @@ export const summaryOfStart = (runId: string, first?: Fields): Omit<RunSummary, 
 const ENDINGS = ["succeeded", "failed", "interrupted"] as const
 
 /** What it takes from the last line, unless the Run is still running. */
-export const summaryOfEnd = ({ kind, status, diagnostic }: Fields = {}): Pick<RunSummary, "status" | "code"> => {
+export const summaryOfEnd = (last: Fields = {}): Pick<RunSummary, "status" | "code" | "correctedBy"> => {
+  const { kind, status, diagnostic, correction } = last
   if (kind !== "run.end") return { status: kind === "run.queue" ? "queued" : "interrupted" }
   const code = isRecord(diagnostic) ? `${diagnostic.code}` : undefined
-  return { status: ENDINGS.find((ending) => ending === status) ?? "damaged", code }
+  return {
+    status: ENDINGS.find((ending) => ending === status) ?? "damaged",
+    code,
+    ...(isRecord(correction) && { correctedBy: `${correction.runId}` }),
+  }
 }

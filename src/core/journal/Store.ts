@@ -22,6 +22,8 @@ export interface RunSummary {
   /** The batch that it is a row of, and which row. */
   readonly batch?: string | undefined
   readonly row?: number | undefined
+  /** The Run that has taken its place. */
+  readonly correctedBy?: string | undefined
 }
 
 export const isUnderWay = (status: RunStatus | undefined): boolean =>

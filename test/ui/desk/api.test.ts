@@ -3,7 +3,7 @@ import { expect, it } from "vitest"
 import { NEVER, serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
 import { writeRun } from "../support.js"
-import { allIn, sheet, startUi } from "./support.js"
+import { allIn, orderDesk, sheet, startUi } from "./support.js"
 
 const posting = (origin, more = {}) => ({
   name: "post",
@@ -81,9 +81,38 @@ it("finishes the same batch for the same key after a crash, and settles a doubt 
   const settle = ({ call }, key) => call(`POST runs/${open[0].runId}/resume?wait=60`, { assume: "not-done" }, key)
   expect((await settle(second)).http).toBe(400)
   expect((await settle(second, "word")).status).toBe("failed")
+  await expect.poll(async () => (await second.call(`GET leftovers/${batchId}`)).open[0].said).toContain("attempt 2")
   await second.stop()
   expect((await settle(await start(), "word")).diagnostic.code).toBe("run.step.in_doubt")
   expect(items()).toEqual(["a", "b", "c", "b"])
+})
+
+it("puts a corrected row in the old one's place, for the page and for resume, however often it is corrected", async () => {
+  const { space, refused, lost, orders } = await orderDesk()
+  refused.add("lmap").add("lapm")
+  space.write("rows.csv", "item\nlmap\n")
+  const { batchId } = await space.json(["run", "browser:order", "--rows", "rows.csv", "--out", "out.csv"])
+  const [one, other] = await Promise.all([startUi(space), startUi(space)])
+  const waiting = async () => (await one.call(`GET leftovers/${batchId}`)).open.filter((run) => !run.correctedBy)
+  const correct = ({ call }, runId, item) => call("POST reruns?wait=60", { runs: [{ runId, input: { item } }] })
+
+  const [first] = await waiting()
+  await correct(one, first.runId, "lapm")
+  await expect.poll(waiting).toMatchObject([{ kind: "rejected", row: 1, input: { item: "lapm" } }])
+  const [second] = await waiting()
+  lost.add("lamp")
+  await Promise.all([one, other].map((ui) => correct(ui, second.runId, "lamp")))
+  await expect.poll(waiting).toMatchObject([{ kind: "doubt", row: 1, input: { item: "lamp" } }])
+
+  refused.clear()
+  expect((await space.json(["resume", first.runId])).diagnostic.message).toContain(`anew as the Run ${second.runId}`)
+  expect((await space.json(["resume", "last"])).diagnostic.hint).toContain(
+    `resume ${(await waiting())[0].runId} --assume`,
+  )
+  expect(await space.json(["resume", batchId, "--assume", "done"])).toMatchObject({ succeeded: 1, failed: 0 })
+  expect(space.read("out.csv")).toMatch(/1,.*lamp.*succeeded/)
+  await expect.poll(async () => (await one.call(`GET batches/${batchId}`)).counts).toEqual({ succeeded: 1 })
+  expect(orders).toEqual(["1 lamp"])
 })
 
 it("refuses what is wrong before there is a job, and starts nothing but its tasks", async () => {

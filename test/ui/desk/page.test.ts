@@ -115,7 +115,7 @@ it("shows a spreadsheet's rows before any runs, settles those in doubt, and runs
   await sees(page, /Row 2 was corrected.*succeeded/)
   book.refused.clear()
   expect(await other.getByLabel("count").inputValue()).toBe("60")
-  await other.getByLabel("count").fill("6")
+  await other.getByLabel("count").fill("")
   await press(other, "Run it again")
   await expect.poll(() => book.orders.length).toBe(6)
 
@@ -124,9 +124,13 @@ it("shows a spreadsheet's rows before any runs, settles those in doubt, and runs
   await expect.poll(async () => (await ui.call(`GET leftovers/${batchId}`)).job).toBeUndefined()
   const [{ runId }] = (await ui.call(`GET leftovers/${batchId}`)).open
   expect((await ui.call(`POST runs/${batchId}/resume?wait=60`)).status).toBe("succeeded")
-  expect((await ui.call("POST reruns?wait=60", { runs: [{ runId }] })).status).toBe("failed")
+  expect((await ui.call("POST reruns?wait=60", { runs: [{ runId }] })).failure.message).toContain("was corrected")
   expect((await ui.call(`POST runs/${runId}/resume`)).http).toBe(400)
-  expect(book.orders.toSorted()).toEqual(["2 chair", "3 lamp", "4 desk", "5 sofa", "5 sofa", "6 vase"])
+  const row = () => page.getByRole("row").filter({ hasText: "lamp" }).allTextContents()
+  await expect.poll(row).toEqual([expect.stringMatching(/^2.*succeeded/)])
+  expect((await ui.call(`GET batches/${batchId}`)).counts).toEqual({ succeeded: 5 })
+  expect((await ui.call("GET overview")).attention).toEqual([])
+  expect(book.orders.toSorted()).toEqual(["1 vase", "2 chair", "3 lamp", "4 desk", "5 sofa", "5 sofa"])
 })
 
 it("shows a batch's progress, stops it, and finishes it", async () => {
@@ -160,8 +164,18 @@ it("does nothing twice where the reply to a press was lost, or for presses that 
   await page.getByLabel("item").fill("lamp")
   await press(page, "Run")
   await sees(page, "does not answer")
+  // A refusal of the second try says nothing of the first.
+  const busy = { status: 409, json: { failure: { code: "run.busy", message: "it is too busy." } } }
+  await page.route("**/runs", (route) => route.fulfill(busy), { times: 1 })
   await press(page, "Run")
+  await sees(page, "too busy")
+  await page.getByLabel("item").focus()
+  await page.keyboard.down("Enter")
   await sees(page.getByRole("region", { name: "Result" }), "succeeded")
+  await page.locator("form[aria-busy=false]").waitFor()
+  // The key is still held, and repeats.
+  await page.keyboard.down("Enter")
+  await page.keyboard.up("Enter")
   expect(book.orders).toEqual(["1 lamp"])
 
   book.held.add("desk")

@@ -59,10 +59,10 @@ export class Outcomes {
       const { index, compiled } = this
       const history = yield* index.read(run)
       const { runId, status, startedAt } = run.summary
-      const input = history.flows[0]?.start.input ?? {}
-      const repeat = compiled && (yield* repeatOf({ runId, compiled, input }, history, index.store))
+      const { input } = history.flows[0]?.start ?? {}
+      const repeat = compiled && input && (yield* repeatOf({ runId, compiled, input }, history, index.store))
       const damage = status === "damaged" && { diagnostic: DAMAGE }
-      const outcome = { runId, status, startedAt, ...outcomeIn(history), ...repeat, ...damage }
+      const outcome = { runId, status, startedAt, ...(input && { input }), ...outcomeIn(history), ...repeat, ...damage }
       this.known.set(run, outcome)
       return outcome
     })

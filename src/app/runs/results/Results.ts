@@ -112,6 +112,11 @@ export const resultsOfRun = (index: RunIndex, { entries, summary }: Reading): Ef
 
 const NOT_STARTED: Outcome = { status: "unreached" }
 
+const lastCorrection = (runs: ReadonlyMap<string, KnownRun>, runId: string): KnownRun | undefined => {
+  const { correctedBy } = runs.get(runId)?.summary ?? {}
+  return correctedBy ? lastCorrection(runs, correctedBy) : runs.get(runId)
+}
+
 export const resultsOfBatch = (index: RunIndex, batchId: string, batch: Batch): Effect.Effect<Results> =>
   Effect.gen(function* () {
     const runIds = runIdsOf(batchId, batch.inputs.length)
@@ -123,11 +128,11 @@ export const resultsOfBatch = (index: RunIndex, batchId: string, batch: Batch): 
       spread: batch.spread,
       rows: (runs, outcomes, hasTime) =>
         Effect.forEach(runIds, (runId, at): Work<Row> => {
-          const [run, place] = [runs.get(runId), { row: at + 1, input: batch.inputs[at] ?? {} }]
+          const [run, place] = [lastCorrection(runs, runId), { row: at + 1, input: batch.inputs[at] ?? {} }]
           if (!run) return Effect.succeed({ outcome: NOT_STARTED, given: { ...place, ...NOT_STARTED } })
           return Effect.map(outcomes.of(run, hasTime), (outcome) => ({
             outcome,
-            given: { ...place, runId, status: run.summary.status },
+            given: { ...place, runId: run.summary.runId, status: run.summary.status },
             identity: run.gist?.identity,
           }))
         }),

@@ -57,8 +57,10 @@ interface RejectedProps {
 
 const Rejected = ({ run, inputs, isAlone }: RejectedProps): VNode => {
   const { runId, row, said, input, wouldRepeat } = run
+  // The API keeps an input that is left out, but a field that was emptied must not send its old value.
+  const defaults = Object.fromEntries(Object.entries(inputs).map(([name, spec]) => [name, spec.default]))
   const again = (data: FormData, key: string): Promise<unknown> =>
-    carryOut(["reruns"], { runs: [{ runId, input: inputsIn(data, inputs) }] }, key)
+    carryOut(["reruns"], { runs: [{ runId, input: { ...defaults, ...inputsIn(data, inputs) } }] }, key)
   return (
     <li class="item">
       <Form label={isAlone ? "Correct it" : `Correct row ${row}`} class="correction" onSend={again}>

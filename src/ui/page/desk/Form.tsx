@@ -17,6 +17,11 @@ export const Refused = ({ failure }: { readonly failure: Failure | undefined }):
 /** The second click of a double click would start the work again, or land on a button that has just moved there. */
 const isRepeat = ({ detail, target }: MouseEvent): boolean => detail > 1 && target instanceof HTMLButtonElement
 
+/** So would a key that is held down. */
+const ignoreHeld = (event: KeyboardEvent): void => {
+  if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault()
+}
+
 interface FormProps {
   readonly label: string
   readonly onSend: (data: FormData, key: string, form: HTMLFormElement) => Promise<unknown>
@@ -33,6 +38,7 @@ export const Form = ({ label, onSend, class: kind = "form", children }: FormProp
       aria-busy={isBusy}
       autocomplete="off"
       onClickCapture={(event) => isRepeat(event) && event.preventDefault()}
+      onKeyDown={ignoreHeld}
       onSubmit={(event) => {
         event.preventDefault()
         const form = event.currentTarget
@@ -61,6 +67,7 @@ export const Button = ({ action, onPress, label, class: kind, children }: Button
     class={kind}
     aria-label={label}
     aria-busy={action.isBusy}
+    onKeyDown={ignoreHeld}
     onClick={(event) => isRepeat(event) || action.run(onPress)}
   >
     {children}

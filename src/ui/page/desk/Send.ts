@@ -11,8 +11,8 @@ export type Failure = Pick<DiagnosticData, "message" | "hint"> & { readonly code
 class Refusal {
   constructor(
     readonly failure: Failure,
-    /** Without one, the request may have been carried out. */
-    readonly isAnswer: boolean,
+    /** It tells what became of the work that the key was for. */
+    readonly isOutcome = false,
   ) {}
 }
 
@@ -37,11 +37,13 @@ export const send = async <A>(
   const reply: unknown = await response?.json().catch(() => undefined)
   // The process answers each path with its type in desk/Views.ts, or with a failure.
   if (response?.ok && reply !== undefined) return reply as A
-  throw isRecord(reply) && reply.failure ? new Refusal(reply.failure as Failure, true) : new Refusal(SILENT, false)
+  const failure = isRecord(reply) && reply.failure ? (reply.failure as Failure) : SILENT
+  // A key that was used with other inputs is refused like this, with the name of its Run.
+  throw new Refusal(failure, failure.code === "input.invalid")
 }
 
 export const refuse = (message: string, hint?: string): never => {
-  throw new Refusal({ code: "", message, hint }, true)
+  throw new Refusal({ code: "", message, hint })
 }
 
 /** Waits until a job has ended or asks something. It polls, since a browser has few connections to one server. */
@@ -68,7 +70,7 @@ export interface Action {
   readonly failure: Failure | undefined
 }
 
-/** The key stays the same until there has been an answer, so that trying again does nothing twice. */
+/** The key stays the same until the outcome is known, even past a refusal or a restart, so that trying again does nothing twice. */
 export const useAction = (): Action => {
   const [state, setState] = useState<Pick<Action, "isBusy" | "failure">>({ isBusy: false, failure: undefined })
   const { current } = useRef<{ key?: string | undefined; isBusy?: boolean }>({})
@@ -81,7 +83,7 @@ export const useAction = (): Action => {
       () => undefined,
       (thrown: unknown) => thrown,
     )
-    if (!(error instanceof Refusal) || error.isAnswer) current.key = undefined
+    if (!(error instanceof Refusal) || error.isOutcome) current.key = undefined
     current.isBusy = false
     setState({ isBusy: false, failure: error === undefined ? undefined : failureOf(error) })
   }
