@@ -19,7 +19,7 @@ const upload = (page, content) =>
 
 const isWithinWindow = (page) => page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)
 
-it("runs a task from its form by keyboard alone at 400 px, with a secret that is never shown or written", async () => {
+it("runs a task from its form by keyboard alone, at 400 px and in the dark, with a secret that is never shown or written", async () => {
   const site = await serve({
     "/": `<label>Name <input id=a></label><label>Key <input id=b type=password></label><label><input id=c type=checkbox> Loud</label>
       <button onclick="out.textContent = [a.value, b.value.length, c.checked].join(' ')">Greet</button><p id=out>Nobody</p>`,
@@ -50,7 +50,7 @@ it("runs a task from its form by keyboard alone at 400 px, with a secret that is
     "--secret",
     "key=file:secrets/key",
   )
-  const { page, ui } = await openUi(space, [], { viewport: { width: 400, height: 700 } })
+  const { page, ui } = await openUi(space, [], { viewport: { width: 400, height: 700 }, colorScheme: "dark" })
   const tabTo = async (locator) => {
     await locator.waitFor()
     for (let presses = 0; !(await locator.evaluate((element) => element === document.activeElement)); presses++) {
@@ -68,6 +68,13 @@ it("runs a task from its form by keyboard alone at 400 px, with a secret that is
   await page.keyboard.type("typed-on-the-page\n")
   await sees(page.getByRole("region", { name: "Result" }), `${HOSTILE} 17 true`)
   expect(await isWithinWindow(page)).toBe(true)
+  for (const part of [page.getByLabel("name", { exact: true }), page.getByRole("region", { name: "Result" })]) {
+    const [text, ground] = await part.evaluate((element) => {
+      const { color, backgroundColor } = getComputedStyle(element)
+      return [color, backgroundColor].map((rgb) => rgb.match(/\d+/g).map(Number))
+    })
+    expect(Math.min(...text) - Math.max(...ground)).toBeGreaterThan(128)
+  }
 
   await follow(page, "Home")
   await sees(page.getByRole("region", { name: "Tasks" }), `greeting: ${HOSTILE} 17 true`)
