@@ -4,6 +4,7 @@ import { expect, it } from "vitest"
 import { sha256 } from "../../src/core/domain/Digest.js"
 import { useBrowser } from "../support/browser.js"
 import { eachClaim, OPEN_CLAIM } from "../support/claims.js"
+import { paste } from "../support/shell.js"
 import { serve } from "../support/site.js"
 import { workspace } from "../support/workspace.js"
 import { css, HOSTILE, inspect, MISSING, openPage, PIXEL, shoot, writeRun } from "./support.js"
@@ -86,6 +87,13 @@ it("shows why a Run failed, steps through its trace by keyboard, and compares th
 
   await space.cli("record shop --ops 2.json --input query=a")
   await served.shows(".remedies", [/since been mended.*browserflow run browser:shop/s])
+  await served.page.context().grantPermissions(["clipboard-read", "clipboard-write"])
+  await served.page.getByRole("button", { name: /^Copy browserflow run/ }).click()
+  const copied = () => served.page.evaluate(() => navigator.clipboard.readText())
+  await expect.poll(copied).toContain("browser:shop")
+  const again = JSON.parse((await paste(space, `cd /; ${await copied()} --json`)).stdout)
+  expect(again.status).toBe("succeeded")
+  expect(space.read(again.journal)).toContain(JSON.stringify({ query: HOSTILE }))
   await served.page.goto(`${url.replace(/#.*/, "")}#/recordings/shop`)
   await served.shows(".change", [/Op 2.*Product.*Article/s, /Op 3.*"Search".*"Search now"/s, /Op 4.*caption/s])
 

@@ -50,7 +50,8 @@ it("runs a task from its form by keyboard alone, at 400 px and in the dark, with
     "--secret",
     "key=file:secrets/key",
   )
-  const { page, ui } = await openUi(space, [], { viewport: { width: 400, height: 700 }, colorScheme: "dark" })
+  const { page, ui } = await openUi(space, [], { viewport: { width: 400, height: 700 } })
+  await page.emulateMedia({ colorScheme: "dark" })
   const tabTo = async (locator) => {
     await locator.waitFor()
     for (let presses = 0; !(await locator.evaluate((element) => element === document.activeElement)); presses++) {
