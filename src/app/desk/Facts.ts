@@ -16,12 +16,16 @@ export interface Facts {
   readonly inputs: Json | undefined
   /** Its output or its failure, in a few words. */
   readonly said: string
-  readonly open?: Pick<OpenRun, "kind" | "said" | "wouldRepeat"> | undefined
+  readonly open?: Pick<OpenRun, "kind" | "doubt" | "said" | "wouldRepeat"> | undefined
   /** The doubt is only whether a message has left. */
   readonly isOfMessage: boolean
 }
 
 const known = new WeakMap<KnownRun, Facts>()
+
+/** Tells a Run's doubt from an earlier and a later one. */
+export const doubtOf = ({ toSettle }: History): string | undefined =>
+  toSettle?.start && `${toSettle.start.step} ${toSettle.start.attempt}`
 
 const openOf = (history: History, said: string): Facts["open"] => {
   const { toSettle, isRejected, end } = history
@@ -34,7 +38,12 @@ const openOf = (history: History, said: string): Facts["open"] => {
   const { attempt = 1 } = toSettle.start ?? {}
   const subject = attempt > 1 ? `Its attempt ${attempt}` : "It"
   const began = commit && `${subject} had begun to ${showEffect(commit)}${round ? `, for ${round.start.name}` : ""}.`
-  return { kind: "doubt", said: began && said ? `${began} Then: ${said}` : (began ?? said), wouldRepeat: true }
+  return {
+    kind: "doubt",
+    doubt: doubtOf(history),
+    said: began && said ? `${began} Then: ${said}` : (began ?? said),
+    wouldRepeat: true,
+  }
 }
 
 const isTable = (value: Json | undefined): value is ReadonlyArray<Json> => isList(value) && value.some(isObject)

@@ -13,6 +13,7 @@ import { type Assumption, resumeRun } from "../run/Run.js"
 import { holdKey } from "../serve/Keys.js"
 import { layerRenewed, World } from "../World.js"
 import { type AtDesk, Desk } from "./Desk.js"
+import { doubtOf } from "./Facts.js"
 import { follow } from "./Following.js"
 import { inputOf } from "./Input.js"
 import type { Doing } from "./Jobs.js"
@@ -66,8 +67,14 @@ const onlyOnce = (runId: string, assume: Assumption, key: string): Work<Assumpti
     return current ? undefined : yield* Effect.as(set({ runId, input }), assume)
   }).pipe(Effect.scoped)
 
+export interface Word {
+  readonly assume?: Assumption | undefined
+  /** The one that the person has looked into. */
+  readonly doubt?: string | undefined
+}
+
 /** As `resume`, for a Run or a batch. */
-export const goOn = (id: string, assume: Assumption | undefined, key: string | undefined): Work<Job, AtDesk> =>
+export const goOn = (id: string, { assume, doubt }: Word, key: string | undefined): Work<Job, AtDesk> =>
   Effect.gen(function* () {
     const [{ jobs }, batch] = yield* Effect.all([Desk, batchWith(id)])
     const keyed = { name: id, key, request: assume ?? null }
@@ -88,6 +95,8 @@ export const goOn = (id: string, assume: Assumption | undefined, key: string | u
     const order = Effect.gen(function* () {
       const { compiled, history } = yield* pastRun(id)
       if (history.end?.correction) return yield* wasCorrected(id, history.end.correction.runId)
+      if (doubt !== undefined && doubt !== doubtOf(history))
+        return yield* usage("that doubt has been settled meanwhile, so nothing was done now.", "Look at the Run again.")
       yield* checkSecrets(compiled)
       yield* checkProxy(`the Run ${id}`, history.usedProxy, (yield* World).proxy)
       return { kind: "resume", task: compiled.spec.name, runId: id, claims: [id] } as const

@@ -100,6 +100,8 @@ export interface OpenRun {
   readonly runId: string
   readonly row?: number | undefined
   readonly kind: "doubt" | "rejected"
+  /** Which doubt it is, for the word that settles it. */
+  readonly doubt?: string | undefined
   readonly input: JsonObject
   /** The commit that had begun, or what the site said. */
   readonly said: string

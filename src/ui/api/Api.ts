@@ -26,7 +26,7 @@ const MOST_RERUNS = 1000
 const { Struct, optional, String: Text } = Schema
 
 const RunBody = Struct({ input: optional(Input) })
-const ResumeBody = Struct({ assume: optional(Schema.Literal("done", "not-done")) })
+const ResumeBody = Struct({ assume: optional(Schema.Literal("done", "not-done")), doubt: optional(Text) })
 const RerunBody = Struct({
   runs: Schema.Array(Struct({ runId: Text, input: optional(Input) })).pipe(
     Schema.minItems(1),
@@ -86,7 +86,7 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   "POST tasks/*/preview": giving((name, asked) => Effect.flatMap(uploadOf(asked), (rows) => previewRows(name, rows))),
   "POST tasks/*/batches": starting(uploadOf, runRows),
   "GET leftovers/*": giving(leftoversOf),
-  "POST runs/*/resume": starting(body(ResumeBody), (id, { assume }, key) => goOn(id, assume, key)),
+  "POST runs/*/resume": starting(body(ResumeBody), goOn),
   "POST reruns": starting(body(RerunBody), (_, { runs }, key) => rerun(runs, key)),
   "POST recordings": starting(body(RecordBody), (_, wanted, key) => recordTask(wanted, key)),
   "POST repairs": starting(body(RepairBody), (_, { name, run }, key) => repairTask(name, run, key)),

@@ -82,6 +82,8 @@ it("finishes the same batch for the same key after a crash, and settles a doubt 
   expect((await settle(second)).http).toBe(400)
   expect((await settle(second, "word")).status).toBe("failed")
   await expect.poll(async () => (await second.call(`GET leftovers/${batchId}`)).open[0].said).toContain("attempt 2")
+  const late = { assume: "not-done", doubt: open[0].doubt }
+  expect((await second.call(`POST runs/${open[0].runId}/resume?wait=60`, late, "of another tab")).http).toBe(400)
   await second.stop()
   expect((await settle(await start(), "word")).diagnostic.code).toBe("run.step.in_doubt")
   expect(items()).toEqual(["a", "b", "c", "b"])

@@ -29,7 +29,7 @@ const Doubt = ({ run, isAlone }: { readonly run: OpenRun; readonly isAlone: bool
     <Button
       action={action}
       label={`${text}${which}`}
-      onPress={(key) => carryOut(["runs", run.runId, "resume"], { assume }, key)}
+      onPress={(key) => carryOut(["runs", run.runId, "resume"], { assume, doubt: run.doubt }, key)}
     >
       {text}
     </Button>
