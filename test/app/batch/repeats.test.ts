@@ -103,6 +103,6 @@ it("a rejected row shows the site's words, is not in doubt, and runs again once 
 it("rejected rows are kept apart from those in doubt, and without once the whole file is not to be run again", async () => {
   const { diagnostic } = await atDesk().batch(ordering({ once: undefined }), ["lamp", "bad", "lost", "pen bad"])
   expect(diagnostic.hint).toMatch(
-    /rejected row 2\. Correct it, and run only that row again.*\n2 rows had.*--row 3,4\n/s,
+    /rejected row 2\. Correct it, and run only that row again.*\n2 rows had.*--row 3,4 --assume done\n/s,
   )
 })
