@@ -71,6 +71,17 @@ it("Back returns to the same line of a long list, though newer Runs have come", 
   expect(await page.evaluate("scrollY")).toBe(0)
 })
 
+it("the list keeps a Flow's name on one line, and fits the window, at any width", async () => {
+  const space = workspace()
+  writeRun(space, { input: { query: "a rather long text to search for" } })
+  const { page } = await open((await inspect(space)).url)
+  for (const width of [400, 770, 900, 1050, 1280]) {
+    await page.setViewportSize({ width, height: 700 })
+    const lines = await page.locator("a.whole").evaluate((link) => link.getClientRects().length)
+    expect([width, lines, await page.evaluate("document.documentElement.scrollWidth")]).toEqual([width, 1, width])
+  }
+})
+
 it("charts any of 30 products with its dates, and a tap opens that point's Run", async () => {
   const space = workspace()
   const runs = [1, 2, 3].map((day) =>
