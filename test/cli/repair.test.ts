@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { searchOps } from "../support/search.js"
 import { serve } from "../support/site.js"
 import { workspace } from "../support/workspace.js"
 
@@ -22,13 +23,7 @@ const FLOW = {
 
 const recorded = async () => {
   const site = await serve(pages("<button>Search</button>"))
-  const ops = [
-    { op: "navigate", url: site.origin },
-    { op: "fill", target: { label: "Search" }, value: "${{ input.query }}" },
-    { op: "fill", target: { label: "Key" }, value: "${{ input.key }}" },
-    { op: "click", target: { role: "button", name: "Search" }, timeout: 0 },
-    { op: "extract", as: "price", type: "money", target: { css: "b" }, timeout: 0 },
-  ]
+  const ops = searchOps(site.origin)
   const space = workspace({ "ops.json": ops, "flow.json": FLOW, key: "sesame-sesame" })
   const { digest } = await space.json("record price --ops ops.json --input query=mug --secret key=file:key")
   return { site, space, digest }

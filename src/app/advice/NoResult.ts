@@ -80,7 +80,7 @@ export const noResultIn = (
     const documents = yield* Effect.try(() => documentsOf((JSON.parse(text) as Snapshot).document))
     const number = nested ?? `${op}`
     const ops = opsUpTo(recording, number)
-    if (/^(select|set|fill)$/.test(`${ops.at(-1)?.op}`) && documents.some(hasElement))
+    if (/^(select|fill)$/.test(`${ops.at(-1)?.op}`) && documents.some(hasElement))
       return `The control of op ${number} is there, so check the value that it was to take.`
     const said = documents
       .flatMap(sentencesOf)

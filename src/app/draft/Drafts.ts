@@ -9,10 +9,8 @@ import type { Ask } from "../../authoring/draft/Warden.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import { Diagnostic, type DiagnosticData, usage, type Work } from "../../core/domain/Diagnostic.js"
 import { quote } from "../../core/domain/Text.js"
-import { CurrentRun } from "../../core/tool/Run.js"
-import { prepareState, Workspace } from "../../host/workspace/Workspace.js"
 import type { Home } from "../Home.js"
-import { type Author, warnOfWorld } from "../record/Authoring.js"
+import { type Author, prepareDownloads, warned, warnOfWorld } from "../record/Authoring.js"
 import { summaryOf } from "../record/Recorded.js"
 import * as World from "../World.js"
 import type { Request } from "./Requests.js"
@@ -73,14 +71,6 @@ export const unknownDraft = (id: string, names: ReadonlyArray<string>): Diagnost
     hint: names.length > 0 ? `Take one of ${names.join(", ")}, or open another.` : "Open a new one.",
   })
 
-/** With the warnings that come up meanwhile. */
-const warned = <A, R>(work: (warnings: ReadonlyArray<DiagnosticData>) => Work<A, R>): Work<A, R> =>
-  Effect.suspend(() => {
-    const warnings: Array<DiagnosticData> = []
-    const warn = (warning: DiagnosticData): Effect.Effect<void> => Effect.sync(() => void warnings.push(warning))
-    return Effect.provideService(work(warnings), CurrentRun, { ...CurrentRun.defaultValue(), warn })
-  })
-
 const withWarnings = <R>(work: Work<Content, R>): Work<Content, R> =>
   warned((warnings) => Effect.map(work, (content) => (warnings.length > 0 ? { ...content, warnings } : content)))
 
@@ -91,7 +81,6 @@ export const makeDrafts = ({
 }: Options): Effect.Effect<Drafts, never, Home | World.Parts | Scope.Scope> =>
   Effect.gen(function* () {
     const [home, whole] = [yield* Effect.context<Home | World.Parts>(), yield* Effect.scope]
-    const { folder } = yield* Workspace
     const entries = new Map<string, Entry>()
     /** Why each Draft ended that was not saved or discarded. */
     const endings = new Map<string, Diagnostic>()
@@ -112,8 +101,7 @@ export const makeDrafts = ({
         opening++
         const scope = yield* Scope.fork(whole, ExecutionStrategy.sequential)
         return yield* Effect.gen(function* () {
-          // Downloads go there. A workspace that cannot be written says so when the Draft is saved.
-          yield* Effect.ignore(Effect.try(() => prepareState(folder)))
+          yield* Effect.provide(prepareDownloads, home)
           const own = Layer.buildWithScope(World.layerOnLauncher({ ...world, isAuthoring: true }), scope)
           const services = Context.merge(home, yield* Effect.provide(own, home))
           const opened = Effect.tap(Sitting.open(request, origins, ask), warnOfWorld)

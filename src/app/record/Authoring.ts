@@ -15,24 +15,35 @@ export interface Authoring {
 
 export type Author = Home | World.World | World.Parts
 
+/** The work gets the list of its warnings, which grows as they come up. */
+export const warned = <A, R>(
+  work: (warnings: ReadonlyArray<DiagnosticData>) => Work<A, R>,
+  onWarning?: Authoring["onWarning"],
+): Work<A, R> =>
+  Effect.suspend(() => {
+    const warnings: Array<DiagnosticData> = []
+    const keep = (warning: DiagnosticData): Effect.Effect<void> =>
+      Effect.sync(() => {
+        warnings.push(warning)
+        onWarning?.(warning)
+      })
+    return Effect.provideService(work(warnings), CurrentRun, { ...CurrentRun.defaultValue(), warn: keep })
+  })
+
+/** Downloads go there. A workspace that cannot be written says so when the Recording is saved. */
+export const prepareDownloads: Effect.Effect<void, never, Workspace> = Effect.flatMap(Workspace, ({ folder }) =>
+  Effect.ignore(Effect.try(() => prepareState(folder))),
+)
+
 /** Gives the warnings of the work too. */
 export const authoring = <A extends object>(
   { world, onWarning }: Authoring,
   work: Work<A, Author>,
 ): Work<A & { readonly warnings: ReadonlyArray<DiagnosticData> }, Home> =>
-  Effect.gen(function* () {
-    const { folder } = yield* Workspace
-    const warnings: Array<DiagnosticData> = []
-    const keep = (warning: DiagnosticData): Effect.Effect<void> =>
-      Effect.sync(() => {
-        warnings.push(warning)
-        onWarning(warning)
-      })
-    // Downloads go there. A workspace that cannot be written says so when the Recording is saved.
-    yield* Effect.ignore(Effect.try(() => prepareState(folder)))
-    const result = yield* Effect.provideService(work, CurrentRun, { ...CurrentRun.defaultValue(), warn: keep })
-    return { ...result, warnings }
-  }).pipe(Effect.provide(World.layer({ ...world, isAuthoring: true })))
+  prepareDownloads.pipe(
+    Effect.andThen(warned((warnings) => Effect.map(work, (result) => ({ ...result, warnings })), onWarning)),
+    Effect.provide(World.layer({ ...world, isAuthoring: true })),
+  )
 
 /** Passes on what the World has to say of itself so far, such as that a secret is short. */
 export const warnOfWorld: Work<void, World.World> = Effect.flatMap(World.World, (world) =>

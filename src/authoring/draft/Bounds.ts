@@ -1,5 +1,5 @@
 import { ignoreGone } from "../../browser/Failures.js"
-import { isWrite } from "../../browser/outcome/Exchange.js"
+import { isWriteRequest } from "../../browser/outcome/Exchange.js"
 import { frameOf } from "../../browser/outcome/Traffic.js"
 import type { Session } from "../../browser/Session.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
@@ -33,8 +33,7 @@ export const confine = async (
     const [method, url] = [request.method(), request.url()]
     const mayLeave =
       (!request.isNavigationRequest() || mayOpen(url, !frameOf(request)?.parentFrame())) &&
-      (!isWrite(method, request.postData() ?? "", request.headers()["content-type"]) ||
-        (await writes.admit({ method, url })))
+      (!isWriteRequest(request) || (await writes.admit({ method, url })))
     await (mayLeave ? route.fallback() : route.abort("aborted")).catch(ignoreGone)
   })
 }

@@ -1,4 +1,5 @@
-import { isWrite } from "../../browser/outcome/Exchange.js"
+import { isWriteRequest } from "../../browser/outcome/Exchange.js"
+import { showRequest } from "../../browser/outcome/Keys.js"
 import type { Session } from "../../browser/Session.js"
 
 /** Keeps in the browser all that recording would take for a commit, unless the op under way is known to send it. */
@@ -18,8 +19,7 @@ export class Fence {
     const { context } = session
     await context.route("**", async (route, request) => {
       const [method, url] = [request.method(), request.url()]
-      const writes = isWrite(method, request.postData() ?? "", request.headers()["content-type"])
-      if (!this.holdsRequests || !writes) return route.fallback()
+      if (!this.holdsRequests || !isWriteRequest(request)) return route.fallback()
       const exchange = await session.ledger.leaving(method, url)
       if (exchange?.sending?.isBackground || (exchange?.kind === "beacon" && !exchange.carries)) return route.fallback()
       // Whether the page reads another site's reply shows too late, so what goes there is kept back too, in silence.
@@ -28,7 +28,7 @@ export class Fence {
         session.tabs.isOwn(url) ||
         session.requests.isAwaited(session.keyOf(method, url))
       if (isMeant && !(exchange && session.ledger.isCounter(exchange.key) && !exchange.carries))
-        this.stopped ??= session.scrubber.text(`${method} ${url.replace(/[?#].*/, "")}`)
+        this.stopped ??= session.scrubber.text(showRequest({ method, url }))
       return route.abort("aborted")
     })
     await context.routeWebSocket(/./, (socket) => {

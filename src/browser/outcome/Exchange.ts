@@ -63,6 +63,9 @@ const isGraphQlQuery = (body: string, type: string): boolean => {
 export const isWrite = (method: string, body: string, type = ""): boolean =>
   !isSafeMethod(method) && !isGraphQlQuery(body, type)
 
+export const isWriteRequest = (request: Request): boolean =>
+  isWrite(request.method(), request.postData() ?? "", request.headers()["content-type"])
+
 const MOST_SEARCHED = 200_000
 
 export const carries = (url: string, body: string, entered: Iterable<string>): boolean => {

@@ -14,6 +14,7 @@ import {
   isUnprompted,
   isUnread,
   isWrite,
+  isWriteRequest,
   withoutTelemetry,
 } from "./Exchange.js"
 import { isAmong } from "./Keys.js"
@@ -131,8 +132,7 @@ export class Ledger {
       if (redirected || worker) known.request = request
       else Object.assign(known, { kind, frame })
       this.byRequest.set(request, known)
-    } else if (worker && !isWrite(method, request.postData() ?? "", request.headers()["content-type"]))
-      this.relayed.noteRead(request)
+    } else if (worker && !isWriteRequest(request)) this.relayed.noteRead(request)
     else if (kind && isWebAddress(url)) {
       const body = request.postData() ?? ""
       const sender = request.isNavigationRequest() ? frame?.parentFrame() : frame

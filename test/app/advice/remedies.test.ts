@@ -1,5 +1,6 @@
 import { expect, test } from "vitest"
 import { shellWord } from "../../../src/core/domain/Shell.js"
+import { searchOps } from "../../support/search.js"
 import { paste } from "../../support/shell.js"
 import { serve } from "../../support/site.js"
 import { workspace } from "../../support/workspace.js"
@@ -14,13 +15,7 @@ const HOME = "Jo's shop"
 
 const recorded = async (files = {}) => {
   const site = await serve(pages("<button>Search</button>"))
-  const ops = [
-    { op: "navigate", url: site.origin },
-    { op: "fill", target: { label: "Search" }, value: "${{ input.query }}" },
-    { op: "fill", target: { label: "Key" }, value: "${{ input.key }}" },
-    { op: "click", target: { role: "button", name: "Search" }, timeout: 0 },
-    { op: "extract", as: "price", type: "money", target: { css: "b" }, timeout: 0 },
-  ]
+  const ops = searchOps(site.origin)
   const space = workspace({ "ops.json": ops, [`${HOME}/the key`]: "sesame-sesame", ...files })
   const given = ["--workspace", HOME, "--secret", "key=file:the key"]
   const type = (...words) => space.cli([...words, ...given])
