@@ -45,7 +45,7 @@ import { watchChanges } from "./work/Changes.js"
 import { watchChannels } from "./work/Channels.js"
 import { provenanceOf } from "./work/Provenance.js"
 import { connect } from "./work/Report.js"
-import { watchRequests } from "./work/Requests.js"
+import { loadFromCache, watchRequests } from "./work/Requests.js"
 import { watchServiceWorkers } from "./work/ServiceWorkers.js"
 import { watchTimers } from "./work/Timers.js"
 import { watchView } from "./work/View.js"
@@ -123,8 +123,8 @@ const runtime = {
     awaitGlimpses(wishes, true)
   },
   /** After it, in each document that there is by then. */
-  answer: (expect: Target | undefined, newSince: number, wishes: ReadonlyArray<Wish>): void => {
-    answer(expect, newSince)
+  answer: (expect: Target | undefined, newSince: number, wishes: ReadonlyArray<Wish>, isGlance: boolean): void => {
+    answer(expect, newSince, isGlance)
     awaitGlimpses(wishes, false)
   },
   unwatch: (): void => {
@@ -133,6 +133,7 @@ const runtime = {
     dropSentEntries()
   },
   announcePrinting,
+  loadFromCache,
   face,
   held,
   beginSetting,

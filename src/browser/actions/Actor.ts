@@ -6,7 +6,7 @@ import { type Finder, showFinder } from "../../core/domain/Locator.js"
 import * as Secret from "../../core/domain/Secret.js"
 import { duration } from "../../core/domain/Text.js"
 import type { Reveal } from "../../host/secrets/Vault.js"
-import type { Point } from "../../page/controls/Ready.js"
+import type { Point, Purpose } from "../../page/controls/Ready.js"
 import type { Slot, Traits } from "../../page/query/Aim.js"
 import type { Call } from "../Call.js"
 import { failure, isTimeout, obstacleOf } from "../Failures.js"
@@ -119,9 +119,10 @@ export class Actor {
     return this.aimWhenFree(finder, async (aim) => {
       const { locator, disabled } = aim
       if (disabled && this.action.op !== "hover") return "it is not enabled"
-      const point = await this.pointAt(aim, false)
+      const point = await this.pointAt(aim, "approach")
       if (point) await this.call.bounded(aim.frame.page().mouse.move(point.x, point.y))
-      if (point && (await this.pointAt(aim, false))) return undefined
+      const rest = point && (await this.pointAt(aim, "trial"))
+      if (rest && rest.x === point.x && rest.y === point.y) return undefined
       const timeout = Math.min(this.call.remaining, isWatchful ? TRIAL_MS * ++trials : Number.POSITIVE_INFINITY)
       return locator.hover({ trial: true, timeout }).then(
         () => undefined,
@@ -131,8 +132,8 @@ export class Actor {
   }
 
   /** Where the element can be pressed at once, if it can. Only Playwright knows where an iframe's points are. */
-  async pointAt({ frame }: Aim, willPress: boolean): Promise<Point | undefined> {
-    return frame.parentFrame() ? undefined : this.call.ask(frame, "pointAt", willPress)
+  async pointAt({ frame }: Aim, purpose: Purpose): Promise<Point | undefined> {
+    return frame.parentFrame() ? undefined : this.call.ask(frame, "pointAt", purpose)
   }
 
   notActionable(finder: Finder, reason: string): Diagnostic {

@@ -12,6 +12,7 @@ import { frameFor } from "./Frames.js"
 
 const BANNER_PATIENCE_MS = 2000
 const TIMER_LOOK_MS = 50
+const SLOW_PAGE_MS = 2000
 
 /** The texts of what a target matches now. Undefined where the page is between two documents. */
 export const textsOf = async (call: Call, target: Target): Promise<ReadonlyArray<string> | undefined> => {
@@ -19,9 +20,7 @@ export const textsOf = async (call: Call, target: Target): Promise<ReadonlyArray
   return "look" in frame ? [] : call.ask(frame, "texts", target)
 }
 
-/** Fails where the login page or the target of a `failIf` shows. */
-export const checkAlarms = async (call: Call): Promise<void> => {
-  await checkLogin(call)
+const checkFailIfs = async (call: Call): Promise<void> => {
   for (const alarm of call.session.guards.alarms) {
     const { target } = alarm
     const texts = (await textsOf(call, target)) ?? []
@@ -32,10 +31,24 @@ export const checkAlarms = async (call: Call): Promise<void> => {
   }
 }
 
+/** Fails where the login page or the target of a `failIf` shows. */
+export const checkAlarms = async (call: Call): Promise<void> => {
+  await checkLogin(call)
+  await checkFailIfs(call)
+}
+
 export const settleWatchfully = async (call: Call): Promise<void> => {
+  const timers = call.session.traffic.takeIdle()
+  if (timers && !call.hasActed) {
+    call.session.check()
+    call.timers = timers
+    return checkFailIfs(call)
+  }
   call.timers = await settle(call, async () => {
-    if (call.hasActed) await lookAtAnswer(call)
-    await checkAlarms(call)
+    if (call.hasActed) await lookAtAnswer(call, { isGlance: true })
+    // A message may go again, but a login page stays. Looking for it early only spares the wait for one that never settles.
+    const isSlow = call.elapsed >= Math.min(SLOW_PAGE_MS, call.patience / 2)
+    if (isSlow || call.session.guards.alarms.length > 0) await checkAlarms(call)
   })
   await checkAlarms(call)
 }

@@ -29,7 +29,7 @@ const textFor = async (actor: Actor, aim: Aim, action: ActionOf<"fill" | "type">
   const { session } = actor.call
   session.mode.beforeEntry?.(actor.call, aim, action)
   const revealed = actor.revealTo(origin, value)
-  await actor.call.bounded(noteEntry(frame, Secret.namesIn(value).length > 0))
+  await actor.call.bounded(noteEntry(session, frame, Secret.namesIn(value).length > 0))
   const text = totp ? await codeFor(actor, { name: Secret.namesIn(value)[0] ?? "", seed: revealed, origin }) : revealed
   session.entered.note(value)
   // Typing goes on into the next of a row of one-character boxes.

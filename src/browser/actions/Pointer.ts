@@ -16,7 +16,7 @@ export const click = async (
   const { call } = actor
   const aim = await actor.aimPointer(target)
   await actor.begin()
-  const point = modifiers ? undefined : await actor.pointAt(aim, true)
+  const point = modifiers ? undefined : await actor.pointAt(aim, "press")
   if (point) {
     await call.bounded(call.session.page.mouse.click(point.x, point.y, { button, clickCount: count }))
     if (!(await call.ask(aim.frame, "hasMissed"))) return

@@ -16,8 +16,10 @@ const QUIET = [
   "--disable-quic",
   "--no-first-run",
 ]
-/** Without a window, the GPU is emulated, and composing pages on it costs more than doing without. */
-const UNSEEN = "--disable-gpu-compositing"
+/** A context has no disk, so V8's code would be saved for nothing. */
+const NO_CODE_CACHE = "--v8-cache-options=none"
+/** Without a window, pages are laid out but nobody sees their pixels. So there is no emulated GPU, and no memory for tiles. */
+const UNSEEN = ["--disable-gpu-compositing", "--force-gpu-mem-available-mb=0"]
 const START_TIMEOUT_MS = 30_000
 const CONNECT_TIMEOUT_MS = 15_000
 
@@ -115,7 +117,12 @@ const launch = async (chromium: BrowserType, given: string | undefined, { headed
     const options = {
       executablePath,
       headless: !headed,
-      args: [...QUIET, ...(headed ? [] : [UNSEEN]), ...(pin ? [`--ignore-certificate-errors-spki-list=${pin}`] : [])],
+      args: [
+        ...QUIET,
+        NO_CODE_CACHE,
+        ...(headed ? [] : UNSEEN),
+        ...(pin ? [`--ignore-certificate-errors-spki-list=${pin}`] : []),
+      ],
       chromiumSandbox: sandboxed,
       timeout: START_TIMEOUT_MS,
       env,

@@ -1,4 +1,4 @@
-import type { Frame } from "playwright-core"
+import type { Frame, Request } from "playwright-core"
 import { isSafeMethod } from "../../core/capability/Net.js"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import type { Activity, Work } from "../../page/Protocol.js"
@@ -19,6 +19,8 @@ export interface Pending {
   readonly key?: string | undefined
   /** It is the active page itself. */
   readonly isDocument?: boolean | undefined
+  /** A file of the site's, whose end the browser tells of by itself. */
+  readonly request?: Request | undefined
   /** Recording may find that it never ends. */
   readonly mayBeEndless?: boolean | undefined
 }
@@ -58,14 +60,14 @@ const fromLoad = (
   const [method, url, type, age] = [request.method(), request.url(), request.resourceType(), Date.now() - since]
   const what = showRequest({ method, url })
   const isDocument = request.isNavigationRequest() && frame === session.page.mainFrame()
-  if (isDocument) return [{ what, isNeeded: true, age, isDocument }]
-  if (activities.some(({ sharedWorkers }) => sharedWorkers.includes(url))) return []
+  if (isDocument) return [{ what, isNeeded: true, age, isDocument, request }]
   // A frame that has yet to get its first document has nothing to misread, and an op that needs it waits for it.
   const isNewFrame =
     request.isNavigationRequest() && frame?.parentFrame() && !isWebAddress(frame.url()) && method === "GET"
   if (isNewFrame && tabs.isOwn(url) && requests.areKnown && !known.isOptional && !known.sources)
     return [{ what, isNeeded: false, age, key: session.keyOf(method, url) }]
-  if (tabs.isOwn(url)) return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age }] : []
+  if (tabs.isOwn(url))
+    return /^(script|stylesheet|document)$/.test(type) ? [{ what, isNeeded: true, age, request }] : []
   if (type !== "script") return []
   const isModule =
     activities.length > 0 &&
@@ -135,7 +137,6 @@ export const ownFrames = ({ context, tabs, traffic: { arriving } }: Session): Re
 export const lookAtWork = async (call: Call): Promise<Look> => {
   const { session } = call
   const { traffic, tabs } = session
-  if (traffic.takeIdle() && !call.hasActed) return { pending: [], timers: [] }
   const isOurs = ({ request, frame }: Load): boolean => {
     const owner = request.isNavigationRequest() ? frame?.parentFrame() : frame
     return owner ? tabs.isOwnFrame(owner) : frame === session.page.mainFrame() || tabs.isOwn(request.url())
@@ -148,6 +149,7 @@ export const lookAtWork = async (call: Call): Promise<Look> => {
   const answers = await Promise.all(frames.map((frame) => activityOf(call, frame)))
   const activities = answers.filter((activity) => activity !== undefined)
   call.pagesRequested += activities.reduce((sum, { pagesOpened }) => sum + pagesOpened, 0)
+  traffic.forget(activities.flatMap(({ sharedWorkers }) => sharedWorkers))
   const works = activities.flatMap(({ pending }) => pending)
   // A script has arrived a moment before it has run.
   const justEnded = traffic.takeEnded().flatMap((load) => (isOurs(load) ? fromLoad(call, load, activities) : []))
@@ -160,11 +162,11 @@ export const lookAtWork = async (call: Call): Promise<Look> => {
     ...justEnded.map((work) => ({ ...work, age: 0, isDocument: false })),
     ...(isChanging ? [needed("a document that is starting")] : []),
   ]
-  const isIdle =
-    pending.length + works.length + traffic.inFlight.length === 0 && activities.every(({ isLoaded }) => isLoaded)
-  if (isIdle && call.hasActed) traffic.noteIdle()
+  const timers = works.filter(({ kind }) => kind === "later")
+  const isIdle = pending.length + traffic.inFlight.length === 0 && works.length === timers.length
+  if (isIdle && call.hasActed && activities.every(({ isLoaded }) => isLoaded)) traffic.noteIdle(timers)
   return {
     pending: pending.filter(({ key }) => key === undefined || !session.requests.givenUp.has(key)),
-    timers: works.filter(({ kind }) => kind === "later"),
+    timers,
   }
 }

@@ -10,6 +10,8 @@ import { lookAtWork, type Pending } from "./Pending.js"
 const LAST_WORK_MS = 1200
 /** A page that is not being drawn has no next frame. */
 const TURN_LIMIT_MS = 100
+const LOADING_PAUSE_MS = 150
+const LOADING_LOOK_MS = 8
 
 export const notSettled = (call: Call, pending: ReadonlyArray<string>): Diagnostic =>
   failure(
@@ -34,6 +36,16 @@ const dispensable = ({ session, patience }: Call, pending: ReadonlyArray<Pending
   return pending.flatMap((work) => (work.key !== undefined && (!work.isNeeded || isEndless(work)) ? work.key : []))
 }
 
+/** A look costs a page that is loading time, and cannot end the wait before its files have come. */
+const pauseFor = async (call: Call, pending: ReadonlyArray<Pending>): Promise<void> => {
+  const { traffic } = call.session
+  const isLoading = (): boolean =>
+    traffic.inFlight.some((load) => pending.some(({ request }) => request === load.request))
+  if (!isLoading()) return call.pause()
+  for (const until = Date.now() + LOADING_PAUSE_MS; isLoading() && Date.now() < until; )
+    await call.pause(LOADING_LOOK_MS)
+}
+
 /**
  * Waits until what the page has set going has finished. `meanwhile` runs between looks, and may throw. Gives the long
  * timers that are still to come.
@@ -41,11 +53,11 @@ const dispensable = ({ session, patience }: Call, pending: ReadonlyArray<Pending
 export const settle = async (call: Call, meanwhile: () => Promise<void>): Promise<ReadonlyArray<Work>> => {
   const { session } = call
   let hasGivenUp = false
-  for (; ; await call.pause()) {
+  for (let pending: ReadonlyArray<Pending> = []; ; await pauseFor(call, pending)) {
     session.check()
     const look = await lookAtWork(call)
     // Advertisements follow one another without end, so all of that kind is left behind at once.
-    const pending = look.pending.filter(({ isNeeded }) => isNeeded || !hasGivenUp)
+    pending = look.pending.filter(({ isNeeded }) => isNeeded || !hasGivenUp)
     if (pending.length === 0) return look.timers
     call.waitsFor([...new Set(pending.map(({ what }) => what))].slice(0, 5).join(", "))
     if (!pending.some(({ isDocument }) => isDocument)) await meanwhile()

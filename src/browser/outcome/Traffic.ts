@@ -1,6 +1,7 @@
 import type { BrowserContext, Frame, Page, Request } from "playwright-core"
 import { retryAfterOf } from "../../core/capability/Net.js"
 import { isWebAddress } from "../../core/domain/Address.js"
+import type { Work } from "../../page/Protocol.js"
 
 export interface Load {
   readonly request: Request
@@ -38,7 +39,7 @@ export class Traffic {
   private readonly documents = new Map<Request, Arrival>()
   /** The loads that have ended since they were last taken. */
   private ended: Array<Load> = []
-  private idleAt = 0
+  private idle: { readonly at: number; readonly timers: ReadonlyArray<Work> } | undefined
 
   constructor(context: BrowserContext) {
     context.on("request", (request) => {
@@ -94,16 +95,21 @@ export class Traffic {
     return this.navigations.filter(({ request }) => !request.existingResponse())
   }
 
-  /** An action has ended on a page that had nothing at all under way. */
-  noteIdle(): void {
-    this.idleAt = Date.now()
+  /** For the loads whose end the browser never tells of. */
+  forget(urls: ReadonlyArray<string>): void {
+    for (const request of this.loads.keys()) if (urls.includes(request.url())) this.loads.delete(request)
   }
 
-  /** Whether that was just now. It says so only once. */
-  takeIdle(): boolean {
-    const isFresh = Date.now() - this.idleAt < FRESH_MS
-    this.idleAt = 0
-    return isFresh && this.inFlight.length === 0
+  /** An action has ended on a page that had nothing under way but these long timers. */
+  noteIdle(timers: ReadonlyArray<Work>): void {
+    this.idle = { at: Date.now(), timers }
+  }
+
+  /** Gives those timers if that was just now, and only once. */
+  takeIdle(): ReadonlyArray<Work> | undefined {
+    const { at = 0, timers } = this.idle ?? {}
+    this.idle = undefined
+    return Date.now() - at < FRESH_MS && this.inFlight.length === 0 ? timers : undefined
   }
 
   takeEnded(): ReadonlyArray<Load> {

@@ -7,6 +7,7 @@ export class Entered {
   readonly texts: Set<string>
   /** The frames whose controls are read again before a commit. */
   readonly frames = new Set<Frame>()
+  readonly framesWithSecrets = new WeakSet<Frame>()
   private hasAny = false
   private round: { readonly name: string; readonly textsBefore: ReadonlyArray<string> } | undefined
 

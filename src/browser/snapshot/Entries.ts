@@ -1,7 +1,6 @@
 import type { Frame } from "playwright-core"
 import { ENTRIES, type Entries } from "../../page/snapshot/Copy.js"
-
-const watched = new WeakSet<Frame>()
+import type { Session } from "../Session.js"
 
 /** Runs in the page. It goes by events, since keys may move on through a row of boxes, and a mask may hold them back. */
 const watch = ([key, isSecret]: readonly [string, boolean]): void => {
@@ -22,7 +21,7 @@ const watch = ([key, isSecret]: readonly [string, boolean]): void => {
  * Call this before text is entered in a frame. A field may regroup, cut or respell a secret beyond what scrubbing finds,
  * so a snapshot masks whatever took one.
  */
-export const noteEntry = async (frame: Frame, isSecret: boolean): Promise<void> => {
-  if (isSecret) watched.add(frame)
-  if (watched.has(frame)) await frame.evaluate(watch, [ENTRIES, isSecret] as const)
+export const noteEntry = async ({ entered }: Session, frame: Frame, isSecret: boolean): Promise<void> => {
+  if (isSecret) entered.framesWithSecrets.add(frame)
+  if (entered.framesWithSecrets.has(frame)) await frame.evaluate(watch, [ENTRIES, isSecret] as const)
 }

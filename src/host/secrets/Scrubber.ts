@@ -2,10 +2,9 @@ import { decodePercent } from "../../core/domain/Address.js"
 import { isList, isRecord, mapValues } from "../../core/domain/Json.js"
 import { placeholder } from "../../core/domain/Secret.js"
 import { escapeRegExp } from "../../core/domain/Text.js"
-import { patternsFor } from "./Spellings.js"
+import { patternsFor, type Spelling } from "./Spellings.js"
 
-interface Rule {
-  readonly pattern: RegExp
+interface Rule extends Spelling {
   readonly name: string
 }
 
@@ -15,7 +14,7 @@ export class Scrubber {
   private readonly tokens = new Set<string>()
 
   add(name: string, secret: string): void {
-    this.rules.push(...patternsFor(secret).map((pattern) => ({ pattern, name })))
+    this.rules.push(...patternsFor(secret).map((spelling) => ({ ...spelling, name })))
   }
 
   /** The password, the tokens and the keys in the address of a browser or a proxy. */
@@ -44,6 +43,7 @@ export class Scrubber {
     // All matches are found first: replacing one secret must not break up another that overlaps it.
     const marks = [...new Set(this.rules.map(({ name }) => placeholder(name)))]
     const spans = this.rules
+      .filter(({ sieve }) => sieve?.test(text) !== false)
       .flatMap(({ pattern, name }) =>
         [...text.matchAll(pattern)].map(({ index, 0: match }) => ({ start: index, end: index + match.length, name })),
       )

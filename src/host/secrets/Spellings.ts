@@ -77,8 +77,17 @@ const regrouped = (secret: string): ReadonlyArray<string> => {
   return [chars.join(gap)]
 }
 
+export interface Spelling {
+  readonly pattern: RegExp
+  /** Every text with a match passes this. V8 takes up to 50 ms to compile a pattern, so that waits for such a text. */
+  readonly sieve?: RegExp
+}
+
+const holdingAll = (secret: string): RegExp =>
+  new RegExp(`^${[...new Set(secret.match(/[a-z\d]/gi))].map((char) => `(?=[^]*?${char})`).join("")}`, "iu")
+
 /** Patterns for every way in which a secret may come back. Letter case is ignored, since a style sheet can change it. */
-export const patternsFor = (secret: string): ReadonlyArray<RegExp> => {
+export const patternsFor = (secret: string): ReadonlyArray<Spelling> => {
   const value = secret.trim() || secret
   const isShort = value.length < MIN_LENGTH
   const plain = isShort
@@ -90,5 +99,8 @@ export const patternsFor = (secret: string): ReadonlyArray<RegExp> => {
     .flatMap(piecesOf)
     .map((piece) => `${patternOf(piece, base64Spelling)}(?:[a-z0-9+/]?={1,2})?`)
   const inHex = isShort ? [] : piecesOf(Buffer.from(value).toString("hex"))
-  return [...new Set([...plain, ...regrouped(value), ...base64, ...inHex])].map((source) => new RegExp(source, "giu"))
+  return [
+    ...[...new Set([...plain, ...base64, ...inHex])].map((source) => ({ pattern: new RegExp(source, "giu") })),
+    ...regrouped(value).map((source) => ({ pattern: new RegExp(source, "giu"), sieve: holdingAll(value) })),
+  ]
 }

@@ -92,17 +92,31 @@ export const screenPresses = (): void => {
   for (const type of PRESSES) addEventListener(type, screen, true)
 }
 
+/** An approach is followed by a trial, which sees whether the element rests with the pointer on it. */
+export type Purpose = "approach" | "trial" | "press"
+
+/** Where the latest trial has seen its element rest. */
+let tried: { readonly element: Element; readonly box: string } | undefined
+
+const isAtRest = async (element: Element, purpose: Purpose): Promise<boolean> => {
+  const before = await boxInNextFrame(element)
+  const hasStayed = purpose === "press" && tried?.element === element && tried.box === before
+  tried = undefined
+  if (before === undefined || !(hasStayed || before === (await boxInNextFrame(element)))) return false
+  if (purpose === "trial") tried = { element, box: before }
+  return true
+}
+
 /** Where to press the element that was aimed at, if it is visible, enabled, at rest and uncovered. */
-export const pointAt = async (willPress: boolean): Promise<Point | undefined> => {
+export const pointAt = async (purpose: Purpose): Promise<Point | undefined> => {
   const element = surfaceAt("target")
   if (!element || !isUsable(element) || element.getClientRects().length !== 1) return undefined
   // Chromium's own, which moves nothing that shows already.
   if (element !== document.body) Reflect.get(element, "scrollIntoViewIfNeeded").call(element)
-  const before = await boxInNextFrame(element)
-  if (before === undefined || before !== (await boxInNextFrame(element))) return undefined
+  if (purpose !== "approach" && !(await isAtRest(element, purpose))) return undefined
   const point = pointsOn(element).find((each) => isAt(element, each))
   if (!point || surfaceAt("target") !== element || !isUsable(element)) return undefined
-  if (willPress) {
+  if (purpose === "press") {
     screenPresses()
     guard = { element }
   }

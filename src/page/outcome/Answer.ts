@@ -27,12 +27,15 @@ let actedOn: Element | undefined
 export const isCommitting = (): boolean => isCommit || settings.learns
 
 const look = (): void => {
-  if (expected && query(new Scan(), expected).length > 0) {
+  if (!watched && !expected) return
+  const scan = new Scan()
+  observe(scan)
+  if (expected && query(scan, expected).length > 0) {
     expected = undefined
     report({ kind: "expected" })
   }
   if (!watched) return
-  const current = scene(watched === "all")
+  const current = scene(scan, watched === "all")
   const text = JSON.stringify(current)
   if (text !== reported) report({ kind: "after", scene: current })
   reported = text
@@ -57,16 +60,17 @@ export const lookIfDue = (): void => void (isLookDue && look())
 
 const observer = new MutationObserver(lookSoon)
 
-const observe = (roots: ReadonlyArray<Node> = [document, ...new Scan().shadowRoots]): void => {
-  for (const root of roots)
+const observe = (scan: Scan): void => {
+  for (const root of [document, ...scan.shadowRoots])
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true })
 }
 
 const reportBefore = (wanted: typeof watched): void => {
-  report({ kind: "before", scene: scene(wanted === "all") })
+  const scan = new Scan()
+  report({ kind: "before", scene: scene(scan, wanted === "all") })
   watched = wanted
   reported = ""
-  observe()
+  observe(scan)
 }
 
 /** Call it before the page can act on a reply. */
@@ -99,16 +103,16 @@ export const watch = (wanted: Watch): void => {
   isCommit = wanted.isCommit
   expected = wanted.expect
   if (wanted.before) reportBefore(wanted.before)
-  else if (expected) observe()
+  else if (expected) observe(new Scan())
 }
 
 /** Reports how the page stands now. A document that is under `newSince` milliseconds old is watched from here on. */
-export const answer = (expect: Target | undefined, newSince: number): void => {
+export const answer = (expect: Target | undefined, newSince: number, isGlance = false): void => {
   takeBefore()
   expected = expect
+  const wasWatched = watched === "all"
   if (now() < newSince) watched = "all"
-  if (watched || expected) observe()
-  look()
+  if (!(isGlance && wasWatched && !expected)) look()
 }
 
 export const unwatch = (): void => {

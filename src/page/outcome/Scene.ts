@@ -1,7 +1,7 @@
 import { collapse } from "../../core/domain/Text.js"
 import type { Scene, Shown } from "../Protocol.js"
 import { childNodesOf, isElement, isText, lineOf } from "../query/Dom.js"
-import { Scan } from "../query/Scan.js"
+import type { Scan } from "../query/Scan.js"
 import { isInline } from "../query/ShownText.js"
 
 /* What a page shows, text by text. */
@@ -15,14 +15,19 @@ const NO_TEXT = /^(script|style|noscript|template|select|textarea|svg|head|brows
 const LIVE = "[role=alert], [role=status], [role=alertdialog], [aria-live]:not([aria-live=off]), output"
 const MESSAGE_CLASS =
   /(^|[\s_-])(alerts?|flash\w*|toast\w*|snack\w*|notice|notification|message(s|list)?|success|errors?(note|list)?)($|[\s_-])/i
+const APART = /^(button|label|br)$/
 const HEADING = /^h[1-3]$/
 const DATA =
   "tr, li, nav, header:not(main *), footer, aside, a, button, label, time, [contenteditable], [role=row], [role=listitem], [role=listbox], [role=menu], [role=navigation], [role=button]"
+/** Most elements are none of these, and one question settles them. */
+const TELLING = `${LIVE}, ${DATA}, h1, h2, h3`
 
 const kindOf = (element: Element, outer: Shown["as"]): Shown["as"] => {
-  if (element.matches("button, [role=button]")) return "data"
   const isBox = element.localName !== "body" && element.localName !== "html"
-  if (element.matches(LIVE) || (isBox && MESSAGE_CLASS.test(element.getAttribute("class") ?? ""))) return "message"
+  const hasMessageClass = isBox && MESSAGE_CLASS.test(element.getAttribute("class") ?? "")
+  if (!hasMessageClass && !element.matches(TELLING)) return outer
+  if (element.matches("button, [role=button]")) return "data"
+  if (hasMessageClass || element.matches(LIVE)) return "message"
   // A region that announces its changes may hold a whole table.
   if (outer === "message") return element.matches("tr, [role=row]") ? "data" : outer
   if (HEADING.test(element.localName)) return outer === "data" ? outer : "heading"
@@ -45,14 +50,14 @@ export const textsIn = (root: Element): ReadonlyArray<Shown> => {
   }
   /** Gives the text that has yet to be added. */
   const walk = (element: Element, as: Shown["as"], isInSentence: boolean): string => {
-    const children = [...childNodesOf(element)]
+    const children = childNodesOf(element)
     const isSentence = isInSentence || children.some((child) => isText(child) && /[\p{L}\p{N}]/u.test(child.data))
     let run = ""
     for (const child of children) {
       if (isText(child)) run += child.data
       if (!isElement(child) || NO_TEXT.test(child.localName) || !shows(child)) continue
       const inner = kindOf(child, as)
-      const isApart = child.matches("button, label, br") || (inner === "message" && as !== "message")
+      const isApart = APART.test(child.localName) || (inner === "message" && as !== "message")
       if (isSentence && !isApart && isInline(getComputedStyle(child))) run += walk(child, as, true)
       else {
         add(run, as)
@@ -76,8 +81,7 @@ const isInvalid = (field: Element): boolean =>
     .slice(0, 4)
     .some((box) => INVALID_CLASS.test(box.getAttribute("class") ?? "") && box.querySelectorAll(FIELD).length <= 1)
 
-export const fieldsIn = (scan: Scan): ReadonlyArray<Element> =>
-  [document, ...scan.shadowRoots].flatMap((root) => [...root.querySelectorAll(FIELD)])
+export const fieldsIn = (scan: Scan): ReadonlyArray<Element> => scan.matching(FIELD)
 
 export const nameOfField = (scan: Scan, field: Element): string =>
   scan.name(field) || (field.getAttribute("name") ?? "")
@@ -94,8 +98,7 @@ const marksOf = (scan: Scan, field: Element): ReadonlyArray<string> => {
   return isFilled ? [name, `${name}=`] : [name]
 }
 
-export const scene = (withTexts: boolean): Scene => {
-  const scan = new Scan()
+export const scene = (scan: Scan, withTexts: boolean): Scene => {
   const fields = fieldsIn(scan)
   const invalid = fields.filter((field) => isInvalid(field) && scan.visible(field))
   return {

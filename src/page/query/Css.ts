@@ -41,10 +41,10 @@ export const queryCss = (scan: Scan, written: string, scope?: Element): Readonly
     .filter((_, index) => index % 2 === 0)
     .map((chain) => splitSelector(chain.trim(), COMBINATOR))
   const native = new Set(found)
-  return scan
-    .inside(scope)
-    .filter(
-      (element) =>
-        native.has(element) || chains.some((parts) => matchesAcrossRoots(element, parts, parts.length - 1, scope)),
-    )
+  // In the document itself, the browser has missed nothing.
+  const shadowed = scope ? undefined : new Set(scan.shadowRoots.flatMap((root) => [...root.querySelectorAll("*")]))
+  const matchesAcross = (element: Element): boolean =>
+    shadowed?.has(element) !== false &&
+    chains.some((parts) => matchesAcrossRoots(element, parts, parts.length - 1, scope))
+  return scan.inside(scope).filter((element) => native.has(element) || matchesAcross(element))
 }

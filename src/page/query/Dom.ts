@@ -1,16 +1,19 @@
 /* The page as it is drawn: through open shadow roots and slots. */
 
-export const childNodesOf = (element: Element): Iterable<Node> => {
-  if (element.shadowRoot) return element.shadowRoot.childNodes
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : []
-  return assigned.length > 0 ? assigned : element.childNodes
+export const childNodesOf = (element: Element): ReadonlyArray<Node> => {
+  const root = element.shadowRoot
+  const nodes = !root && element instanceof HTMLSlotElement ? element.assignedNodes() : []
+  if (nodes.length > 0) return nodes
+  // Several times faster than going through `childNodes`.
+  for (let node = (root ?? element).firstChild; node; node = node.nextSibling) nodes.push(node)
+  return nodes
 }
 
 export const isElement = (node: Node): node is Element => node.nodeType === 1
 
 export const isText = (node: Node): node is Text => node.nodeType === 3
 
-export const childrenOf = (element: Element): ReadonlyArray<Element> => [...childNodesOf(element)].filter(isElement)
+export const childrenOf = (element: Element): ReadonlyArray<Element> => childNodesOf(element).filter(isElement)
 
 /** The parent in the markup, which for the top of a shadow root is its host. */
 export const ownerOf = (element: Element): Element | undefined =>
@@ -32,11 +35,11 @@ export const contains = (outer: Element, inner: Element): boolean =>
   outer.contains(inner) || lineOf(inner).includes(outer)
 
 export const descendantsOf = (element: Element, found: Array<Element> = []): ReadonlyArray<Element> => {
-  for (const child of childNodesOf(element)) {
-    if (!isElement(child)) continue
-    found.push(child)
-    descendantsOf(child, found)
-  }
+  const add = (child: Element): unknown => found.push(child) && descendantsOf(child, found)
+  if (element instanceof HTMLSlotElement) for (const child of childrenOf(element)) add(child)
+  else
+    for (let child = (element.shadowRoot ?? element).firstElementChild; child; child = child.nextElementSibling)
+      add(child)
   return found
 }
 
@@ -59,7 +62,7 @@ export const isVisible = (element: Element): boolean => {
   // An element without a box of its own still shows, where its content does.
   const { display, overflow } = getComputedStyle(element)
   if (display !== "contents" && !(isRendered && overflow === "visible")) return false
-  return [...childNodesOf(element)].some((child) => (isElement(child) ? isVisible(child) : hasDrawnText(child)))
+  return childNodesOf(element).some((child) => (isElement(child) ? isVisible(child) : hasDrawnText(child)))
 }
 
 /** Moved off the page, and not merely scrolled out of view. */

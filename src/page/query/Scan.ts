@@ -42,6 +42,16 @@ const roleOf = (element: Element): string => {
   return role === "presentation" || role === "none" ? "" : (role ?? MORE_ROLES.get(element.localName) ?? "")
 }
 
+/** The only elements that have these roles without saying so. Asking every element for its role is most of a look. */
+const BEARERS: ReadonlyMap<string, string> = new Map([
+  ["button", "button, input, summary"],
+  ["link", "a, area, link"],
+  ["heading", "h1, h2, h3, h4, h5, h6"],
+  ...["textbox", "searchbox", "combobox", "checkbox", "radio"].map(
+    (role) => [role, "input, select, textarea"] as const,
+  ),
+])
+
 /** Icon fonts draw with private characters, which nobody could type. */
 const readable = (text: string): string => collapse(text.replace(/\p{Co}/gu, ""))
 
@@ -61,16 +71,21 @@ export class Scan {
 
   private get tree(): NonNullable<Scan["cached"]> {
     if (!this.cached) {
-      const light = [...document.querySelectorAll("*")]
-      const isFlat = !light.some((element) => element.shadowRoot)
-      const elements = isFlat ? light : [document.documentElement, ...descendantsOf(document.documentElement)]
-      this.cached = { elements, roots: isFlat ? [] : elements.flatMap((element) => element.shadowRoot ?? []) }
+      const top = document.documentElement
+      const elements = top ? descendantsOf(top, [top]) : []
+      const hosts = elements.filter((element) => element.shadowRoot)
+      this.cached = { elements, roots: hosts.flatMap((host) => host.shadowRoot ?? []) }
     }
     return this.cached
   }
 
   get shadowRoots(): ReadonlyArray<ShadowRoot> {
     return this.tree.roots
+  }
+
+  /** In the document, and then in each shadow root. */
+  matching(selector: string): ReadonlyArray<Element> {
+    return [document, ...this.shadowRoots].flatMap((root) => [...root.querySelectorAll(selector)])
   }
 
   /** In the order of the page. */
@@ -86,9 +101,7 @@ export class Scan {
 
   /** Those that are open. */
   get dialogs(): ReadonlyArray<Element> {
-    this.open ??= [document, ...this.shadowRoots]
-      .flatMap((root) => [...root.querySelectorAll(DIALOG)])
-      .filter(this.visible)
+    this.open ??= this.matching(DIALOG).filter(this.visible)
     return this.open
   }
 
@@ -115,7 +128,10 @@ export class Scan {
 
   readonly role = memo(roleOf)
 
-  readonly withRole = memo((role: string) => this.inside().filter((element) => this.role(element) === role))
+  readonly withRole = memo((role: string) => {
+    const bearers = BEARERS.has(role) ? new Set(this.matching(`[role], ${BEARERS.get(role)}`)) : undefined
+    return this.inside().filter((element) => bearers?.has(element) !== false && this.role(element) === role)
+  })
 
   readonly text = memo((element: Element) =>
     readable(
@@ -125,9 +141,8 @@ export class Scan {
 
   /** Asking each control for its `labels` would search the whole page each time. */
   private get labelled(): ReadonlyMap<Element | null, ReadonlyArray<Element>> {
-    this.labelsByControl ??= Map.groupBy(
-      [document, ...this.shadowRoots].flatMap((root) => [...root.querySelectorAll("label")]),
-      (label): Element | null => label.control,
+    this.labelsByControl ??= Map.groupBy(this.matching("label"), (label): Element | null =>
+      label instanceof HTMLLabelElement ? label.control : null,
     )
     return this.labelsByControl
   }
@@ -144,7 +159,7 @@ export class Scan {
   mayShow(element: Element, loosened: string): boolean {
     let holder = element
     for (;;) {
-      const first = [...childNodesOf(holder)].find(
+      const first = childNodesOf(holder).find(
         (child) => isElement(child) || (isText(child) && child.data.trim() !== ""),
       )
       if (first && isText(first)) return loosened.includes(words(first.data).join(""))
@@ -207,7 +222,7 @@ export class Scan {
     if (element.localName === "img")
       return this.visible(element) ? [readable(element.getAttribute("alt") ?? "")].filter(Boolean) : []
     if (!this.visible(element) || element.matches("select, textarea")) return []
-    const children = [...childNodesOf(element)]
+    const children = childNodesOf(element)
     const hasOwnText = children.some((child) => isText(child) && child.data.trim() !== "")
     const pieces: Array<string> = []
     let run = ""
