@@ -9,6 +9,7 @@ import {
 } from "../../../packages-std/browser/authoring.js"
 import { type Exchange, isUnprompted } from "../../browser/outcome/Exchange.js"
 import type { Write } from "../../browser/outcome/Gate.js"
+import { mayBeMeant } from "../../browser/outcome/Writes.js"
 import type { Session } from "../../browser/Session.js"
 import { originOf } from "../../core/domain/Address.js"
 import { Diagnostic, type Work } from "../../core/domain/Diagnostic.js"
@@ -46,10 +47,6 @@ interface Under {
 }
 
 const showWrite = ({ method, url }: Write): string => `${method} ${clip(url.replace(/[?#].*/, ""), 200)}`
-
-/** A Delete may well be sent as a beacon, or by a timer. Only a link's own count is let go unasked. */
-const mayBeMeant = (write: Exchange, { ledger }: Session): boolean =>
-  !write.isAlien && (write.carries || (!write.sending?.isForLink && ledger.writesOf([write.action]).includes(write)))
 
 /** Keeps an agent's Draft to its origins, and each of its commits in the browser until a person has agreed to it. */
 export class Warden {

@@ -1,5 +1,6 @@
 import { isWriteRequest } from "../../browser/outcome/Exchange.js"
 import { showRequest } from "../../browser/outcome/Keys.js"
+import { mayBeMeant } from "../../browser/outcome/Writes.js"
 import type { Session } from "../../browser/Session.js"
 
 /** Keeps in the browser all that recording would take for a commit, unless the op under way is known to send it. */
@@ -21,7 +22,8 @@ export class Fence {
       const [method, url] = [request.method(), request.url()]
       if (!this.holdsRequests || !isWriteRequest(request)) return route.fallback()
       const exchange = await session.ledger.leaving(method, url)
-      if (exchange?.sending?.isBackground || (exchange?.kind === "beacon" && !exchange.carries)) return route.fallback()
+      if (exchange?.sending?.isBackground || (exchange?.kind === "beacon" && !mayBeMeant(exchange, session)))
+        return route.fallback()
       // Whether the page reads another site's reply shows too late, so what goes there is kept back too, in silence.
       const isMeant =
         request.isNavigationRequest() ||

@@ -20,6 +20,10 @@ const isHarmless = (exchange: Exchange, { session }: Call): boolean => {
   return isBeacon && !carries
 }
 
+/** A Delete may well be sent as a beacon, or by a timer. Only a link's own count is let go unasked. */
+export const mayBeMeant = (write: Exchange, { ledger }: Session): boolean =>
+  !write.isAlien && (write.carries || (!write.sending?.isForLink && ledger.writesOf([write.action]).includes(write)))
+
 /** Where a person must agree to each commit. */
 export interface Consent {
   /** For a write that a Run would take for harmless. */

@@ -6,7 +6,7 @@ import { PRESSABLE } from "./Controls.js"
 
 const isStop = (scan: Scan, element: Element): boolean =>
   (element.matches(`img, svg, ${PRESSABLE}`) ||
-    [...childNodesOf(element)].some((node) => isText(node) && node.data.trim() !== "")) &&
+    childNodesOf(element).some((node) => isText(node) && node.data.trim() !== "")) &&
   scan.visible(element) &&
   !scan.concealed(element)
 

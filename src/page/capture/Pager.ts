@@ -8,7 +8,7 @@ import { codeTargets } from "./Selectors.js"
 
 const MAX_DEPTH = 3
 const CURRENT_CLASS = /(^|[-_])(active|current|selected)($|[-_])/i
-/** "Show all" leads to no page beyond the numbers. */
+/** "Show all" leads to no page beyond the numbers, unless those end in "…". */
 const SHOWS_ALL = /(?<!\p{L})(all|alles?|tout|tous|todos?|tutt[io])(?!\p{L})/iu
 
 /** "2", "11–20" or "Go to page 2", but not "Next 20". */
@@ -46,9 +46,10 @@ export const pageAfterCurrent = (scan: Scan, link: Element): Target | undefined 
     if (!current) continue
     // Behind a "…" or a "Last" there may be pages that no number leads to.
     const controls = scan.inside(pager).filter((element) => element.matches(CONTROL) && scan.visible(element))
+    const isCutShort = /\d\s*(…|\.{3})\s*[^\d\s]/.test(scan.text(pager))
     const after = controls
       .slice(controls.indexOf(link) + 1)
-      .find((control) => !/^\d+$/.test(scan.text(control)) && !SHOWS_ALL.test(scan.text(control)))
+      .find((control) => !/^\d+$/.test(scan.text(control)) && (isCutShort || !SHOWS_ALL.test(scan.text(control))))
     if (after && below(pager, after).map(stepOf).join() === below(pager, link).map(stepOf).join()) return undefined
     const line = below(pager, link)
     const steps = [pager, ...line].map(stepOf).join("/")

@@ -13,7 +13,7 @@ const MOST_COMPARED = 50
 const NO_FIELD = "button, [role=button], input, select, textarea, script, style"
 
 const hasOwnText = (element: Element): boolean =>
-  [...childNodesOf(element)].some((node) => isText(node) && /[\p{L}\p{N}]/u.test(node.data))
+  childNodesOf(element).some((node) => isText(node) && /[\p{L}\p{N}]/u.test(node.data))
 
 const saysSomething = (scan: Scan, element: Element): boolean =>
   scan.visible(element) &&

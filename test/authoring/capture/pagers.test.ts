@@ -68,6 +68,7 @@ it("the count beside a pager's numbers is what a Run must reach", async () => {
 it.each([
   ["nothing marks the current page", numbers(link), "2"],
   ["more pages are behind a link that is no number", (now) => `${plain(now)} <a href="?page=5">…</a>`, "2"],
+  ["more pages are behind a link to all rows", (now) => `${plain(now)} … <a href="?all">Show all</a>`, "2"],
   ["it is in words", () => `Page 1 <a href="?page=2">Page 2</a>`, "2"],
 ])("a number is refused as Next where %s", async (_, pager, text) => {
   const { ops } = await paged(

@@ -299,6 +299,7 @@ describe("commits", () => {
   test.each([
     ["a form", order("Continue")],
     ["a request", `${POST}<button onclick="post('x')">Continue</button>`],
+    ["a beacon", `<button onclick="navigator.sendBeacon('/delete')">Continue</button>`],
     ["a late request", `${POST}<button onclick="setTimeout(post, 300, 'x')">Continue</button>`],
   ])("a new element cannot send %s", async (_, after) => {
     const { refusal, site } = await mend("<button>Next</button>", after, [click(button("Next"))])
