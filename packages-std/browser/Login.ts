@@ -1,15 +1,16 @@
-import { Browser, Diagnostic, type Requirements, Tool } from "browserflow"
+import { type Action, Browser, Diagnostic, type Requirements, Tool } from "browserflow"
 import { digestOf, type Finder, hasCode, type Login, own, toJson } from "browserflow/pack"
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { namesIn, type Values } from "./Expressions.js"
 import { inputSchema } from "./Inputs.js"
+import { configurationOf } from "./Known.js"
 import { traitsOf } from "./Operation.js"
-import { playAll } from "./Playback.js"
-import type { RecordedLogin, RecordedOp, Recording } from "./Recording.js"
+import { hasCommits, type RecordedLogin, type RecordedOp, type Recording } from "./Recording.js"
 import { hasPlaceholder } from "./Substitution.js"
 import { allOps, mapOps } from "./Tree.js"
+import { Walker } from "./Walker.js"
 
 /** Faults on our side, which say nothing of the credentials. */
 const isOurs = (failure: Diagnostic): boolean =>
@@ -60,14 +61,23 @@ const secretFills = ({ ops, inputs }: Recording): ReadonlyArray<number> => {
   )
 }
 
-type Clocks = Recording["requests"]["clocks"]
+/**
+ * The page after a login may show a clock that it did not show while it was recorded, and the task takes over the login's
+ * context, with its connections.
+ */
+const configurationFor = (recording: Recording, task: Recording | undefined, input: Values["input"]): Action => {
+  const clocks = [...new Set([recording, task].flatMap((each) => each?.requests.clocks ?? []))]
+  const requests = task?.requests.clocks ? { ...recording.requests, clocks } : recording.requests
+  const own = configurationOf({ ...recording, requests }, input)
+  return { ...own, known: { ...own.known, makesLogin: true, hasCommits: !task || hasCommits(task.ops) } }
+}
 
 /** The login's Recording as a Tool, so that it is a step with a context of its own. None of its ops is a commit. */
 const loginTool = (
   recording: Recording,
   version: string,
   login: Login,
-  clocks: Clocks,
+  task: Recording | undefined,
 ): Tool.Defined<Values["input"], object> =>
   Tool.make({
     ref: `browser:${recording.name}@${version}`,
@@ -77,24 +87,19 @@ const loginTool = (
     source: toJson(recording),
     run: (input, { browser }) =>
       Effect.gen(function* () {
-        const ops = mapOps(recording.ops, (operation) => ({ ...operation, commit: false }))
-        const all = clocks && [...new Set([...(recording.requests.clocks ?? []), ...clocks])]
-        const requests = all ? { ...recording.requests, clocks: all } : recording.requests
-        yield* playAll(browser, { ...recording, ops, requests }, input)
+        yield* browser.act(configurationFor(recording, task, input))
+        yield* new Walker(browser, input).walk(mapOps(recording.ops, (operation) => ({ ...operation, commit: false })))
         const [lastField] = finderOf(recording.ops[secretFills(recording).at(-1) ?? -1])
         yield* browser.act({ op: "keepLogin", login, lastField })
         return {}
       }),
   })
 
-/**
- * Sees to it that the current step's context starts logged in. It comes before the step's first op. `clocks` are those
- * of the step's own Recording, since the page after a login may show one that it did not show while it was recorded.
- */
+/** Sees to it that the current step's context starts logged in. It comes before the first op of `task`, the step's own Recording. */
 export const logIn = (
   from: RecordedLogin,
   input: Values["input"],
-  clocks?: Clocks,
+  task?: Recording,
 ): Effect.Effect<void, Diagnostic, Requirements> =>
   Effect.gen(function* () {
     const browser = yield* Browser
@@ -110,7 +115,7 @@ export const logIn = (
       const mayBeSent = (failure.op ?? Number.POSITIVE_INFINITY) - 1 > (secretFills(recording)[0] ?? 0)
       return mayBeSent ? browser.act({ ...refusal, isDoubtful: true }) : Effect.void
     }
-    const call = Tool.call(loginTool(recording, version, login, clocks), credentials)
+    const call = Tool.call(loginTool(recording, version, login, task), credentials)
     while (!(yield* browser.act({ op: "useLogin", login })).isLoggedIn)
       yield* call.pipe(Effect.mapError(asRefusal), Effect.tapError(refuse))
   })

@@ -5,8 +5,8 @@ import * as Schema from "effect/Schema"
 import { inputSchema, withDefaults } from "./Inputs.js"
 import { logIn } from "./Login.js"
 import { outputsOfAll } from "./Outputs.js"
-import { playAll } from "./Playback.js"
 import { hasCommits, type Recording } from "./Recording.js"
+import { Walker } from "./Walker.js"
 
 export type AnyInput = Readonly<Record<string, Json | SecretRef>>
 export type AnyOutput = Readonly<Record<string, Json>>
@@ -27,8 +27,11 @@ export const toTool = (recording: Recording, version: string): Tool.Defined<AnyI
       Effect.gen(function* () {
         const input = withDefaults(inputs, given)
         for (const secret of Object.values(input).filter(Secret.isRef)) yield* ctx.secrets.require(secret)
-        if (login) yield* logIn(login, input, recording.requests.clocks)
-        return yield* playAll(ctx.browser, recording, input)
+        if (login) yield* logIn(login, input, recording)
+        const walker = new Walker(ctx.browser, input)
+        yield* walker.configure(recording)
+        yield* walker.walk(recording.ops)
+        return walker.values.output
       }),
   })
 }

@@ -85,7 +85,11 @@ export const liveBrowser = (options: Options): LiveBrowser => {
         seat.watch(request, (call) => (request.op === "rows" ? readRows(call, request) : readValue(call, request))),
       ),
     describe: (description) => seated((seat) => seat.run(description, (call) => describe(call, description))),
-    reach: (timed, body) => seated((seat) => seat.run(timed, body)),
+    reach: (timed, body) =>
+      seated((seat) => {
+        seat.wasReached = true
+        return seat.run(timed, body)
+      }),
     showCandidates: (root, ids) =>
       seated((seat) => seat.run({}, (call) => seat.camera.showCandidates(call, root, ids))),
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import * as Effect from "effect/Effect"
-import type * as Exit from "effect/Exit"
+import * as Exit from "effect/Exit"
 import type { BrowserContext, Cookie } from "playwright-core"
 import { type Action, DEFAULT_PAGE_SETTINGS, type Read, type Timed } from "../core/capability/Browser.js"
 import { hasCode } from "../core/domain/Codes.js"
@@ -11,10 +11,12 @@ import type { Scrubber } from "../host/secrets/Scrubber.js"
 import { waitAtMost, waitNoter } from "../host/Waiting.js"
 import { Call, type Hooks } from "./Call.js"
 import { failure, ignoreGone, summaryOf } from "./Failures.js"
+import { handOver, takeOver } from "./handover/Handover.js"
+import { Traces } from "./handover/Traces.js"
 import type { Launcher } from "./launch/Launcher.js"
 import type { Pass } from "./logins/Account.js"
 import { checkLogin } from "./logins/LoginPage.js"
-import { restore } from "./logins/LoginState.js"
+import { type LoginState, restore } from "./logins/LoginState.js"
 import { type Configuration, Session } from "./Session.js"
 import { Camera } from "./snapshot/Camera.js"
 
@@ -26,9 +28,14 @@ const LAST_WORDS_MS = 200
 export class Seat {
   configuration: Configuration = { page: DEFAULT_PAGE_SETTINGS }
   pass: Pass | undefined
+  /** The login that this step has made, if it is a login's. */
+  madeLogin: LoginState | undefined
+  /** Authoring has reached into the context, and may have left anything there. */
+  wasReached = false
   readonly camera: Camera
   private context: Promise<BrowserContext> | undefined
   private session: Promise<Session> | undefined
+  private traces: Traces | undefined
   /** A page does one thing at a time. */
   private readonly inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
@@ -44,15 +51,22 @@ export class Seat {
     return this.context !== undefined
   }
 
+  private async contextWith(state: LoginState | undefined): Promise<BrowserContext> {
+    this.traces = state && (await takeOver(state, this.configuration))
+    return this.traces?.page.context() ?? this.launcher.newContext(this.configuration.page, state?.storage)
+  }
+
   private async open(): Promise<Session> {
     const state = this.pass?.state
-    this.context = this.launcher.newContext(this.configuration.page, state?.storage)
+    this.context = this.contextWith(state)
     const context = await this.context
     const lost = (reason: string): never => {
       throw failure("browser_lost", `the browser opened no page: ${reason}.`)
     }
     const opening = Session.open(context, this.scrubber, this.configuration, this.launcher.route).then(
       async (session) => {
+        if (state || this.configuration.known?.makesLogin) this.traces ??= await Traces.of(session.page)
+        session.gate.isSecondHand = (url) => this.traces?.cache.isSecondHand(url) === true
         if (state) await restore(session, state)
         return session
       },
@@ -100,10 +114,13 @@ export class Seat {
   close(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
     let cookies: ReadonlyArray<Cookie> | undefined
     const close = async (): Promise<void> => {
-      const isRenewed = this.pass?.giveBack() && this.pass.renew
+      const hasServed = this.pass?.giveBack()
       // A context that never opened, or whose browser has died, has failed its step already.
       const context = await this.context?.catch(ignoreGone)
-      if (isRenewed) cookies = await context?.cookies().catch(ignoreGone)
+      if (hasServed && this.pass?.renew) cookies = await context?.cookies().catch(ignoreGone)
+      const state = hasServed ? this.pass?.state : this.madeLogin
+      const session = Exit.isSuccess(exit) && !this.wasReached && (await this.session?.catch(ignoreGone))
+      if (state && session && this.traces && (await handOver(session, this.traces, state))) return
       await context?.close().catch(ignoreGone)
     }
     return this.camera.finish(exit).pipe(

@@ -1,4 +1,4 @@
-import type { BrowserContext, Frame, Page } from "playwright-core"
+import type { BrowserContext, Disposable, Frame, Page } from "playwright-core"
 import type { ActionOf } from "../core/capability/Browser.js"
 import { originOf } from "../core/domain/Address.js"
 import type { Diagnostic } from "../core/domain/Diagnostic.js"
@@ -28,6 +28,9 @@ import { Tabs } from "./session/Tabs.js"
 
 export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe" | "known">
 
+/** The latest Session of each context, and the script that gives pages its settings. */
+const tenants = new WeakMap<BrowserContext, { readonly session: Session; readonly start: Disposable }>()
+
 /** The browser context of one attempt at a step. Each of its parts keeps its own state. */
 export class Session {
   /** A Draft changes it between the ops that it plays and those that it records. */
@@ -48,7 +51,7 @@ export class Session {
   private constructor(
     readonly context: BrowserContext,
     readonly scrubber: Scrubber,
-    private readonly configuration: Configuration,
+    readonly configuration: Configuration,
     private readonly route: Route,
   ) {
     const { requests, observe, known } = configuration
@@ -77,13 +80,19 @@ export class Session {
     // A new op may read what a clock shows, so a recording looks at each afresh.
     const clocks = (!seesAll && requests?.clocks) || []
     const settings: Settings = { learns: seesAll, traces: seesAll || known?.hasSources === true, clocks }
-    await context.exposeBinding(REPORT, ({ frame }, report: Report) => session.hear(report, frame))
-    await context.addInitScript({
-      content: `${pageScript()};window[Symbol.for("${RUNTIME}")].start(${JSON.stringify(settings)})`,
-    })
+    const earlier = tenants.get(context)
+    if (earlier) await Promise.all([earlier.start.dispose(), earlier.session.gate.leave()])
+    else {
+      await context.exposeBinding(REPORT, (from, report: Report) =>
+        tenants.get(from.context)?.session.hear(report, from.frame),
+      )
+      await context.addInitScript({ content: pageScript() })
+    }
+    const content = `window[Symbol.for("${RUNTIME}")].start(${JSON.stringify(settings)})`
+    tenants.set(context, { session, start: await context.addInitScript({ content }) })
     // The browser sends a request again where a connection that it has kept open breaks. So it keeps none.
-    if (known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
-    const page = await context.newPage()
+    if (!earlier && known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
+    const page = context.pages()[0] ?? (await context.newPage())
     session.tabs.activate(page)
     if (!(await session.gate.guard(page))) throw new Error("its requests cannot be watched")
     return session

@@ -62,6 +62,7 @@ export const actOnLogin = (
     if (action.op === "keepLogin") {
       const state = yield* seat.watch(action, (call) => takeLogin(call, action))
       scrub(state)
+      seat.madeLogin = state
       return yield* Effect.as(logins.keep(login, vault, state), NOTHING)
     }
     if (seat.isOpen) return yield* failure("action_failed", "useLogin must come before the first use of the browser.")

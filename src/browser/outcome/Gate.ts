@@ -63,6 +63,9 @@ export class Gate {
   readonly passwords: Passwords
   /** Where this is set, a route holds the pages' writes in the Gate's stead, and the Gate asks it about each redirect. */
   mayFollow: ((url: string, isPage: boolean) => boolean) | undefined
+  /** Whether the cache may hold another step's reply to this address. */
+  isSecondHand: (url: string) => boolean = () => false
+  private readonly attached = new Set<CDPSession>()
   private readonly posts = new Map<Page | Frame | Post, Promise<Post | undefined>>()
   private readonly screens = new Map<Post | undefined, Screen>()
   private common: CommonScreens = {}
@@ -75,6 +78,11 @@ export class Gate {
     private readonly proxy: Route["proxy"],
   ) {
     this.passwords = new Passwords(() => this.renew())
+  }
+
+  /** Whether it has given the context a password or a session of the browser's, which both last as long as that. */
+  get hasLastingEffects(): boolean {
+    return this.passwords.all.length > 0 || this.ofBrowser !== undefined
   }
 
   /** It lasts as long as the context. */
@@ -95,10 +103,15 @@ export class Gate {
       this.posts.get(owner) ??
       this.context
         .newCDPSession(owner)
-        .then((cdp) => this.open(cdp))
+        .then((cdp) => this.attached.add(cdp) && this.open(cdp))
         .catch(ignoreGone)
     this.posts.set(owner, post)
     return (await post) !== undefined
+  }
+
+  /** For a context that goes on to another step, with a Gate of its own. */
+  async leave(): Promise<void> {
+    await Promise.allSettled([...this.attached].map((cdp) => cdp.detach()))
   }
 
   async guardWorker(cdp: Post): Promise<void> {
@@ -170,10 +183,14 @@ export class Gate {
     { url, headers }: { readonly url: string; readonly headers: object },
     writes: boolean,
   ): ReadonlyMap<string, string> | undefined {
-    const added = this.headers.get(originOf(url))
+    const added = new Map(this.headers.get(originOf(url)))
     const basic = writes ? this.passwords.basicHeaderFor(originOf(url)) : undefined
-    if (!basic || Object.keys(headers).some((name) => name.toLowerCase() === "authorization")) return added
-    return new Map([["authorization", basic], ...(added ?? [])])
+    const isAuthorized = [...Object.keys(headers), ...added.keys()].some(
+      (name) => name.toLowerCase() === "authorization",
+    )
+    if (basic && !isAuthorized) added.set("authorization", basic)
+    if (this.isSecondHand(url)) added.set("cache-control", "no-cache")
+    return added.size > 0 ? added : undefined
   }
 
   private async open(cdp: Post): Promise<Post> {
@@ -184,7 +201,10 @@ export class Gate {
     cdp.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => {
       const write = released.get(requestId)
       if (write) this.writes.noteSent(write, performance.now() - write.at, () => answered.has(write.id))
-      released.delete(requestId)
+      if (!released.delete(requestId) || released.size > 0) return
+      // Playwright is told of each request already, and hearing it all twice is dear.
+      isListening = false
+      cdp.send("Network.disable").catch(ignoreGone)
     })
     cdp.on("Fetch.requestPaused", async (paused) => {
       const { requestId, request, responseStatusCode: status } = paused

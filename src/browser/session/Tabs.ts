@@ -24,9 +24,14 @@ export class Tabs {
     context.on("weberror", (error) => this.latest.errors.push(error.error().message))
     context.on("page", (page) => {
       this.latest.pages.push(page)
-      page.on("crash", () => this.crashed.add(page))
-      page.on("download", (download) => this.latest.downloads.push(download))
+      this.watch(page)
     })
+    for (const page of context.pages()) this.watch(page)
+  }
+
+  private watch(page: Page): void {
+    page.on("crash", () => this.crashed.add(page))
+    page.on("download", (download) => this.latest.downloads.push(download))
   }
 
   get news(): { readonly [Kind in keyof News]: Readonly<News[Kind]> } {

@@ -67,6 +67,8 @@ export interface Known extends Proof {
   /** For `configure`: whether any op is a commit or has `sources`. */
   readonly hasCommits?: boolean | undefined
   readonly hasSources?: boolean | undefined
+  /** For `configure`: the ops log in, so the context may go on to a step with that login. */
+  readonly makesLogin?: boolean | undefined
 }
 
 export interface Timed {
