@@ -61,6 +61,7 @@ const send = (
       code: "tool.http.status",
       message: `${method} to ${place} was answered with ${reply.status}${reply.body ? `: ${quote(collapse(reply.body), 200)}` : "."}`,
       hint: reply.status === 407 ? "The proxy asks for another user or password." : undefined,
+      status: reply.status,
       retryAfter: retryAfterOf(reply.headers),
     })
   })

@@ -1,3 +1,4 @@
+import { createRequire } from "node:module"
 import type { Code } from "../core/domain/Codes.js"
 import { Diagnostic, messageOf } from "../core/domain/Diagnostic.js"
 import { type Position, problemAt } from "../core/domain/Source.js"
@@ -17,6 +18,13 @@ const LIBRARIES = [
 
 /** A user's file gets our own `effect` and `browserflow`, so that it works in a folder where nothing is installed. */
 const virtualModules = async (): Promise<Record<string, unknown>> => {
+  const { version } = createRequire(import.meta.url)("effect/package.json")
+  if (!version.startsWith("3."))
+    throw new Diagnostic({
+      code: "config.invalid",
+      message: `Effect ${version} is installed beside browserflow, which needs Effect 3.`,
+      hint: "Run: npm install effect@3",
+    })
   const modules = Object.fromEntries(await Promise.all(LIBRARIES.map(async (name) => [name, await importModule(name)])))
   const subpaths = Object.entries(modules.effect).filter(([name]) => /^[A-Z]/.test(name))
   return { ...modules, ...Object.fromEntries(subpaths.map(([name, module]) => [`effect/${name}`, module])) }

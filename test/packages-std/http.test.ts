@@ -132,3 +132,11 @@ it("a secret address is not shown when it fails", async () => {
   const { diagnostic } = await send("http:post", { url: "${{ input.token }}" }, `${await deadOrigin()}/hook`)
   expect(diagnostic.message).toBe("POST to [secret:token] failed: the connection was refused.")
 })
+
+it("an error's status is a field of its diagnostic", async () => {
+  const site = await serve({})
+  expect((await send("http:get", { url: site.origin })).diagnostic).toMatchObject({
+    code: "tool.http.status",
+    status: 404,
+  })
+})

@@ -104,7 +104,7 @@ export const inputOf = (
     if (text !== undefined) return parseInput(name, specOf(declared), text)
     const value = past !== undefined && typeOf(past) === specOf(declared).type ? past : declared.default
     if (value !== undefined) return value
-    const why = run ? `Run ${run.runId} had none` : `there is no Run of ${tool} to take it from`
+    const why = run ? `Run ${run.runId} had none` : `there is no failed Run of ${tool} to take it from`
     throw usage(`the input "${name}" has no value, since ${why}.`, `Give it with --input ${name}=VALUE.`)
   })
   const secrets = Secret.namesIn(input)

@@ -33,7 +33,7 @@ Or open the page, where you can record a task of your own and have it watched (d
 export const demo = (dispatch: (args: ReadonlyArray<string>) => Work<Result>): Command =>
   defineBare({
     name: "demo",
-    summary: "Record, run and replay a task, against a shop on this machine",
+    summary: "Record, run and replay a task on a local shop, in browserflow-demo/",
     options: { headed: LIVE.headed },
     example: "browserflow demo",
     run: (given) =>

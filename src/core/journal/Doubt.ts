@@ -15,6 +15,7 @@ const showText = (text: Json | undefined): string =>
 export const showEffect = ({ effect, request }: Pick<EntryOf<"intent">, "effect" | "request">): string => {
   if (!isObject(request)) return effect
   if (effect === "net.send") return `send the message ${quote(request.title)} to ${showText([request.to ?? null])}`
+  if (request.op === "configure") return "open the browser"
   const verb = request.op ?? request.method ?? effect
   // The Browser's own types wrote this request.
   const target = isObject(request.target) ? showFinder(request.target as Finder) : undefined

@@ -101,7 +101,7 @@ const partsOf = (scan: Scan, element: Element): ReadonlyArray<Thing> =>
 
 /** A sentence is one line. Of what stands out in it, only a control or a figure may be wanted by itself. */
 const textOf = (scan: Scan, element: Element, parts: ReadonlyArray<Thing>): Pick<Thing, "name" | "parts"> => {
-  const own = [...childNodesOf(element)].flatMap((node) => (isText(node) ? node.data : []))
+  const own = childNodesOf(element).flatMap((node) => (isText(node) ? node.data : []))
   // A bar between two links says nothing, but a dash in a cell does.
   const isMark = parts.length === 0 && element.matches("td, dd, [role=cell], [role=gridcell]")
   if (!/[\p{L}\p{N}\p{So}]/u.test(own.join("")) && !isMark) return { name: "", parts }
