@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { connect, REVISIONS } from "./support/mcp.js"
 import { serve } from "./support/site.js"
 import { ROOT, workspace } from "./support/workspace.js"
 
@@ -47,13 +48,18 @@ it("the exports, flags and diagnostic codes are those that were promised", async
   await expect(`${[...new Set(lines)].sort().join("\n")}\n`).toMatchFileSnapshot("public.txt")
 })
 
+const restoredFrom = (sample) => {
+  const space = workspace()
+  const fixture = join(ROOT, "test/fixtures", sample)
+  cpSync(join(fixture, "workspace"), space.folder, { recursive: true })
+  cpSync(join(fixture, "state"), space.path(".browserflow"), { recursive: true })
+  return space
+}
+
 describe("what release 1 has stored", () => {
   const env = { BROWSERFLOW_SECRET_LOGIN_KEY: "the-key-of-release-1", BROWSERFLOW_SECRET_PASSWORD: "right-password" }
   const restored = () => {
-    const space = workspace()
-    const fixture = join(ROOT, "test/fixtures/release-1")
-    cpSync(join(fixture, "workspace"), space.folder, { recursive: true })
-    cpSync(join(fixture, "state"), space.path(".browserflow"), { recursive: true })
+    const space = restoredFrom("release-1")
     return { ...space, json: (line) => space.json(line, { env }) }
   }
 
@@ -89,14 +95,33 @@ describe("what release 1 has stored", () => {
   })
 })
 
-it("what was stored in format 2 opens: a Recording with its proof, a rejected commit and a once key", async () => {
-  const { json, folder, path } = workspace()
-  const fixture = join(ROOT, "test/fixtures/release-2")
-  cpSync(join(fixture, "workspace"), folder, { recursive: true })
-  cpSync(join(fixture, "state"), path(".browserflow"), { recursive: true })
-  expect((await json("tools")).warnings).toEqual([])
-  const [rejected, succeeded] = (await json("runs")).runs
-  expect((await json(`replay ${succeeded.runId}`)).output).toEqual([{ name: "a" }, { name: "b" }, { name: "Grace" }])
-  expect((await json(`replay ${rejected.runId}`)).diagnostic.code).toBe("tool.browser.rejected")
-  expect((await json("once")).keys).toMatchObject([{ key: "Grace", state: "done" }])
+describe("what was stored in format 2", () => {
+  it("a Recording with its proof, a rejected commit and a once key", async () => {
+    const { json } = restoredFrom("release-2/customers")
+    expect((await json("tools")).warnings).toEqual([])
+    const [rejected, succeeded] = (await json("runs")).runs
+    expect((await json(`replay ${succeeded.runId}`)).output).toEqual([{ name: "a" }, { name: "b" }, { name: "Grace" }])
+    expect((await json(`replay ${rejected.runId}`)).diagnostic.code).toBe("tool.browser.rejected")
+    expect((await json("once")).keys).toMatchObject([{ key: "Grace", state: "done" }])
+  })
+
+  const PLACED = { lines: [{ said: "Your order was placed" }] }
+
+  it("a Recording with clocks and a loop, a Flow in a Flow with verify, and a batch with a corrected row", async () => {
+    const { json, read, path } = restoredFrom("release-2/orders")
+    expect((await json("tools")).warnings).toEqual([])
+    const { digest } = await json("compile buy.flow.yaml")
+    expect(readdirSync(path(".browserflow/flowspecs"))).toContain(`${digest.replace("sha256:", "")}.json`)
+    const succeeded = (await json("runs")).runs.filter(({ status }) => status === "succeeded")
+    const replays = await Promise.all(succeeded.map(({ runId }) => json(`replay ${runId}`)))
+    expect(replays.map(({ output }) => output)).toEqual([PLACED, PLACED, PLACED])
+    const [batchId] = readdirSync(path(".browserflow/batches"))
+    expect(await json(`resume ${batchId}`)).toMatchObject({ exit: 0, rows: 2, succeeded: 2 })
+    expect(read("results.csv")).toContain("2,lamp,succeeded,Your order was placed")
+  })
+
+  it("an idempotency key", async () => {
+    const { call } = await connect(REVISIONS[0], restoredFrom("release-2/orders"))
+    expect((await call("order", { item: "sofa", idempotencyKey: "one-sofa" })).structuredContent).toEqual(PLACED)
+  })
 })

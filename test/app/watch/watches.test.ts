@@ -163,7 +163,7 @@ it("a look by hand during a tick tells nothing twice", async () => {
 
 it("a watch that was stored in format 2 goes on from its memory", async () => {
   const { space, looks } = await setUp()
-  const fixture = join(ROOT, "test/fixtures/release-2")
+  const fixture = join(ROOT, "test/fixtures/release-2/customers")
   cpSync(join(fixture, "workspace"), space.folder, { recursive: true })
   cpSync(join(fixture, "state"), space.path(".browserflow"), { recursive: true })
   expect(await looks({ file: "watches/watch-stock.yaml" }, {}, {})).toEqual([
