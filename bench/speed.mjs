@@ -12,7 +12,7 @@ import { TASKS } from "./speed/tasks.mjs"
 const text = { type: "string" }
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: text, gitea: text, django: text, login: text },
+  options: { rounds: text, concurrency: text, gitea: text, django: text, login: text },
 })
 const [app, other] = Object.keys(TASKS).filter((name) => values[name])
 if (other || Boolean(app) !== Boolean(values.login?.includes(":"))) {
@@ -27,6 +27,7 @@ const setting = {
   workspace: mkdtempSync(join(tmpdir(), "browserflow-bench-")),
   env: { ...process.env, BROWSERFLOW_BROWSER: browser },
   parts: positionals.length > 0 ? positionals : ["cold", "warm", "batch", "memory"],
+  concurrency: values.concurrency ?? "4",
   rounds: values.rounds && Number(values.rounds),
 }
 

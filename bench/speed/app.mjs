@@ -9,7 +9,7 @@ import { TASKS } from "./tasks.mjs"
 const PEER = fileURLToPath(new URL("playwright-app.mjs", import.meta.url))
 const ROWS = 24
 
-export const measureApp = async ({ browser, workspace, env: common, parts, rounds }, app, url, login) => {
+export const measureApp = async ({ browser, workspace, env: common, parts, rounds, concurrency }, app, url, login) => {
   const { about, loginOps, ops } = TASKS[app](url)
   const [user, password] = login.split(/:(.*)/)
   const env = { ...common, BROWSERFLOW_SECRET_PASSWORD: password }
@@ -25,7 +25,8 @@ export const measureApp = async ({ browser, workspace, env: common, parts, round
     return figures
   }
   const inputs = (title) => ["--input", `user=${user}`, "--input", `title=${title}`]
-  const script = (count, manner) => measure(count, (titles) => [PEER, browser, app, url, user, manner, ...titles])
+  const script = (count, manner) =>
+    measure(count, (titles) => [PEER, browser, app, url, user, manner, concurrency, ...titles])
   const record = measure(1, ([title]) => [CLI, "record", "job", "--ops", "job.json", "--login", "in", ...inputs(title)])
 
   console.log(about)
@@ -50,11 +51,11 @@ export const measureApp = async ({ browser, workspace, env: common, parts, round
   if (parts.includes("batch")) {
     const batch = measure(ROWS, (titles) => {
       write("rows.csv", ["title", ...titles].join("\n"))
-      return [CLI, ..."run job --rows rows.csv --concurrency 4 --input".split(" "), `user=${user}`]
+      return [CLI, ..."run job --rows rows.csv --concurrency".split(" "), concurrency, "--input", `user=${user}`]
     })
     const contenders = { fresh: script(ROWS, "fresh"), browserflow: batch, kept: script(ROWS, "kept") }
     const { fresh, browserflow, kept } = await alternate(contenders, rounds ?? 5)
-    console.log(`${ROWS} rows, 4 at a time`)
+    console.log(`${ROWS} rows, ${concurrency} at a time`)
     report("browserflow run", seconds(browserflow), "")
     report("script, fresh contexts", seconds(fresh), `${ratio(fresh, browserflow)} its throughput is browserflow's`)
     report("script, kept pages", seconds(kept), `${ratio(kept, browserflow)} its throughput is browserflow's`)

@@ -1,8 +1,8 @@
-// A job of tasks.mjs as a script: node playwright-app.mjs BROWSER APP URL USER fresh|kept TITLE…
+// A job of tasks.mjs as a script: node playwright-app.mjs BROWSER APP URL USER fresh|kept CONCURRENCY TITLE…
 import { chromium } from "playwright-core"
 import { TASKS } from "./tasks.mjs"
 
-const [executablePath, app, url, user, manner, ...titles] = process.argv.slice(2)
+const [executablePath, app, url, user, manner, concurrency, ...titles] = process.argv.slice(2)
 const { logIn, work } = TASKS[app](url)
 const browser = await chromium.launch({ executablePath })
 const first = await browser.newPage()
@@ -20,6 +20,6 @@ else {
       if (!kept) await page.close()
     }
   }
-  await Promise.all(Array.from({ length: 4 }, worker))
+  await Promise.all(Array.from({ length: Number(concurrency) }, worker))
 }
 await browser.close()
