@@ -66,6 +66,7 @@ export class Seat {
     const opening = Session.open(context, this.scrubber, this.configuration, this.launcher.route).then(
       async (session) => {
         if (state || this.configuration.known?.makesLogin) this.traces ??= await Traces.of(session.page)
+        this.traces?.begin()
         session.gate.isSecondHand = (url) => this.traces?.cache.isSecondHand(url) === true
         if (state) await restore(session, state)
         return session
@@ -120,7 +121,7 @@ export class Seat {
       if (hasServed && this.pass?.renew) cookies = await context?.cookies().catch(ignoreGone)
       const state = hasServed ? this.pass?.state : this.madeLogin
       const session = Exit.isSuccess(exit) && !this.wasReached && (await this.session?.catch(ignoreGone))
-      if (state && session && this.traces && (await handOver(session, this.traces, state))) return
+      if (state && session && this.traces && (await handOver({ session, traces: this.traces, state }))) return
       await context?.close().catch(ignoreGone)
     }
     return this.camera.finish(exit).pipe(

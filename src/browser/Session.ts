@@ -28,8 +28,19 @@ import { Tabs } from "./session/Tabs.js"
 
 export type Configuration = Pick<ActionOf<"configure">, "page" | "requests" | "observe" | "known">
 
-/** The latest Session of each context, and the script that gives pages its settings. */
-const tenants = new WeakMap<BrowserContext, { readonly session: Session; readonly start: Disposable }>()
+/** All that the parts of a Session listen to in its context. */
+const EVENTS = ["page", "dialog", "weberror", "request", "response", "requestfinished", "requestfailed"]
+
+/** The latest Session of each context. */
+const tenants = new WeakMap<BrowserContext, Session>()
+
+/** What a context keeps from one Session to the next. */
+const equip = async (context: BrowserContext, { known }: Configuration): Promise<void> => {
+  await context.exposeBinding(REPORT, ({ frame }, report: Report) => tenants.get(context)?.hear(report, frame))
+  await context.addInitScript({ content: pageScript() })
+  // The browser sends a request again where a connection that it has kept open breaks. So it keeps none.
+  if (known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
+}
 
 /** The browser context of one attempt at a step. Each of its parts keeps its own state. */
 export class Session {
@@ -47,6 +58,8 @@ export class Session {
   private readonly serviceWorkers: ServiceWorkers
   readonly guards = new Lookouts()
   private fault: unknown
+  /** The script that gives pages this Session's settings. */
+  private start: Disposable | undefined
 
   private constructor(
     readonly context: BrowserContext,
@@ -80,26 +93,24 @@ export class Session {
     // A new op may read what a clock shows, so a recording looks at each afresh.
     const clocks = (!seesAll && requests?.clocks) || []
     const settings: Settings = { learns: seesAll, traces: seesAll || known?.hasSources === true, clocks }
-    const earlier = tenants.get(context)
-    if (earlier) await Promise.all([earlier.start.dispose(), earlier.session.gate.leave()])
-    else {
-      await context.exposeBinding(REPORT, (from, report: Report) =>
-        tenants.get(from.context)?.session.hear(report, from.frame),
-      )
-      await context.addInitScript({ content: pageScript() })
-    }
+    if (!tenants.has(context)) await equip(context, configuration)
+    tenants.set(context, session)
     const content = `window[Symbol.for("${RUNTIME}")].start(${JSON.stringify(settings)})`
-    tenants.set(context, { session, start: await context.addInitScript({ content }) })
-    // The browser sends a request again where a connection that it has kept open breaks. So it keeps none.
-    if (!earlier && known?.hasCommits !== false) await context.setExtraHTTPHeaders({ connection: "close" })
+    session.start = await context.addInitScript({ content })
     const page = context.pages()[0] ?? (await context.newPage())
     session.tabs.activate(page)
     if (!(await session.gate.guard(page))) throw new Error("its requests cannot be watched")
     return session
   }
 
+  /** Makes way for another Session in the context. */
+  async leave(): Promise<void> {
+    for (const event of EVENTS) this.context.removeAllListeners(event)
+    await Promise.all([this.start?.dispose(), this.gate.leave()])
+  }
+
   /** The answer to a socket's message is whether it may leave, and to a service worker whether it may start. */
-  private hear(report: Report, frame: Frame): Promise<boolean> | undefined {
+  hear(report: Report, frame: Frame): Promise<boolean> | undefined {
     const { ledger } = this
     if (report.kind === "message") {
       const exchange = ledger.addMessage(report, frame)

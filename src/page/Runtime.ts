@@ -123,8 +123,8 @@ const runtime = {
     awaitGlimpses(wishes, true)
   },
   /** After it, in each document that there is by then. */
-  answer: (expect: Target | undefined, newSince: number, wishes: ReadonlyArray<Wish>, isGlance: boolean): void => {
-    answer(expect, newSince, isGlance)
+  answer: (expect: Target | undefined, newSince: number, wishes: ReadonlyArray<Wish>): void => {
+    answer(expect, newSince)
     awaitGlimpses(wishes, false)
   },
   unwatch: (): void => {

@@ -45,7 +45,7 @@ export const settleWatchfully = async (call: Call): Promise<void> => {
     return checkFailIfs(call)
   }
   call.timers = await settle(call, async () => {
-    if (call.hasActed) await lookAtAnswer(call, { isGlance: true })
+    if (call.hasActed) await lookAtAnswer(call)
     // A message may go again, but a login page stays. Looking for it early only spares the wait for one that never settles.
     const isSlow = call.elapsed >= Math.min(SLOW_PAGE_MS, call.patience / 2)
     if (isSlow || call.session.guards.alarms.length > 0) await checkAlarms(call)

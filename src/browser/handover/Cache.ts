@@ -8,16 +8,20 @@ export interface Reply {
   readonly status: number
   /** By lower-case name. */
   readonly headers: Readonly<Record<string, string>>
+  /** That header has to be asked for. */
+  readonly setsCookie: () => Promise<boolean>
 }
 
 const STATIC = /^(script|stylesheet|font|image)$/
 /** The Gate sees these before the cache does. */
 const GATED = /^(document|xhr|fetch)$/
+/** The browser uses these once without asking, however stale. */
+const PREFETCHED = /^(prefetch|other)$/
 /** The browser keeps these for ever, unless it is told not to. */
 const PERMANENT = [300, 301, 308, 410]
 
 const says = ({ headers }: Reply, directive: string): boolean =>
-  new RegExp(`(^|[\\s,])${directive}($|[\\s,=])`, "i").test(headers["cache-control"] ?? "")
+  new RegExp(`(^|[\\s,])${directive}($|[\\s,])`, "i").test(headers["cache-control"] ?? "")
 
 const isStored = (reply: Reply): boolean => reply.method === "GET" && !says(reply, "no-store")
 
@@ -26,15 +30,15 @@ const isPublicFile = (reply: Reply): boolean =>
   STATIC.test(reply.type) &&
   reply.status === 200 &&
   (says(reply, "public") || says(reply, "immutable")) &&
-  !says(reply, "private") &&
+  !says(reply, "private(=.*)?") &&
   !/cookie|authorization|\*/i.test(reply.headers.vary ?? "")
 
 /** The browser would ask the site again before using it, unless a script told it not to. */
 const isStale = (reply: Reply): boolean => {
   const { headers, status } = reply
-  if (says(reply, "stale-while-revalidate")) return false
+  if (says(reply, "stale-while-revalidate=.*")) return false
   if (says(reply, "no-cache") || says(reply, "max-age=0")) return true
-  return !(says(reply, "max-age") || headers.expires || headers["last-modified"] || PERMANENT.includes(status))
+  return !(says(reply, "max-age=.*") || headers.expires || headers["last-modified"] || PERMANENT.includes(status))
 }
 
 /** The browser shows this to the site, which could tell the step by it. */
@@ -42,6 +46,7 @@ const hasValidator = ({ headers }: Reply): boolean => "etag" in headers || "last
 
 export class Cache {
   private mustBeEmptied = false
+  private readonly cookieSetters: Array<Promise<boolean>> = []
   private readonly files = new Set<string>()
   /** The addresses of pages and data that this step has left there, and that earlier steps have. */
   private readonly own = new Set<string>()
@@ -50,10 +55,16 @@ export class Cache {
   /** `isOwn` says that the page's origin has sent it, to a page. */
   note(reply: Reply, isOwn: boolean): void {
     if (!isStored(reply)) return
-    if (isPublicFile(reply)) this.files.add(reply.url)
-    else if (!isStale(reply)) this.spoil()
-    else if (GATED.test(reply.type)) isOwn ? this.own.add(reply.url) : this.spoil()
-    else if (hasValidator(reply) || reply.type === "prefetch" || reply.type === "other") this.spoil()
+    const isGated = GATED.test(reply.type)
+    if (isPublicFile(reply)) this.noteFile(reply)
+    else if (isStale(reply) && isGated && isOwn) this.own.add(reply.url)
+    else if (!isStale(reply) || isGated || hasValidator(reply) || PREFETCHED.test(reply.type)) this.spoil()
+  }
+
+  /** From the cache, it would not set its cookie again. */
+  private noteFile({ url, setsCookie }: Reply): void {
+    if (!this.files.has(url)) this.cookieSetters.push(setsCookie().catch(() => true))
+    this.files.add(url)
   }
 
   isPublic(url: string): boolean {
@@ -74,6 +85,7 @@ export class Cache {
   async handOver(empty: () => Promise<unknown>): Promise<void> {
     for (const url of this.own) this.earlier.add(url)
     this.own.clear()
+    if ((await Promise.all(this.cookieSetters.splice(0))).includes(true)) this.spoil()
     if (!this.mustBeEmptied) return
     await empty()
     this.earlier.clear()

@@ -11,45 +11,55 @@ import type { Traces } from "./Traces.js"
 
 const LIMIT_MS = 3000
 const IDLE_MS = 10_000
+const MOST_IDLE = 4
 /** A process grows with each page that it has shown. */
 const MOST_STEPS = 25
 
 interface Spare {
+  readonly session: Session
   readonly traces: Traces
-  readonly kind: string
-  readonly expiry: NodeJS.Timeout
+  readonly state: LoginState
 }
 
-const spares = new WeakMap<LoginState, Set<Spare>>()
-const stepsServed = new WeakMap<Traces, number>()
+/** Oldest first, each with the timer that closes it. */
+const spares = new Map<Spare, NodeJS.Timeout>()
 
 /** What cannot be changed in a context. One that has had no commits may have connections open, which a commit must not use. */
 const kindOf = ({ page, known }: Configuration): string => keyOf([page, known?.hasCommits !== false])
 
-const discard = ({ page }: Traces): void => void page.context().close().catch(ignoreGone)
+const withdraw = (spare: Spare): void => {
+  clearTimeout(spares.get(spare))
+  spares.delete(spare)
+}
+
+const discard = (spare: Spare): void => {
+  withdraw(spare)
+  spare.session.context.close().catch(ignoreGone)
+}
 
 /** Says whether the context was kept. If not, the caller must close it. */
-export const handOver = async (session: Session, traces: Traces, state: LoginState): Promise<boolean> => {
-  const { configuration, gate } = session
-  const served = (stepsServed.get(traces) ?? 0) + 1
-  stepsServed.set(traces, served)
-  if (served >= MOST_STEPS || configuration.observe || gate.hasLastingEffects) return false
-  if (!(await ifInTime(LIMIT_MS, traces.park()))) return false
-  const waiting = spares.get(state) ?? new Set()
-  const expiry = setTimeout(() => waiting.delete(spare) && discard(traces), IDLE_MS).unref()
-  const spare: Spare = { traces, kind: kindOf(configuration), expiry }
-  spares.set(state, waiting.add(spare))
+export const handOver = async (spare: Spare): Promise<boolean> => {
+  const { session, traces } = spare
+  if (traces.steps >= MOST_STEPS || session.configuration.observe || session.gate.hasLastingEffects) return false
+  if (!session.writes.end() || !(await ifInTime(LIMIT_MS, traces.park()))) return false
+  spares.set(spare, setTimeout(discard, IDLE_MS, spare).unref())
+  for (const old of [...spares.keys()].slice(0, -MOST_IDLE)) discard(old)
   return true
 }
 
 /** Of a context that holds this login and nothing else, if a step has left one. */
 export const takeOver = async (state: LoginState, configuration: Configuration): Promise<Traces | undefined> => {
-  const waiting = spares.get(state) ?? new Set()
-  const spare = [...waiting].find(({ kind }) => kind === kindOf(configuration))
+  const spare = [...spares.keys()].find(
+    (each) => each.state === state && kindOf(each.session.configuration) === kindOf(configuration),
+  )
   if (!spare) return undefined
-  waiting.delete(spare)
-  clearTimeout(spare.expiry)
-  if (await ifInTime(LIMIT_MS, spare.traces.wipe(state))) return spare.traces
-  discard(spare.traces)
+  withdraw(spare)
+  const clear = async (): Promise<boolean> => {
+    if (!(await spare.traces.wipe(state))) return false
+    await spare.session.leave()
+    return true
+  }
+  if (await ifInTime(LIMIT_MS, clear())) return spare.traces
+  discard(spare)
   return undefined
 }

@@ -7,9 +7,6 @@ import { callPage } from "../PageScript.js"
 import { Cache } from "./Cache.js"
 import { watchSharedWorkers } from "./SharedWorkers.js"
 
-/** All that the parts of a Session listen to. */
-const STEP_EVENTS = ["page", "dialog", "weberror", "request", "response", "requestfinished", "requestfailed"]
-
 /** These may outlive their page, and then leave unseen or set a cookie. */
 const MAY_OUTLIVE = /^(fetch|ping|other)$/
 
@@ -20,6 +17,8 @@ const WORKER_LOOK_MS = 10
 /** What a step leaves in a context and its page, and the wiping of it. */
 export class Traces {
   readonly cache = new Cache()
+  /** How many the context has had. */
+  steps = 0
   /** Of the step's documents. Storage is by origin, and that of a second one cannot all be reached from here. */
   private origin: string | undefined
   private readonly unanswered = new Set<Request>()
@@ -33,21 +32,22 @@ export class Traces {
     private readonly target: { readonly targetId: string; readonly browserContextId?: string },
   ) {}
 
-  /** Call it before the page has gone anywhere. */
   static async of(page: Page): Promise<Traces> {
     const context = page.context()
     const cdp = await context.newCDPSession(page)
     const { targetInfo } = await cdp.send("Target.getTargetInfo")
     const traces = new Traces(page, cdp, targetInfo)
-    traces.listen()
     const browser = context.browser()
     if (browser)
       context.once("close", await watchSharedWorkers(browser, targetInfo.browserContextId, () => traces.cache.spoil()))
     return traces
   }
 
-  private listen(): void {
+  /** For each step, before its page goes anywhere. Its Session ends the listening. */
+  begin(): void {
     const context = this.page.context()
+    this.steps++
+    this.origin = undefined
     context.on("request", (request) => this.noteRequest(request))
     context.on("response", (response) => this.noteReply(response))
     context.on("requestfailed", (request) => {
@@ -72,10 +72,9 @@ export class Traces {
     this.unanswered.delete(request)
     if (!isWebAddress(url)) return
     const [method, type] = [request.method(), this.lookups.includes(url) ? "script" : request.resourceType()]
-    this.cache.note(
-      { method, url, type, status: response.status(), headers: response.headers() },
-      originOf(url) === this.origin,
-    )
+    const setsCookie = async (): Promise<boolean> => (await response.headerValue("set-cookie")) !== null
+    const reply = { method, url, type, status: response.status(), headers: response.headers(), setsCookie }
+    this.cache.note(reply, originOf(url) === this.origin)
   }
 
   private get mayGoOn(): boolean {
@@ -104,7 +103,8 @@ export class Traces {
     await cdp.send("Emulation.setScriptExecutionDisabled", { value: true })
     await cdp.send("DOMStorage.clear", { storageId: { securityOrigin: origin, isLocalStorage: false } })
     if (!this.areErasable) return false
-    // Scripts run again while a document is being left. Opening it anew removes all its listeners and frames.
+    // Scripts run again while a document is being left. So its streams end now, and opening it anew removes its listeners.
+    await cdp.send("Page.stopLoading")
     await cdp.send("Page.setDocumentContent", { frameId: this.target.targetId, html: "" })
     this.leaving = page.goto("about:blank", { waitUntil: "commit" }).then(() => true, ignoreGone)
     return true
@@ -126,7 +126,6 @@ export class Traces {
     if (!(await this.leaving) || !(await this.haveWorkersEnded()) || this.isIndelible || this.mayGoOn) return false
     if ([...this.unanswered].some((request) => !cache.isPublic(request.url()))) cache.spoil()
     this.unanswered.clear()
-    for (const event of STEP_EVENTS) context.removeAllListeners(event)
     await Promise.all([
       context.clearCookies(),
       cdp.send("Storage.clearDataForOrigin", { origin, storageTypes: "all" }),
@@ -139,8 +138,6 @@ export class Traces {
     ])
     // That opens a page at each origin, which cookies alone do not need.
     await (storage.origins.length > 0 ? context.setStorageState(storage) : context.addCookies(storage.cookies))
-    this.origin = undefined
-    this.listen()
     return true
   }
 }

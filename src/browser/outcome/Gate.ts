@@ -109,7 +109,7 @@ export class Gate {
     return (await post) !== undefined
   }
 
-  /** For a context that goes on to another step, with a Gate of its own. */
+  /** For a context that goes on to another step, with a Gate of its own. A request that is still held would be let go. */
   async leave(): Promise<void> {
     await Promise.allSettled([...this.attached].map((cdp) => cdp.detach()))
   }

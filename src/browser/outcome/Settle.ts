@@ -10,7 +10,7 @@ import { lookAtWork, type Pending } from "./Pending.js"
 const LAST_WORK_MS = 1200
 /** A page that is not being drawn has no next frame. */
 const TURN_LIMIT_MS = 100
-const LOADING_PAUSE_MS = 150
+const LOADING_PAUSE_MS = 100
 const LOADING_LOOK_MS = 8
 
 export const notSettled = (call: Call, pending: ReadonlyArray<string>): Diagnostic =>

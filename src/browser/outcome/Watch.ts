@@ -37,15 +37,12 @@ export const startWatching = async (call: Call, isCommit: boolean): Promise<void
   )
 }
 
-/** A glance is for a page that is still at work. One that is being watched reports its changes by itself. */
-export const lookAtAnswer = async (call: Call, { isGlance = false } = {}): Promise<void> => {
+export const lookAtAnswer = async (call: Call): Promise<void> => {
   if (!call.isWatching && !call.hasCommitted) return
   const expected = await expectations(call)
   const newSince = call.hasCommitted || call.session.mode.seesAll ? Date.now() - call.session.ledger.actedAt : 0
   await Promise.all(
-    watched(call).map((frame) =>
-      call.ask(frame, "answer", expected(frame), newSince, call.known.glimpses ?? [], isGlance),
-    ),
+    watched(call).map((frame) => call.ask(frame, "answer", expected(frame), newSince, call.known.glimpses ?? [])),
   )
 }
 

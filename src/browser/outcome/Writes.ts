@@ -37,6 +37,7 @@ export class Writes {
   /** The op under way. Between two ops there is no call to journal a commit for, so a write waits for the next. */
   private call: Call | undefined
   private waiting: Array<(call: Call) => void> = []
+  private hasEnded = false
   private readonly deciding = new Set<Promise<unknown>>()
 
   /** Whether any call of the context has committed. */
@@ -60,6 +61,12 @@ export class Writes {
     this.call = undefined
   }
 
+  /** No op will follow, so a write is refused from here on. Says false, and does nothing, where one is being held. */
+  end(): boolean {
+    this.hasEnded = this.waiting.length === 0
+    return this.hasEnded
+  }
+
   /** Waits until the writes that have come so far are journaled. */
   async drain(): Promise<void> {
     while (this.call && this.deciding.size > 0) await Promise.allSettled(this.deciding)
@@ -71,6 +78,7 @@ export class Writes {
   }
 
   async admitExchange(find: () => Promise<Exchange | undefined>): Promise<boolean> {
+    if (this.hasEnded) return false
     if (!this.session.mode.holdsWrites && !this.consent) return true
     const call = this.call ?? (await new Promise<Call>((resume) => this.waiting.push(resume)))
     const decision = this.decide(call, find)

@@ -107,12 +107,11 @@ export const watch = (wanted: Watch): void => {
 }
 
 /** Reports how the page stands now. A document that is under `newSince` milliseconds old is watched from here on. */
-export const answer = (expect: Target | undefined, newSince: number, isGlance = false): void => {
+export const answer = (expect: Target | undefined, newSince: number): void => {
   takeBefore()
   expected = expect
-  const wasWatched = watched === "all"
   if (now() < newSince) watched = "all"
-  if (!(isGlance && wasWatched && !expected)) look()
+  look()
 }
 
 export const unwatch = (): void => {

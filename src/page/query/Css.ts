@@ -42,9 +42,9 @@ export const queryCss = (scan: Scan, written: string, scope?: Element): Readonly
     .map((chain) => splitSelector(chain.trim(), COMBINATOR))
   const native = new Set(found)
   // In the document itself, the browser has missed nothing.
-  const shadowed = scope ? undefined : new Set(scan.shadowRoots.flatMap((root) => [...root.querySelectorAll("*")]))
+  const shadowed = new Set(scan.shadowRoots.flatMap((root) => [...root.querySelectorAll("*")]))
   const matchesAcross = (element: Element): boolean =>
-    shadowed?.has(element) !== false &&
+    (scope !== undefined || shadowed.has(element)) &&
     chains.some((parts) => matchesAcrossRoots(element, parts, parts.length - 1, scope))
   return scan.inside(scope).filter((element) => native.has(element) || matchesAcross(element))
 }

@@ -1,11 +1,15 @@
 /* The page as it is drawn: through open shadow roots and slots. */
 
+/** A form's fields hide its properties of the same name. */
+const step = (from: Node, to: "firstChild" | "nextSibling"): Node | null =>
+  from instanceof HTMLFormElement ? Reflect.get(Node.prototype, to, from) : from[to]
+
 export const childNodesOf = (element: Element): ReadonlyArray<Node> => {
   const root = element.shadowRoot
   const nodes = !root && element instanceof HTMLSlotElement ? element.assignedNodes() : []
   if (nodes.length > 0) return nodes
   // Several times faster than going through `childNodes`.
-  for (let node = (root ?? element).firstChild; node; node = node.nextSibling) nodes.push(node)
+  for (let node = step(root ?? element, "firstChild"); node; node = step(node, "nextSibling")) nodes.push(node)
   return nodes
 }
 
@@ -35,11 +39,11 @@ export const contains = (outer: Element, inner: Element): boolean =>
   outer.contains(inner) || lineOf(inner).includes(outer)
 
 export const descendantsOf = (element: Element, found: Array<Element> = []): ReadonlyArray<Element> => {
-  const add = (child: Element): unknown => found.push(child) && descendantsOf(child, found)
-  if (element instanceof HTMLSlotElement) for (const child of childrenOf(element)) add(child)
-  else
-    for (let child = (element.shadowRoot ?? element).firstElementChild; child; child = child.nextElementSibling)
-      add(child)
+  for (const child of childNodesOf(element)) {
+    if (!isElement(child)) continue
+    found.push(child)
+    descendantsOf(child, found)
+  }
   return found
 }
 

@@ -129,8 +129,10 @@ export class Scan {
   readonly role = memo(roleOf)
 
   readonly withRole = memo((role: string) => {
-    const bearers = BEARERS.has(role) ? new Set(this.matching(`[role], ${BEARERS.get(role)}`)) : undefined
-    return this.inside().filter((element) => bearers?.has(element) !== false && this.role(element) === role)
+    const hasRole = (element: Element): boolean => this.role(element) === role
+    if (!BEARERS.has(role)) return this.inside().filter(hasRole)
+    const bearers = new Set(this.matching(`[role], ${BEARERS.get(role)}`))
+    return this.inside().filter((element) => bearers.has(element) && hasRole(element))
   })
 
   readonly text = memo((element: Element) =>

@@ -352,3 +352,8 @@ it("a glob's /**/ may stand for no segment, and a waitFor may be marked as a com
   ]
   expect(await task({ after: { "/done": "<p>" }, ops })).toMatchObject({ output: {}, commits: 1 })
 })
+
+it("a form is read whole, whatever its fields are called", async () => {
+  const html = "<div><form>Ann <input name=firstChild><input name=nextSibling> Bob</form><p>Cy</p></div>"
+  expect((await on(html, read("div"))).value).toBe("Ann Bob Cy")
+})

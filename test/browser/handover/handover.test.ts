@@ -156,6 +156,7 @@ describe("a step gets no reply that was meant for another", () => {
     ],
     ["a private script", SCRIPT, counting("private, max-age=3600")],
     ["a script that does not say that it is public", SCRIPT, counting("max-age=3600")],
+    ["a script whose cookie alone is not cached", SCRIPT, counting('private, max-age=3600, no-cache="set-cookie"')],
     ["a script that says nothing", SCRIPT, counting(undefined, undefined, YEAR_OLD)],
     ["a script that depends on the cookie", SCRIPT, counting("public, max-age=3600", undefined, { vary: "Cookie" })],
   ])("%s", async (_, page, count) => {
@@ -181,6 +182,16 @@ describe("a step gets no reply that was meant for another", () => {
     const look =
       "return new Promise((resolve) => { new SharedWorker('/worker.js').port.onmessage = ({ data }) => resolve(data) })"
     expect((await runs({ look, pages: { "/worker.js": worker } })).seen).toEqual(["1", "2", "3"])
+  })
+
+  it("and a public file sets its cookie in each", async () => {
+    const pages = { "/mark.js": file("", "public, max-age=60", undefined, { "set-cookie": "mark=1" }) }
+    const { seen } = await runs({
+      markup: "<script src=/mark.js></script>",
+      look: "return /mark/.test(document.cookie)",
+      pages,
+    })
+    expect(seen).toEqual(["true", "true", "true"])
   })
 
   it("a permanent redirect", async () => {
@@ -250,7 +261,19 @@ it.each([
     "from a frame as that goes",
     "document.body.appendChild(document.createElement('iframe')).contentWindow.onpagehide = () => navigator.sendBeacon('/save', 'draft')",
   ],
+  [
+    "as its stream of events breaks",
+    `const stream = new EventSource('/events'); await new Promise((resolve) => { stream.onopen = resolve })
+     stream.onerror = () => navigator.sendBeacon('/save', 'draft')`,
+  ],
   ["for when it has gone", "fetchLater('/save', { method: 'POST', body: 'draft' })"],
 ])("nothing leaves that a page sends %s", async (_, leave) => {
-  expect((await runs({ leave })).asked("/save")).toEqual([])
+  const events = ({ response }) => void response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n\n")
+  expect((await runs({ leave, pages: { "/events": events } })).asked("/save")).toEqual([])
+})
+
+it("few contexts wait at a time, however many logins there are", async () => {
+  const { browser: running } = await launcher.start()
+  await runs({ users: [..."abcdefgh"] })
+  await expect.poll(() => running.contexts().length).toBeLessThanOrEqual(4)
 })

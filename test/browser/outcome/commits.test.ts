@@ -328,3 +328,33 @@ describe("a guess lets no commit pass", () => {
     expect(recording.ops[1].recorded.proof?.confirmation !== undefined).toBe(commits)
   })
 })
+
+it("an error that shows for a moment in a new shadow root stops the commit", async () => {
+  const site = (text) => ({
+    "/list": { delay: 2500 },
+    "/": `<input aria-label=Name><button id=go>Save</button><div id=host></div><script>
+      const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+      go.onclick = async () => {
+        await fetch("/save", { method: "POST" }).then((reply) => reply.text())
+        const list = fetch("/list").then((reply) => reply.text())
+        await wait(200)
+        host.attachShadow({ mode: "open" }).innerHTML = "<p role=alert>${text}</p>"
+        await wait(1000)
+        host.shadowRoot.innerHTML = ""
+        await list
+      }</script>`,
+  })
+  expect((await save(site("Saved"), site("Error: could not save"), { timeout: 5000 })).code).toBe("not_confirmed")
+})
+
+it("a write that the browser has sent again, as a kept connection broke, is in doubt", async () => {
+  let arrivals = 0
+  const breaksOnce = ({ response }) => (++arrivals === 1 ? void setTimeout(() => response.destroy(), 500) : "Done")
+  const before = "<input aria-label=Name><button>Save</button>"
+  const result = await save(before, { "/": sends(""), "/save": breaksOnce }, { timeout: 5000 })
+  expect({ ...result, arrivals }).toMatchObject({
+    code: "not_confirmed",
+    message: expect.stringContaining("arrived twice"),
+    arrivals: 2,
+  })
+})
