@@ -57,6 +57,7 @@ export class Session {
   readonly gate: Gate
   private readonly serviceWorkers: ServiceWorkers
   readonly guards = new Lookouts()
+  hasSharedWorkers = false
   private fault: unknown
   /** The script that gives pages this Session's settings. */
   private start: Disposable | undefined
@@ -117,8 +118,9 @@ export class Session {
       return this.writes.admitExchange(async () => exchange)
     }
     if (report.kind === "registering") return this.serviceWorkers.expect(frame.page())
-    if (!this.tabs.isOwnFrame(frame)) return undefined
-    if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
+    if (report.kind === "sharing") this.hasSharedWorkers = true
+    else if (!this.tabs.isOwnFrame(frame)) return undefined
+    else if (report.kind === "request" || report.kind === "heeded") ledger.hear(report)
     else if (report.kind === "reply") ledger.hearReply(report)
     else if (report.kind === "registered") ledger.hearOfWorker(report, frame)
     else if (report.kind === "clock") this.requests.noteClock(report.places, report.isIdle)

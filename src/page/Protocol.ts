@@ -75,6 +75,8 @@ export type Report =
   | { readonly kind: "heeded"; readonly method: string; readonly url: string }
   /** The page does not register a service worker until this is answered with true. */
   | { readonly kind: "registering"; readonly url: string }
+  /** The page has started a shared worker, or joined one. */
+  | { readonly kind: "sharing" }
   | { readonly kind: "registered"; readonly url: string; readonly isActive: boolean }
   /** `before` is the page as an action's first write leaves it. */
   | { readonly kind: "before" | "after"; readonly scene: Scene }

@@ -45,7 +45,7 @@ import { watchChanges } from "./work/Changes.js"
 import { watchChannels } from "./work/Channels.js"
 import { provenanceOf } from "./work/Provenance.js"
 import { connect } from "./work/Report.js"
-import { loadFromCache, watchRequests } from "./work/Requests.js"
+import { watchRequests } from "./work/Requests.js"
 import { watchServiceWorkers } from "./work/ServiceWorkers.js"
 import { watchTimers } from "./work/Timers.js"
 import { watchView } from "./work/View.js"
@@ -133,7 +133,6 @@ const runtime = {
     dropSentEntries()
   },
   announcePrinting,
-  loadFromCache,
   face,
   held,
   beginSetting,

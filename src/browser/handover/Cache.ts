@@ -67,10 +67,6 @@ export class Cache {
     this.files.add(url)
   }
 
-  isPublic(url: string): boolean {
-    return this.files.has(url)
-  }
-
   /** It may hold anything. */
   spoil(): void {
     this.mustBeEmptied = true

@@ -55,6 +55,8 @@ export const takeOver = async (state: LoginState, configuration: Configuration):
   if (!spare) return undefined
   withdraw(spare)
   const clear = async (): Promise<boolean> => {
+    // Nothing tells what one has loaded, and attaching to one that has just ended crashes Chromium.
+    if (spare.session.hasSharedWorkers) spare.traces.cache.spoil()
     if (!(await spare.traces.wipe(state))) return false
     await spare.session.leave()
     return true

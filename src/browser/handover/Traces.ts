@@ -3,9 +3,7 @@ import type { CDPSession, Page, Request, Response } from "playwright-core"
 import { isWebAddress, originOf } from "../../core/domain/Address.js"
 import { ignoreGone } from "../Failures.js"
 import type { LoginState } from "../logins/LoginState.js"
-import { callPage } from "../PageScript.js"
 import { Cache } from "./Cache.js"
-import { watchSharedWorkers } from "./SharedWorkers.js"
 
 /** These may outlive their page, and then leave unseen or set a cookie. */
 const MAY_OUTLIVE = /^(fetch|ping|other)$/
@@ -22,7 +20,6 @@ export class Traces {
   /** Of the step's documents. Storage is by origin, and that of a second one cannot all be reached from here. */
   private origin: string | undefined
   private readonly unanswered = new Set<Request>()
-  private lookups: ReadonlyArray<string> = []
   private leaving: Promise<true | undefined> | undefined
   private isIndelible = false
 
@@ -33,14 +30,9 @@ export class Traces {
   ) {}
 
   static async of(page: Page): Promise<Traces> {
-    const context = page.context()
-    const cdp = await context.newCDPSession(page)
+    const cdp = await page.context().newCDPSession(page)
     const { targetInfo } = await cdp.send("Target.getTargetInfo")
-    const traces = new Traces(page, cdp, targetInfo)
-    const browser = context.browser()
-    if (browser)
-      context.once("close", await watchSharedWorkers(browser, targetInfo.browserContextId, () => traces.cache.spoil()))
-    return traces
+    return new Traces(page, cdp, targetInfo)
   }
 
   /** For each step, before its page goes anywhere. Its Session ends the listening. */
@@ -71,7 +63,7 @@ export class Traces {
     const [request, url] = [response.request(), response.url()]
     this.unanswered.delete(request)
     if (!isWebAddress(url)) return
-    const [method, type] = [request.method(), this.lookups.includes(url) ? "script" : request.resourceType()]
+    const [method, type] = [request.method(), request.resourceType()]
     const setsCookie = async (): Promise<boolean> => (await response.headerValue("set-cookie")) !== null
     const reply = { method, url, type, status: response.status(), headers: response.headers(), setsCookie }
     this.cache.note(reply, originOf(url) === this.origin)
@@ -87,19 +79,10 @@ export class Traces {
     return isAlone && !this.isIndelible && !this.mayGoOn && originOf(this.page.url()) === this.origin
   }
 
-  /** The reply with a shared worker's own script is told to nobody, so the page looks it up in the cache. */
-  private async lookUpWorkers(): Promise<void> {
-    const scripts = [...this.unanswered].filter((request) => request.resourceType() === "script")
-    this.lookups = scripts.map((request) => request.url()).filter((url) => !this.cache.isPublic(url))
-    for (const url of new Set(this.lookups)) await callPage(this.page.mainFrame(), "loadFromCache", [url])
-    this.lookups = []
-  }
-
   /** Leaves the site as closing the context would, with no last word from its scripts. Says whether the rest can be wiped. */
   async park(): Promise<boolean> {
     const { cdp, page, origin } = this
     if (!this.areErasable) return false
-    await this.lookUpWorkers()
     await cdp.send("Emulation.setScriptExecutionDisabled", { value: true })
     await cdp.send("DOMStorage.clear", { storageId: { securityOrigin: origin, isLocalStorage: false } })
     if (!this.areErasable) return false
@@ -124,7 +107,7 @@ export class Traces {
     const { cdp, page, cache, origin = "" } = this
     const context = page.context()
     if (!(await this.leaving) || !(await this.haveWorkersEnded()) || this.isIndelible || this.mayGoOn) return false
-    if ([...this.unanswered].some((request) => !cache.isPublic(request.url()))) cache.spoil()
+    if (this.unanswered.size > 0) cache.spoil()
     this.unanswered.clear()
     await Promise.all([
       context.clearCookies(),

@@ -1,7 +1,30 @@
-import type { BrowserContext, Page } from "playwright-core"
+import { EventEmitter, once } from "node:events"
+import type { BrowserContext, CDPSession, Page } from "playwright-core"
 import { ignoreGone } from "../Failures.js"
-import type { Gate } from "../outcome/Gate.js"
-import { attach } from "./Workers.js"
+import type { Gate, Post } from "../outcome/Gate.js"
+
+/** Playwright gives no session for a worker, so messages to one travel inside those of another session. */
+const inside = (outer: CDPSession, sessionId: string): Post => {
+  const events = new EventEmitter()
+  let count = 0
+  outer.on("Target.receivedMessageFromTarget", (received) => {
+    if (received.sessionId !== sessionId) return
+    const { id, method = `${id}`, params, ...reply } = JSON.parse(received.message)
+    events.emit(method, params ?? reply)
+  })
+  const send = async (method: string, params: object = {}): Promise<unknown> => {
+    const id = ++count
+    const message = JSON.stringify({ id, method, params })
+    const [[{ result, error }]] = await Promise.all([
+      once(events, `${id}`),
+      outer.send("Target.sendMessageToTarget", { sessionId, message }),
+    ])
+    if (error) throw new Error(error.message)
+    return result
+  }
+  // The protocol's types hold for a worker as they do for a page.
+  return { send, on: events.on.bind(events) } as unknown as Post
+}
 
 /** Puts each service worker behind the Gate before it runs. A context pays for this only once a page registers one. */
 export class ServiceWorkers {
@@ -27,7 +50,9 @@ export class ServiceWorkers {
 
   /** A page's session can make a new worker wait, but loses it on leaving its site. The browser's keeps it. */
   private async guard(targetId: string): Promise<void> {
-    await this.gate.guardWorker(await attach(await this.gate.browserSession(), targetId))
+    const outer = await this.gate.browserSession()
+    const { sessionId } = await outer.send("Target.attachToTarget", { targetId, flatten: false })
+    await this.gate.guardWorker(inside(outer, sessionId))
   }
 
   private async watch(page: Page): Promise<void> {

@@ -165,6 +165,7 @@ export const watchChannels = (): void => {
   watchInstances<Worker>("Worker", (worker, [url]) => listen(worker, "WORKER", absolute(url)))
   watchInstances<SharedWorker>("SharedWorker", ({ port }, [url]) => {
     sharedWorkers.push(absolute(url))
+    report({ kind: "sharing" })
     listen(port, "WORKER", absolute(url))
     intercept(port, "postMessage", ask)
   })

@@ -16,13 +16,6 @@ interface Exchange extends Sending {
   isHeeded?: boolean
 }
 
-const ownFetch = fetch.bind(globalThis)
-
-/** Lets the Browser see what its cache holds for an address of the page's origin. The site is not asked. */
-export const loadFromCache = async (url: string): Promise<void> => {
-  await ownFetch(url, { cache: "only-if-cached", mode: "same-origin" }).catch(() => undefined)
-}
-
 const startedByTimers = new Set<string>()
 
 /** Each report costs a round trip, and a Run has nothing to ask about a plain GET. */

@@ -95,17 +95,18 @@ describe("a step that takes over a context finds nothing of the step before", ()
     ["the history", "return history.length !== 2 || history.state", "history.pushState(1, '', '#a')"],
     ["a referrer or an opener", "return document.referrer || window.opener", ""],
     [
-      "a shared worker's memory",
-      "return new Promise((resolve) => { new SharedWorker('/worker.js').port.onmessage = ({ data }) => resolve(data) })",
-      "",
-    ],
-    [
       "what a page stores as it goes",
       "return localStorage.cart || sessionStorage.cart || /cart/.test(document.cookie)",
       "onpagehide = document.onvisibilitychange = () => { localStorage.cart = sessionStorage.cart = document.cookie = 'cart=1' }",
     ],
   ])("%s", async (_, look, leave) => {
-    expect(await runs({ look, leave, pages: { "/worker.js": WORKER } })).toMatchObject({ seen: NOTHING, loads: 1 })
+    expect(await runs({ look, leave })).toMatchObject({ seen: NOTHING, loads: 1 })
+  })
+
+  it("a shared worker's memory", async () => {
+    const look =
+      "return new Promise((resolve) => { new SharedWorker('/worker.js').port.onmessage = ({ data }) => resolve(data) })"
+    expect((await runs({ look, pages: { "/worker.js": WORKER } })).seen).toEqual(NOTHING)
   })
 
   it("an HttpOnly cookie", async () => {
