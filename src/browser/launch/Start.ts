@@ -16,8 +16,8 @@ const QUIET = [
   "--disable-quic",
   "--no-first-run",
 ]
-/** A context has no disk, so V8's code would be saved for nothing. */
-const NO_CODE_CACHE = "--v8-cache-options=none"
+/** V8 would save its code, though a context has no disk, and parse a script as it arrives, though it has it compiled. */
+const THRIFTY = ["--v8-cache-options=none", "--js-flags=--no-script-streaming"]
 /** Without a window, pages are laid out but nobody sees their pixels. So there is no emulated GPU, and no memory for tiles. */
 const UNSEEN = ["--disable-gpu-compositing", "--force-gpu-mem-available-mb=0"]
 const START_TIMEOUT_MS = 30_000
@@ -119,7 +119,7 @@ const launch = async (chromium: BrowserType, given: string | undefined, { headed
       headless: !headed,
       args: [
         ...QUIET,
-        NO_CODE_CACHE,
+        ...THRIFTY,
         ...(headed ? [] : UNSEEN),
         ...(pin ? [`--ignore-certificate-errors-spki-list=${pin}`] : []),
       ],
