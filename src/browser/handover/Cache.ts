@@ -46,13 +46,13 @@ const hasValidator = ({ headers }: Reply): boolean => "etag" in headers || "last
 
 export class Cache {
   private mustBeEmptied = false
-  private readonly cookieSetters: Array<Promise<boolean>> = []
+  private readonly newFiles: Array<Reply["setsCookie"]> = []
   private readonly files = new Set<string>()
   /** The addresses of pages and data that this step has left there, and that earlier steps have. */
   private readonly own = new Set<string>()
   private readonly earlier = new Set<string>()
 
-  /** `isOwn` says that the page's origin has sent it, to a page. */
+  /** `isOwn` says that it is from the page's origin. */
   note(reply: Reply, isOwn: boolean): void {
     if (!isStored(reply)) return
     const isGated = GATED.test(reply.type)
@@ -63,7 +63,7 @@ export class Cache {
 
   /** From the cache, it would not set its cookie again. */
   private noteFile({ url, setsCookie }: Reply): void {
-    if (!this.files.has(url)) this.cookieSetters.push(setsCookie().catch(() => true))
+    if (!this.files.has(url)) this.newFiles.push(setsCookie)
     this.files.add(url)
   }
 
@@ -81,7 +81,8 @@ export class Cache {
   async handOver(empty: () => Promise<unknown>): Promise<void> {
     for (const url of this.own) this.earlier.add(url)
     this.own.clear()
-    if ((await Promise.all(this.cookieSetters.splice(0))).includes(true)) this.spoil()
+    const questions = this.newFiles.splice(0)
+    this.mustBeEmptied ||= (await Promise.all(questions.map((ask) => ask().catch(() => true)))).includes(true)
     if (!this.mustBeEmptied) return
     await empty()
     this.earlier.clear()
