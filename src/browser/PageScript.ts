@@ -14,9 +14,15 @@ export const pageScript = (name = "runtime"): string => {
   return source
 }
 
-/** A bundle that has `page/capture/Link.ts` in it, which reads these settings and may start the script again. */
-export const linkedScript = (name: string, settings: object): string =>
-  `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${pageScript(name)}})())(${JSON.stringify(settings)})`
+/**
+ * A bundle that has `page/capture/Link.ts` in it, which reads these settings and may start the script again. A pop-up's
+ * document may get it twice, and runs it once.
+ */
+export const linkedScript = (name: string, settings: object): string => {
+  const mark = `Symbol.for("${RUNTIME}.has.${name}")`
+  const once = `"use strict"; if (${mark} in document) return; document[${mark}] = true;`
+  return `((BROWSERFLOW_CAPTURE) => (function BROWSERFLOW_START() {${once}${pageScript(name)}})())(${JSON.stringify(settings)})`
+}
 
 /** Playwright sends this function's text to the page, so it can use nothing from this file. */
 const engine = (): object => {
