@@ -22,8 +22,8 @@ export class Fence {
       const [method, url] = [request.method(), request.url()]
       if (!this.holdsRequests || !isWriteRequest(request)) return route.fallback()
       const exchange = await session.ledger.leaving(method, url)
-      if (exchange?.sending?.isBackground || (exchange?.kind === "beacon" && !mayBeMeant(exchange, session)))
-        return route.fallback()
+      const isCount = exchange?.kind === "beacon" && !exchange.carries && !mayBeMeant(exchange, session)
+      if (exchange?.sending?.isBackground || isCount) return route.fallback()
       // Whether the page reads another site's reply shows too late, so what goes there is kept back too, in silence.
       const isMeant =
         request.isNavigationRequest() ||
